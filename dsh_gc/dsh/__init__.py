@@ -1,0 +1,1 @@
+"""What DeepSeek Harness writes to disk. Nothing here decides what is garbage."""

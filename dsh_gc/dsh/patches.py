@@ -1,0 +1,109 @@
+"""The `cordis.patch.yml` files that configure a home, read as rows of plugins."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from dsh_gc.errors import Cause, Problem
+from dsh_gc.files import absolute, ancestor, entries, plain
+
+_PATCH = "cordis.patch.yml"
+_OUR_CONCERN = re.compile(rb"session|attachment|spill|storage")
+
+
+class Code(str):
+    """A `!!js` value: JavaScript that only DSH can run."""
+
+
+class Row(NamedTuple):
+    id: str
+    name: str
+    config: dict[str, Any] | Code
+    disabled: object
+
+    def is_plugin(self, id: str) -> bool:
+        return self.id == id or self.name == f"@deepseek-ai/dsh-{id}"
+
+
+def patch_files(home: str, problems: list[Problem]) -> Iterator[str]:
+    """Every patch that some profile applies, in DSH's order."""
+    folder = os.path.join(home, "profiles")
+    try:
+        profiles = sorted(entry.path for entry in entries(folder))
+    except OSError as error:
+        problems.append(Problem.unreadable(folder, error))
+        profiles = []
+    for profile in profiles:
+        yield from _bundle_patches(profile)
+        yield os.path.join(profile, _PATCH)
+    yield os.path.join(home, _PATCH)
+
+
+def _bundle_patches(profile: str) -> Iterator[str]:
+    for bundle in _manifest_list(profile, "profile", "bundles"):
+        for level in range(3):  # as Node finds a package: here, then in each folder above
+            package = os.path.join(plain(ancestor(profile, level)), "node_modules", bundle)
+            for name in _manifest_list(absolute(package), "bundle", "patch") or [_PATCH]:
+                yield absolute(os.path.join(package, name))
+
+
+def _manifest_list(package: str, section: str, key: str) -> list[str]:
+    """A list from a package's `dsh` settings. DSH skips a package that it cannot read, too."""
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        with open(os.path.join(package, "package.json"), "rb") as file:
+            value = json.load(file)["dsh"][section][key]
+        values = [value] if isinstance(value, str) else value
+        return [text for text in values if isinstance(text, str) and "\0" not in text]
+    return []
+
+
+def read_rows(path: str, problems: list[Problem]) -> list[Row]:
+    try:
+        with open(path, "rb") as file:
+            content = file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        problems.append(Problem.unreadable(path, error))
+        return []
+    # Most patches are about other things, and then it does not matter whether they parse.
+    if not _OUR_CONCERN.search(content.replace(b"\0", b"")):
+        return []
+
+    import yaml
+
+    class Loader(yaml.SafeLoader):
+        pass
+
+    Loader.add_constructor("tag:yaml.org,2002:js", lambda _, node: Code(node.value))
+    try:
+        patch = yaml.load(content, Loader)
+        if isinstance(patch, list | None):
+            return list(_rows(patch, set()))
+        cause = "it is not a list"
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())[:160]
+    detail = f"may move the sessions, but is not a valid patch: {cause}"
+    problems.append(Problem(Cause.UNVERIFIED, path, detail))
+    return []
+
+
+def _rows(items: object, seen: set[int]) -> Iterator[Row]:
+    """Flatten inserts and groups. YAML aliases can repeat a list, or put it inside itself."""
+    if not isinstance(items, list) or id(items) in seen:
+        return
+    seen.add(id(items))
+    for item in items:
+        if isinstance(item, dict):
+            config = item.get("config")
+            yield Row(
+                str(item.get("id") or ""),
+                str(item.get("name") or ""),
+                config if isinstance(config, dict | Code) else {},
+                item.get("disabled"),
+            )
+            yield from _rows(item.get("insert"), seen)
+            yield from _rows(config, seen)

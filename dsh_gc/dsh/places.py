@@ -1,0 +1,145 @@
+"""Where a home keeps sessions, attachments, spill and storages, by its configuration.
+
+DSH lets the last patch win. We take the places of every patch in every profile instead: one that
+is overridden today may still hold the logs of last month.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from dsh_gc.dsh.patches import Code, Row, patch_files, read_rows
+from dsh_gc.errors import Cause, Problem
+from dsh_gc.files import absolute, ancestor, plain, resolves_inside
+
+_STOCK_BACKEND = "@deepseek-ai/dsh-session-persistence-jsonl"
+_STOCK_BACKEND_IDS = ("session-persistence-jsonl", "sessions")
+_QUOTED = r"""(?:'[^'\\]*'|"[^"\\]*")"""
+_HOME_PATH = re.compile(rf"dshHomePath\(\s*((?:{_QUOTED}\s*(?:,\s*)?)*)\)")
+
+
+@dataclass
+class Places:
+    home: str
+    session_roots: list[str] = field(default_factory=list)
+    databases: list[str] = field(default_factory=list)
+    store_homes: list[str] = field(default_factory=list)
+    spill_roots: list[str] = field(default_factory=list)
+    storages: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def stores(self) -> list[str]:
+        return [os.path.join(home, "attachments", "v1") for home in self.store_homes]
+
+    @property
+    def caches(self) -> list[str]:
+        return [os.path.join(home, "cache", "attachments") for home in self.store_homes]
+
+
+def find_places(home: str) -> Places:
+    places = Places(
+        home,
+        session_roots=[os.path.join(home, "sessions")],
+        store_homes=[home],
+        storages=[os.path.join(home, "storages")],
+    )
+    for path in patch_files(home, places.problems):
+        for row in read_rows(path, places.problems):
+            _add_row(places, row, path)
+    for root in _project_roots(home, places.problems):
+        _add(places.session_roots, root)
+    places.problems.extend(_absent_places(places))
+    places.problems.extend(_shared_stores(places))
+    return places
+
+
+def _add_row(places: Places, row: Row, patch: str) -> None:
+    def doubt(detail: str) -> None:
+        places.problems.append(Problem(Cause.UNVERIFIED, patch, detail))
+
+    def take(key: str, into: list[str], essential: str = "") -> None:
+        value = row.config if isinstance(row.config, Code) else row.config.get(key)
+        if value is None:
+            return
+        if path := _path(value, places.home, expand=key == "dshHome"):
+            _add(into, path)
+        elif essential:
+            how = "code" if isinstance(value, Code) else "a relative path"
+            doubt(f"sets {essential} by {how} ({value}), so its place is unknown")
+
+    if row.name == _STOCK_BACKEND or (not row.name and row.id in _STOCK_BACKEND_IDS):
+        take("root", places.session_roots, "the session root")
+        if row.disabled:
+            doubt("turns off the stock session backend, so sessions are kept somewhere else")
+    elif re.search("session-?persistence", f"{row.id} {row.name}") and row.disabled is not True:
+        take("path", places.databases)
+        doubt(
+            f"adds the session backend {row.name or row.id}, which dsh-gc may not be able to read"
+        )
+    elif row.is_plugin("attachment-local"):
+        take("dshHome", places.store_homes, "the attachment store")
+    elif row.is_plugin("spill-local"):
+        take("root", places.spill_roots)
+    elif row.is_plugin("storage-json"):
+        take("root", places.storages)
+
+
+def _path(value: Any, home: str, *, expand: bool) -> str | None:
+    """The path that a setting stands for, if that can be known without running DSH."""
+    if isinstance(value, Code):
+        if call := _HOME_PATH.fullmatch(value.strip()):
+            parts = [part[1:-1] for part in re.findall(_QUOTED, call[1])]
+            return absolute("/".join([plain(home), *parts]))
+        return None
+    if not isinstance(value, str) or "\0" in value:
+        return None
+    path = os.path.expanduser(value) if expand else value
+    return absolute(path) if os.path.isabs(path) else None
+
+
+def _add(paths: list[str], path: str) -> None:
+    if os.path.realpath(path) not in map(os.path.realpath, paths):
+        paths.append(path)
+
+
+def _project_roots(home: str, problems: list[Problem]) -> Iterator[str]:
+    """The folders that the in-project plugin has put sessions in."""
+    path = os.path.join(home, "session-persistence-in-project", "roots.json")
+    try:
+        with open(path, "rb") as file:
+            listed = json.load(file)
+        for value in listed if isinstance(listed, list) else listed["roots"]:
+            if root := _path(value, home, expand=False):
+                yield root
+            else:
+                problems.append(Problem(Cause.UNVERIFIED, path, f"lists {value}, not a path here"))
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError as error:
+        problems.append(Problem.unreadable(path, error))
+    except (ValueError, LookupError, TypeError, RecursionError):
+        problems.append(Problem(Cause.UNVERIFIED, path, "is not a JSON list of session roots"))
+
+
+def _absent_places(places: Places) -> Iterator[Problem]:
+    """DSH makes a root on first use, but one that is gone may be on an unplugged drive."""
+    for root in (*places.session_roots[1:], *places.databases):
+        in_project = os.path.basename(os.path.dirname(root)) == ".dsh"
+        unused = resolves_inside(root, places.home) or (
+            in_project and os.path.isdir(ancestor(root, 2))
+        )
+        if not os.path.lexists(root) and not unused:
+            yield Problem(Cause.UNVERIFIED, root, "is set as a session root, but is not there")
+
+
+def _shared_stores(places: Places) -> Iterator[Problem]:
+    for store in places.stores:
+        trees = [store, *(os.path.join(store, t) for t in ("objects", "file-objects", "files"))]
+        if outside := [tree for tree in trees if not resolves_inside(tree, places.home)]:
+            target = plain(os.path.realpath(outside[0]))
+            detail = f"resolves outside the home, to {target}, where another home may use it too"
+            yield Problem(Cause.UNVERIFIED, outside[0], detail)

@@ -1,0 +1,95 @@
+"""Session folders, their logs, and the header that opens each log."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from dsh_gc.files import entries
+
+LOCK_NAME = "session.lock"
+
+_GENERATION = re.compile(r"session(?:\.v([0-9]+))?\.jsonl(?:\.zstd)?")
+_LOG_LIKE = re.compile(r"session.*\.jsonl|\.jsonl\.zstd", re.IGNORECASE)
+_YEAR_9000 = 221_845_392_000_000
+
+
+class Header(NamedTuple):
+    id: str
+    created: int | None
+    cwd: str | None
+    parent: str | None
+    is_subagent: bool
+    is_seeded: bool  # v2 and later: the log begins with its parent's events
+    seed_length: int  # v0 and v1: how many of them
+
+
+def parse_header(line: bytes) -> Header | None:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(fields, dict) or fields.get("type") != "session":
+        return None
+
+    def typed(key: str, kind: type) -> Any:
+        return fields[key] if isinstance(fields.get(key), kind) else None
+
+    if not typed("id", str):
+        return None
+    return Header(
+        id=fields["id"],
+        created=event_time(fields.get("createdAt")),
+        cwd=typed("cwd", str),
+        parent=typed("parentSession", str),
+        is_subagent=fields.get("origin") == "subagent",
+        is_seeded=bool(fields.get("isSeeded")),
+        seed_length=typed("seedLength", int) or 0,
+    )
+
+
+def event_time(milliseconds: object) -> int | None:
+    """A time from a log, in nanoseconds, if it is a plausible one."""
+    if isinstance(milliseconds, int) and 0 < milliseconds < _YEAR_9000:
+        return milliseconds * 1_000_000
+    return None
+
+
+def generation(name: str) -> int | None:
+    """The format version in the name of a log that DSH would open."""
+    match = _GENERATION.fullmatch(name)
+    return int(match[1] or 0) if match else None
+
+
+def is_log_name(name: str) -> bool:
+    """Whether a file is named like a log, or like a backup or a staged copy of one."""
+    return _LOG_LIKE.search(name) is not None
+
+
+def is_project_name(name: str) -> bool:
+    return name == "_no-cwd" or (name.startswith("--") and name.endswith("--"))
+
+
+def session_id(folder_name: str) -> str:
+    """Undo DSH's `~XXXX` escapes, which stand for UTF-16 units."""
+    if "~" not in folder_name:
+        return folder_name
+    units = re.sub("~([0-9A-F]{4})", lambda match: chr(int(match[1], 16)), folder_name)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def session_folders(root: str) -> Iterator[str]:
+    """Each folder where a session may be: in a project's folder, or directly in a flat root."""
+    for entry in _subfolders(root):
+        if is_project_name(entry.name):
+            yield from (session.path for session in _subfolders(entry.path))
+        else:
+            yield entry.path
+
+
+def _subfolders(folder: str) -> list[os.DirEntry[str]]:
+    with suppress(OSError):  # the scan reports folders that cannot be listed
+        return [entry for entry in entries(folder) if entry.is_dir()]
+    return []

@@ -1,0 +1,153 @@
+"""DSH's own indexes of sessions: the workspace registry, caches, feedback and schedules."""
+
+import json
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from dsh_gc.errors import Cause, Problem, reason
+from dsh_gc.files import File, describe, entries
+
+_VERSIONS = {
+    "workspace.json": 2,
+    "schedule.json": 1,
+    "session_projcache.json": 3,
+    "message_feedback.json": 0,
+}
+_ARCHIVED, _PINNED = ("global", "archivedSessionIds"), ("global", "pinnedSessionIds")
+_WORKSPACES, _TASKS = ("tables", "workspaces"), ("tables", "tasks")
+_SESSIONS = ("tables", "sessions")
+
+Records = Mapping[str, Sequence[File]]
+
+
+class Entry(NamedTuple):
+    """One mention of a session in a storage, with all that is needed to put it back."""
+
+    session: str
+    storage: str
+    place: tuple[str, ...]  # the keys that lead to the list or table that holds it
+    position: int
+    key: str
+    value: Any  # a table's record; for a member of a workspace, that workspace's path
+
+
+@dataclass
+class Standing:
+    """What the user has said about sessions, in DSH."""
+
+    archived: set[str] = field(default_factory=set)
+    pinned: set[str] = field(default_factory=set)
+    scheduled: set[str] = field(default_factory=set)
+    unreadable: list[str] = field(default_factory=list)
+
+
+class Storage:
+    """One JSON storage, edited in memory. Every field that we do not know stays as it is."""
+
+    def __init__(self, path: str) -> None:
+        """Raises OSError or ValueError unless the file can be read."""
+        self.path, self.name = path, os.path.basename(path)
+        with open(path, "rb") as file:
+            try:
+                self._document = json.load(file)
+            except RecursionError:
+                raise ValueError("nested too deeply") from None
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self._at(("unit",), dict).get("version") == _VERSIONS[self.name])
+
+    def encode(self) -> bytes:
+        text = json.dumps(self._document, indent=2, ensure_ascii=False) + "\n"
+        return text.encode(errors="backslashreplace")  # a lone surrogate stays a JSON escape
+
+    def entries(self) -> Iterator[Entry]:
+        if self.name == "workspace.json":
+            lists: dict[tuple[str, ...], Any] = {_ARCHIVED: None, _PINNED: None}
+            for place, workspace_path in (lists | self._memberships()).items():
+                for position, id in enumerate(self._at(place, list)):
+                    yield Entry(str(id), self.path, place, position, str(id), workspace_path)
+            return
+        place = _TASKS if self.name == "schedule.json" else _SESSIONS
+        for position, (key, record) in enumerate(self._at(place, dict).items()):
+            session = self._at((*place, key, "sessionId"), str) if place == _TASKS else key
+            yield Entry(session, self.path, place, position, key, record)
+
+    def remove(self, sessions: Collection[str]) -> bool:
+        """Drop these sessions' entries, and say whether there were any."""
+        found = [entry for entry in self.entries() if entry.session in sessions]
+        for entry in reversed(found):
+            if self.name == "workspace.json":
+                del self._at(entry.place, list)[entry.position]
+            else:
+                del self._at(entry.place, dict)[entry.key]
+        return bool(found)
+
+    def restore(self, removed: Iterable[Entry]) -> bool:
+        """Merge entries into today's content, and say whether any was absent."""
+        # DSH rejects a registry that lists a session in two workspaces, so any one counts.
+        present = {(entry.place[:2], entry.key) for entry in self.entries()}
+        absent = [entry for entry in removed if (entry.place[:2], entry.key) not in present]
+        workspaces = {str(path): place for place, path in self._memberships().items()}
+        for entry in absent:
+            if self.name != "workspace.json":
+                table = self._at(entry.place, dict)
+                rows = list(table.items())
+                rows.insert(entry.position, (entry.key, entry.value))
+                table.clear()
+                table.update(rows)
+            else:  # a workspace may have been removed and added again, under a new id
+                place = workspaces.get(entry.value, entry.place)
+                self._at(place, list).insert(entry.position, entry.key)
+        return bool(absent)
+
+    def _memberships(self) -> dict[tuple[str, ...], Any]:
+        return {
+            (*_WORKSPACES, id, "sessionIds"): self._at((*_WORKSPACES, id, "path"), str)
+            for id in self._at(_WORKSPACES, dict)
+        }
+
+    def _at(self, place: tuple[str, ...], kind: type) -> Any:
+        """The value at a place, or an empty one that is part of nothing."""
+        value = self._document
+        for key in place:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value if isinstance(value, kind) else kind()
+
+
+def open_storages(
+    folders: Iterable[str], problems: list[Problem], names: Iterable[str] = _VERSIONS
+) -> Iterator[Storage]:
+    for path in (os.path.join(folder, name) for folder in folders for name in names):
+        try:
+            yield Storage(path)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except (OSError, ValueError) as error:
+            cause = reason(error) if isinstance(error, OSError) else "not valid JSON"
+            problems.append(Problem(Cause.WARNING, path, f"is left alone: {cause}"))
+
+
+def read_standing(folders: Iterable[str]) -> Standing:
+    standing = Standing()
+    sets = {_ARCHIVED: standing.archived, _PINNED: standing.pinned, _TASKS: standing.scheduled}
+    problems: list[Problem] = []
+    for storage in open_storages(folders, problems, ("workspace.json", "schedule.json")):
+        for entry in storage.entries():
+            if entry.place in sets:
+                sets[entry.place].add(entry.session)
+    standing.unreadable = [problem.path for problem in problems]
+    return standing
+
+
+def cache_records(folders: Iterable[str]) -> Records:
+    """The projection cache's files, which hold titles and first prompts, by session id."""
+    records: dict[str, list[File]] = {}
+    for folder in folders:
+        for entry in entries(os.path.join(folder, "session_projcache", "sessions")):
+            id, suffix, rest = entry.name.partition(".json")
+            if suffix and rest[:5] in ("", ".bak.") and entry.is_file(follow_symlinks=False):
+                records.setdefault(id, []).append(describe(entry.path))
+    return records

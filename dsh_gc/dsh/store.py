@@ -1,0 +1,157 @@
+"""The attachment store and the cache of request images."""
+
+import hashlib
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from dsh_gc.dsh.places import Places
+from dsh_gc.errors import Cause, Problem, reason
+from dsh_gc.files import File, describe, entries, is_link
+from dsh_gc.nodes import FileObject, Image, Link, Staging, Variant
+
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_DIGEST = re.compile(r"[0-9a-f]{64}")
+_STAGED_OBJECT = re.compile(_UUID)
+_STAGED_VARIANT = re.compile(rf"[0-9a-f]{{64}}\.{_UUID}\.tmp")
+_FAN_OUT = re.compile(r"[0-9a-f]{2}")
+_NOT_A_LEAF = re.compile(r'[\x00-\x1f\x7f<>:"|?*/\\]|[. ]\Z|\A\Z')
+_CLUTTER = re.compile(
+    r"\A(\.DS_Store|Thumbs\.db|desktop\.ini)\Z|\A\._|conflict|冲突|副本| copy\b", re.IGNORECASE
+)
+
+
+@dataclass
+class Store:
+    objects: list[Image | FileObject] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    variants: list[Variant] = field(default_factory=list)
+    staging: list[Staging] = field(default_factory=list)
+    # What DSH can read but did not write, such as a symlink: never garbage, and not missing.
+    # Each is a digest and a folded name, which is empty for an image.
+    unmanaged: set[tuple[str, str]] = field(default_factory=set)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def fold(name: str) -> str:
+    """A name as the most forgiving file system compares it."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFD", name).casefold())
+
+
+def is_leaf_name(name: str) -> bool:
+    """Whether DSH could have given a link this name. No other name may become a path."""
+    return _NOT_A_LEAF.search(name) is None
+
+
+def object_path(store: str, digest: str, *, image: bool) -> str:
+    return os.path.join(store, "objects" if image else "file-objects", digest[:2], digest)
+
+
+def link_path(store: str, digest: str, name: str) -> str:
+    return os.path.join(store, "files", digest[:2], digest, name)
+
+
+def content_digest(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def list_store(places: Places) -> Store:
+    lister = _Lister()
+    for store, cache in zip(places.stores, places.caches, strict=True):
+        lister.add_images(os.path.join(store, "objects"))
+        lister.add_files(os.path.join(store, "file-objects"), os.path.join(store, "files"))
+        lister.add_staging(os.path.join(store, "tmp"))
+        lister.add_variants(os.path.join(store, "request-images"))
+        lister.add_variants(os.path.join(cache, "request-images"))
+    return lister.store
+
+
+class _Lister:
+    def __init__(self) -> None:
+        self.store = Store()
+
+    def add_images(self, tree: str) -> None:
+        for entry, linked in self._by_digest(tree):
+            if not linked and (file := self._regular(entry)):
+                self.store.objects.append(Image(file, entry.name))
+            elif os.path.isfile(entry):
+                self.store.unmanaged.add((entry.name, ""))
+
+    def add_files(self, object_tree: str, link_tree: str) -> None:
+        objects = {}
+        for entry, linked in self._by_digest(object_tree):
+            if not linked and (file := self._regular(entry)):
+                objects[entry.name] = file
+                self.store.objects.append(FileObject(file, entry.name))
+        for folder, linked in self._by_digest(link_tree):
+            digest = folder.name
+            for entry in self._entries(folder.path):
+                file = None if linked or is_link(folder) else self._regular(entry)
+                if file and _is_link_of(file, entry.name, digest, objects.get(digest)):
+                    self.store.links.append(Link(file, digest, entry.name))
+                elif os.path.isfile(entry):
+                    self.store.unmanaged.add((digest, fold(entry.name)))
+
+    def add_staging(self, folder: str) -> None:
+        for entry in self._entries(folder):
+            if _STAGED_OBJECT.fullmatch(entry.name) and (file := self._regular(entry)):
+                self.store.staging.append(Staging(file))
+
+    def add_variants(self, tree: str) -> None:
+        for entry, linked in self._fanned_out(tree):
+            if not linked and (file := self._regular(entry)):
+                if _DIGEST.fullmatch(entry.name):
+                    self.store.variants.append(Variant(file, entry.name))
+                elif _STAGED_VARIANT.fullmatch(entry.name):
+                    self.store.staging.append(Staging(file))
+
+    def _by_digest(self, tree: str) -> Iterator[tuple[os.DirEntry[str], bool]]:
+        return (found for found in self._fanned_out(tree) if _DIGEST.fullmatch(found[0].name))
+
+    def _fanned_out(self, tree: str) -> Iterator[tuple[os.DirEntry[str], bool]]:
+        """Each `ab/ab…` entry of a tree, and whether its `ab` is a link to somewhere else."""
+        for folder in self._entries(tree):
+            if _FAN_OUT.fullmatch(prefix := folder.name):
+                linked = is_link(folder)
+                for entry in self._entries(folder.path):
+                    if entry.name.startswith(prefix):
+                        yield entry, linked
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            return entries(folder)
+        except OSError as error:
+            self._warn(folder, error)
+            return []
+
+    def _regular(self, entry: os.DirEntry[str]) -> File | None:
+        try:
+            return describe(entry.path) if entry.is_file(follow_symlinks=False) else None
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            self._warn(entry.path, error)
+            return None
+
+    def _warn(self, path: str, error: OSError) -> None:
+        detail = f"cannot be read, so it is left alone: {reason(error)}"
+        self.store.problems.append(Problem(Cause.WARNING, path, detail))
+
+
+def _is_link_of(file: File, name: str, digest: str, original: File | None) -> bool:
+    """Tell DSH's links from what else lands beside them. In a copied home, links are copies."""
+    if not is_leaf_name(name):
+        return False
+    if original and file.identity == original.identity:
+        return True
+    if _CLUTTER.search(name):
+        return False
+    if original:
+        return file.size == original.size
+    try:
+        return content_digest(file.path) == digest
+    except OSError:
+        return False

@@ -1,0 +1,121 @@
+"""What a session's file tools did, read from its events."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from dsh_gc.dsh.sessions import Header
+
+_WANTED = re.compile(
+    rb'\{"type": ?"(tool/(call|result|ptc-dispatch|code-dispatch)'
+    rb'|working-directory/change|session/end-seed)"'
+)
+_PATH_ARGUMENT = {"write": "file_path", "edit": "file_path", "str_replace_editor": "path"}
+_CREATED = re.compile(
+    r"<path>(?P<path>[^\n]*)</path>\n<type>file</type>\n<content>\nCreated file\n"
+    r"|New file created successfully at: (?P<new>[^\n]*)"
+)
+
+
+class Write(NamedTuple):
+    time: int
+    path: str  # as the model gave it, made absolute
+    tool: str
+    arguments: dict[str, Any]
+    succeeded: bool = False
+    created: str | None = None  # the path of the new file, by the tool's own account
+    inherited: bool = False  # the parent did this, before the fork
+
+    def applied_to(self, text: str | None) -> str | None:
+        """The file's text after this call, or None if that cannot be known."""
+        get = self.arguments.get
+        command = get("command") if self.tool == "str_replace_editor" else self.tool
+        try:
+            match command:
+                case "write" | "create" if self.created or text is not None:
+                    return "" + (get("content") or get("file_text") or "")
+                case "edit" if text is not None:
+                    count = -1 if get("replace_all") else 1
+                    return text.replace(self.arguments["old_string"], get("new_string", ""), count)
+                case "str_replace" if text is not None:
+                    return text.replace(self.arguments["old_str"], get("new_str") or "", 1)
+                case "insert" if text is not None:
+                    lines = text.split("\n")
+                    lines.insert(self.arguments["insert_line"], self.arguments["new_str"])
+                    return "\n".join(lines)
+        except (LookupError, TypeError):
+            pass
+        return None
+
+
+def read_writes(header: Header | None, lines: Iterable[bytes]) -> list[Write]:
+    """Every call that may have written a file, whether or not it is known to have worked."""
+    cwd = header.cwd or "" if header else ""
+    writes: list[Write] = []
+    pending: dict[str, int] = {}
+    inherited = None if header and header.is_seeded else 0  # how many writes; None for all
+    for kind, seq, time, data in _events(lines):
+        if kind == "working-directory/change":
+            cwd = str(data.get("cwd"))
+        elif kind == "session/end-seed":
+            inherited = len(writes) if data.get("inherited") is True else inherited
+        elif kind == "tool/result":
+            message = _table(data.get("message"))
+            position = pending.pop(str(_table(message.get("source")).get("callId")), None)
+            if position is not None:
+                writes[position] = _answered(writes[position], message, "error" in data)
+        elif write := _call(data, cwd, time):
+            if kind == "tool/call":
+                pending[str(data.get("callId"))] = len(writes)
+            else:  # a call from code, logged with its result
+                write = _answered(write, data, False)
+            writes.append(write._replace(inherited=bool(header and seq < header.seed_length)))
+    return [
+        write._replace(inherited=True) if inherited is None or position < inherited else write
+        for position, write in enumerate(writes)
+    ]
+
+
+def _events(lines: Iterable[bytes]) -> Iterator[tuple[str, int, int, dict[str, Any]]]:
+    for line in lines:
+        if _WANTED.match(line):
+            try:
+                event = json.loads(line)
+                yield event["type"], int(event["seq"]), int(event["time"]), _table(event["data"])
+            except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+                continue
+
+
+def _call(data: dict[str, Any], cwd: str, time: int) -> Write | None:
+    tool, arguments = str(data.get("name")), data.get("arguments")
+    if tool not in _PATH_ARGUMENT:
+        return None
+    try:
+        arguments = _table(json.loads(arguments) if isinstance(arguments, str) else arguments)
+    except (ValueError, RecursionError):
+        return None
+    path = arguments.get(_PATH_ARGUMENT[tool])
+    if not isinstance(path, str) or "\0" in cwd + path or arguments.get("command") == "view":
+        return None
+    return Write(time, os.path.join(cwd, path), tool, arguments)
+
+
+def _answered(write: Write, result: dict[str, Any], failed: bool) -> Write:
+    first = _first_block(result)
+    if first.get("type") == "tool-result":  # before v4, the result is wrapped in a block
+        result, first = first, _first_block(first)
+    if failed or result.get("isError"):
+        return write
+    created = _CREATED.match(str(first.get("text")))
+    return write._replace(succeeded=True, created=created and (created["path"] or created["new"]))
+
+
+def _first_block(message: dict[str, Any]) -> dict[str, Any]:
+    content = message.get("content")
+    return _table(content[0]) if isinstance(content, list) and content else {}
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,42 @@
+"""Short ids. A full digest in our output would end up in an agent's log, and keep its object."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise, takewhile
+from operator import eq
+
+SHORTEST = 4  # that a user may give
+
+_PREFIX = "session-"
+_DIGEST = re.compile(r"[0-9a-fA-F]{64,}")
+_SPILL = re.compile(r"(session-[0-9a-f]{8})[0-9a-f]{4}(?![0-9a-f-])([\\/]+[0-9a-f]{8})?[0-9a-f]*")
+
+
+def shorten(text: str) -> str:
+    """Cut every digest and spill name in a text to a length that is no reference."""
+    return _SPILL.sub(r"\1\2", _DIGEST.sub(lambda digest: digest[0][:12], text))
+
+
+def short_session_ids(ids: Iterable[str]) -> dict[str, str]:
+    """Eight characters after any `session-`, or as many more as tell these ids apart."""
+    ordered = sorted(set(ids), key=_body)
+    lengths = dict.fromkeys(ordered, 8)
+    for one, other in pairwise(ordered):
+        if _body(one)[:8] == _body(other)[:8]:
+            needed = 1 + len(list(takewhile(bool, map(eq, _body(one), _body(other)))))
+            lengths[one], lengths[other] = max(lengths[one], needed), needed
+    return {id: id[: len(id) - len(_body(id)) + length] for id, length in lengths.items()}
+
+
+def match_sessions(given: str, ids: Iterable[str]) -> list[str]:
+    """The ids that a user may mean, with or without `session-`."""
+    known = set(ids)
+    if given in known:
+        return [given]
+    if len(_body(given)) < SHORTEST:
+        return []
+    return sorted(id for id in known if id.startswith(given) or _body(id).startswith(given))
+
+
+def _body(id: str) -> str:
+    return id.removeprefix(_PREFIX)

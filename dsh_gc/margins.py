@@ -1,0 +1,24 @@
+"""Every time margin that safety rests on, each with its reason."""
+
+from datetime import timedelta
+
+# DSH stores an object before it logs the reference, and a file in the composer has none at all.
+GRACE = timedelta(hours=24)
+
+# A DSH whose start we cannot see may hold references in memory, whatever --grace says.
+GRACE_UNDER_UNKNOWN_DSH = timedelta(hours=24)
+
+# Sessions come back from places that no scan sees, such as the system's bin.
+KEEP = timedelta(days=7)
+
+# DSH flushes events within 200 ms, so what was in flight at the first mark is on disk by then.
+SETTLE = timedelta(seconds=1)
+
+# A file written again within one tick of the file system's clock keeps its times. The index
+# trusts the times of a file only once that tick is over. The coarse tick is FAT's.
+FINE_TICK = timedelta(milliseconds=100)
+COARSE_TICK = timedelta(seconds=2)
+
+
+def nanoseconds(span: timedelta) -> int:
+    return span // timedelta(microseconds=1) * 1000

@@ -1,0 +1,48 @@
+"""Durations and sizes, as users write and read them."""
+
+import re
+from datetime import timedelta
+
+_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_BYTES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+_LONGEST = timedelta(days=36_500)
+_NUMBER = r"([0-9]{1,15}(?:\.[0-9]{1,15})?) ?"
+
+
+def parse_duration(text: str) -> timedelta:
+    if text == "0":
+        return timedelta(0)
+    match = re.fullmatch(_NUMBER + "(s|min|h|d|w)", text)
+    if not match:
+        raise ValueError(f"{text!r} is not a duration: write 0, or 90s, 30min, 24h, 7d or 2w")
+    seconds = float(match[1]) * _SECONDS[match[2]]
+    if seconds > _LONGEST.total_seconds():
+        raise ValueError(f"{text!r} is too long: the limit is {_LONGEST.days}d")
+    return timedelta(seconds=seconds)
+
+
+def format_duration(span: timedelta) -> str:
+    """Text that `parse_duration` reads as this span. One day is 24h, as in the docs."""
+    seconds = span.total_seconds()
+    if not seconds:
+        return "0"
+    for unit in ("d", "h", "min"):
+        if seconds % _SECONDS[unit] == 0 and (unit, seconds) != ("d", 86_400):
+            return f"{seconds // _SECONDS[unit]:.0f}{unit}"
+    return f"{seconds:f}".rstrip("0").rstrip(".") + "s"
+
+
+def parse_size(text: str) -> int:
+    match = re.fullmatch(_NUMBER + "([kmgt]?)b?", text.lower())
+    if not match:
+        raise ValueError(f"{text!r} is not a size: write 500KB, 100MB or 2GB")
+    return int(float(match[1]) * _BYTES[match[2]])
+
+
+def format_size(size: int) -> str:
+    if size < 1000:
+        return f"{size} B"
+    amount, unit = next(
+        (size / _BYTES[unit], unit) for unit in "kmgt" if size / _BYTES[unit] < 999.5 or unit == "t"
+    )
+    return f"{amount:.{1 if amount < 9.95 else 0}f} {unit.upper()}B"
