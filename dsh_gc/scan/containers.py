@@ -1,0 +1,244 @@
+"""Reading a file by what it is: compressed, an archive, a database, or plain bytes."""
+
+import bz2
+import errno
+import gzip
+import io
+import lzma
+import re
+import shutil
+import struct
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any, Self
+
+from dsh_gc.dsh.home import is_derived_member
+from dsh_gc.dsh.sessions import is_log_name, session_id
+from dsh_gc.errors import Cause
+from dsh_gc.scan import databases
+from dsh_gc.scan.frames import MAGIC, FrameWalk, LimitError, find, is_zstd
+from dsh_gc.scan.search import Search
+from dsh_gc.scan.streams import Budget, chunks_of, peek, stream_of
+
+MAX_DEPTH = 4
+
+_DECOMPRESSORS: list[tuple[re.Pattern[bytes], Callable[[Any], Any]]] = [
+    (re.compile(rb"\x1f\x8b\x08"), gzip.open),
+    (re.compile(rb"\xfd7zXZ\0"), lzma.open),
+    (re.compile(rb"BZh[1-9]1AY&SY"), bz2.open),
+]
+_OPAQUE = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07")
+_CONTAINER_NAME = re.compile(r"\.(zip|tar|t?gz|zstd?|db|sqlite3?|\w+-wal)\Z|\.jsonl\.zstd", re.I)
+_ZIP_MEMBER = b"PK\x03\x04"
+_DECODING_ERRORS = (
+    EOFError,
+    OSError,
+    RuntimeError,  # an encrypted member, or an unknown method
+    ValueError,
+    lzma.LZMAError,
+    struct.error,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+@dataclass
+class _Layer:
+    """One stream in a nest of containers."""
+
+    name: str
+    where: str  # the members that lead to it, for messages
+    depth: int
+    is_decompressed: bool = False
+    damage: str | None = None
+
+    def opened(self) -> int:
+        if self.depth == MAX_DEPTH:
+            raise LimitError(f"holds archives nested more than {MAX_DEPTH} deep")
+        return self.depth + 1
+
+
+class Unpacker:
+    """Feeds a search with all the text inside one file, and notes what is wrong with it."""
+
+    def __init__(self, search: Search, budget: Budget) -> None:
+        self._search, self._budget = search, budget
+        self.logs = 0  # how many logs and session databases were met
+        self.flaws: list[tuple[Cause, str]] = []
+
+    def read_file(self, file: IO[bytes], name: str) -> None:
+        self._read(chunks_of(file), _Layer(name, "", 0), file)
+
+    def _read(self, chunks: Iterable[bytes], layer: _Layer, file: IO[bytes] | None = None) -> None:
+        logs_before = self.logs
+        self.logs += is_log_name(layer.name)
+        head, chunks = peek(self._budget.metered(chunks))
+        self._dispatch(head, chunks, layer, file)
+        if layer.damage:
+            cause = Cause.DAMAGED if self.logs > logs_before else Cause.WARNING
+            self.flaws.append((cause, layer.where + layer.damage))
+
+    def _dispatch(
+        self, head: bytes, chunks: Iterator[bytes], layer: _Layer, file: IO[bytes] | None
+    ) -> None:
+        if head[257:262] == b"ustar":
+            return self._read_tar(chunks, layer)
+        for magic, decompress in _DECOMPRESSORS:
+            if magic.match(head):
+                content = _decoded(decompress(stream_of(chunks)), layer)
+                return self._read(content, _Layer("", layer.where, layer.opened(), True))
+        if is_zstd(head):
+            read = self._read_zstd
+        elif head.startswith((_ZIP_MEMBER, b"PK\x05\x06")):
+            read = self._read_zip
+        elif head.startswith(databases.MAGIC):
+            read = self._read_database
+        elif head and _CONTAINER_NAME.search(layer.name):
+            read = self._read_misnamed
+        else:
+            if head.startswith(_OPAQUE):
+                layer.damage = "is an archive that dsh-gc cannot open: unpack it if it has sessions"
+            return self._read_text(chunks, layer)
+        with _seekable(chunks, file) as seekable:
+            return read(seekable, layer)
+
+    def _read_text(self, chunks: Iterable[bytes], layer: _Layer) -> None:
+        self.logs += self._search.read(chunks, log=not layer.where and self.logs > 0)
+
+    def _read_zstd(self, file: IO[bytes], layer: _Layer) -> None:
+        walk = FrameWalk(file)
+        if is_log_name(layer.name):
+            self._read_text(self._budget.metered(walk), layer)
+        else:
+            self._read(walk, _Layer("", layer.where, layer.opened(), True))
+        layer.damage = walk.damage
+        if walk.warning:
+            self.flaws.append((Cause.WARNING, layer.where + walk.warning))
+
+    def _read_tar(self, chunks: Iterable[bytes], layer: _Layer) -> None:
+        class Member(tarfile.TarInfo):
+            @classmethod
+            def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+                try:
+                    return super().fromtarfile(archive)
+                except tarfile.HeaderError as error:  # tarfile would skip it without a word
+                    if type(error).__name__ not in ("EOFHeaderError", "EmptyHeaderError"):
+                        layer.damage = layer.damage or f"is damaged at byte {archive.offset}"
+                    raise
+
+        depth = layer.depth if layer.is_decompressed else layer.opened()  # a .tar.gz is one level
+        with (
+            _noting_damage(layer),
+            tarfile.open(
+                mode="r|", fileobj=stream_of(chunks), tarinfo=Member, ignore_zeros=True
+            ) as archive,
+        ):
+            for member in archive:
+                if member.isfile() and (content := archive.extractfile(member)):
+                    self._read_member(member.name, _decoded(content, layer), layer, depth)
+
+    def _read_zip(self, file: IO[bytes], layer: _Layer) -> None:
+        depth = layer.opened()
+        with _noting_damage(layer), zipfile.ZipFile(file) as archive:
+            self._budget.foresee(sum(member.file_size for member in archive.infolist()))
+            for member in archive.infolist():
+                with _noting_damage(layer), archive.open(member) as content:
+                    self._read_member(member.filename, _decoded(content, layer), layer, depth)
+        if layer.damage:
+            for path, chunks in _zip_remains(file):
+                self._read_member(path, chunks, layer, depth)
+
+    def _read_member(self, path: str, chunks: Iterable[bytes], layer: _Layer, depth: int) -> None:
+        path = path.replace("\\", "/")
+        folder, _, name = path.rpartition("/")
+        if is_log_name(name):
+            self._search.session_ids.add(session_id(folder.rpartition("/")[2]))
+        elif is_derived_member(path):
+            return
+        self._read(chunks, _Layer(name, f"{layer.where}has a member {path} that ", depth))
+
+    def _read_database(self, file: IO[bytes], layer: _Layer) -> None:
+        database = databases.Database(file, layer.name)
+        self._search.read(self._budget.metered(database))
+        self._search.session_ids |= database.session_ids
+        self.logs += database.holds_sessions
+        layer.damage = database.damage
+        if layer.damage:
+            self._sift(file)
+
+    def _read_misnamed(self, file: IO[bytes], layer: _Layer) -> None:
+        """A file named like a container that does not start like one. Its head may be lost."""
+        if zipfile.is_zipfile(file):
+            return self._read_zip(file, layer)
+        self._sift(file)
+        file.seek(0)
+        head = file.read(512)
+        is_text = b"\0" not in head and head.lstrip(b"\xef\xbb\xbf").startswith(b'{"')
+        if not (is_text and find(file, MAGIC, 0) is None) and not layer.name.endswith("-wal"):
+            self.logs += databases.is_session_database_name(layer.name)
+            layer.damage = "is damaged at byte 0: it does not start as its name says"
+        return None
+
+    def _sift(self, file: IO[bytes]) -> None:
+        """Take what bytes of no known shape still give: their text, and any frames among them."""
+        file.seek(0)
+        self.logs += self._search.read(chunks_of(file), log=self.logs > 0)
+        self.logs += self._search.read(self._budget.metered(filter(bytes.strip, FrameWalk(file))))
+
+
+@contextmanager
+def _noting_damage(layer: _Layer) -> Iterator[None]:
+    try:
+        yield
+    except _DECODING_ERRORS as error:
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise  # the disk's fault, not the content's
+        layer.damage = layer.damage or f"cannot be read to its end: {str(error)[:100]}"
+
+
+def _decoded(stream: Any, layer: _Layer) -> Iterator[bytes]:
+    """What a decoder gives before its first fault."""
+    with _noting_damage(layer):
+        yield from iter(lambda: stream.read1(64 << 10), b"")
+
+
+@contextmanager
+def _seekable(chunks: Iterable[bytes], file: IO[bytes] | None) -> Iterator[IO[bytes]]:
+    if file:
+        yield file
+    else:
+        with tempfile.SpooledTemporaryFile(8 << 20) as copy:
+            shutil.copyfileobj(stream_of(chunks), copy)
+            yield copy
+
+
+def _zip_remains(file: IO[bytes]) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """The members of a broken zip, found by their own headers instead of its directory."""
+    offset = find(file, _ZIP_MEMBER, 0)
+    while offset is not None:
+        following = find(file, _ZIP_MEMBER, offset + 4)
+        end = file.seek(0, io.SEEK_END) if following is None else following
+        file.seek(offset)
+        method, size, name_size, extra_size = struct.unpack("<8xH8xI4xHH", file.read(30).ljust(30))
+        path = file.read(name_size).decode(errors="replace")
+        start = file.seek(extra_size, io.SEEK_CUR)
+        if method == zipfile.ZIP_DEFLATED:
+            yield path, _inflated(file)
+        else:
+            yield path, chunks_of(file, size or max(end - start, 0))
+        offset = following
+
+
+def _inflated(file: IO[bytes]) -> Iterator[bytes]:
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    try:
+        while not inflater.eof and (data := file.read(1024)):
+            yield inflater.decompress(data)
+    except zlib.error:
+        return

@@ -1,0 +1,92 @@
+"""The text in a SQLite database, row by row, with its zstd blobs decoded."""
+
+import errno
+import io
+import os
+import re
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from typing import IO
+
+from dsh_gc.files import describe, is_unchanged
+from dsh_gc.scan.frames import FrameWalk, is_zstd
+
+MAGIC = b"SQLite format 3\0"
+
+_DSH_APPLICATION = b"DSHP"
+_SESSION_DATABASE = re.compile(r"sessions?\.(db|sqlite)", re.IGNORECASE)
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+
+
+def is_session_database_name(name: str) -> bool:
+    return _SESSION_DATABASE.match(name) is not None
+
+
+class Database:
+    """Read from a private copy: opening a database in place writes beside it."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._file = file
+        file.seek(68)
+        self.holds_sessions = file.read(4) == _DSH_APPLICATION or is_session_database_name(name)
+        self.session_ids: set[str] = set()
+        self.damage: str | None = None
+
+    def __iter__(self) -> Iterator[bytes]:
+        with tempfile.TemporaryDirectory(prefix="dsh-gc-") as folder:
+            copy = os.path.join(folder, "copy")
+            self._copy_to(copy)
+            try:
+                with closing(sqlite3.connect(copy)) as connection:
+                    connection.text_factory = bytes
+                    yield from self._tables(connection)
+            except (sqlite3.Error, UnicodeDecodeError) as error:
+                self.damage = f"is a damaged database: {error}"
+
+    def _copy_to(self, copy: str) -> None:
+        """Copy the database and its write-ahead log as they were at one instant."""
+        path = getattr(self._file, "name", None)
+        if not isinstance(path, str):  # a member of an archive
+            self._file.seek(0)
+            with open(copy, "wb") as target:
+                shutil.copyfileobj(self._file, target)
+            return
+        for _ in range(5):
+            before = describe(path, follow=True)
+            shutil.copyfile(path, copy)
+            for suffix in ("-wal", "-journal"):
+                with suppress(FileNotFoundError):
+                    os.unlink(copy + suffix)
+                with suppress(FileNotFoundError):
+                    shutil.copyfile(os.path.realpath(path) + suffix, copy + suffix)
+            if is_unchanged(before, follow=True):  # no checkpoint moved rows between the two
+                return
+        if self.holds_sessions:
+            raise OSError(errno.EBUSY, "the database keeps changing")
+
+    def _tables(self, connection: sqlite3.Connection) -> Iterator[bytes]:
+        tables = [name.decode() for (name,) in connection.execute(_TABLES)]
+        self.holds_sessions |= {"sessions", "events"} <= set(tables)
+        for table in tables:
+            try:
+                yield from self._rows(connection, table)
+            except sqlite3.Error as error:
+                self.damage = f"is a damaged database, in table {table}: {error}"
+
+    def _rows(self, connection: sqlite3.Connection, table: str) -> Iterator[bytes]:
+        quoted = table.replace('"', '""')
+        for row in connection.execute(f'SELECT * FROM "{quoted}"'):
+            for value in (value for value in row if isinstance(value, bytes)):
+                if table == "sessions" and value is row[0]:
+                    self.session_ids.add(value.decode(errors="replace"))
+                if is_zstd(value):
+                    walk = FrameWalk(io.BytesIO(value))
+                    yield from walk
+                    if walk.damage:
+                        self.damage = f"has a value in table {table} that {walk.damage}"
+                else:
+                    yield value
+                yield b"\n"

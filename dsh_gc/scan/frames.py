@@ -1,0 +1,165 @@
+"""Decoding a file of Zstandard frames, and knowing for sure how it ends."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import IO
+
+import zstandard
+
+MAGIC = b"\x28\xb5\x2f\xfd"
+MAX_WINDOW = 128 << 20
+CHUNK = 256 << 10
+
+# The decoder does not complain when its input stops inside a frame. So one more frame follows the
+# file's last byte: its text comes out only if the file ended between two frames. The text is
+# random, so no file holds it, and it compresses, so a cut raw block cannot echo it.
+_PROOF_TEXT = os.urandom(16) * 8
+_PROOF_FRAME = zstandard.compress(_PROOF_TEXT)
+
+
+class UnprovenError(Exception):
+    """The file is torn or damaged, and what was decoded so far must be thrown away."""
+
+
+class LimitError(Exception):
+    """The input is past a limit that the docs state."""
+
+
+class _CutError(Exception):
+    """The file ends inside this frame."""
+
+
+def is_zstd(head: bytes) -> bool:
+    return head.startswith(MAGIC) or _is_skippable(head)
+
+
+def decode_whole(read: Callable[[int], bytes]) -> Iterator[bytes]:
+    """The text of an intact file, with no Python between one frame and the next."""
+    decoder = zstandard.ZstdDecompressor(max_window_size=MAX_WINDOW)
+    reader = decoder.stream_reader(_WithProof(read), CHUNK, read_across_frames=True)  # type: ignore[arg-type]
+    held = b""
+    try:
+        while chunk := reader.read(CHUNK):
+            if len(chunk) < len(_PROOF_TEXT):
+                held += chunk
+            else:
+                yield held
+                held = chunk
+    except zstandard.ZstdError:
+        raise UnprovenError from None
+    if not held.endswith(_PROOF_TEXT):
+        raise UnprovenError
+    yield held.removesuffix(_PROOF_TEXT)
+
+
+class _WithProof:
+    def __init__(self, read: Callable[[int], bytes]) -> None:
+        self._read = read
+        self._ended = False
+
+    def read(self, size: int) -> bytes:
+        if self._ended:
+            return b""
+        data = self._read(size)
+        self._ended = not data
+        return data or _PROOF_FRAME
+
+
+class FrameWalk:
+    """The text of any file, frame by frame: all that can be read, and what is wrong with it.
+
+    A torn last frame counts as far as it decodes. After damage, the walk resumes at the next frame.
+    """
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._decoder = zstandard.ZstdDecompressor(max_window_size=MAX_WINDOW)
+        self.damage: str | None = None
+        self.warning: str | None = None
+
+    def __iter__(self) -> Iterator[bytes]:
+        size = self._file.seek(0, os.SEEK_END)
+        offset: int | None = 0
+        cut_at = None
+        while offset is not None and offset < size:
+            in_step = cut_at is None and self.damage is None
+            try:
+                yield from self._frame(offset, in_step)
+            except (_CutError, zstandard.ZstdError) as error:
+                if offset > 0 and self._only_zeros_from(offset):
+                    self.warning = f"has only zero bytes from byte {offset} on"
+                    return
+                if in_step and isinstance(error, _CutError):
+                    cut_at = offset
+                elif in_step:
+                    self.damage = f"is damaged at byte {offset}: {str(error).split(': ')[-1]}"
+                offset = find(self._file, MAGIC, offset + 1)
+                yield b"\n"
+            else:
+                offset = self._file.tell()
+                if cut_at is not None:
+                    self.damage = f"is damaged at byte {cut_at}: a frame is cut, and more follow"
+
+    def _frame(self, offset: int, in_step: bool) -> Iterator[bytes]:
+        """Decode a block at a time: that bounds the output, and keeps all before a fault."""
+        self._file.seek(offset)
+        head = self._file.read(18)
+        if len(head) >= 8 and _is_skippable(head):
+            end = offset + 8 + int.from_bytes(head[4:8], "little")
+            if end > self._file.seek(0, os.SEEK_END):
+                raise _CutError
+            self._file.seek(end)
+            return
+        if len(head) >= 4 and not head.startswith(MAGIC):
+            raise zstandard.ZstdError("no frame starts there")
+        if len(head) < 6 or len(head) < (header_size := zstandard.frame_header_size(head)):
+            raise _CutError
+        if in_step and _window_size(head) > MAX_WINDOW:
+            raise LimitError(f"needs a zstd window over {MAX_WINDOW >> 20} MiB, at byte {offset}")
+        stream = self._decoder.decompressobj()
+        stream.decompress(head[:header_size])
+        self._file.seek(offset + header_size)
+        is_last = False
+        while not is_last:
+            block_header = self._exactly(3)
+            fields = int.from_bytes(block_header, "little")
+            is_last, is_run = bool(fields & 1), fields >> 1 & 3 == 1
+            wanted = 1 if is_run else fields >> 3
+            block = self._file.read(wanted)
+            yield stream.decompress(block_header + block)
+            if len(block) < wanted:
+                raise _CutError
+        if head[4] & 4:
+            stream.decompress(self._exactly(4))  # the checksum
+
+    def _exactly(self, size: int) -> bytes:
+        data = self._file.read(size)
+        if len(data) < size:
+            raise _CutError
+        return data
+
+    def _only_zeros_from(self, offset: int) -> bool:
+        self._file.seek(offset)
+        return not any(data.strip(b"\0") for data in iter(lambda: self._file.read(4096), b""))
+
+
+def find(file: IO[bytes], needle: bytes, offset: int) -> int | None:
+    """Where `needle` next stands in a file, from `offset` on."""
+    while True:
+        file.seek(offset)
+        data = file.read(8192)
+        if (position := data.find(needle)) >= 0:
+            return offset + position
+        if len(data) < 8192:
+            return None
+        offset += len(data) - len(needle) + 1
+
+
+def _is_skippable(head: bytes) -> bool:
+    return head[1:4] == b"\x2a\x4d\x18" and head[0] >> 4 == 5
+
+
+def _window_size(head: bytes) -> int:
+    if head[4] & 0x20:  # a single segment: the window is the content
+        return int(zstandard.get_frame_parameters(head).window_size)
+    return (8 + (head[5] & 7)) << (7 + (head[5] >> 3))

@@ -1,0 +1,110 @@
+"""The index: what each file yielded last time, in the user's cache folder.
+
+It only ever saves time. An entry is used as it stands if its file is untouched, by size, inode
+and both times; no program can set the change time back. Otherwise the reader gets it as a hint,
+and checks the bytes. Whatever goes wrong here, the files are simply read again.
+"""
+
+import io
+import os
+import pickle
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import platformdirs
+from blake3 import blake3
+
+from dsh_gc import margins
+from dsh_gc.dsh.sessions import Header
+from dsh_gc.errors import Cause
+from dsh_gc.files import File, absolute, entries, resolves_inside
+from dsh_gc.nodes import Attached, Findings, SpillName
+from dsh_gc.scan.reader import Reading
+from dsh_gc.version import __version__
+
+# Change the number whenever the same bytes would give other findings.
+_SIGNATURE = f"dsh-gc {__version__} index 1\n".encode()
+
+Stamp = tuple[File, ...]  # a file, and its write-ahead log if it has one
+
+
+class Entry(NamedTuple):
+    stamp: Stamp  # empty if the file's times could not vouch for what was read
+    reading: Reading
+
+
+def cache_folder() -> str:
+    # Windows has no variable for this that platformdirs would heed.
+    chosen = os.environ.get("DSH_GC_CACHE")
+    return absolute(chosen or platformdirs.user_cache_path("dsh-gc", appauthor=False))
+
+
+def is_settled(stamp: Stamp, now: int) -> bool:
+    """Whether any later write is sure to change the stamp."""
+    for file in stamp:
+        tick = margins.FINE_TICK if file.changed % 10**9 else margins.COARSE_TICK
+        if not 0 < file.changed < now - margins.nanoseconds(tick):  # FAT has no change time
+            return False
+    return True
+
+
+def load(home: str) -> dict[str, Entry]:
+    try:
+        with open(_path(home), "rb") as file:
+            signature, checksum, content = file.readline(100), file.read(32), file.read()
+        if signature == _SIGNATURE and checksum == blake3(content).digest():
+            return dict(_Unpickler(io.BytesIO(content)).load())
+    except (OSError, pickle.UnpicklingError):
+        pass
+    return {}
+
+
+def save(home: str, index: dict[str, Entry]) -> list[str]:
+    """Returns the older index files that could not be removed."""
+    path = _path(home)
+    if resolves_inside(path, home):  # a preview writes nothing there
+        return []
+    content = pickle.dumps(index, pickle.HIGHEST_PROTOCOL)
+    staged = f"{path}.{os.getpid()}"
+    left = forget(home)  # first: the old one may hold titles of sessions that are gone
+    with suppress(OSError):
+        os.makedirs(cache_folder(), 0o700, exist_ok=True)
+        try:
+            with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(_SIGNATURE + blake3(content).digest() + content)
+            os.replace(staged, path)
+        except OSError:
+            os.unlink(staged)
+    return left
+
+
+def drop_vanished(home: str) -> list[str]:
+    return save(home, {path: entry for path, entry in load(home).items() if os.path.exists(path)})
+
+
+def forget(home: str) -> list[str]:
+    """Remove a home's index, with any half-written one. Returns the files that would not go."""
+    path, left = _path(home), []
+    with suppress(OSError):
+        for entry in entries(cache_folder()):
+            if entry.path.startswith(path):
+                try:
+                    os.unlink(entry.path)
+                except OSError:
+                    left.append(entry.path)
+    return left
+
+
+def _path(home: str) -> str:
+    name = blake3(os.fsencode(os.path.normcase(os.path.realpath(home)))).hexdigest(length=12)
+    return os.path.join(cache_folder(), name + ".index")
+
+
+class _Unpickler(pickle.Unpickler):
+    """Builds our own records and nothing else, so a planted index cannot run code."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        for kind in (Attached, Cause, Entry, File, Findings, Header, Reading, SpillName):
+            if (kind.__module__, kind.__name__) == (module, name):
+                return kind
+        raise pickle.UnpicklingError(name)

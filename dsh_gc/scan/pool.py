@@ -1,0 +1,94 @@
+"""Reading many files on every core."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Container, Iterator, Sequence
+
+from dsh_gc.errors import Error
+from dsh_gc.scan.reader import Reading, Task, read
+
+Result = tuple[Task, Reading | OSError]
+
+# Below this, starting processes takes longer than reading.
+SMALL = 24 << 20
+_BATCH_BYTES, _BATCH_FILES = 4 << 20, 256
+
+_stored: Container[str] = ()
+
+
+def read_all(tasks: Sequence[Task], stored: Container[str], jobs: int | None) -> Iterator[Result]:
+    """Read every task, in any order."""
+    jobs = min(jobs or _cores(), len(tasks), 61)  # Windows cannot wait on more
+    # Hashing what was read before costs about a tenth of decoding it.
+    work = sum(t.size - (min(t.earlier.length, t.size) * 0.9 if t.earlier else 0) for t in tasks)
+    if jobs < 2 or work < SMALL:
+        return ((task, _attempt(task, stored)) for task in tasks)
+    return _read_in_processes(tasks, stored, jobs)
+
+
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    else:
+        return os.cpu_count() or 1
+
+
+def _attempt(task: Task, stored: Container[str]) -> Reading | OSError:
+    try:
+        return read(task, stored)
+    except OSError as error:
+        return error
+
+
+def _read_in_processes(
+    tasks: Sequence[Task], stored: Container[str], jobs: int
+) -> Iterator[Result]:
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (stored,))
+    try:
+        batches = {pool.submit(_read_batch, batch): batch for batch in _batches(tasks)}
+        for future in as_completed(batches):
+            yield from zip(batches[future], future.result(), strict=True)
+    except BrokenExecutor:
+        raise Error("A process that was reading logs died. Try again with --jobs 1.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _batches(tasks: Sequence[Task]) -> Iterator[list[Task]]:
+    """Large files first, so that no core is left alone with one at the end."""
+    batch: list[Task] = []
+    size = 0
+    for task in sorted(tasks, key=lambda task: -task.size):
+        batch.append(task)
+        size += task.size
+        if size >= _BATCH_BYTES or len(batch) == _BATCH_FILES:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _start_worker(stored: Container[str]) -> None:
+    global _stored
+    _stored = stored
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A forked worker shares its parent's lock on the store, so it must not outlive it."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _read_batch(batch: list[Task]) -> list[Reading | OSError]:
+    return [_attempt(task, _stored) for task in batch]

@@ -1,0 +1,74 @@
+"""The findings of many files: from the index where it holds, by reading where not."""
+
+import os
+from collections.abc import Container, Iterable
+
+from dsh_gc.dsh.sessions import LOCK_NAME
+from dsh_gc.files import File, Identity
+from dsh_gc.nodes import Findings
+from dsh_gc.scan import index
+from dsh_gc.scan.pool import read_all
+from dsh_gc.scan.reader import Task
+from dsh_gc.settings import Settings
+from dsh_gc.watcher import Watcher
+
+_NOTHING = Findings()
+
+
+class Scanner:
+    def __init__(
+        self, settings: Settings, stored: Container[str], now: int, watcher: Watcher
+    ) -> None:
+        self._settings, self._stored, self._now, self._watcher = settings, stored, now, watcher
+        self._loaded = {} if settings.rescan else index.load(settings.home)
+        self._entries = dict(self._loaded)
+        self._read_now: dict[str, index.Stamp] = {}
+
+    def scan(self, files: Iterable[File], *, spills: bool = False) -> dict[str, Findings | OSError]:
+        by_path = {file.path: file for file in files}
+        results: dict[str, Findings | OSError] = {}
+        unread: dict[tuple[Identity, str], list[index.Stamp]] = {}
+        for path, file in by_path.items():
+            log = by_path.get(path + "-wal")
+            stamp = (file, log) if log else (file,)
+            entry = self._entries.get(path)
+            if file.size == 0 and path.endswith(LOCK_NAME):
+                results[path] = _NOTHING
+            elif entry and stamp in (entry.stamp, self._read_now.get(path)):
+                results[path] = entry.reading.findings
+            else:  # hard links are read once, unless their names make them read differently
+                key = (file.identity, path if log else os.path.basename(path))
+                unread.setdefault(key, []).append(stamp)
+        if unread:
+            results |= self._read({stamps[0][0].path: stamps for stamps in unread.values()}, spills)
+        return results
+
+    def _read(
+        self, unread: dict[str, list[index.Stamp]], spills: bool
+    ) -> dict[str, Findings | OSError]:
+        tasks = []
+        for path, stamps in unread.items():
+            entry = self._entries.get(path)
+            earlier = entry.reading if entry and entry.reading.reusable else None
+            tasks.append(Task(path, stamps[0][0].size, spills, earlier))
+        results: dict[str, Findings | OSError] = {}
+        done, total = 0, sum(task.size for task in tasks)
+        for task, reading in read_all(tasks, self._stored, self._settings.jobs):
+            for stamp in unread[task.path]:
+                path = stamp[0].path
+                if isinstance(reading, OSError):
+                    results[path] = reading
+                else:
+                    results[path] = reading.findings
+                    self._read_now[path] = stamp
+                    settled = index.is_settled(stamp, self._now)
+                    self._entries[path] = index.Entry(stamp if settled else (), reading)
+            done += task.size
+            self._watcher.scanned(done, total)
+        return results
+
+    def save(self, paths: Container[str]) -> None:
+        """Remember these files only: the entries of others hold titles that should be gone."""
+        kept = {p: e for p, e in self._entries.items() if p in paths and e.reading.reusable}
+        if kept != self._loaded or not kept:
+            index.save(self._settings.home, kept)

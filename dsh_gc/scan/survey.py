@@ -1,0 +1,141 @@
+"""One look at everything: the value that the graph and every plan are made from."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dsh_gc.dsh.places import Places, find_places
+from dsh_gc.dsh.running import Running, find_running
+from dsh_gc.dsh.sessions import is_log_name
+from dsh_gc.dsh.storages import Standing, read_standing
+from dsh_gc.dsh.store import Store, list_store
+from dsh_gc.dsh.variants import Size, find_sources, measure_image
+from dsh_gc.errors import Cause, Problem
+from dsh_gc.nodes import Attachment, Findings, Holder, Image, OtherRoot, Session, Spill
+from dsh_gc.scan.roots import group_roots
+from dsh_gc.scan.scanner import Scanner
+from dsh_gc.scan.spills import SpillFinder
+from dsh_gc.scan.trash import Trash, list_trash
+from dsh_gc.scan.walk import Listing, is_ignored, list_roots
+from dsh_gc.settings import Settings
+from dsh_gc.watcher import Watcher
+
+_LISTINGS = 4  # a busy DSH changes some folder all the time, so listing again has to end
+
+
+@dataclass(frozen=True)
+class Survey:
+    settings: Settings
+    places: Places
+    now: int
+    running: Running | None
+    standing: Standing
+    store: Store
+    sessions: Sequence[Session]
+    others: Sequence[OtherRoot]
+    spills: Sequence[Spill]
+    sources: dict[str, str]  # the image that each variant was made from, where known
+    trash: Trash
+    problems: Sequence[Problem]
+
+
+def clock() -> int:
+    return time.time_ns()
+
+
+def take_survey(settings: Settings, watcher: Watcher) -> Survey:
+    now = clock()
+    places = find_places(settings.home)
+    running = find_running(places)
+    # The store comes before the roots. DSH writes an object before its reference, so in this
+    # order an upload during the scan is either not seen at all, or seen as young.
+    store = list_store(places)
+    trash = list_trash(settings.home)
+    attachments = [*store.objects, *store.links, *trash.stored]
+    stored = {node.digest for node in attachments if isinstance(node, Attachment)}
+    scanner = Scanner(settings, stored, time.time_ns(), watcher)
+
+    listing, findings = _read_roots(settings, places, scanner)
+    sessions, others = group_roots(listing, findings, places.session_roots)
+    trash.read(scanner)
+    holders: list[Holder] = [*sessions, *others, *trash.sessions]
+    holders += [node for node in trash.stored if isinstance(node, Spill)]
+    finder = SpillFinder(settings, places, holders)
+    spills = finder.find(listing, scanner)
+    holders += spills
+    scanner.save({path for holder in holders for path in _paths(holder)})
+
+    problems = [
+        *(problem for problem in places.problems if not is_ignored(problem.path, settings)),
+        *listing.problems,
+        *(
+            Problem(c, path, detail)
+            for path, found in findings.items()
+            for c, detail in found.flaws
+        ),
+        *finder.problems,
+        *store.problems,
+        *trash.problems,
+    ]
+    return Survey(
+        settings=settings,
+        places=places,
+        now=now,
+        running=running,
+        standing=read_standing(places.storages),
+        store=store,
+        sessions=sessions,
+        others=others,
+        spills=spills,
+        sources=_variant_sources(store, holders, settings.home),
+        trash=trash,
+        problems=list(dict.fromkeys(problems)),
+    )
+
+
+def _read_roots(
+    settings: Settings, places: Places, scanner: Scanner
+) -> tuple[Listing, dict[str, Findings]]:
+    """List and read until nothing has moved meanwhile. Only what changed is read again."""
+    for _ in range(_LISTINGS):
+        listing = list_roots(settings, places)
+        findings = {}
+        for path, result in scanner.scan(listing.roots).items():
+            if isinstance(result, Findings):
+                findings[path] = result
+            elif isinstance(result, FileNotFoundError):
+                listing.vanished.append(path)
+            else:
+                listing.problems.append(Problem.unreadable(path, result))
+        if not listing.vanished and not listing.is_stale():
+            break
+    for path in listing.vanished:
+        name = os.path.basename(path)
+        if is_log_name(name) or not name.endswith((".tmp", ".lock", "-wal", "-shm", "-journal")):
+            detail = "moved while it was being read, and files keep moving"
+            listing.problems.append(Problem(Cause.UNREADABLE, path, detail))
+    return listing, findings
+
+
+def _paths(holder: Holder) -> Iterator[str]:
+    if isinstance(holder, Session):
+        yield from (file.path for file in holder.files)
+    else:
+        yield holder.file.path
+
+
+def _variant_sources(store: Store, holders: Sequence[Holder], home: str) -> dict[str, str]:
+    if not store.variants:
+        return {}
+    paths = {node.digest: node.file.path for node in store.objects if isinstance(node, Image)}
+    sizes: dict[str, Size | None] = {}
+    for found in (found for holder in holders for found in holder.findings):
+        for digest in found.mentions():
+            if digest in paths:
+                sizes.setdefault(digest, None)
+        for attached in found.attached:
+            if attached.digest in paths and not sizes.get(attached.digest):
+                sizes[attached.digest] = attached.size
+    variants = (variant.id for variant in store.variants)
+    return find_sources(variants, sizes, lambda digest: measure_image(paths[digest]), home)
