@@ -1,0 +1,146 @@
+"""The one graph of a home, and the walk that says what is live."""
+
+from collections.abc import Collection, Iterable, Iterator
+from enum import StrEnum
+from itertools import chain
+from typing import TYPE_CHECKING
+
+import networkx as nx
+
+from dsh_gc.dsh.spill import owner_key
+from dsh_gc.dsh.store import fold
+from dsh_gc.nodes import FileObject, Holder, Image, Link, Node, Session, Spill, Variant
+from dsh_gc.scan.survey import Survey
+
+if TYPE_CHECKING:
+    Graph = nx.DiGraph[Node]
+else:
+    Graph = nx.DiGraph
+
+
+class Edge(StrEnum):
+    ATTACHED = "attached"
+    MENTIONED = "mentioned"
+    SPILL = "spill"  # a holder names a spill file
+    OWNS = "owns"  # a session made a spill file
+    LINK = "link"  # from a link to its object
+    VARIANT = "variant"  # from an image to a copy made from it
+    SUBAGENT = "subagent"  # from a parent to its child; lineage keeps nothing alive
+    FORK = "fork"
+
+
+KEEPING = frozenset(Edge) - {Edge.SUBAGENT, Edge.FORK}
+
+_Edges = Iterator[tuple[Node, Node, Edge]]
+
+
+def reach(graph: Graph, starts: Iterable[Node], along: Collection[Edge]) -> set[Node]:
+    """The starts, and all that they lead to by these kinds of edge."""
+    successors = dict(graph.adjacency())
+    reached = set(starts)
+    pending = list(reached)
+    while pending:
+        for node, edge in successors[pending.pop()].items():
+            if node not in reached and edge["kind"] in along:
+                reached.add(node)
+                pending.append(node)
+    return reached
+
+
+def sources(graph: Graph, node: Node, along: Collection[Edge]) -> list[Node]:
+    """The nodes that lead directly to this one."""
+    return [source for source, edge in graph.pred[node].items() if edge["kind"] in along]
+
+
+def build_graph(survey: Survey) -> Graph:
+    """What is in the trash is in the graph too, so that we see when it is wanted again."""
+    store, trash = survey.store, survey.trash
+    sessions = [*survey.sessions, *trash.sessions]
+    stored = [*store.objects, *store.links, *survey.spills, *trash.stored]
+    spills = [node for node in stored if isinstance(node, Spill)]
+    attachments = _Attachments(stored)
+    holders: list[Holder] = [*sessions, *survey.others, *spills]
+
+    graph = Graph()
+    graph.add_nodes_from(chain(sessions, survey.others, stored, store.variants, store.staging))
+    edges = chain(
+        attachments.references(holders),
+        attachments.links_to_objects(),
+        attachments.images_to_variants(store.variants, survey.sources),
+        _spill_edges(holders, spills),
+        _lineage(sessions),
+    )
+    graph.add_edges_from((source, target, {"kind": kind}) for source, target, kind in edges)
+    return graph
+
+
+def edges_of(graph: Graph) -> _Edges:
+    for source, successors in graph.adjacency():
+        yield from ((source, target, edge["kind"]) for target, edge in successors.items())
+
+
+class _Attachments:
+    """Objects and links by digest. The digest alone decides, whatever a reference calls it."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        self.objects: dict[str, list[Image | FileObject]] = {}
+        self.links: dict[str, list[Link]] = {}
+        for node in nodes:
+            if isinstance(node, Link):
+                self.links.setdefault(node.digest, []).append(node)
+            elif isinstance(node, Image | FileObject):
+                self.objects.setdefault(node.digest, []).append(node)
+
+    def references(self, holders: Iterable[Holder]) -> _Edges:
+        stored = self.objects.keys() | self.links.keys()
+        for holder in holders:
+            # Mentions come first: of two edges between the same nodes, the graph keeps the last.
+            for found in holder.findings:
+                for digest in stored.intersection(found.mentions()):
+                    for node in chain(self.objects.get(digest, ()), self.links.get(digest, ())):
+                        yield holder, node, Edge.MENTIONED
+            for found in holder.findings:
+                for attached in found.attached:
+                    for node in self.objects.get(attached.digest, ()):
+                        yield holder, node, Edge.ATTACHED
+                    if links := self.links.get(attached.digest):
+                        # A name that fits no link may have been mangled by a copy: keep them all.
+                        name = fold(attached.name)
+                        for node in [link for link in links if fold(link.name) == name] or links:
+                            yield holder, node, Edge.ATTACHED
+
+    def links_to_objects(self) -> _Edges:
+        for digest, links in self.links.items():
+            for node in self.objects.get(digest, ()):
+                if isinstance(node, FileObject):
+                    yield from ((link, node, Edge.LINK) for link in links)
+
+    def images_to_variants(self, variants: Iterable[Variant], sources: dict[str, str]) -> _Edges:
+        for variant in variants:
+            for node in self.objects.get(sources.get(variant.id, ""), ()):
+                if isinstance(node, Image):
+                    yield node, variant, Edge.VARIANT
+
+
+def _spill_edges(holders: Iterable[Holder], spills: Iterable[Spill]) -> _Edges:
+    by_key: dict[str, list[Spill]] = {}
+    by_owner: dict[str, list[Spill]] = {}
+    for spill in spills:
+        by_key.setdefault(spill.key, []).append(spill)
+        by_owner.setdefault(spill.owner, []).append(spill)
+    for holder in holders if by_key else ():
+        ids = {holder.id} if isinstance(holder, Session) else set()
+        for found in holder.findings:
+            ids |= set() if isinstance(holder, Spill) else found.session_ids
+            for name in found.spills:
+                yield from ((holder, spill, Edge.SPILL) for spill in by_key.get(name.key, ()))
+        for id in ids:
+            yield from ((holder, spill, Edge.OWNS) for spill in by_owner.get(owner_key(id), ()))
+
+
+def _lineage(sessions: Collection[Session]) -> _Edges:
+    """Of several copies of a parent, the one that DSH lists stands for all."""
+    by_id = {session.id: session for session in sorted(sessions, key=lambda one: one.listed)}
+    for session in sessions:
+        if parent := by_id.get(session.parent or ""):
+            yield parent, session, Edge.SUBAGENT if session.is_subagent else Edge.FORK

@@ -1,0 +1,39 @@
+"""The graph read backwards: which roots keep a file, and how."""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from dsh_gc.graph import Edge
+from dsh_gc.marking import Mark
+from dsh_gc.nodes import Attachment, Node, Root, Spill, Stored
+
+
+class Hold(NamedTuple):
+    root: Root
+    how: Edge  # the reference to the file itself
+    through: tuple[Spill, ...]  # the spill files between the root and that reference
+
+
+def holds_on(mark: Mark, nodes: Iterable[Stored]) -> list[Hold]:
+    """The shortest chain from each root that keeps any of these nodes."""
+    seen: set[Node] = set(nodes)
+    pending: deque[tuple[Node, Edge | None, tuple[Spill, ...]]]
+    pending = deque((node, None, ()) for node in seen)
+    holds: dict[Root, Hold] = {}
+    while pending:
+        node, how, through = pending.popleft()
+        for source, edge in mark.graph.pred[node].items():
+            kind = edge["kind"]
+            if kind not in mark.keeping:
+                continue
+            if isinstance(source, Root):
+                if source not in holds or holds[source].how == Edge.MENTIONED:
+                    holds[source] = Hold(source, how or kind, through)
+            elif source not in seen:
+                seen.add(source)
+                if isinstance(source, Spill):
+                    pending.append((source, how or kind, (source, *through)))
+                elif isinstance(source, Attachment):  # a link or an image, on the way to its holder
+                    pending.append((source, how, through))
+    return sorted(holds.values(), key=lambda hold: hold.root.path)

@@ -1,0 +1,113 @@
+"""Which conversations a purge is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import NamedTuple
+
+from dsh_gc import margins
+from dsh_gc.dsh.storages import Records
+from dsh_gc.errors import UsageError
+from dsh_gc.families import Family, Lineage, freed_by, orphaned
+from dsh_gc.files import plain
+from dsh_gc.ids import match_sessions
+from dsh_gc.marking import Mark
+from dsh_gc.planning.plan import Skipped
+
+
+@dataclass(frozen=True, kw_only=True)
+class Purge:
+    """The sessions to remove, and how much goes with them. Selectors intersect."""
+
+    ids: Sequence[str] = ()
+    archived: bool = False
+    older_than: timedelta | None = None
+    larger_than: int | None = None
+    orphaned_subagents: bool = False
+    logs_only: bool = False
+    written_files: bool = False
+
+    def __post_init__(self) -> None:
+        if isinstance(self.ids, str):
+            raise UsageError("Purge.ids takes a list, not one string.")
+        limits = (self.older_than, self.larger_than)
+        if not (self.ids or self.archived or self.orphaned_subagents) and limits == (None, None):
+            raise UsageError(
+                "Say what to purge: session ids, --archived, --older-than, --larger-than or "
+                "--orphaned-subagents. To see the largest conversations: dsh-gc usage"
+            )
+        if self.logs_only and self.written_files:
+            raise UsageError("--logs-only and --written-files exclude each other. Give one.")
+
+
+class Selection(NamedTuple):
+    families: list[Family]
+    skipped: list[Skipped]
+    already_purged: dict[str, str]
+    has_orphans: bool
+
+
+def select(mark: Mark, lineage: Lineage, purge: Purge, records: Records) -> Selection:
+    survey = mark.survey
+    named, already_purged = _resolve(mark, lineage, purge.ids)
+    families = lineage.families(named if purge.ids else None)
+    orphans = set(orphaned(mark, families))
+    if purge.orphaned_subagents:
+        families = [family for family in families if family in orphans]
+    elif not purge.ids:  # a subagent whose parent is in a bin waits for it
+        families = [f for f in families if not f.head.is_subagent or f in orphans]
+    if purge.archived:
+        families = [family for family in families if family.head.id in survey.standing.archived]
+    if purge.older_than is not None:
+        cutoff = survey.now - margins.nanoseconds(purge.older_than)
+        families = [f for f in families if f.last_event is not None and f.last_event < cutoff]
+    if purge.larger_than is not None:
+        families = [f for f in families if freed_by(mark, f.sessions, records) > purge.larger_than]
+    reasons = {family: _protection(mark, family, named) for family in families}
+    return Selection(
+        [family for family in families if not reasons[family]],
+        [Skipped(family.head, reason) for family, reason in reasons.items() if reason],
+        already_purged,
+        not orphans.isdisjoint(families),
+    )
+
+
+def _resolve(mark: Mark, lineage: Lineage, given: Sequence[str]) -> tuple[set[str], dict[str, str]]:
+    """An id is only ever looked up among the sessions found, so none becomes a path."""
+    survey = mark.survey
+    trashed = {session.id: session.run or "" for session in survey.trash.sessions}
+    elsewhere = {session.id: session.path for session in survey.sessions if not session.listed}
+    named, already_purged = set(), {}
+    for text in given:
+        matches = match_sessions(text, [*lineage.copies, *trashed, *elsewhere])
+        if not matches:
+            raise UsageError(f"No session has the id {text!r}. To see the ids: dsh-gc usage")
+        if len(matches) > 1:
+            some = ", ".join(matches[:4]) + (", ..." if len(matches) > 4 else "")
+            raise UsageError(
+                f"{text!r} fits {len(matches)} sessions ({some}). Give more of the id."
+            )
+        id = matches[0]
+        if id in lineage.copies:
+            named.add(id)
+        elif id in trashed:
+            already_purged[id] = trashed[id]
+        else:
+            raise UsageError(
+                f"Session {id} is not where DSH lists sessions, but at {plain(elsewhere[id])}. "
+                "Remove it with whatever put it there, then run: dsh-gc sweep"
+            )
+    return named, already_purged
+
+
+def _protection(mark: Mark, family: Family, named: set[str]) -> str | None:
+    standing = mark.survey.standing
+    unnamed = family.ids - named
+    for state, ids in (("pinned", standing.pinned), ("scheduled", standing.scheduled)):
+        if family.head.id in unnamed & ids:
+            return f"it is {state}; name it by its id to purge it"
+        if protected := sorted(unnamed & ids):
+            return f"its subagent {protected[0]} is {state}; name both to purge them"
+    if standing.unreadable and family.head.id not in named:
+        return f"it may be pinned or scheduled, and {plain(standing.unreadable[0])} cannot be read"
+    return None
