@@ -1,0 +1,97 @@
+"""Renaming a plan's files into the trash."""
+
+import errno
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from threading import Event
+
+from dsh_gc.applying import disk
+from dsh_gc.applying.receipt import Receipt
+from dsh_gc.dsh.leases import lease
+from dsh_gc.dsh.sessions import LOCK_NAME
+from dsh_gc.errors import BusyError, reason
+from dsh_gc.files import File, Identity, describe, is_unchanged
+from dsh_gc.journal import Item
+from dsh_gc.nodes import Session
+from dsh_gc.planning.plan import Purged, Removal
+
+Move = tuple[Removal, Item]
+
+
+class Guard:
+    """Knows whether a file is still as it was marked. An upload of the same bytes changes it."""
+
+    def __init__(self) -> None:
+        self._checked: dict[Identity, bool] = {}
+        self._touched_by_us: dict[str, File] = {}
+
+    def allows(self, file: File, *, follow: bool = False) -> bool:
+        """Each inode is checked once, since removing its first link changes the others."""
+        if file.links <= 1:
+            return is_unchanged(self._touched_by_us.get(file.path, file), follow=follow)
+        if file.identity not in self._checked:
+            expected = self._touched_by_us.get(file.path, file)
+            self._checked[file.identity] = is_unchanged(expected, follow=follow)
+        return self._checked[file.identity]
+
+    def accept(self, files: Iterable[File]) -> None:
+        """Take these as they are now: we have just deleted other links of theirs."""
+        for file in files:
+            if os.path.lexists(file.path):
+                self._touched_by_us[file.path] = describe(file.path)
+
+
+def move_files(moves: Iterable[Move], guard: Guard, receipt: Receipt, stop: Event) -> None:
+    for removal, item in moves:
+        if stop.is_set():
+            return
+        try:
+            if guard.allows(removal.files[0]):
+                disk.rename(item.origin, item.trashed)
+            elif os.path.lexists(item.origin):
+                receipt.fail(item.origin, "has changed since the mark, so it stays")
+        except OSError as error:
+            receipt.fail(item.origin, error)
+
+
+def move_families(
+    families: Sequence[Purged], moves: Iterable[Move], guard: Guard, receipt: Receipt, stop: Event
+) -> list[Purged]:
+    """Move each family whole or not at all. Returns those that stay."""
+    items = {item.origin: item for _, item in moves}
+    staying = []
+    for purged in families:
+        moved: list[Item] = []
+        try:
+            for session in purged.family.sessions:
+                if stop.is_set():
+                    raise InterruptedError(errno.EINTR, "interrupted")
+                if session.path not in items:
+                    raise OSError(errno.EXDEV, "there is no trash on its volume")
+                _move_session(session, items[session.path], guard)
+                moved.append(items[session.path])
+        except OSError as error:
+            for item in moved:
+                disk.rename(item.trashed, item.origin)
+            if not stop.is_set():
+                receipt.fail(session.path, f"{reason(error)}, so its whole family stays")
+            staying.append(purged)
+        else:
+            receipt.purged_sessions += sorted(purged.family.ids)
+    return staying
+
+
+def _move_session(session: Session, item: Item, guard: Guard) -> None:
+    """The lease is given up after the rename, so a family of thousands needs one descriptor."""
+    had_lock = os.path.lexists(os.path.join(session.path, LOCK_NAME))
+    try:
+        with lease(session.path):
+            if not all(guard.allows(file, follow=True) for file in session.files):
+                raise OSError(errno.ESTALE, "it has changed since the mark")
+            disk.rename(item.origin, item.trashed)
+    except BlockingIOError:
+        raise BusyError(f"DSH has session {session.id} open. Quit DSH, then try again.") from None
+    if not had_lock and os.path.lexists(lock := os.path.join(item.trashed, LOCK_NAME)):
+        with suppress(OSError):
+            disk.delete_file(lock)  # taking the lease made it

@@ -1,0 +1,147 @@
+"""Taking things out of the trash: single files that are wanted again, or a whole run."""
+
+import errno
+import filecmp
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+
+from dsh_gc.applying import disk
+from dsh_gc.applying.receipt import Receipt
+from dsh_gc.applying.trash import close_if_empty, set_state, write_journal
+from dsh_gc.dsh.places import Places
+from dsh_gc.dsh.sessions import LOCK_NAME, generation, session_folders, session_id
+from dsh_gc.dsh.storages import Entry, Storage
+from dsh_gc.files import entries, plain
+from dsh_gc.journal import Item, Journal, State
+from dsh_gc.nodes import Session, Variant
+from dsh_gc.planning.plan import CACHE_RECORD
+from dsh_gc.scan.trash import Trashed
+
+
+def put_back(wanted: Iterable[Trashed], receipt: Receipt) -> set[str]:
+    """Returns the runs that still hold something wanted, and so must not expire."""
+    stuck = set()
+    for journal, item in wanted:
+        try:
+            _restore(journal, item, receipt)
+        except OSError as error:
+            receipt.fail(
+                item.origin, f"is referenced again, but is still in the trash: {error.strerror}"
+            )
+            stuck.add(journal.run)
+    return stuck
+
+
+def undo_run(journal: Journal, places: Places, receipt: Receipt) -> None:
+    """Attachments, then sessions, then their entries: no session is ever back without its files.
+
+    Repeating any part is harmless, so this also recovers a run that was killed, in or out.
+    """
+    journal = set_state(journal, State.OPEN)
+    receipt.undone_runs.append(journal.run)
+    held = journal.held()
+    sessions = [item for item in held if item.kind == Session.kind]
+    is_done = _restore_all(journal, (item for item in held if item.kind != Session.kind), receipt)
+    if is_done:
+        is_done = _restore_all(
+            journal, _without_duplicates(journal, sessions, places, receipt), receipt
+        )
+    else:
+        for item in sessions:
+            receipt.fail(item.origin, "waits in the trash for its attachments")
+
+    left = {_id(item) for item in journal.items if item.kind == Session.kind and not _is_back(item)}
+    is_done &= _restore_entries([e for e in journal.entries if e.session not in left], receipt)
+    if is_done and not close_if_empty(journal):  # what is left was in the way of something
+        journal = replace(journal, entries=tuple(e for e in journal.entries if e.session in left))
+        write_journal(journal)
+        set_state(journal, State.KEPT)
+
+
+def _restore_all(journal: Journal, items: Iterable[Item], receipt: Receipt) -> bool:
+    """Returns false if something failed that trying again may cure."""
+    is_done = True
+    for item in items:
+        try:
+            _restore(journal, item, receipt)
+        except OSError as error:
+            receipt.fail(item.origin, error)
+            is_done &= isinstance(error, FileExistsError)
+    return is_done
+
+
+def _restore(journal: Journal, item: Item, receipt: Receipt) -> None:
+    if os.path.lexists(item.origin):
+        is_derived = item.kind in (Variant.kind, CACHE_RECORD)
+        if not is_derived and not filecmp.cmp(item.trashed, item.origin, shallow=False):
+            raise FileExistsError(
+                errno.EEXIST, "something else is there now; ours stays in the trash"
+            )
+        disk.delete_file(item.trashed)  # the same bytes came back by themselves
+        return
+    folder = os.path.dirname(item.origin)
+    disk.make_folder(folder, journal.folder_modes.get(folder, 0o700))
+    disk.rename(item.trashed, item.origin)
+    receipt.restored_files += 1
+    receipt.restored_sessions += item.kind == Session.kind
+
+
+def _without_duplicates(
+    journal: Journal, sessions: list[Item], places: Places, receipt: Receipt
+) -> list[Item]:
+    """One id in two folders would break DSH's whole list of sessions."""
+    if not sessions:
+        return []
+    waiting = set(sessions)
+    ours = {item.origin for item in journal.items if item not in waiting}
+    existing = {
+        os.path.basename(folder): folder
+        for root in places.session_roots
+        for folder in session_folders(root)
+        if folder not in ours and any(generation(e.name) is not None for e in entries(folder))
+    }
+    free = []
+    for item in sessions:
+        if other := existing.get(os.path.basename(item.origin)):
+            receipt.fail(item.origin, f"stays in the trash: its id exists again, at {plain(other)}")
+        else:
+            _clear_husk(item.origin)
+            free.append(item)
+    return free
+
+
+def _clear_husk(folder: str) -> None:
+    """A failed attempt to open a purged session can leave a folder with just a lock in it."""
+    found = entries(folder)
+    if [entry.name for entry in found] == [LOCK_NAME]:
+        disk.delete_file(found[0].path)
+    disk.remove_if_empty(folder)
+
+
+def _restore_entries(removed: list[Entry], receipt: Receipt) -> bool:
+    is_done = True
+    for path in sorted({entry.storage for entry in removed}):
+        try:
+            disk.discard_staged(os.path.dirname(path))
+            storage = Storage(path)
+            if not storage.is_known:
+                receipt.fail(path, "now has a version that dsh-gc does not know, and is left alone")
+            elif storage.restore(entry for entry in removed if entry.storage == path):
+                disk.write_atomically(path, storage.encode())
+        except FileNotFoundError:  # DSH has dropped this storage, or the user has reset it
+            pass
+        except ValueError:
+            receipt.fail(path, "is not valid JSON, and is left alone")
+        except OSError as error:
+            receipt.fail(path, error)
+            is_done = False
+    return is_done
+
+
+def _id(item: Item) -> str:
+    return session_id(os.path.basename(item.origin))
+
+
+def _is_back(item: Item) -> bool:
+    return os.path.lexists(item.origin) and not os.path.lexists(item.trashed)

@@ -1,0 +1,115 @@
+"""A run's trash, from its journal being written to its last file being deleted."""
+
+import os
+import stat
+from contextlib import suppress
+from dataclasses import replace
+from threading import Event
+
+from dsh_gc.applying import disk
+from dsh_gc.applying.receipt import Receipt
+from dsh_gc.files import ancestor, entries, resolves_inside
+from dsh_gc.journal import VOLUME_TRASH, Item, Journal, State, encode, home_trash
+from dsh_gc.margins import nanoseconds
+from dsh_gc.nodes import Link, Spill
+from dsh_gc.planning.plan import Plan, Removal
+
+
+def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[tuple[Removal, Item]]]:
+    """Write and sync the journal. Nothing has moved yet."""
+    survey = plan.mark.survey
+    home = survey.settings.home
+    disk.make_folder(home_trash(home))
+    trashes = {os.stat(home_trash(home)).st_dev: home_trash(home)}
+    moves: list[tuple[Removal, Item]] = []
+    for move in plan.moves:
+        device = move.files[0].device
+        trash = trashes.get(device) or _trash_beside(move, survey.places.session_roots)
+        if trash is None:
+            receipt.fail(move.path, "its volume has no place for a trash outside the sessions")
+            continue
+        if move.kind != Spill.kind:  # a temp folder is no place for anything else
+            trashes[device] = trash
+        trashed = f"{trash}{os.sep}{receipt.run}{os.sep}{len(moves)}"
+        moves.append((move, Item(move.kind, move.path, trashed, move.frees)))
+
+    modes = {}
+    for folder in {
+        os.path.dirname(m.path) for m in plan.moves if m.kind in (Link.kind, Spill.kind)
+    }:
+        with suppress(OSError):
+            modes[folder] = stat.S_IMODE(os.stat(folder).st_mode)
+    journal = Journal(
+        home=home,
+        run=receipt.run,
+        state=State.OPEN,
+        command=plan.command,
+        time=survey.now,
+        keep_until=survey.now + nanoseconds(survey.settings.keep),
+        ignore_mentions=survey.settings.ignore_mentions,
+        items=tuple(item for _, item in moves),
+        folder_modes=modes,
+        entries=tuple(plan.entries),
+    )
+    write_journal(journal)
+    for folder in journal.folders:
+        with suppress(OSError):  # then each move into it fails, and is reported
+            disk.make_folder(folder)
+    return journal, moves
+
+
+def _trash_beside(move: Removal, session_roots: list[str]) -> str | None:
+    """A place on the file's own volume. In a session root, a trash would break DSH's list."""
+    folder = ancestor(os.path.realpath(move.path), move.depth)
+    while any(resolves_inside(folder, root) for root in session_roots):
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    with suppress(OSError):
+        if os.stat(folder).st_dev == move.files[0].device:
+            return os.path.join(folder, VOLUME_TRASH)
+    return None
+
+
+def write_journal(journal: Journal) -> None:
+    disk.make_folder(os.path.dirname(journal.path))
+    disk.write_atomically(journal.path, encode(journal))
+
+
+def set_state(journal: Journal, state: State) -> Journal:
+    changed = replace(journal, state=state)
+    if state != journal.state:
+        disk.rename(journal.path, changed.path)
+        disk.sync_folder(os.path.dirname(changed.path))
+    return changed
+
+
+def close_if_empty(journal: Journal) -> bool:
+    """Drop the journal of a run that holds nothing any more."""
+    if journal.held():
+        return False
+    for folder in journal.folders:
+        disk.sync_folder(folder)
+        disk.remove_if_empty(folder)
+        if os.path.basename(trash := os.path.dirname(folder)) == VOLUME_TRASH:
+            disk.remove_if_empty(trash)
+    disk.delete_file(journal.path)
+    return True
+
+
+def expire(journal: Journal, receipt: Receipt, stop: Event) -> None:
+    """Delete a run's trash for good."""
+    try:
+        journal = set_state(journal, State.EXPIRING)
+        ours = {item.trashed for item in journal.items}
+        for entry in (entry for folder in journal.folders for entry in entries(folder)):
+            if stop.is_set():
+                return
+            try:
+                if entry.path in ours:
+                    disk.delete_entry(entry, receipt.count_deletion)
+            except OSError as error:
+                receipt.fail(entry.path, error)
+        if close_if_empty(journal):
+            receipt.expired_runs.append(journal.run)
+    except OSError as error:
+        receipt.fail(journal.path, error)
