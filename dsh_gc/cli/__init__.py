@@ -1,0 +1,55 @@
+"""The command line. Commands import what they use when they run, so that `--help` is instant."""
+
+import gc
+import io
+import sys
+
+import click
+
+from dsh_gc.cli import changing, demo, looking
+from dsh_gc.cli.invocation import Group
+from dsh_gc.version import __version__
+
+
+@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="dsh-gc")
+def cli() -> None:
+    """Free the space in a DeepSeek Harness (DSH) home, and lose nothing that a session needs.
+
+    Nothing is removed without --apply, and what is removed goes to a trash first.
+
+    \b
+    What can go?                          dsh-gc mark
+    The disk is full                      dsh-gc usage
+    Get rid of a pasted secret            dsh-gc why FILE
+    Every turn says "transport failed"    dsh-gc check
+    Try it on a sample home               dsh-gc demo
+    """
+
+
+for _command in (
+    looking.mark,
+    changing.sweep,
+    changing.purge,
+    changing.undo,
+    changing.trash,
+    changing.check,
+    looking.why,
+    looking.usage,
+    looking.report,
+    looking.graph,
+    demo.demo,
+):
+    cli.add_command(_command)
+
+
+def main() -> None:
+    # A mark builds many small objects and drops none, so the cycle collector only costs time.
+    gc.set_threshold(1_000_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a GBK console cannot show every title
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        cli(prog_name="dsh-gc", windows_expand_args=False)  # --ignore takes globs as they are
+    finally:
+        gc.freeze()

@@ -1,0 +1,195 @@
+"""The commands that can change a home."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dsh_gc.cli import options
+from dsh_gc.cli.invocation import Group, Invocation, invoked
+
+if TYPE_CHECKING:
+    from dsh_gc.applying.receipt import Receipt
+    from dsh_gc.planning.plan import Plan
+
+DAMAGE_FOUND, DONE_IN_PART = 1, 5
+
+
+@click.command()
+@options.applying
+@options.keeping
+@options.scanning
+@invoked
+def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
+    """Remove the files that no session needs.
+
+    These are attachments and spill files that nothing refers to, cached copies of such images,
+    and what failed uploads left behind. A sweep never removes a session, and is safe while DSH
+    runs. To have the space back at once, quit DSH and add --keep 0.
+    """
+    from dsh_gc import api
+    from dsh_gc.report.plans import sweep_lines
+
+    if apply:
+        _show_receipt(
+            call, api.apply(call.home, call.options, plan_id=plan_id, watcher=call.watcher)
+        )
+    else:
+        plan = api.plan(call.mark())
+        _preview(call, plan, lambda: sweep_lines(plan, call.words, call.flags(["keep", "plan_id"])))
+
+
+@click.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--archived", is_flag=True, help="Select archived conversations.")
+@click.option("--older-than", type=options.DURATION, help="Select by last activity: 90d, 12w.")
+@click.option("--larger-than", type=options.SIZE, help="Select by what they would free: 100MB.")
+@click.option("--orphaned-subagents", is_flag=True, help="Select subagents whose parent is gone.")
+@click.option("--logs-only", is_flag=True, help="Leave their attachments and spill.")
+@click.option(
+    "--written-files",
+    is_flag=True,
+    help="Also take workspace files that they created, if unchanged since.",
+)
+@options.applying
+@options.keeping
+@options.scanning
+@invoked
+def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: Any) -> None:
+    """Remove conversations, and what only they held.
+
+    A conversation must fit every selector given. Its subagents go with it, and its forks stay.
+    A pinned or scheduled one goes only when you give its id. Quit DSH before --apply.
+    """
+    from dsh_gc import Purge, api
+    from dsh_gc.report.plans import purge_lines
+
+    request = Purge(**selectors)
+    if apply:
+        receipt = api.apply(
+            call.home, call.options, purge=request, plan_id=plan_id, watcher=call.watcher
+        )
+        _show_receipt(call, receipt)
+    else:
+        plan = api.plan(call.mark(), request)
+        flags = call.flags([*(selectors.keys() - {"ids"}), "keep", "plan_id"])
+        _preview(call, plan, lambda: purge_lines(plan, call.words, flags, request.ids))
+
+
+@click.command()
+@click.argument("run", required=False)
+@options.on_home
+@invoked
+def undo(call: Invocation, run: str | None) -> None:
+    """Put back what the last sweep or purge removed.
+
+    RUN picks another run: see dsh-gc trash list. This acts at once and never overwrites a file.
+    """
+    from dsh_gc import api
+    from dsh_gc.report.receipts import receipt_json, undo_lines
+
+    receipt = api.undo(call.home, run)
+    call.show(
+        lambda: undo_lines(receipt, call.words),
+        lambda: receipt_json(receipt, call.words.home),
+        receipt.warnings,
+        code=0 if receipt.is_complete else DONE_IN_PART,
+    )
+
+
+@click.group(cls=Group)
+def trash() -> None:
+    """List the trash, or empty it."""
+
+
+@trash.command("list")
+@options.on_home
+@invoked
+def list_runs(call: Invocation) -> None:
+    """Show the runs that can be undone."""
+    from dsh_gc.journal import read_journals
+    from dsh_gc.report.receipts import trash_json, trash_lines
+
+    home = call.words.home
+    journals, warnings = read_journals(home)
+    call.show(
+        lambda: trash_lines(journals, call.words), lambda: trash_json(journals, home), warnings
+    )
+
+
+@trash.command()
+@options.applying
+@options.scanning
+@invoked
+def empty(call: Invocation, apply: bool, plan_id: str | None) -> None:
+    """Delete the trash for good. Quit DSH first.
+
+    The home is marked again, and whatever is referenced by now is put back instead.
+    """
+    from dsh_gc import api
+    from dsh_gc.planning.sweep import plan_emptying
+    from dsh_gc.report.plans import emptying_lines
+
+    if apply:
+        _show_receipt(call, api.empty_trash(call.home, call.options, plan_id, call.watcher))
+    else:
+        plan = plan_emptying(call.mark())
+        _preview(call, plan, lambda: emptying_lines(plan, call.words))
+
+
+@click.command()
+@click.option("--read-data", is_flag=True, help="Read every attachment, to find corrupt ones too.")
+@click.option("--repair", is_flag=True, help="Restore them from the trash or a surviving link.")
+@click.option(
+    "--from",
+    "sources",
+    type=options.PATH,
+    multiple=True,
+    help="With --repair, search this folder or zip too.",
+)
+@options.scanning
+@invoked
+def check(call: Invocation, read_data: bool, repair: bool, sources: tuple[str, ...]) -> None:
+    """Find and repair missing attachments.
+
+    If every turn of one session fails with "transport failed", the cause is often not the
+    network but an image that was deleted. Putting the same bytes back revives the session.
+    Copies are found and verified by SHA-256, whatever they are called.
+    """
+    from dsh_gc import checking
+    from dsh_gc.report.checks import check_json, check_lines
+
+    if sources and not repair:
+        raise click.UsageError("--from is for repairing: add --repair.")
+    if repair:
+        result = checking.check_and_repair(
+            call.home, call.options, read_data, sources, call.watcher
+        )
+    else:
+        result = checking.check(call.home, call.options, read_data, call.watcher)
+    call.words.learn(result.mark)
+    code = DAMAGE_FOUND if result.damage else 0
+    call.show_marked(
+        result.mark, lambda: check_lines(result, call.words), lambda: check_json(result), code
+    )
+
+
+def _preview(call: Invocation, plan: Plan, lines: Callable[[], list[str]]) -> None:
+    from dsh_gc.report.plans import plan_json
+
+    call.show(lines, lambda: plan_json(plan), plan.warnings, plan.refusals)
+
+
+def _show_receipt(call: Invocation, receipt: Receipt) -> None:
+    from dsh_gc.report.receipts import receipt_json, receipt_lines
+
+    if receipt.plan:
+        call.words.learn(receipt.plan.mark)
+    call.show(
+        lambda: receipt_lines(receipt, call.words),
+        lambda: receipt_json(receipt, call.words.home),
+        receipt.warnings,
+        code=0 if receipt.is_complete else DONE_IN_PART,
+    )

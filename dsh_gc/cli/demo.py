@@ -1,0 +1,48 @@
+"""`demo`: the real commands, on a sample home."""
+
+import os
+
+import click
+
+from dsh_gc.cli import options
+from dsh_gc.errors import reason
+
+_STEPS = (["mark"], ["sweep", "--apply"], ["undo"])
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", required=False, type=options.PATH)
+@click.pass_context
+def demo(context: click.Context, folder: str | None) -> None:
+    """Build a sample home, then mark, sweep and undo there.
+
+    DIR must be new or empty. By default, it is a new folder in the temp folder.
+    """
+    import tempfile
+    from pathlib import Path
+
+    from dsh_gc.report.words import Words
+    from dsh_gc.sample.story import build_demo_home
+
+    try:
+        home = os.path.abspath(folder or tempfile.mkdtemp(prefix="dsh-gc-demo-"))
+        os.makedirs(home, exist_ok=True)
+        if os.listdir(home):
+            raise click.UsageError(f"{home} is not empty. Name a new folder, or none.")
+        build_demo_home(Path(home))
+    except OSError as error:
+        raise click.UsageError(
+            f"The sample cannot be written: {reason(error)}. Name another folder."
+        ) from None
+
+    words = Words(home_flags=["--home", home])
+    click.echo(
+        "This sample home has sessions that were deleted by hand, and what they left behind."
+    )
+    for step in _STEPS:
+        click.secho(f"\n$ {words.command(*step)}", bold=True)
+        root = context.find_root().command
+        if code := root.main([*step, "--home", home], "dsh-gc", standalone_mode=False):
+            context.exit(code)
+    click.echo(f"\nThe sample is yours to try things on, or to delete: {words.text(home)}")
+    click.echo("Next, look at your own home, which changes nothing: dsh-gc mark")

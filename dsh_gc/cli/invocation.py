@@ -1,0 +1,163 @@
+"""One call of a command: its options, its output and its exit code."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+
+import click
+
+from dsh_gc.errors import Error, Problem, RefusedError, os_errors
+from dsh_gc.units import format_duration
+
+if TYPE_CHECKING:
+    from dsh_gc.marking import Mark
+    from dsh_gc.report.data import Json
+
+Parameters = ParamSpec("Parameters")
+
+_REPEATED = (
+    "roots",
+    "spill_roots",
+    "ignore",
+    "grace",
+    "ignore_mentions",
+    "all_caches",
+    "salvage",
+    "trust_roots",
+)
+
+
+class Invocation:
+    def __init__(self, values: dict[str, Any]) -> None:
+        """Takes the shared options out of `values`."""
+        from dsh_gc.cli.progress import Progress
+        from dsh_gc.report.words import Words
+        from dsh_gc.settings import Options
+
+        self._context = click.get_current_context()
+        self.home: str | None = values.pop("home")
+        self.as_json: bool = values.pop("as_json")
+        names = [field.name for field in dataclasses.fields(Options)]
+        self.options = Options(**{name: values.pop(name) for name in names if name in values})
+        self.watcher = Progress()
+        self.words = Words(
+            full_ids=values.pop("full_ids"),
+            verbose=values.pop("verbose"),
+            home_flags=self.flags(["home"]),
+            scan_flags=self.flags(_REPEATED),
+        )
+
+    def flags(self, names: Sequence[str]) -> list[str]:
+        """These options as the user gave them, to repeat in a suggested command."""
+        flags = []
+        for option in (one for one in self._context.command.params if one.name in names):
+            value = self._context.params[option.name or ""]
+            if isinstance(value, bool):
+                flags += option.opts[:1] if value else option.secondary_opts
+            elif value is not None:
+                for one in value if option.multiple else [value]:
+                    text = format_duration(one) if isinstance(one, timedelta) else str(one)
+                    flags += [option.opts[0], text]
+        return flags
+
+    def mark(self) -> Mark:
+        from dsh_gc import api
+
+        mark = api.mark(self.home, self.options, watcher=self.watcher)
+        self.words.learn(mark)
+        return mark
+
+    def show(
+        self,
+        lines: Callable[[], Iterable[str]],
+        body: Callable[[], Json],
+        warnings: Sequence[Problem] = (),
+        refusals: Sequence[Problem] = (),
+        code: int = 0,
+    ) -> None:
+        """Print a result in the form asked for, and end with its exit code."""
+        from dsh_gc.report.problems import refusal_lines, warning_lines
+
+        self.watcher.close()
+        code = code or (RefusedError.exit_code if refusals else 0)
+        self._say(warning_lines(warnings, self.words), err=True)
+        self._say([self._document(body(), warnings, refusals, code)] if self.as_json else lines())
+        if refusals:
+            headline = "Some references may be out of sight, so dsh-gc will remove nothing."
+            self._say(["", *refusal_lines(headline, refusals, self.words)], err=True)
+        self._context.exit(code)
+
+    def show_marked(
+        self,
+        mark: Mark,
+        lines: Callable[[], Iterable[str]],
+        body: Callable[[], Json],
+        code: int = 0,
+    ) -> None:
+        self.show(lines, body, mark.warnings, mark.refusals, code)
+
+    def fail(self, error: Error) -> None:
+        from dsh_gc.report.problems import refusal_lines
+
+        self.watcher.close()
+        refusals = error.problems if isinstance(error, RefusedError) else ()
+        if self.as_json:
+            self._say([self._document({"error": str(error)}, (), refusals, error.exit_code)])
+        self._say(refusal_lines(str(error), refusals, self.words), err=True)
+        self._context.exit(error.exit_code)
+
+    def _document(
+        self, body: Json, warnings: Sequence[Problem], refusals: Sequence[Problem], code: int
+    ) -> str:
+        from dsh_gc.report import data
+
+        command = self._context.command_path.partition(" ")[2]
+        return data.document(command, body, code, warnings, refusals)
+
+    def _say(self, lines: Iterable[str], err: bool = False) -> None:
+        if text := "\n".join(lines):
+            click.echo(self.words.safe(text), err=err)
+
+
+def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Callable[..., None]:
+    """Give a command its invocation, and turn every error into a message and an exit code."""
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        from dsh_gc.dsh.home import find_home
+
+        invocation = Invocation(values)
+        try:
+            with os_errors():
+                invocation.words.home = find_home(invocation.home)
+                command(invocation, **values)  # type: ignore[call-arg]
+        except Error as error:
+            invocation.fail(error)
+        except KeyboardInterrupt:
+            invocation.fail(Error("Interrupted. Nothing is lost; to go on, run the command again."))
+
+    return run
+
+
+class Group(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of use, not of the alphabet
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """A program that asks for JSON gets it for a wrong option too."""
+        wants_json = "--json" in ctx.args and ctx.parent is None
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            from dsh_gc.report import data
+
+            if wants_json:
+                command = ctx.invoked_subcommand or ""
+                click.echo(
+                    data.document(command, {"error": error.format_message()}, error.exit_code)
+                )
+            raise

@@ -1,0 +1,115 @@
+"""The commands that change nothing in a home."""
+
+import click
+
+from dsh_gc.cli import options
+from dsh_gc.cli.invocation import Invocation, invoked
+
+
+@click.command()
+@options.scanning
+@invoked
+def mark(call: Invocation) -> None:
+    """Show what is in use, and what is garbage."""
+    from dsh_gc.explain.advice import summarise
+    from dsh_gc.report.marks import mark_json, mark_lines
+
+    summary = summarise(call.mark())
+    call.show_marked(
+        summary.mark, lambda: mark_lines(summary, call.words), lambda: mark_json(summary)
+    )
+
+
+@click.command()
+@click.argument("query", metavar="ID|NAME|PATH")
+@options.scanning
+@invoked
+def why(call: Invocation, query: str) -> None:
+    """Show who keeps a file, or what a session holds.
+
+    Give the start of a digest, an attachment's name, a path in the store, any file on this
+    computer (it is matched by content), or a session id.
+    """
+    from dsh_gc.explain.why import explain
+    from dsh_gc.report.answers import why_json, why_lines
+
+    answer = explain(call.mark(), query)
+    call.show_marked(answer.mark, lambda: why_lines(answer, call.words), lambda: why_json(answer))
+
+
+@click.command()
+@click.option(
+    "--by",
+    type=click.Choice(["conversation", "project"]),
+    default="conversation",
+    show_default=True,
+    help="What to rank.",
+)
+@click.option(
+    "--top", type=click.IntRange(1), default=10, metavar="N", help="Rows to show.  [default: 10]"
+)
+@options.scanning
+@invoked
+def usage(call: Invocation, by: str, top: int) -> None:
+    """Show where the space is, and what a purge would free."""
+    from dsh_gc.explain.retained import rank_conversations, rank_projects
+    from dsh_gc.explain.space import measure_space
+    from dsh_gc.report.usages import usage_json, usage_lines
+
+    mark = call.mark()
+    space = measure_space(mark)
+    ranking = rank_projects(mark) if by == "project" else rank_conversations(mark)
+    call.show_marked(
+        mark,
+        lambda: usage_lines(mark, space, ranking, top, call.words),
+        lambda: usage_json(mark, space, ranking),
+    )
+
+
+@click.command()
+@click.argument("file", metavar="FILE.html", type=options.PATH)
+@options.scanning
+@invoked
+def report(call: Invocation, file: str) -> None:
+    """Write a web page of the space, with pictures of the garbage.
+
+    The page is one file and loads nothing from the network. It shows titles and images, so
+    share it with care.
+    """
+    from dsh_gc.explain.retained import rank_conversations
+    from dsh_gc.explain.space import measure_space
+    from dsh_gc.report.page import render_page
+    from dsh_gc.report.saving import save_output, saved_json
+
+    mark = call.mark()
+    page = render_page(mark, measure_space(mark), rank_conversations(mark), call.words)
+    path = save_output(file, page)
+    line = f"Wrote {call.words.text(path)}. Next, open it in a browser."
+    call.show_marked(mark, lambda: [line], lambda: saved_json(mark, path))
+
+
+@click.command()
+@click.argument("session", required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["dot", "graphml", "json"]),
+    help="[default: by the ending of --output, else dot]",
+)
+@click.option("--output", "-o", type=options.PATH, help="Write this file, in UTF-8.")
+@options.scanning
+@invoked
+def graph(call: Invocation, session: str | None, form: str | None, output: str | None) -> None:
+    """Export the graph of the home, or of one session's family."""
+    from dsh_gc.report.export import encode_graph, graph_json
+    from dsh_gc.report.saving import save_output, saved_json
+
+    mark = call.mark()
+    body = graph_json(mark, session, call.words)
+    if output:
+        path = save_output(output, encode_graph(body, form or output.rpartition(".")[2].lower()))
+        line = f"Wrote {call.words.text(path)}."
+        call.show_marked(mark, lambda: [line], lambda: saved_json(mark, path))
+    else:
+        call.as_json |= form == "json"
+        call.show_marked(mark, lambda: [encode_graph(body, form or "dot")], lambda: body)

@@ -1,0 +1,121 @@
+"""Every byte of a home, sorted by what it is."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from dsh_gc.dsh.home import OWN_PREFIX
+from dsh_gc.dsh.sessions import generation, is_log_name
+from dsh_gc.files import File, Identity, entries, is_link, relative, total_size
+from dsh_gc.marking import Mark
+
+
+class Part(StrEnum):
+    LOGS = "logs"
+    OLDER_LOGS = "older_logs"
+    ATTACHMENTS = "attachments"
+    CACHES = "caches"
+    SPILL = "spill"
+    TRASH = "trash"
+    BINS = "plugin_bins"
+    RUNTIMES = "runtimes"
+    OTHER = "other"
+
+
+class Space(NamedTuple):
+    parts: dict[Part, int]
+    on_disk: int  # in whole blocks and with folders, as `du` counts
+    outside: int  # sessions, attachments, spill and trash that lie elsewhere
+    unreadable: list[str]
+
+    @property
+    def total(self) -> int:
+        return sum(self.parts.values())
+
+
+_BY_PREFIX = [
+    ("attachments/v1/request-images/", Part.CACHES),
+    ("attachments/", Part.ATTACHMENTS),
+    ("cache/", Part.CACHES),
+    ("storages/session_projcache", Part.CACHES),
+    ("llm-deepseek/", Part.CACHES),
+    ("plugin-data/dsh-gc/trash/", Part.TRASH),
+    ("plugin-data/dsh-gc/journals/", Part.TRASH),
+    ("dsh-runtimes/", Part.RUNTIMES),
+    ("speech-to-text/", Part.RUNTIMES),
+]
+
+
+def measure_space(mark: Mark) -> Space:
+    """Like `du`, this follows no link and counts each inode once."""
+    home = mark.survey.settings.home
+    known = dict(_known_parts(mark))
+    unreadable: list[str] = []
+    best: dict[Identity, tuple[int, Part, int]] = {}
+    ranks = {part: rank for rank, part in enumerate(Part)}
+    on_disk = _blocks(os.stat(home))
+    for path, status, is_folder in _walk(home, unreadable):
+        identity = (status.st_dev, status.st_ino) if status.st_ino else path
+        on_disk += 0 if identity in best else _blocks(status)
+        if not is_folder:  # an inode with several names counts as the first kind in `Part`
+            part = known.get(identity) or _part_by_path(relative(path, home))
+            entry = (ranks[part], part, status.st_size)
+            best[identity] = min(entry, best.get(identity, entry))
+    parts = Counter(dict.fromkeys(Part, 0))
+    for _, part, size in best.values():
+        parts[part] += size
+    outside = total_size(file for file in _own_files(mark) if file.identity not in best)
+    return Space(dict(parts), on_disk, outside, unreadable)
+
+
+def _walk(home: str, unreadable: list[str]) -> Iterator[tuple[str, os.stat_result, bool]]:
+    pending = [home]
+    while pending:
+        folder = pending.pop()
+        try:
+            for entry in entries(folder):
+                is_folder = entry.is_dir(follow_symlinks=False) and not is_link(entry)
+                if os.path.lexists(entry.path):
+                    yield entry.path, os.lstat(entry.path), is_folder
+                pending += [entry.path] * is_folder
+        except OSError:
+            unreadable.append(folder)
+
+
+def _blocks(status: os.stat_result) -> int:
+    return int(getattr(status, "st_blocks", -(-status.st_size // 4096) * 8)) * 512
+
+
+def _known_parts(mark: Mark) -> Iterator[tuple[Identity, Part]]:
+    survey = mark.survey
+    for session in sorted(survey.sessions, key=lambda session: session.listed):
+        for file in session.files:
+            name = os.path.basename(file.path)
+            is_older = file != session.log and (generation(name) is not None or is_log_name(name))
+            part = Part.OLDER_LOGS if is_older else Part.LOGS
+            yield file.identity, part if session.listed else Part.BINS
+    for root in survey.others:
+        if root.findings[0].holds_logs:
+            yield root.file.identity, Part.BINS
+    yield from ((spill.file.identity, Part.SPILL) for spill in survey.spills)
+    yield from ((node.file.identity, Part.CACHES) for node in survey.store.variants)
+    for node in (*survey.store.objects, *survey.store.links):
+        yield node.file.identity, Part.ATTACHMENTS
+
+
+def _part_by_path(path: str) -> Part:
+    if f"/{OWN_PREFIX}-trash/" in f"/{path}":
+        return Part.TRASH
+    by_prefix = (part for prefix, part in _BY_PREFIX if path.startswith(prefix))
+    return next(by_prefix, Part.RUNTIMES if "/node_modules/" in f"/{path}" else Part.OTHER)
+
+
+def _own_files(mark: Mark) -> Iterator[File]:
+    survey, store = mark.survey, mark.survey.store
+    for session in (*(s for s in survey.sessions if s.listed), *survey.trash.sessions):
+        yield from session.files
+    for node in (*store.objects, *store.links, *store.variants, *survey.trash.stored):
+        yield node.file
+    yield from (spill.file for spill in survey.spills if spill.ours)

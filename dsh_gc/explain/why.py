@@ -1,0 +1,167 @@
+"""Who keeps a file, or what a session holds."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dsh_gc.dsh.storages import Records, cache_records
+from dsh_gc.dsh.store import content_digest, fold
+from dsh_gc.errors import UsageError
+from dsh_gc.explain.names import Names, id_of
+from dsh_gc.families import Family, Lineage, freed_by, release
+from dsh_gc.files import absolute
+from dsh_gc.graph import Edge
+from dsh_gc.holds import Hold, holds_on
+from dsh_gc.ids import SHORTEST, match_sessions
+from dsh_gc.journal import Journal
+from dsh_gc.marking import Mark, Verdict
+from dsh_gc.nodes import Attachment, FileObject, Image, Link, Root, Session, Spill, Stored
+
+_MOST_MATCHES = 50
+_SPILL_NAME = re.compile(r"session-([0-9a-f]{4,12})[\\/]+([0-9a-f]{4,12})")
+_DIGEST_IN_PATH = re.compile(r"(?:objects|files|request-images)[\\/]\w\w[\\/]([0-9a-f]{4,64})")
+
+
+class FileAnswer(NamedTuple):
+    id: str
+    names: list[str]
+    node: Stored | None  # None if it is missing
+    verdict: Verdict | None  # None if it is missing or in the trash
+    trash: Journal | None
+    holds: list[Hold]
+
+
+class Holding(NamedTuple):
+    node: Stored
+    shared_with: list[Root]
+
+
+class SessionAnswer(NamedTuple):
+    family: Family
+    frees: int
+    holdings: list[Holding]
+
+
+@dataclass(frozen=True)
+class Answer:
+    mark: Mark
+    query: str
+    files: Sequence[FileAnswer]
+    sessions: Sequence[SessionAnswer]
+    conversations: dict[Session, Session]  # the head of each listed session's family
+    only_by_name: bool = False  # a local file's bytes are not in the home, but its name is
+
+
+def explain(mark: Mark, query: str) -> Answer:
+    survey, lineage, finder = mark.survey, Lineage(mark), _Finder(mark)
+    sessions = {s.id: s for s in (*survey.trash.sessions, *survey.sessions)}
+    is_local = os.path.isfile(query)
+    files = finder.at_path(query) or (finder.by_content(query) if is_local else [])
+    ids = [] if is_local else match_sessions(query, sessions)
+    only_by_name = is_local and not files
+    if not files:
+        files = finder.by_name(os.path.basename(query)) if is_local else finder.by_text(query)
+    if not (files or ids or is_local):
+        raise UsageError(
+            f"Nothing in this home or its trash matches {query!r}. Give a session id, the start "
+            "of a digest, an attachment's name, or the path of a file."
+        )
+    if len(files) + len(ids) > _MOST_MATCHES:
+        raise UsageError(
+            f"{query!r} fits {len(files) + len(ids):,} things. Give more of the id or the path of "
+            "the file itself, or ask about one session: dsh-gc usage lists them."
+        )
+    families = [
+        lineage.families([id])[0] if id in lineage.copies else Family((sessions[id],)) for id in ids
+    ]
+    records = cache_records(survey.places.storages) if families else {}
+    return Answer(
+        mark,
+        query,
+        [finder.answer(subject) for subject in files],
+        [_session_answer(mark, family, records) for family in families],
+        {session: family.head for family in lineage.families() for session in family.sessions},
+        only_by_name,
+    )
+
+
+def _session_answer(mark: Mark, family: Family, records: Records) -> SessionAnswer:
+    own = set(family.sessions)
+    going, staying = release(mark, own)
+    holdings = [Holding(node, []) for node in going] + [
+        Holding(node, [hold.root for hold in holds_on(mark, [node]) if hold.root not in own])
+        for node in staying
+    ]
+    holdings = [one for one in holdings if isinstance(one.node, Image | FileObject | Spill)]
+    holdings.sort(key=lambda one: -one.node.file.size)
+    return SessionAnswer(family, freed_by(mark, family.sessions, records), holdings)
+
+
+class _Finder:
+    """Finds subjects: a digest for an attachment with all its links, or else one node."""
+
+    def __init__(self, mark: Mark) -> None:
+        self._mark, self._names = mark, Names(mark)
+        self._verdicts = {node: v for v, nodes in mark.verdicts.items() for node in nodes}
+        self._nodes = [*self._verdicts, *mark.survey.trash.stored]
+        self._by_digest: dict[str, list[Stored]] = {m.reference.digest: [] for m in mark.missing}
+        for node in self._nodes:
+            if isinstance(node, Attachment):
+                self._by_digest.setdefault(node.digest, []).append(node)
+
+    def at_path(self, query: str) -> list[str | Stored]:
+        home = self._mark.survey.settings.home
+        paths = {absolute(query), absolute(os.path.join(home, *re.split(r"[\\/]", query)))}
+        found = [node for node in self._nodes if self._names.origin(node) in paths]
+        return [n.digest if isinstance(n, Image | FileObject) else n for n in found[:1]]
+
+    def by_content(self, path: str) -> list[str | Stored]:
+        digest = content_digest(path)
+        return [digest] if digest in self._by_digest else []
+
+    def by_name(self, name: str) -> list[str | Stored]:
+        wanted, names = fold(name), self._names.by_digest
+        return [d for d in self._by_digest if wanted in map(fold, names.get(d, ()))]
+
+    def by_text(self, query: str) -> list[str | Stored]:
+        return list(dict.fromkeys([*self._by_id(query), *self.by_name(query)]))
+
+    def _by_id(self, query: str) -> Iterator[str | Stored]:
+        if spill := _SPILL_NAME.search(query):
+            for node in (node for node in self._nodes if isinstance(node, Spill)):
+                if node.owner.startswith(spill[1]) and node.key[12:].startswith(spill[2]):
+                    yield node
+            return
+        in_path = _DIGEST_IN_PATH.search(query)
+        prefix = in_path[1] if in_path else query.lower().removeprefix("sha256:")
+        if len(prefix) >= SHORTEST:
+            yield from (digest for digest in self._by_digest if digest.startswith(prefix))
+            others = (n for n in self._nodes if not isinstance(n, Attachment | Spill))
+            yield from (node for node in others if id_of(node).startswith(prefix))
+
+    def answer(self, subject: str | Stored) -> FileAnswer:
+        mark = self._mark
+        if isinstance(subject, str):
+            id, nodes = subject, self._by_digest[subject]
+            names = sorted(self._names.by_digest.get(subject, ()))
+        else:
+            id, nodes = id_of(subject), [subject]
+            names = list(filter(None, [self._names.of(subject)]))
+        if not nodes:
+            return FileAnswer(id, names, None, None, None, list(self._holds_on_missing(id)))
+        order = [*Verdict, None]
+        node = min(nodes, key=lambda n: (order.index(self._verdicts.get(n)), isinstance(n, Link)))
+        trashed = mark.survey.trash.stored.get(node)
+        journal = trashed.journal if trashed else None
+        return FileAnswer(id, names, node, self._verdicts.get(node), journal, holds_on(mark, nodes))
+
+    def _holds_on_missing(self, digest: str) -> Iterator[Hold]:
+        holders = {m.holder: None for m in self._mark.missing if m.reference.digest == digest}
+        for holder in holders:
+            if isinstance(holder, Spill):
+                for hold in holds_on(self._mark, [holder]):
+                    yield Hold(hold.root, Edge.ATTACHED, (*hold.through, holder))
+            else:
+                yield Hold(holder, Edge.ATTACHED, ())

@@ -1,0 +1,174 @@
+"""`why`, for a terminal and as JSON."""
+
+from dsh_gc.explain.names import Names, id_of
+from dsh_gc.explain.why import Answer, FileAnswer, SessionAnswer
+from dsh_gc.files import plain
+from dsh_gc.graph import Edge
+from dsh_gc.holds import Hold
+from dsh_gc.marking import Verdict
+from dsh_gc.nodes import Session
+from dsh_gc.report import data
+from dsh_gc.report.data import Json
+from dsh_gc.report.marks import young_until
+from dsh_gc.report.words import (
+    Lines,
+    Words,
+    count,
+    day,
+    kind_name,
+    paragraphs,
+    rfc3339,
+    table,
+    when,
+)
+from dsh_gc.units import format_size
+
+_HOW = {
+    Edge.ATTACHED: "attached",
+    Edge.MENTIONED: "mentioned",
+    Edge.SPILL: "names it",
+    Edge.OWNS: "its own spill",
+}
+_STATES = {
+    Verdict.IN_USE: "in use",
+    Verdict.MENTIONED: "kept only by mentions",
+    Verdict.HELD_BY_TRASH: "kept for a session in the trash",
+    Verdict.FOREIGN: "unreferenced here, but it may be another home's",
+    Verdict.GARBAGE: "garbage: nothing keeps it",
+}
+
+
+def why_lines(answer: Answer, words: Words) -> Lines:
+    query = words.text(answer.query)
+    if not (answer.files or answer.sessions):
+        return [
+            f"Nothing in {words.home_name} or its trash has the content or the name of {query}.",
+            "DSH may resize an image before it stores it. If it was pasted without a name,",
+            f"ask about its conversation instead. To list them: {words.command('usage')}",
+        ]
+    note = f"No attachment has the content of {query} (DSH may resize images). By its name:"
+    blocks = [_file_lines(one, answer, words) for one in answer.files]
+    blocks += [_session_lines(one, answer, words) for one in answer.sessions]
+    return paragraphs([note] * answer.only_by_name, *blocks)
+
+
+def _file_lines(file: FileAnswer, answer: Answer, words: Words) -> Lines:
+    node = file.node
+    names = ", ".join(words.text(name, 40) for name in file.names[:3])
+    facts = words.text(file.id) + (f", {format_size(node.file.size)}" if node else "")
+    kind = kind_name(node.kind) if node else "attachment"
+    subject = f"{kind.capitalize()} {names} ({facts})" if names else f"{kind.capitalize()} {facts}"
+    chains = [[_HOW[hold.how], _chain(hold, answer, words)] for hold in file.holds]
+    return [
+        f"{subject} is {_state(file, answer)}",
+        *words.some(table(chains)),
+        *_file_step(file, answer, words),
+    ]
+
+
+def _state(file: FileAnswer, answer: Answer) -> str:
+    if file.trash:
+        return f"in the trash until {when(file.trash.keep_until)}, from run {file.trash.run}"
+    if file.verdict == Verdict.YOUNG:
+        return f"unreferenced, but too young to go {young_until(answer.mark)}"
+    return _STATES[file.verdict] if file.verdict else "missing"
+
+
+def _chain(hold: Hold, answer: Answer, words: Words) -> str:
+    head = _conversation(hold, answer)
+    steps = [head] if head and head is not hold.root else []
+    return " > ".join(words.holder(step) for step in (*steps, hold.root, *hold.through))
+
+
+def _conversation(hold: Hold, answer: Answer) -> Session | None:
+    return answer.conversations.get(hold.root) if isinstance(hold.root, Session) else None
+
+
+def _file_step(file: FileAnswer, answer: Answer, words: Words) -> Lines:
+    if not file.node:
+        return [f"Next: {words.command('check')}"]
+    if file.trash or file.verdict == Verdict.HELD_BY_TRASH:
+        return [f"To delete the trash for good: {words.command('trash empty')}"]
+    if file.verdict in (Verdict.GARBAGE, Verdict.YOUNG):
+        flags = ["--grace", "0"] * (file.verdict == Verdict.YOUNG)
+        return [f"To remove it for good: {words.command('sweep', *flags, '--keep', '0')}"]
+    heads = [_conversation(hold, answer) for hold in file.holds]
+    ids = sorted({words.id(head) for head in heads if head})
+    lines = ["dsh-gc removes no bin, archive or plugin file: that is for you to do."] * (
+        None in heads
+    )
+    if 0 < len(ids) <= 8:
+        command = words.command("purge", "--keep", "0", operands=ids)
+        lines.append(f"To remove it for good, with what holds it: {command}")
+    return lines
+
+
+def _session_lines(session: SessionAnswer, answer: Answer, words: Words) -> Lines:
+    family, head, names = session.family, session.family.head, Names(answer.mark)
+    about = [
+        f"Project {words.text(head.project or 'unknown')}",
+        f"last active {day(family.last_event)}",
+    ]
+    rows = []
+    for node, shared_with in session.holdings:
+        more = f" and {len(shared_with) - 1:,} more" if len(shared_with) > 1 else ""
+        sharing = (
+            f"shared with {words.holder(shared_with[0])}{more}" if shared_with else "only here"
+        )
+        name = words.text(names.of(node) or id_of(node), 28)
+        rows.append([kind_name(node.kind), name, format_size(node.file.size), sharing])
+    command = words.command("purge", operands=[words.id(head)])
+    return [
+        words.holder(head),
+        ", ".join([*about, count(family.subagents, "subagent")]),
+        *(words.some(table(rows, right=(2,)), 15) or ["  It holds no attachments and no spill."]),
+        *[f"Purging it would free {format_size(session.frees)}: {command}"] * head.listed,
+    ]
+
+
+def why_json(answer: Answer) -> Json:
+    names = Names(answer.mark)
+    return data.scanned(answer.mark) | {
+        "matched_only_by_name": answer.only_by_name and bool(answer.files),
+        "files": [
+            {
+                "id": file.id,
+                "kind": file.node and file.node.kind,
+                "names": file.names,
+                "path": file.node and plain(names.origin(file.node)),
+                "bytes": file.node and file.node.file.size,
+                "state": file.verdict or ("in_trash" if file.trash else "missing"),
+                "trash": file.trash
+                and {"run": file.trash.run, "until": rfc3339(file.trash.keep_until)},
+                "held_by": [_hold(hold, answer) for hold in file.holds],
+            }
+            for file in answer.files
+        ],
+        "sessions": [
+            data.conversation(session.family)
+            | {
+                "frees": session.frees,
+                "holds": [
+                    {
+                        "id": id_of(node),
+                        "kind": node.kind,
+                        "name": names.of(node),
+                        "bytes": node.file.size,
+                        "shared_with": [data.holder(root) for root in shared_with],
+                    }
+                    for node, shared_with in session.holdings
+                ],
+            }
+            for session in answer.sessions
+        ],
+    }
+
+
+def _hold(hold: Hold, answer: Answer) -> Json:
+    head = _conversation(hold, answer)
+    return {
+        "how": hold.how,
+        "holder": data.holder(hold.root),
+        "conversation": head and data.holder(head),
+        "through": [plain(spill.file.path) for spill in hold.through],
+    }

@@ -1,0 +1,100 @@
+"""`check`, for a terminal and as JSON."""
+
+from dsh_gc.explain.check import Check, Damage
+from dsh_gc.files import plain
+from dsh_gc.nodes import Holder
+from dsh_gc.report import data
+from dsh_gc.report.data import Json
+from dsh_gc.report.words import Lines, Words, count, paragraphs
+
+
+def check_lines(check: Check, words: Words) -> Lines:
+    repaired = [
+        f"  {words.text(one.name or one.digest, 40)}, from {_source(source, check, words)}"
+        for one, source in check.repaired
+    ]
+    repaired = repaired and ["Repaired:", *words.some(repaired)]
+    checked = count(check.checked, "attachment")
+    if not check.damage:
+        state = "present and intact" if check.read_data else "present"
+        headline = f"{words.home_name}: {checked} checked, all {state}"
+        return paragraphs([headline], repaired, _all_is_well(check, words))
+
+    by_holder: dict[Holder, list[Damage]] = {}
+    for damage in check.damage:
+        by_holder.setdefault(damage.holder, []).append(damage)
+    lines = []
+    for holder, damages in by_holder.items():
+        lines += [
+            f"  {words.holder(holder)}",
+            *(_damage_line(one, check, words) for one in damages),
+        ]
+    broken = {damage.reference.digest for damage in check.damage}
+    failures = [f"  {words.text(name)}: {words.text(why)}" for name, why in check.failures]
+    return paragraphs(
+        [f"{words.home_name}: {len(broken):,} of {checked} missing or corrupt"],
+        repaired,
+        words.some(lines, 12),
+        failures and ["Could not be written:", *words.some(failures)],
+        _way_forward(check, broken, words),
+    )
+
+
+def _source(path: str, check: Check, words: Words) -> str:
+    trashed = (node.file.path for node in check.mark.survey.trash.stored)
+    return "the trash" if path in trashed else words.place(path)
+
+
+def _damage_line(damage: Damage, check: Check, words: Words) -> str:
+    digest, name, is_image, _ = damage.reference
+    kind = {True: "image", False: "file", None: "attachment"}[is_image]
+    what = f"{'corrupt' if damage.is_corrupt else 'missing'} {kind} {words.text(name, 40)}".rstrip()
+    return f"    {what} ({words.text(digest)}){', can be repaired' * (digest in check.recoverable)}"
+
+
+def _all_is_well(check: Check, words: Words) -> Lines:
+    if check.mark.refusals:
+        return []
+    if check.repaired:
+        return ["Next, send the message again in DSH."]
+    lines = ['If turns fail with "transport failed", missing attachments are not the cause.']
+    if check.read_data:
+        return [lines[0].replace("missing ", ""), "Look at the network, the proxy and the API key."]
+    return [*lines, f"To rule out corrupt ones too: {words.command('check', '--read-data')}"]
+
+
+def _way_forward(check: Check, broken: set[str], words: Words) -> Lines:
+    flags = ["--read-data"] * check.read_data
+    lines = []
+    if any(damage.reference.is_image for damage in check.damage):
+        lines.append('A lost image makes every turn of its session fail with "transport failed".')
+    if broken & check.recoverable:
+        return [*lines, f"Next: {words.command('check', *flags, '--repair')}"]
+    return [
+        *lines,
+        "The bytes are not in this home or its trash. Any of these will help:",
+        "  - Attach the same picture or file in a new conversation. That repairs the old one too.",
+        "  - Fork the conversation from before that message, and go on in the fork.",
+        "  - Search a backup, an exported session or any other folder or zip:",
+        f"    {words.command('check', *flags, '--repair', '--from', 'PATH')}",
+    ]
+
+
+def check_json(check: Check) -> Json:
+    return data.scanned(check.mark) | {
+        "checked": check.checked,
+        "read_data": check.read_data,
+        "damage": [
+            data.reference(damage.holder, damage.reference)
+            | {
+                "problem": "corrupt" if damage.is_corrupt else "missing",
+                "repairable": damage.reference.digest in check.recoverable,
+            }
+            for damage in check.damage
+        ],
+        "repaired": [
+            {"digest": one.digest, "name": one.name or None, "from": plain(source)}
+            for one, source in check.repaired
+        ],
+        "failures": [{"name": name, "reason": why} for name, why in check.failures],
+    }

@@ -1,0 +1,74 @@
+"""The pieces that every command's JSON is made of."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from dsh_gc.errors import Problem
+from dsh_gc.families import Family
+from dsh_gc.files import plain
+from dsh_gc.marking import Mark
+from dsh_gc.nodes import Attached, Holder, Session
+from dsh_gc.report.words import rfc3339
+
+SCHEMA = 1
+
+Json = dict[str, Any]
+
+
+def document(
+    command: str,
+    body: Json,
+    code: int,
+    warnings: Iterable[Problem] = (),
+    refusals: Iterable[Problem] = (),
+) -> str:
+    """ASCII only, so that no console can garble it. The scan knows our output by its first key."""
+    head = {"generator": "dsh-gc", "schema": SCHEMA, "command": command, "exit_code": code}
+    return json.dumps(
+        head | body | {"warnings": _problems(warnings), "refusals": _problems(refusals)}
+    )
+
+
+def _problems(found: Iterable[Problem]) -> list[Json]:
+    return [
+        {"cause": one.cause, "path": plain(one.path), "detail": one.detail, "remedy": one.remedy}
+        for one in found
+    ]
+
+
+def scanned(mark: Mark) -> Json:
+    running = mark.survey.running
+    return {
+        "home": plain(mark.survey.settings.home),
+        "dsh_running": running and {"evidence": running.evidence, "since": rfc3339(running.since)},
+    }
+
+
+def holder(node: Holder) -> Json:
+    if not isinstance(node, Session):
+        return {"kind": node.kind, "path": plain(node.file.path)}
+    return {
+        "kind": node.kind,
+        "path": plain(node.path),
+        "id": node.id,
+        "title": node.title,
+        "subagent": node.is_subagent,
+        "parent": node.parent,
+        "listed": node.listed,
+        "trash_run": node.run,
+    }
+
+
+def reference(node: Holder, attached: Attached) -> Json:
+    return {"digest": attached.digest, "name": attached.name or None, "holder": holder(node)}
+
+
+def conversation(family: Family) -> Json:
+    return {
+        "id": family.head.id,
+        "title": family.head.title,
+        "project": family.head.project,
+        "last_activity": rfc3339(family.last_event),
+        "subagents": [session.id for session in family.sessions if session.id != family.head.id],
+    }

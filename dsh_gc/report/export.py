@@ -1,0 +1,86 @@
+"""The graph as DOT, GraphML or JSON. Each begins so that a later scan knows it for ours."""
+
+import json
+
+import networkx as nx
+
+from dsh_gc.errors import UsageError
+from dsh_gc.explain.names import Names, id_of
+from dsh_gc.families import Lineage
+from dsh_gc.files import total_size
+from dsh_gc.graph import edges_of, reach
+from dsh_gc.ids import match_sessions
+from dsh_gc.marking import Mark
+from dsh_gc.nodes import Node, OtherRoot, Session
+from dsh_gc.report.data import Json, document
+from dsh_gc.report.words import Words
+
+_SHAPES = {"session": "box", "root": "folder", "spill": "note", "variant": "plaintext"}
+
+
+def graph_json(mark: Mark, session: str | None, words: Words) -> Json:
+    names = Names(mark)
+    verdicts = {node: verdict.value for verdict, nodes in mark.verdicts.items() for node in nodes}
+
+    def describe(node: Node) -> Json:
+        if isinstance(node, Session):
+            state = "in_trash" if node.run else "listed" if node.listed else "in_bin"
+            facts = (node.id, words.title(node, 0), total_size(node.files), state)
+        elif isinstance(node, OtherRoot):
+            facts = (words.place(node.path), words.place(node.path), node.file.size, "root")
+        else:
+            label = names.of(node) or id_of(node)
+            facts = (id_of(node), label, node.file.size, verdicts.get(node, "in_trash"))
+        key, label, size, state = facts
+        texts = {"key": words.text(key), "label": words.text(label)}
+        return {"kind": node.kind, **texts, "bytes": size, "state": state}
+
+    ids = {node: f"n{number}" for number, node in enumerate(_chosen(mark, session))}
+    return {
+        "nodes": [{"id": id, **describe(node)} for node, id in ids.items()],
+        "edges": [
+            {"source": ids[source], "target": ids[target], "kind": kind.value}
+            for source, target, kind in edges_of(mark.graph)
+            if source in ids and target in ids
+        ],
+    }
+
+
+def _chosen(mark: Mark, session: str | None) -> list[Node]:
+    graph = mark.graph
+    if session is None:
+        return [node for node in graph if not isinstance(node, OtherRoot) or graph.succ[node]]
+    lineage = Lineage(mark)
+    matches = match_sessions(session, lineage.copies)
+    if len(matches) != 1:
+        how_many = "More than one session" if matches else "No session"
+        raise UsageError(f"{how_many} has the id {session!r}. To see the ids: dsh-gc usage")
+    family = next(family for family in lineage.families() if matches[0] in family.ids)
+    reached = reach(graph, family.sessions, mark.keeping)
+    return [node for node in graph if node in reached]
+
+
+def encode_graph(graph: Json, form: str) -> str:
+    if form == "json":
+        return document("graph", graph, 0)
+    return _to_graphml(graph) if form == "graphml" else _to_dot(graph)
+
+
+def _to_dot(graph: Json) -> str:
+    lines = ["// dsh-gc graph", "digraph home {", "  rankdir=LR;"]
+    for node in graph["nodes"]:
+        label = json.dumps(node["label"].replace("&", "&amp;"), ensure_ascii=False)
+        style = "dashed" if node["state"] in ("garbage", "in_trash") else "solid"
+        shape = _SHAPES.get(node["kind"], "ellipse")
+        lines.append(f"  {node['id']} [label={label}, shape={shape}, style={style}];")
+    lines += [f'  {e["source"]} -> {e["target"]} [label="{e["kind"]}"];' for e in graph["edges"]]
+    return "\n".join([*lines, "}"])
+
+
+def _to_graphml(graph: Json) -> str:
+    plain: nx.DiGraph[str] = nx.DiGraph()
+    for node in graph["nodes"]:
+        plain.add_node(node["id"], **{key: value for key, value in node.items() if key != "id"})
+    plain.add_edges_from((e["source"], e["target"], {"kind": e["kind"]}) for e in graph["edges"])
+    head = ['<?xml version="1.0" encoding="utf-8"?>', "<!-- dsh-gc graph -->"]
+    return "\n".join([*head, *nx.generate_graphml(plain)])

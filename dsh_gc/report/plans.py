@@ -1,0 +1,198 @@
+"""The previews of `sweep`, `purge` and `trash empty`."""
+
+from collections.abc import Sequence
+
+from dsh_gc.explain.names import Names, id_of
+from dsh_gc.files import plain
+from dsh_gc.journal import Journal, State
+from dsh_gc.marking import Verdict, tallies, wanted_back
+from dsh_gc.nodes import Root, Session
+from dsh_gc.planning.plan import WRITTEN_FILE, Kept, Plan, Removal
+from dsh_gc.report import data
+from dsh_gc.report.data import Json
+from dsh_gc.report.marks import running_lines, young_lines, young_until
+from dsh_gc.report.words import Lines, Words, count, day, kind_name, paragraphs, rfc3339, table
+from dsh_gc.units import format_duration, format_size
+
+
+def sweep_lines(plan: Plan, words: Words, flags: Sequence[str]) -> Lines:
+    mark = plan.mark
+    rows = [*_kind_rows(plan.moves, _destination(plan)), *_kind_rows(plan.deletions, "deleted")]
+    rows += _expiring_rows(plan.expiring)
+    headline = f"a sweep would free {format_size(plan.frees + _held(plan.expiring))}"
+    files = [f"  {words.place(path)}" for path in plan.paths] if words.verbose else []
+    notes = running_lines(mark)
+    if mark.verdicts[Verdict.YOUNG]:
+        young = tallies(mark)[Verdict.YOUNG]
+        size = format_size(young.bytes)
+        notes.append(f"Too young {young_until(mark)}: {count(young.files, 'file')}, {size}.")
+    return paragraphs(
+        [f"{words.home_name}: {'nothing to sweep' if plan.is_empty else headline}"],
+        table(rows, right=(1, 2)),
+        files,
+        notes + young_lines(mark) + _next_step(plan, words, flags),
+    )
+
+
+def emptying_lines(plan: Plan, words: Words) -> Lines:
+    if plan.is_empty:
+        return [f"{words.home_name}: the trash is empty", *_pending(plan)]
+    size, runs = format_size(_held(plan.expiring)), count(len(plan.expiring), "run")
+    return paragraphs(
+        [f"{words.home_name}: emptying the trash would free {size}, from {runs}, with no undo"],
+        _next_step(plan, words, ()),
+    )
+
+
+def purge_lines(plan: Plan, words: Words, flags: Sequence[str], ids: Sequence[str]) -> Lines:
+    if not plan.purged:
+        return paragraphs([f"{words.home_name}: nothing to purge"], leftover_lines(plan, words))
+    rows = [["ID", "Title", "Project", "Last active", "Subagents", "Frees"]]
+    for family, frees, _ in sorted(plan.purged, key=lambda purged: -purged.frees):
+        head = family.head
+        about = [words.title(head, 30), words.project(head.project, 14), day(family.last_event)]
+        rows.append(
+            [words.text(words.id(head)), *about, f"{family.subagents:,}", format_size(frees)]
+        )
+    written = [f"  {words.text(plain(m.path))}" for m in plan.moves if m.kind == WRITTEN_FILE]
+    what = f"{count(len(plan.purged), 'conversation')} would free {format_size(plan.frees)}"
+    caveat = "An absent parent can also mean a partial copy of a home: check that none is to come."
+    return paragraphs(
+        [f"{words.home_name}: purging {what}"],
+        words.some(table(rows, right=(4, 5)), 11),
+        table(
+            [*_kind_rows(plan.moves, _destination(plan)), *_expiring_rows(plan.expiring)], (1, 2)
+        ),
+        written and ["Written files that go:", *words.some(written)],
+        leftover_lines(plan, words),
+        [caveat] * plan.has_orphans + _next_step(plan, words, flags, ids),
+    )
+
+
+def leftover_lines(plan: Plan, words: Words) -> Lines:
+    """What outlives a purge, and what it passes over."""
+    names = Names(plan.mark)
+    kept = [f"  {_kept_line(one, names, words)}" for one in plan.kept]
+    skipped = [
+        f"  {words.holder(what) if isinstance(what, Session) else words.text(plain(what))}: "
+        + words.text(reason)
+        for what, reason in plan.skipped
+    ]
+    # When nothing can be undone, the user is getting rid of something: list all that is left.
+    lines = kept and ["Stays:", *(words.some(kept, 5) if plan.mark.survey.settings.keep else kept)]
+    lines += skipped and ["Skipped:", *words.some(skipped, 8)]
+    for id, run in plan.already_purged.items():
+        lines.append(f"{words.text(id)} is already in the trash, from run {run}.")
+    if plan.purged:
+        lines.append("Copies that were uploaded to a model provider are beyond dsh-gc's reach.")
+    return lines
+
+
+def _kept_line(kept: Kept, names: Names, words: Words) -> str:
+    what, reason, holders = kept
+    if isinstance(what, Root):
+        return f"{words.holder(what)} {reason}"
+    name = words.text(names.of(what) or id_of(what), 40)
+    others = f" and {len(holders) - 1:,} more" if len(holders) > 1 else ""
+    by = f" {words.holder(holders[0])}{others}" if holders else ""
+    return f"{kind_name(what.kind)} {name} {reason}{by}"
+
+
+def _destination(plan: Plan) -> str:
+    keep = plan.mark.survey.settings.keep
+    return f"to the trash for {format_duration(keep)}" if keep else "deleted for good"
+
+
+def _kind_rows(removals: Sequence[Removal], fate: str) -> list[list[str]]:
+    totals: dict[str, list[int]] = {}
+    for removal in removals:
+        totals.setdefault(removal.kind, []).append(removal.frees)
+    return [
+        [kind_name(kind).capitalize() + "s", f"{len(sizes):,}", format_size(sum(sizes)), fate]
+        for kind, sizes in totals.items()
+    ]
+
+
+def _expiring_rows(runs: Sequence[Journal]) -> list[list[str]]:
+    row = ["Old runs in the trash", f"{len(runs):,}", format_size(_held(runs)), "deleted for good"]
+    return [row] if runs else []
+
+
+def _held(runs: Sequence[Journal]) -> int:
+    return sum(item.frees for journal in runs for item in journal.held())
+
+
+def _pending(plan: Plan) -> Lines:
+    lines = []
+    if any(journal.state == State.OPEN for journal in plan.mark.survey.trash.journals):
+        lines.append("An interrupted run will be put back first.")
+    if wanted := wanted_back(plan.mark):
+        lines.append(f"Referenced again, and to be put back first: {count(len(wanted), 'file')}.")
+    return lines
+
+
+def _next_step(plan: Plan, words: Words, flags: Sequence[str], ids: Sequence[str] = ()) -> Lines:
+    pending = _pending(plan)
+    if plan.refusals:
+        return []
+    if plan.is_empty and not pending:
+        return [f"To see where the space is: {words.command('usage')}"]
+    command = words.command(plan.command, *flags, "--apply", operands=ids)
+    step = (
+        "quit DSH, then" if plan.mark.survey.running and plan.needs_dsh_stopped else "to apply it"
+    )
+    return [
+        *pending,
+        f"Nothing has changed yet. This is plan {words.text(plan.id)}.",
+        f"Next, {step}: {command}",
+    ]
+
+
+def plan_json(plan: Plan) -> Json:
+    mark = plan.mark
+    body = data.scanned(mark) | {
+        "applied": False,
+        "plan": plan.id,
+        "frees": plan.frees,
+        "keep_seconds": int(mark.survey.settings.keep.total_seconds()),
+        "to_trash": [_removal(removal) for removal in plan.moves],
+        "to_delete": [_removal(removal) for removal in plan.deletions],
+        "to_expire": [{"run": one.run, "bytes": _held([one])} for one in plan.expiring],
+        "to_put_back": [plain(trashed.item.origin) for trashed in wanted_back(mark)],
+    }
+    if plan.command == "sweep":
+        young = tallies(mark)[Verdict.YOUNG]._asdict()
+        body |= {"too_young": young, "too_young_until": rfc3339(mark.young_until)}
+    return body | purge_json(plan)
+
+
+def purge_json(plan: Plan) -> Json:
+    if plan.command != "purge":
+        return {}
+    names = Names(plan.mark)
+    return {
+        "conversations": [data.conversation(p.family) | {"frees": p.frees} for p in plan.purged],
+        "kept": [
+            (
+                data.holder(what)
+                if isinstance(what, Root)
+                else {"kind": what.kind, "path": plain(what.file.path), "name": names.of(what)}
+            )
+            | {"reason": reason, "held_by": [data.holder(holder) for holder in holders]}
+            for what, reason, holders in plan.kept
+        ],
+        "skipped": [
+            (data.holder(what) if isinstance(what, Session) else _written(what))
+            | {"reason": reason}
+            for what, reason in plan.skipped
+        ],
+        "already_purged": list(plan.already_purged),
+    }
+
+
+def _written(path: str) -> Json:
+    return {"kind": WRITTEN_FILE, "path": plain(path)}
+
+
+def _removal(removal: Removal) -> Json:
+    return {"kind": removal.kind, "path": plain(removal.path), "frees": removal.frees}

@@ -1,0 +1,155 @@
+"""What a run did, and what the trash holds."""
+
+from collections.abc import Sequence
+
+from dsh_gc.applying.receipt import Receipt
+from dsh_gc.files import absolute, plain
+from dsh_gc.journal import Journal, State
+from dsh_gc.marking import Verdict
+from dsh_gc.nodes import Session
+from dsh_gc.report.data import Json
+from dsh_gc.report.marks import running_lines, young_lines, young_until
+from dsh_gc.report.plans import leftover_lines, purge_json
+from dsh_gc.report.words import Lines, Words, count, paragraphs, rfc3339, table, when
+from dsh_gc.units import format_size
+
+
+def receipt_lines(receipt: Receipt, words: Words) -> Lines:
+    rows = []
+    if receipt.purged_sessions:
+        rows.append(["Purged", count(len(receipt.purged_sessions), "session"), "", ""])
+    if receipt.deleted_files:
+        rows.append(
+            ["Freed", count(receipt.deleted_files, "file"), format_size(receipt.freed_bytes), ""]
+        )
+    if receipt.keep_until:
+        size, until = format_size(receipt.trashed_bytes), f"until {when(receipt.keep_until)}"
+        rows.append(["In the trash", count(receipt.trashed_files, "file"), size, until])
+    if receipt.restored_files:
+        why = "from an interrupted run" if receipt.undone_runs else "referenced again"
+        rows.append(["Put back", count(receipt.restored_files, "file"), "", why])
+
+    outcome = "is done" if receipt.is_complete else "is done in part"
+    outcome = "was interrupted" if receipt.interrupted else outcome
+    headline = f"{receipt.command} {receipt.run} {outcome}"
+    if not rows and receipt.is_complete:
+        headline = (
+            "the trash is empty"
+            if receipt.command == "trash empty"
+            else f"nothing to {receipt.command}"
+        )
+    return paragraphs(
+        [f"{words.home_name}: {headline}"],
+        table(rows, right=(1, 2)),
+        _notes(receipt, words),
+        _failure_lines(receipt, words),
+        _next_step(receipt, words),
+    )
+
+
+def _notes(receipt: Receipt, words: Words) -> Lines:
+    plan = receipt.plan
+    if plan and plan.command == "purge":
+        return leftover_lines(plan, words)
+    if plan and plan.command == "sweep" and plan.mark.verdicts[Verdict.YOUNG]:
+        mark = plan.mark
+        left = f"Some files are too young to go, {young_until(mark)}."
+        return [*running_lines(mark), left, *young_lines(mark)]
+    return []
+
+
+def _failure_lines(receipt: Receipt, words: Words) -> Lines:
+    lines = [f"  {words.place(absolute(p))}: {words.text(why)}" for p, why in receipt.failures]
+    return lines and ["Not done:", *words.some(lines)]
+
+
+def _next_step(receipt: Receipt, words: Words) -> Lines:
+    lines = (
+        [] if receipt.is_complete else ["Nothing is lost. To go on, run the same command again."]
+    )
+    if not receipt.keep_until:
+        return lines or [f"To see where the space is: {words.command('usage')}"]
+    return [
+        *lines,
+        f"To put it back: {words.command('undo', scans=False)}",
+        f"To free the space now: {words.command('trash empty', '--apply')}",
+    ]
+
+
+def undo_lines(receipt: Receipt, words: Words) -> Lines:
+    if not receipt.undone_runs:
+        return [f"{words.home_name}: nothing to undo, as the trash is empty"]
+    files = receipt.restored_files - receipt.restored_sessions
+    what = [count(receipt.restored_sessions, "session")] * bool(receipt.restored_sessions)
+    what = [*what, count(files, "file")]
+    runs = " and ".join(receipt.undone_runs)
+    step = f"Next: {words.command('mark', scans=False)}"
+    return paragraphs(
+        [f"{words.home_name}: put back {' and '.join(what)} from run {runs}"],
+        _failure_lines(receipt, words),
+        [step if receipt.is_complete else "Clear the way, then run the same command again."],
+    )
+
+
+def receipt_json(receipt: Receipt, home: str) -> Json:
+    body = {
+        "home": plain(home),
+        "applied": True,
+        "run": receipt.run,
+        "plan": receipt.plan and receipt.plan.id,
+        "freed": {"files": receipt.deleted_files, "bytes": receipt.freed_bytes},
+        "trashed": {
+            "files": receipt.trashed_files,
+            "bytes": receipt.trashed_bytes,
+            "until": rfc3339(receipt.keep_until),
+        },
+        "restored": {"files": receipt.restored_files, "sessions": receipt.restored_sessions},
+        "purged_sessions": receipt.purged_sessions,
+        "undone_runs": receipt.undone_runs,
+        "expired_runs": receipt.expired_runs,
+        "failures": [failure._asdict() for failure in receipt.failures],
+        "interrupted": receipt.interrupted,
+    }
+    return body | (purge_json(receipt.plan) if receipt.plan else {})
+
+
+def trash_json(journals: Sequence[Journal], home: str) -> Json:
+    return {"home": plain(home), "runs": [_run(journal) for journal in reversed(journals)]}
+
+
+def _run(journal: Journal) -> Json:
+    held = journal.held()
+    return {
+        "run": journal.run,
+        "command": journal.command,
+        "state": journal.state,
+        "time": rfc3339(journal.time),
+        "until": rfc3339(journal.keep_until),
+        "files": len(held),
+        "sessions": sum(item.kind == Session.kind for item in held),
+        "bytes": sum(item.frees for item in held),
+    }
+
+
+def trash_lines(journals: Sequence[Journal], words: Words) -> Lines:
+    if not journals:
+        return [f"{words.home_name}: the trash is empty"]
+    states = {State.OPEN: "interrupted", State.EXPIRING: "partly deleted"}
+    rows = [["Run", "Command", "Sessions", "Files", "Size", "Kept until"]]
+    for journal in reversed(journals):
+        run = _run(journal)
+        numbers = [
+            f"{run['sessions']:,}",
+            f"{run['files'] - run['sessions']:,}",
+            format_size(run["bytes"]),
+        ]
+        until = states.get(journal.state) or when(journal.keep_until)
+        rows.append([journal.run, words.text(journal.command), *numbers, until])
+    return paragraphs(
+        [f"{words.home_name}: {count(len(journals), 'run')} in the trash"],
+        words.some(table(rows, right=(2, 3, 4)), 15),
+        [
+            f"To put a run back: {words.command('undo', journals[-1].run, scans=False)}",
+            f"To free the space now: {words.command('trash empty', '--apply')}",
+        ],
+    )

@@ -1,0 +1,30 @@
+"""Writing a report or an export where the user asks."""
+
+import os
+
+from dsh_gc.errors import UsageError, reason
+from dsh_gc.files import plain
+from dsh_gc.marking import Mark
+from dsh_gc.report import data
+from dsh_gc.scan.reader import OWN_OUTPUT
+
+
+def save_output(path: str, text: str) -> str:
+    """Only an earlier output is overwritten: a slip of the hand must not cost a file."""
+    path = plain(os.path.abspath(path))
+    try:
+        if os.path.isfile(path) and os.path.getsize(path):
+            with open(path, "rb") as file:
+                if not OWN_OUTPUT.match(file.read(512)):
+                    raise UsageError(
+                        f"{path} exists, and dsh-gc did not write it. Name another file."
+                    )
+        with open(path, "w", encoding="utf-8", newline="\n") as output:
+            output.write(text + "\n")
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written: {reason(error)}. Name another file.") from None
+    return path
+
+
+def saved_json(mark: Mark, path: str) -> data.Json:
+    return data.scanned(mark) | {"path": path}

@@ -1,0 +1,92 @@
+"""`usage`, for a terminal and as JSON."""
+
+from collections.abc import Sequence
+
+from dsh_gc.explain.retained import Conversation, Project
+from dsh_gc.explain.space import Part, Space
+from dsh_gc.marking import Mark, Verdict, tallies
+from dsh_gc.report import data
+from dsh_gc.report.data import Json
+from dsh_gc.report.words import Lines, Words, count, day, paragraphs, table, tilde
+from dsh_gc.units import format_size
+
+LABELS = {
+    Part.LOGS: "Session logs",
+    Part.OLDER_LOGS: "Older log generations",
+    Part.ATTACHMENTS: "Attachments",
+    Part.CACHES: "Caches",
+    Part.SPILL: "Spill files",
+    Part.TRASH: "Trash",
+    Part.BINS: "Plugins' bins, backups",
+    Part.RUNTIMES: "Runtimes, plugins' code",
+    Part.OTHER: "The rest",
+}
+
+Ranking = Sequence[Conversation] | Sequence[Project]
+
+
+def usage_lines(mark: Mark, space: Space, ranking: Ranking, top: int, words: Words) -> Lines:
+    headline = f"{words.home_name}: {format_size(space.total)}"
+    if space.outside:
+        headline += f", and {format_size(space.outside)} kept outside it"
+    parts = [
+        [LABELS[part], format_size(size), f"{size / space.total:.0%}"]
+        for part, size in space.parts.items()
+        if size
+    ]
+    rows = [_row(one, words) for one in ranking]
+    header = ["ID", "Title", "Project", "Last active", "Subagents"]
+    header = ["Project", "Conversations"] if ranking and isinstance(ranking[0], Project) else header
+    header += ["Retained", "Shared"]
+    ranked = table([header, *rows[: None if words.verbose else top]], range(len(header))[-3:])
+    if len(rows) > top and not words.verbose:
+        ranked.append(f"  and {len(rows) - top:,} more (--verbose lists all)")
+    return paragraphs(
+        [headline],
+        table(parts, right=(1, 2)),
+        ranked if rows else [],
+        _steps(mark, space, ranking, words),
+    )
+
+
+def _row(one: Conversation | Project, words: Words) -> list[str]:
+    sizes = [format_size(one.retained), format_size(one.shared)]
+    if isinstance(one, Project):
+        return [words.text(tilde(one.path or "(none)"), 60), f"{one.conversations:,}", *sizes]
+    head = one.family.head
+    about = [words.title(head, 28), words.project(head.project, 12), day(one.family.last_event)]
+    return [words.text(words.id(head)), *about, f"{one.family.subagents:,}", *sizes]
+
+
+def _steps(mark: Mark, space: Space, ranking: Ranking, words: Words) -> Lines:
+    lines = ["Retained is what a purge would free. Shared is held by others too."] * bool(ranking)
+    if space.unreadable:
+        lines.append(f"Not counted: {count(len(space.unreadable), 'folder')} that cannot be read.")
+    if garbage := tallies(mark)[Verdict.GARBAGE].bytes:
+        lines.append(f"{format_size(garbage)} is garbage: {words.command('sweep')}")
+    if space.parts[Part.TRASH]:
+        lines.append(f"To free the trash: {words.command('trash empty')}")
+    if ranking and isinstance(ranking[0], Conversation):
+        command = words.command("purge", operands=[words.id(ranking[0].family.head)])
+        lines.append(f"To see what purging one would do: {command}")
+    return lines
+
+
+def usage_json(mark: Mark, space: Space, ranking: Ranking) -> Json:
+    archived = mark.survey.standing.archived
+    conversations, projects = [], []
+    for one in ranking:
+        sizes = {"logs": one.logs, "retained": one.retained, "shared": one.shared}
+        if isinstance(one, Project):
+            projects.append({"project": one.path, "conversations": one.conversations, **sizes})
+        else:
+            state = {"archived": one.family.head.id in archived}
+            conversations.append(data.conversation(one.family) | state | sizes)
+    return data.scanned(mark) | {
+        "bytes": space.total,
+        "disk_bytes": space.on_disk,
+        "outside_bytes": space.outside,
+        "parts": space.parts,
+        "conversations": conversations,
+        "projects": projects,
+    }

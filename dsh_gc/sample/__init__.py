@@ -1,0 +1,1 @@
+"""Homes made to order, for the demo, the tests and the benchmarks."""
