@@ -14,6 +14,7 @@ from dsh_gc.dsh.running import Running, find_running
 from dsh_gc.dsh.storages import Entry, cache_records, open_storages
 from dsh_gc.errors import BusyError, Cause, Error, Problem, RefusedError, UsageError, os_errors
 from dsh_gc.families import Lineage, members
+from dsh_gc.graph import new_graph
 from dsh_gc.journal import Journal, State, read_journals
 from dsh_gc.marking import Mark, mark_survey, wanted_back
 from dsh_gc.planning.plan import Plan, needs_dsh_stopped
@@ -33,7 +34,7 @@ def mark(
 ) -> Mark:
     """Read a home and judge every stored file. Nothing in the home changes."""
     with os_errors():
-        return mark_survey(take_survey(load_settings(home, options), watcher or Watcher()))
+        return _mark(load_settings(home, options), watcher or Watcher())
 
 
 def plan(mark: Mark, purge: Purge | None = None) -> Plan:
@@ -78,6 +79,10 @@ def undo(home: PathLike | None = None, run: str | None = None) -> Receipt:
     return receipt
 
 
+def _mark(settings: Settings, watcher: Watcher) -> Mark:
+    return mark_survey(take_survey(settings, watcher, meanwhile=new_graph))
+
+
 def _run(
     settings: Settings,
     command: str,
@@ -93,7 +98,7 @@ def _run(
 
     def look(again: bool = False) -> Mark:
         chosen = replace(settings, rescan=False) if again else settings
-        found = mark_survey(take_survey(chosen, watcher))
+        found = _mark(chosen, watcher)
         if must_be_alone:
             _require_stopped(found.survey.running)
         return found

@@ -36,7 +36,7 @@ class File(NamedTuple):
 
 def describe(path: str, *, follow: bool = False) -> File:
     # Never DirEntry.stat(): on Windows it gives no inode and no link count.
-    found = os.stat(path, follow_symlinks=follow)
+    found = os.stat(path) if follow else os.lstat(path)
     if sys.platform == "win32":
         changed = windows.change_time(path, follow=follow)
     else:

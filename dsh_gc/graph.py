@@ -3,9 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
 from itertools import chain
-from typing import TYPE_CHECKING
-
-import networkx as nx
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from dsh_gc.dsh.spill import owner_key
 from dsh_gc.dsh.store import fold
@@ -13,9 +11,9 @@ from dsh_gc.nodes import FileObject, Holder, Image, Link, Node, Session, Spill, 
 from dsh_gc.scan.survey import Survey
 
 if TYPE_CHECKING:
-    Graph = nx.DiGraph[Node]
-else:
-    Graph = nx.DiGraph
+    from networkx import DiGraph
+
+Graph: TypeAlias = "DiGraph[Node]"
 
 
 class Edge(StrEnum):
@@ -31,14 +29,17 @@ class Edge(StrEnum):
 
 KEEPING = frozenset(Edge) - {Edge.SUBAGENT, Edge.FORK}
 
+_Table = dict[Node, dict[Node, dict[str, Edge]]]
 _Edges = Iterator[tuple[Node, Node, Edge]]
 
 
-def reach(graph: Graph, starts: Iterable[Node], along: Collection[Edge]) -> set[Node]:
-    """The starts, and all that they lead to by these kinds of edge."""
-    successors = dict(graph.adjacency())
-    reached = set(starts)
-    pending = list(reached)
+def reach(
+    graph: Graph, starts: Iterable[Node], along: Collection[Edge], known: Iterable[Node] = ()
+) -> set[Node]:
+    """The starts, and all that they lead to by these kinds of edge. `known` is not entered."""
+    successors = _table(graph, "_succ")
+    pending = list(starts)
+    reached = {*known, *pending}
     while pending:
         for node, edge in successors[pending.pop()].items():
             if node not in reached and edge["kind"] in along:
@@ -49,7 +50,19 @@ def reach(graph: Graph, starts: Iterable[Node], along: Collection[Edge]) -> set[
 
 def sources(graph: Graph, node: Node, along: Collection[Edge]) -> list[Node]:
     """The nodes that lead directly to this one."""
-    return [source for source, edge in graph.pred[node].items() if edge["kind"] in along]
+    edges = _table(graph, "_pred")[node]
+    return [source for source, edge in edges.items() if edge["kind"] in along]
+
+
+def _table(graph: Graph, name: str) -> _Table:
+    """The graph's own dicts, as networkx's algorithms read them: its views take thrice as long."""
+    return cast("_Table", getattr(graph, name))
+
+
+def new_graph() -> Graph:
+    import networkx  # slow enough to be worth loading while the logs are read
+
+    return networkx.DiGraph()
 
 
 def build_graph(survey: Survey) -> Graph:
@@ -61,7 +74,7 @@ def build_graph(survey: Survey) -> Graph:
     attachments = _Attachments(stored)
     holders: list[Holder] = [*sessions, *survey.others, *spills]
 
-    graph = Graph()
+    graph = new_graph()
     graph.add_nodes_from(chain(sessions, survey.others, stored, store.variants, store.staging))
     edges = chain(
         attachments.references(holders),

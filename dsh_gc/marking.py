@@ -75,8 +75,12 @@ def mark_survey(survey: Survey) -> Mark:
 
     roots: list[Root] = [*survey.sessions, *survey.others]
     in_use = reach(graph, roots, keeping - {Edge.MENTIONED})
-    referenced = reach(graph, roots, keeping)
-    live = referenced | reach(graph, survey.trash.sessions, keeping)
+    holders = [
+        *roots,
+        *(spill for spill in (*survey.spills, *survey.trash.stored) if spill in in_use),
+    ]
+    referenced = reach(graph, holders, keeping, known=in_use)
+    live = reach(graph, survey.trash.sessions, keeping, known=referenced)
 
     stored = [*store.objects, *store.links, *survey.spills, *store.variants, *store.staging]
     verdicts: dict[Verdict, list[Stored]] = {verdict: [] for verdict in Verdict}
@@ -97,7 +101,8 @@ def mark_survey(survey: Survey) -> Mark:
 
     grace, since = _grace(survey)
     cutoff = min(survey.now - grace if grace else math.inf, since)
-    fresh = [node for node in unreachable if node.file.touched >= cutoff]
+    # Whatever the grace period, an upload during the survey came too late for its log to be read.
+    fresh = [n for n in unreachable if n.file.touched >= cutoff or n.file.changed >= survey.now]
     # What a young file leads to waits with it, and a file waits with all its links.
     young = with_links(graph, reach(graph, fresh, keeping) - live).union(fresh)
     for node in unreachable:
@@ -105,7 +110,7 @@ def mark_survey(survey: Survey) -> Mark:
     latest = max((node.file.touched for node in fresh), default=math.inf)
 
     refusals, warnings = _judge(survey)
-    holders: list[Holder] = [*roots, *(spill for spill in survey.spills if spill in referenced)]
+    needy: list[Holder] = [*roots, *(spill for spill in survey.spills if spill in referenced)]
     return Mark(
         survey=survey,
         graph=graph,
@@ -113,7 +118,7 @@ def mark_survey(survey: Survey) -> Mark:
         live=live,
         verdicts=verdicts,
         young_until=int(latest) + grace if latest < since else None,
-        missing=list(_missing(survey, holders)),
+        missing=list(_missing(survey, needy)),
         refusals=refusals,
         warnings=warnings,
     )

@@ -115,6 +115,7 @@ class Variant:
     kind: ClassVar[str] = "variant"
     file: File
     id: str
+    in_old_place: bool  # inside the store, where 0.1 keeps them
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,7 +1,9 @@
 """The command line. Commands import what they use when they run, so that `--help` is instant."""
 
+import atexit
 import gc
 import io
+import os
 import sys
 
 import click
@@ -49,7 +51,16 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a GBK console cannot show every title
             stream.reconfigure(errors="backslashreplace")
+    ending: list[SystemExit] = []
+    atexit.register(_leave, ending)  # the first to be registered is the last to run
     try:
         cli(prog_name="dsh-gc", windows_expand_args=False)  # --ignore takes globs as they are
-    finally:
-        gc.freeze()
+    except SystemExit as exit:
+        ending.append(exit)
+        raise
+
+
+def _leave(ending: list[SystemExit]) -> None:
+    """Skip taking the graph apart, a twentieth of a warm run. The exception keeps it whole."""
+    if ending and isinstance(ending[0].code, int):
+        os._exit(ending[0].code)  # click.echo has flushed every line

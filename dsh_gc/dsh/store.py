@@ -64,8 +64,8 @@ def list_store(places: Places) -> Store:
         lister.add_images(os.path.join(store, "objects"))
         lister.add_files(os.path.join(store, "file-objects"), os.path.join(store, "files"))
         lister.add_staging(os.path.join(store, "tmp"))
-        lister.add_variants(os.path.join(store, "request-images"))
-        lister.add_variants(os.path.join(cache, "request-images"))
+        lister.add_variants(os.path.join(store, "request-images"), in_old_place=True)
+        lister.add_variants(os.path.join(cache, "request-images"), in_old_place=False)
     return lister.store
 
 
@@ -100,11 +100,11 @@ class _Lister:
             if _STAGED_OBJECT.fullmatch(entry.name) and (file := self._regular(entry)):
                 self.store.staging.append(Staging(file))
 
-    def add_variants(self, tree: str) -> None:
+    def add_variants(self, tree: str, *, in_old_place: bool) -> None:
         for entry, linked in self._fanned_out(tree):
             if not linked and (file := self._regular(entry)):
                 if _DIGEST.fullmatch(entry.name):
-                    self.store.variants.append(Variant(file, entry.name))
+                    self.store.variants.append(Variant(file, entry.name, in_old_place))
                 elif _STAGED_VARIANT.fullmatch(entry.name):
                     self.store.staging.append(Staging(file))
 

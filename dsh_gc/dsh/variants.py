@@ -7,12 +7,16 @@ so the way back is to describe each image for each default route and look for th
 import json
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
+from itertools import product
+
+from dsh_gc.nodes import Variant
 
 Size = tuple[int, int]
+Source = tuple[Size | None, int]  # of an image, with its length in bytes
 
 _LOSSY_LADDER = (
     '"encoding":{"webpQualities":[85,75,60],"webpEffort":0,"jpegQualities":[85,75,60],'
@@ -23,47 +27,45 @@ _PNG_LADDER = (
     '"jpegQualities":[85,80],"order":["low-colour:png-webp","alpha:webp","opaque:jpeg"],'
     '"colourspace":"srgb"}}'
 )
-_OLD_ROUTES = [
-    (version, f'","routePixelBudget":{pixels},"encodedByteBudget":1048576,{ladder}')
-    for pixels in (640_000, 262_144, 4_194_304)
-    for version, ladder in ((5, _LOSSY_LADDER), (4, _PNG_LADDER))
-]
+_MIB = 1 << 20
+_OLD_BUDGETS = (640_000, 262_144, 4_194_304)  # DeepSeek, its low detail, pi-ai
 
 
 def find_sources(
-    variants: Iterable[str],
-    sizes: Mapping[str, Size | None],
-    measure: Callable[[str], Size | None],
-    home: str,
+    variants: Sequence[Variant], images: Mapping[str, Source], home: str
 ) -> dict[str, str]:
-    """Map variants to the digests in `sizes`. `measure` gives a size that no reference told."""
-    unplaced = set(variants)
+    """Map variants to these images, trying one route after another while any is left."""
+    unplaced = {variant.id for variant in variants}
+    old = {variant.id for variant in variants if variant.in_old_place}
     sources = {}
-    for variant, digest in _candidates(sizes, measure, home) if unplaced else ():
-        if variant in unplaced and digest in sizes:
-            sources[variant] = digest
-            unplaced.remove(variant)
-            if not unplaced:
-                break
+
+    def place(candidates: dict[str, str]) -> None:
+        for variant in unplaced & candidates.keys():
+            if candidates[variant] in images:
+                sources[variant] = candidates[variant]
+                unplaced.remove(variant)
+
+    place(dict(_uploads(os.path.join(home, "llm-deepseek", "files-v3.json"))))
+    if unplaced:
+        place(_names(6, ((d, _deepseek_limits(size)) for d, (size, _) in images.items() if size)))
+        # pi-ai's route keeps the size of a stored image, so it converts only the heavy ones.
+        heavy = ((d, size) for d, (size, length) in images.items() if size and length > _MIB)
+        place(_names(6, ((digest, _limits(size, _MIB)) for digest, size in heavy)))
+    # The releases that have these routes know only the old place.
+    for pixels, (version, ladder) in product(_OLD_BUDGETS, ((5, _LOSSY_LADDER), (4, _PNG_LADDER))):
+        if not unplaced.isdisjoint(old):
+            route = f'"routePixelBudget":{pixels},"encodedByteBudget":{_MIB},{ladder}'
+            place(_names(version, ((digest, route) for digest in images)))
     return sources
 
 
-def _candidates(
-    sizes: Mapping[str, Size | None], measure: Callable[[str], Size | None], home: str
-) -> Iterator[tuple[str, str]]:
-    yield from _uploads(os.path.join(home, "llm-deepseek", "files-v3.json"))
-    for digest, known in sizes.items():
-        if size := known or measure(digest):
-            for route in _current_routes(size):
-                yield _variant(6, digest, route), digest
-    for version, route in _OLD_ROUTES:
-        for digest in sizes:
-            yield _variant(version, digest, route), digest
-
-
-def _variant(version: int, digest: str, route: str) -> str:
+def _names(version: int, images: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The name of the variant that each image would have, under these limits."""
     start = f'{{"transformVersion":"request-image-v{version}","attachmentId":"sha256:'
-    return sha256(f"{start}{digest}{route}".encode()).hexdigest()
+    return {
+        sha256(f'{start}{digest}",{limits}'.encode()).hexdigest(): digest
+        for digest, limits in images
+    }
 
 
 def _uploads(path: str) -> Iterator[tuple[str, str]]:
@@ -78,12 +80,13 @@ def _uploads(path: str) -> Iterator[tuple[str, str]]:
 
 
 @cache
-def _current_routes(size: Size) -> list[str]:
-    return [
-        f'","targetWidth":{width},"targetHeight":{height},'
-        f'"encodedByteBudget":{budget},{_LOSSY_LADDER}'
-        for (width, height), budget in ((deepseek_target(*size), 2 << 20), (size, 1 << 20))
-    ]
+def _deepseek_limits(size: Size) -> str:
+    return _limits(deepseek_target(*size), 2 * _MIB)
+
+
+def _limits(target: Size, budget: int) -> str:
+    size = f'"targetWidth":{target[0]},"targetHeight":{target[1]}'
+    return f'{size},"encodedByteBudget":{budget},{_LOSSY_LADDER}'
 
 
 def deepseek_target(width: int, height: int) -> Size:

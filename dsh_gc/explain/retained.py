@@ -1,7 +1,7 @@
 """What each conversation alone keeps, from the graph's dominators, as in a heap profiler."""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import networkx as nx
 
@@ -82,4 +82,4 @@ def _dominated(mark: Mark, groups: Sequence[Family]) -> dict[Family, set[Node]]:
     tree: nx.DiGraph[Hashable] = nx.DiGraph(
         (dominator, node) for node, dominator in dominators.items() if node != top
     )
-    return {group: nx.descendants(tree, group) for group in groups}
+    return {group: cast(set[Node], nx.descendants(tree, group)) for group in groups}

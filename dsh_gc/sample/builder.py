@@ -22,11 +22,13 @@ from dsh_gc.sample.pictures import screenshot
 
 Json = dict[str, Any]
 
-_COMPRESSOR = zstandard.ZstdCompressor(write_checksum=True, write_content_size=False)
+_COMPRESSOR = zstandard.ZstdCompressor(write_checksum=True)
 
 
 def frame(text: bytes) -> bytes:
-    return _COMPRESSOR.compress(text)
+    """As Node writes it: a checksum, a 2 MiB window and no content size."""
+    stream = _COMPRESSOR.compressobj()
+    return stream.compress(text) + stream.flush()
 
 
 def line(value: Json) -> bytes:

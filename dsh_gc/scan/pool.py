@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 
 from dsh_gc.errors import Error
 from dsh_gc.scan.reader import Reading, Task, read
@@ -13,19 +13,27 @@ Result = tuple[Task, Reading | OSError]
 
 # Below this, starting processes takes longer than reading.
 SMALL = 24 << 20
-_BATCH_BYTES, _BATCH_FILES = 4 << 20, 256
+_BATCH_BYTES, _BATCH_FILES = 8 << 20, 256
 
 _stored: Container[str] = ()
 
 
-def read_all(tasks: Sequence[Task], stored: Container[str], jobs: int | None) -> Iterator[Result]:
-    """Read every task, in any order."""
+def read_all(
+    tasks: Sequence[Task], stored: Container[str], jobs: int | None, meanwhile: Callable[[], object]
+) -> Iterator[Result]:
+    """Read every task, in any order. If other processes do it, this one calls `meanwhile`."""
     jobs = min(jobs or _cores(), len(tasks), 61)  # Windows cannot wait on more
-    # Hashing what was read before costs about a tenth of decoding it.
-    work = sum(t.size - (min(t.earlier.length, t.size) * 0.9 if t.earlier else 0) for t in tasks)
-    if jobs < 2 or work < SMALL:
+    if jobs < 2 or sum(map(_work, tasks)) < SMALL:
         return ((task, _attempt(task, stored)) for task in tasks)
-    return _read_in_processes(tasks, stored, jobs)
+    return _read_in_processes(tasks, stored, jobs, meanwhile)
+
+
+def _work(task: Task) -> float:
+    """Searching plain text, or hashing what was read before, costs a tenth of decoding."""
+    easy = (
+        task.size if task.is_spill else min(task.earlier.length, task.size) if task.earlier else 0
+    )
+    return task.size - 0.9 * easy
 
 
 def _cores() -> int:
@@ -43,7 +51,7 @@ def _attempt(task: Task, stored: Container[str]) -> Reading | OSError:
 
 
 def _read_in_processes(
-    tasks: Sequence[Task], stored: Container[str], jobs: int
+    tasks: Sequence[Task], stored: Container[str], jobs: int, meanwhile: Callable[[], object]
 ) -> Iterator[Result]:
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
@@ -53,6 +61,7 @@ def _read_in_processes(
     pool = ProcessPoolExecutor(jobs, context, _start_worker, (stored,))
     try:
         batches = {pool.submit(_read_batch, batch): batch for batch in _batches(tasks)}
+        meanwhile()
         for future in as_completed(batches):
             yield from zip(batches[future], future.result(), strict=True)
     except BrokenExecutor:

@@ -1,7 +1,8 @@
 """The findings of many files: from the index where it holds, by reading where not."""
 
 import os
-from collections.abc import Container, Iterable
+import time
+from collections.abc import Callable, Container, Iterable
 
 from dsh_gc.dsh.sessions import LOCK_NAME
 from dsh_gc.files import File, Identity
@@ -17,9 +18,15 @@ _NOTHING = Findings()
 
 class Scanner:
     def __init__(
-        self, settings: Settings, stored: Container[str], now: int, watcher: Watcher
+        self,
+        settings: Settings,
+        stored: Container[str],
+        watcher: Watcher,
+        meanwhile: Callable[[], object],
     ) -> None:
-        self._settings, self._stored, self._now, self._watcher = settings, stored, now, watcher
+        self._settings, self._stored = settings, stored
+        self._watcher, self._meanwhile = watcher, meanwhile
+        self._now = time.time_ns()
         self._loaded = {} if settings.rescan else index.load(settings.home)
         self._entries = dict(self._loaded)
         self._read_now: dict[str, index.Stamp] = {}
@@ -53,7 +60,7 @@ class Scanner:
             tasks.append(Task(path, stamps[0][0].size, spills, earlier))
         results: dict[str, Findings | OSError] = {}
         done, total = 0, sum(task.size for task in tasks)
-        for task, reading in read_all(tasks, self._stored, self._settings.jobs):
+        for task, reading in read_all(tasks, self._stored, self._settings.jobs, self._meanwhile):
             for stamp in unread[task.path]:
                 path = stamp[0].path
                 if isinstance(reading, OSError):

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 import stringzilla
 
@@ -166,21 +167,27 @@ def _attachment(text: bytes, position: int, digest: str, spill: bool) -> Attache
     if text.endswith(_ATTACHED, 0, position) or (
         text.endswith(b'"sha256:', 0, position) and _ATTACHED_SPACED.search(text, behind, position)
     ):
-        block = text[max(text.rfind(b"{", behind, position), behind) : position + 2048]
-        return _parse_block(block, digest)
+        opening = max(text.rfind(b"{", behind, position), behind)
+        closing = text.find(b"}", position, position + 2048)
+        # The first brace mostly ends the block, unless a name has one or an object is nested.
+        return (
+            _parse_block(text[opening : closing + 1], digest)
+            or _parse_block(text[opening : position + 2048], digest)
+            or Attached(digest)  # with no name, it keeps every link of its file
+        )
     if spill and _SPILLED_IMAGE.search(text, behind, position):
         return Attached(digest, is_image=True)
     return None
 
 
-def _parse_block(block: bytes, digest: str) -> Attached:
-    """A block that cannot be read gives no name, and so keeps every link of its file."""
+@lru_cache(256)  # DSH logs most blocks twice
+def _parse_block(block: bytes, digest: str) -> Attached | None:
     try:
         fields = _decode_json(block.decode(errors="replace"))[0]
         if fields["attachmentId"] != "sha256:" + digest:
-            return Attached(digest)
+            return None
     except (ValueError, LookupError, TypeError, RecursionError):
-        return Attached(digest)
+        return None
     name, width, height = fields.get("name"), fields.get("width"), fields.get("height")
     name = name if isinstance(name, str) else ""
     if type(width) is int and type(height) is int and 0 < width < 1e6 and 0 < height < 1e6:

@@ -2,15 +2,16 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 
 from dsh_gc.dsh.places import Places, find_places
 from dsh_gc.dsh.running import Running, find_running
 from dsh_gc.dsh.sessions import is_log_name
 from dsh_gc.dsh.storages import Standing, read_standing
 from dsh_gc.dsh.store import Store, list_store
-from dsh_gc.dsh.variants import Size, find_sources, measure_image
+from dsh_gc.dsh.variants import find_sources, measure_image
 from dsh_gc.errors import Cause, Problem
 from dsh_gc.nodes import Attachment, Findings, Holder, Image, OtherRoot, Session, Spill
 from dsh_gc.scan.roots import group_roots
@@ -28,7 +29,7 @@ _LISTINGS = 4  # a busy DSH changes some folder all the time, so listing again h
 class Survey:
     settings: Settings
     places: Places
-    now: int
+    now: int  # when the survey began
     running: Running | None
     standing: Standing
     store: Store
@@ -44,19 +45,34 @@ def clock() -> int:
     return time.time_ns()
 
 
-def take_survey(settings: Settings, watcher: Watcher) -> Survey:
+class _StoredDigests:
+    """Listed only if asked, which takes a file with more digests than can be remembered."""
+
+    def __init__(self, places: Places) -> None:
+        self._places = places
+
+    @cached_property
+    def _digests(self) -> set[str]:
+        store, trash = list_store(self._places), list_trash(self._places.home)
+        nodes = (*store.objects, *store.links, *trash.stored)
+        return {node.digest for node in nodes if isinstance(node, Attachment)}
+
+    def __contains__(self, digest: object) -> bool:
+        return digest in self._digests
+
+
+def take_survey(settings: Settings, watcher: Watcher, meanwhile: Callable[[], object]) -> Survey:
+    """`meanwhile` is other work that can be done while processes read the logs."""
     now = clock()
     places = find_places(settings.home)
     running = find_running(places)
-    # The store comes before the roots. DSH writes an object before its reference, so in this
-    # order an upload during the scan is either not seen at all, or seen as young.
-    store = list_store(places)
-    trash = list_trash(settings.home)
-    attachments = [*store.objects, *store.links, *trash.stored]
-    stored = {node.digest for node in attachments if isinstance(node, Attachment)}
-    scanner = Scanner(settings, stored, time.time_ns(), watcher)
+    listed_store = cache(partial(list_store, places))
+    scanner = Scanner(
+        settings, _StoredDigests(places), watcher, lambda: (listed_store(), meanwhile())
+    )
 
     listing, findings = _read_roots(settings, places, scanner)
+    store, trash = listed_store(), list_trash(settings.home)
     sessions, others = group_roots(listing, findings, places.session_roots)
     trash.read(scanner)
     holders: list[Holder] = [*sessions, *others, *trash.sessions]
@@ -128,14 +144,15 @@ def _paths(holder: Holder) -> Iterator[str]:
 def _variant_sources(store: Store, holders: Sequence[Holder], home: str) -> dict[str, str]:
     if not store.variants:
         return {}
-    paths = {node.digest: node.file.path for node in store.objects if isinstance(node, Image)}
-    sizes: dict[str, Size | None] = {}
-    for found in (found for holder in holders for found in holder.findings):
-        for digest in found.mentions():
-            if digest in paths:
-                sizes.setdefault(digest, None)
-        for attached in found.attached:
-            if attached.digest in paths and not sizes.get(attached.digest):
-                sizes[attached.digest] = attached.size
-    variants = (variant.id for variant in store.variants)
-    return find_sources(variants, sizes, lambda digest: measure_image(paths[digest]), home)
+    files = {node.digest: node.file for node in store.objects if isinstance(node, Image)}
+    findings = [found for holder in holders for found in holder.findings]
+    attached = [reference for found in findings for reference in found.attached]
+    sizes = {reference.digest: reference.size for reference in attached if reference.size}
+    named = {reference.digest for reference in attached}
+    named.update(digest for found in findings for digest in found.mentions() if digest in files)
+    images = {
+        digest: (sizes.get(digest) or measure_image(file.path), file.size)
+        for digest, file in files.items()
+        if digest in named
+    }
+    return find_sources(store.variants, images, home)
