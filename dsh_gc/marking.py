@@ -102,7 +102,7 @@ def mark_survey(survey: Survey) -> Mark:
     grace, since = _grace(survey)
     cutoff = min(survey.now - grace if grace else math.inf, since)
     # Whatever the grace period, an upload during the survey came too late for its log to be read.
-    fresh = [n for n in unreachable if n.file.touched >= cutoff or n.file.changed >= survey.now]
+    fresh = [n for n in unreachable if n.file.touched >= cutoff or n.file.changed > survey.now]
     # What a young file leads to waits with it, and a file waits with all its links.
     young = with_links(graph, reach(graph, fresh, keeping) - live).union(fresh)
     for node in unreachable:

@@ -96,7 +96,7 @@ def _free_space(
         except OSError as error:
             receipt.fail(removal.path, error)
     for journal in plan.expiring:
-        if journal.run not in stuck and not stop.is_set():
+        if journal.run not in stuck:
             expire(journal, receipt, stop)
     guard.accept(siblings)
 

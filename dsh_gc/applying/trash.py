@@ -98,6 +98,8 @@ def close_if_empty(journal: Journal) -> bool:
 
 def expire(journal: Journal, receipt: Receipt, stop: Event) -> None:
     """Delete a run's trash for good."""
+    if stop.is_set():
+        return
     try:
         journal = set_state(journal, State.EXPIRING)
         ours = {item.trashed for item in journal.items}

@@ -160,7 +160,7 @@ class HomeBuilder:
         return write(self.path / "storages" / f"{name}.json", text.encode())
 
 
-@dataclass
+@dataclass(eq=False)
 class SessionBuilder:
     home: HomeBuilder = field(repr=False)
     id: str

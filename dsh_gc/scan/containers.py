@@ -69,11 +69,17 @@ class Unpacker:
 
     def __init__(self, search: Search, budget: Budget) -> None:
         self._search, self._budget = search, budget
+        self._skipped_tar_blocks = self._sifts_tars = False
         self.logs = 0  # how many logs and session databases were met
         self.flaws: list[tuple[Cause, str]] = []
 
     def read_file(self, file: IO[bytes], name: str) -> None:
         self._read(chunks_of(file), _Layer(name, "", 0), file)
+        if self._skipped_tar_blocks:  # read again, and this time keep each tar at hand to sift it
+            self.flaws.clear()
+            self._sifts_tars = True
+            file.seek(0)
+            self._read(chunks_of(file), _Layer(name, "", 0), file)
 
     def _read(self, chunks: Iterable[bytes], layer: _Layer, file: IO[bytes] | None = None) -> None:
         logs_before = self.logs
@@ -88,7 +94,12 @@ class Unpacker:
         self, head: bytes, chunks: Iterator[bytes], layer: _Layer, file: IO[bytes] | None
     ) -> None:
         if head[257:262] == b"ustar":
-            return self._read_tar(chunks, layer)
+            if not self._sifts_tars:
+                return self._read_tar(chunks, layer)
+            with _seekable(chunks, file) as seekable:
+                seekable.seek(0)
+                self._read_tar(chunks_of(seekable), layer)
+                return self._sift(seekable) if layer.damage else None
         for magic, decompress in _DECOMPRESSORS:
             if magic.match(head):
                 content = _decoded(decompress(stream_of(chunks)), layer)
@@ -122,6 +133,8 @@ class Unpacker:
             self.flaws.append((Cause.WARNING, layer.where + walk.warning))
 
     def _read_tar(self, chunks: Iterable[bytes], layer: _Layer) -> None:
+        bad_blocks: list[int] = []
+
         class Member(tarfile.TarInfo):
             @classmethod
             def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
@@ -129,7 +142,7 @@ class Unpacker:
                     return super().fromtarfile(archive)
                 except tarfile.HeaderError as error:  # tarfile would skip it without a word
                     if type(error).__name__ not in ("EOFHeaderError", "EmptyHeaderError"):
-                        layer.damage = layer.damage or f"is damaged at byte {archive.offset}"
+                        bad_blocks.append(archive.offset)
                     raise
 
         depth = layer.depth if layer.is_decompressed else layer.opened()  # a .tar.gz is one level
@@ -142,6 +155,9 @@ class Unpacker:
             for member in archive:
                 if member.isfile() and (content := archive.extractfile(member)):
                     self._read_member(member.name, _decoded(content, layer), layer, depth)
+        if bad_blocks:
+            layer.damage = f"is damaged at byte {bad_blocks[0]}"
+            self._skipped_tar_blocks = True
 
     def _read_zip(self, file: IO[bytes], layer: _Layer) -> None:
         depth = layer.opened()
