@@ -1,0 +1,204 @@
+"""Every job, stopped or failed at every change that it makes to the disk."""
+
+import errno
+import json
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+import dsh_gc
+from dsh_gc import api
+from dsh_gc.sample.builder import HomeBuilder
+from tests.faults import Fault, Killed
+from tests.support import NOW, OWN, files, remove, snapshot
+
+ARCHIVED = dsh_gc.Purge(archived=True)
+FOR_GOOD = replace(NOW, keep=timedelta(0))
+
+
+@dataclass
+class Scene:
+    """A home with some of everything, and what must become of each part."""
+
+    home: Path
+    whole: dict
+    needs: dict  # from each session's log to the files that it needs
+    garbage: set
+    archived: set  # the files that go with the archived conversation
+    archived_ids: set
+
+
+def build(path):
+    home = HomeBuilder(path)
+    shared, own, file = home.image("shared.png"), home.image("own.png"), home.file("own.txt")
+    live = home.session("Live", shared)
+    archived = home.session("Archived", shared, file)
+    spill = archived.spill()
+    child = archived.subagent("Child", own)
+    home.register([live, archived], archived=[archived])
+    home.storage("schedule", 1, {"tasks": {}})
+    home.storage("message_feedback", 0, {"sessions": {archived.id: {"items": []}, live.id: {}}})
+    orphan, lost = home.image("orphan.png"), home.file("lost.txt")
+    garbage = {orphan.path, lost.path, lost.object, home.variant(orphan), home.staging()}
+    records = (path / f"storages/session_projcache/sessions/{s.id}.json" for s in (archived, child))
+    going = {archived.log, child.log, own.path, file.path, file.object, spill, *records}
+
+    def names(paths):
+        return {one.relative_to(path).as_posix() for one in paths}
+
+    needs = {live: [shared.path], archived: [shared.path, file.path, spill], child: [own.path]}
+    needs = {names([session.log]).pop(): names(paths) for session, paths in needs.items()}
+    return Scene(path, state(path), needs, names(garbage), names(going), {archived.id, child.id})
+
+
+def state(home):
+    # A lock is left wherever a lease was taken, as DSH leaves one.
+    return snapshot(home, skip=("session.lock",))
+
+
+def without(whole, names):
+    return {name: whole[name][:2] for name in whole.keys() - names}
+
+
+def is_derived(name):
+    return name.startswith(("cache/", "attachments/v1/tmp/"))
+
+
+def assert_nothing_live_is_gone(scene):
+    now = state(scene.home)
+    for log, needed in scene.needs.items():
+        if log in now or log not in scene.archived:
+            assert all(now[name][0] == scene.whole[name][0] for name in (log, *needed))
+    for name in ("workspace", "message_feedback"):
+        assert json.loads(now[f"storages/{name}.json"][0])["unit"]
+
+
+def assert_all_is_back(scene):
+    derived = set(filter(is_derived, scene.whole))
+    assert {n: v for n, v in state(scene.home).items() if n not in derived} == {
+        n: v for n, v in scene.whole.items() if n not in derived
+    }
+    assert_trash_is_empty(scene)
+
+
+def assert_trash_is_empty(scene):
+    own = files(scene.home / OWN, own=True)
+    assert [name for name in own if name.startswith("trash/") or name.endswith("kept.json")] == []
+
+
+def assert_is_swept(scene):
+    assert without(state(scene.home), set()) == without(scene.whole, scene.garbage)
+
+
+def assert_is_purged(scene):
+    now = state(scene.home)
+    assert now.keys() == scene.whole.keys() - scene.archived
+    assert not any(
+        id.encode() in content for id in scene.archived_ids for content, *_ in now.values()
+    )
+
+
+def sweep(scene, options=NOW):
+    return dsh_gc.apply(scene.home, options)
+
+
+def purge(scene, options=NOW):
+    return dsh_gc.apply(scene.home, options, purge=ARCHIVED)
+
+
+def undo(scene):
+    return dsh_gc.undo(scene.home)
+
+
+def empty(scene):
+    return api.empty_trash(scene.home, NOW, None, dsh_gc.Watcher())
+
+
+def killed(job):
+    """Leave a run with everything moved and its journal open."""
+
+    def prepare(scene):
+        fault = Fault(10**9)
+
+        class Killer(dsh_gc.Watcher):
+            def reached(self, point):
+                if point == "marked again":
+                    fault.step = fault.seen
+
+        with suppress(Killed), fault.striking():
+            dsh_gc.apply(
+                scene.home, NOW, purge=ARCHIVED if job is purge else None, watcher=Killer()
+            )
+        assert list((scene.home / OWN).glob("journals/*.open.json"))
+
+    return prepare
+
+
+def then(*steps):
+    return lambda scene: [step(scene) for step in steps]
+
+
+# What comes before, the job that is hit, the runs that follow, and what must hold in the end.
+JOBS = {
+    "sweep, again": (then(), sweep, sweep, assert_is_swept),
+    "sweep, undo": (then(), sweep, undo, assert_all_is_back),
+    "sweep for good": (
+        then(),
+        lambda s: sweep(s, FOR_GOOD),
+        lambda s: sweep(s, FOR_GOOD),
+        then(assert_is_swept, assert_trash_is_empty),
+    ),
+    "undo": (sweep, undo, undo, assert_all_is_back),
+    "recovery": (killed(sweep), sweep, sweep, assert_is_swept),
+    "expiry": (sweep, empty, empty, then(assert_is_swept, assert_trash_is_empty)),
+    "purge, again": (then(), purge, purge, assert_is_purged),
+    "purge, undo": (then(), purge, undo, assert_all_is_back),
+    "undo of a purge": (purge, undo, undo, assert_all_is_back),
+    "recovery of a purge": (killed(purge), purge, purge, assert_is_purged),
+    "expiry of a purge": (purge, empty, empty, then(assert_is_purged, assert_trash_is_empty)),
+}
+
+
+def in_use():
+    error = PermissionError(errno.EACCES, "The file is being used by another process")
+    error.winerror = 32
+    return error
+
+
+FAULTS = {
+    "killed before": lambda step: Fault(step),
+    "killed after": lambda step: Fault(step, after=True),
+    "disk full": lambda step: Fault(step, OSError(errno.ENOSPC, "No space left"), lasting=True),
+    "denied": lambda step: Fault(step, PermissionError(errno.EACCES, "Permission denied")),
+    "open elsewhere": lambda step: Fault(step, in_use(), lasting=True),
+}
+
+
+@pytest.mark.parametrize("make_fault", FAULTS.values(), ids=FAULTS)
+@pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
+def test_nothing_live_is_lost_and_the_next_run_ends_right(tmp_path, monkeypatch, job, make_fault):
+    monkeypatch.setattr("dsh_gc.applying.disk._PAUSES", ())
+    monkeypatch.setattr(
+        "dsh_gc.dsh.running._dsh_processes", lambda home: ()
+    )  # slow, and no part of this
+    prepare, hit, follow, check = job
+    for step in count():
+        scene = build(tmp_path / f"home{step}")
+        prepare(scene)
+        fault = make_fault(step)
+        with suppress(Killed, dsh_gc.Error), fault.striking():
+            hit(scene)
+        assert_nothing_live_is_gone(scene)
+        assert follow(scene).is_complete, step
+        check(scene)
+        if not fault.has_struck:
+            break
+        for path in files(scene.home, own=True).values():
+            remove(path)
+        shutil.rmtree(scene.home)
+    assert step > 5

@@ -1,0 +1,121 @@
+"""Seeing a running DSH, and what follows from it."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from dsh_gc.dsh.running import is_dsh_command
+from tests.support import ask, linux_only, posix_only, run, snapshot, sweep, swept
+
+# Takes a lease by DSH's protocol, written here apart from the product's own code.
+HOLD = """
+import ctypes, hashlib, os, sys
+path = os.path.join(sys.argv[1], "session.lock")
+if os.name == "nt":
+    name = "Local\\\\dsh-session-lock-" + hashlib.sha256(path.lower().encode()).hexdigest()
+    handle = ctypes.windll.kernel32.CreateSemaphoreW(None, 1, 1, name)
+    assert ctypes.windll.kernel32.WaitForSingleObject(handle, 0) == 0
+else:
+    import fcntl
+    fcntl.flock(file := open(path, "a"), fcntl.LOCK_EX | fcntl.LOCK_NB)
+print(flush=True)
+sys.stdin.read()
+"""
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
+    ) as process:
+        assert process.stdout.readline()
+        yield process
+
+
+def holding(session):
+    return running([sys.executable, "-c", HOLD, str(session.folder)])
+
+
+def test_what_cannot_be_undone_waits_for_dsh_to_quit(home):
+    session, purged = home.session("Open"), home.session("Purged")
+    run(home, "purge", purged.id, "--apply")
+    home.image("orphan.png")
+    with holding(session):
+        before = snapshot(home, own=True)
+        for command in (
+            "sweep --keep 0 --apply",
+            "trash empty --apply",
+            f"purge {session.id} --apply",
+            "undo",
+        ):
+            assert "Quit DSH" in run(home, *command.split(), code=4).stderr
+        assert "quit DSH" in run(home, "purge", session.id).stdout
+        assert snapshot(home, own=True) == before
+    run(home, "undo")
+
+
+@linux_only
+def test_whatever_changed_since_dsh_started_is_too_young(home, wait):
+    session, older = home.session("Open"), home.image("older.png")
+    time.sleep(1.1)  # a process's start is known only to the second
+    with holding(session) as process:
+        newer = home.image("in the composer.png")
+        wait(days=30)
+        assert ask(home, "mark")["dsh_running"]["evidence"] == f"process {process.pid}"
+        assert swept(home) == {older.path}
+    assert swept(home) == {newer.path}
+
+
+def test_an_agents_shell_counts_as_a_dsh_of_unknown_start(home, monkeypatch, wait, tmp_path):
+    home.session("The agent's")
+    orphan = home.image("orphan.png")
+    monkeypatch.setenv("DSH_SHELL", "1")
+    monkeypatch.setenv("DSH_HOME", str(tmp_path / "another home"))
+    assert ask(home, "mark")["dsh_running"] is None
+    monkeypatch.setenv("DSH_HOME", str(home.path))
+    assert swept(home) == set()
+    sweep(home, "--keep", "0", code=4)
+    wait(hours=25)
+    assert swept(home) == {orphan.path}
+
+
+@posix_only
+def test_a_dsh_process_counts_only_for_its_own_home(home, tmp_path):
+    home.session("Not open")
+    for value, is_ours in (("home", True), ("user", False)):
+        environment = os.environ | {"DSH_HOME": value}
+        with running(
+            ["dsh", "-c", "echo; read x"], executable="/bin/sh", env=environment, cwd=tmp_path
+        ):
+            assert bool(ask(home, "mark")["dsh_running"]) == is_ours
+
+
+@posix_only
+def test_looking_takes_no_lock(home, monkeypatch):
+    session = home.session("Open")
+    with holding(session):
+        for name in ("flock", "lockf"):
+            monkeypatch.setattr(f"fcntl.{name}", lambda *_: pytest.fail("a lock was taken"))
+        assert ask(home, "mark")["dsh_running"]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_dsh"),
+    [
+        (["/usr/bin/node", "/usr/local/bin/dsh", "web"], True),
+        (["C:\\node.exe", "C:\\npm\\node_modules\\@deepseek-ai\\dsh\\lib\\bin.js"], True),
+        (["C:\\Apps\\DeepSeek Harness.exe"], True),
+        (["/x/deepseek-harness-sdk-runtime-linux-x64", "--profile", "sdk"], True),
+        (["/usr/bin/python3", "/usr/bin/dsh-gc", "mark"], False),
+        (["dsh-gc.exe", "mark"], False),
+        (["vim", "dsh"], False),
+        (["node", "/home/a/.dsh/profiles/web/tool.js"], False),
+        ([], False),
+    ],
+)
+def test_dsh_is_known_by_its_command(command, is_dsh):
+    assert is_dsh_command(command) == is_dsh

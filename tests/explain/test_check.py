@@ -1,0 +1,111 @@
+import os
+import shutil
+import zipfile
+
+import pytest
+
+from dsh_gc.sample.builder import write
+from tests.support import ask, files, remove, run, snapshot, sweep
+
+
+@pytest.fixture
+def image(home):
+    return home.image("登录.png")
+
+
+@pytest.fixture
+def file(home):
+    return home.file("report.txt")
+
+
+@pytest.fixture
+def session(home, image, file):
+    return home.session("Fix login", image, file)
+
+
+def test_a_whole_home_is_told_that_attachments_are_not_the_cause(home, session):
+    session.say(f"A mention of {'5' * 64} is never missing")
+    assert "attachments are not the cause" in run(home, "check").stdout
+    assert "transport failed" in run(home, "check", "--help").stdout
+
+
+def test_what_is_missing_is_listed_by_title_and_name_with_a_way_forward(home, session, image, file):
+    for path in (image.path, file.path, file.object):
+        remove(path)
+    for flags in ([], ["--repair"]):
+        output = run(home, "check", *flags, code=1).stdout
+        for expected in (
+            '"Fix login"',
+            "missing image 登录.png",
+            "missing file report.txt",
+            "--from PATH",
+        ):
+            assert expected in output
+    assert 'breaks "Fix login"' in run(home, "mark").stdout
+
+
+def test_an_image_that_only_a_live_spill_holds_can_be_missing(home, session):
+    session.spill(f'[Image: "/x/objects/55/{"5" * 64}"; image/png'.encode())
+    assert [one["holder"]["kind"] for one in ask(home, "check", code=1)["damage"]] == ["spill"]
+
+
+@pytest.mark.parametrize("source", ["trash", "folder", "zip", "zip in a folder"])
+def test_repair_finds_the_bytes_by_digest(home, session, image, file, tmp_path, source):
+    before, folder = snapshot(home), session.folder
+    session.move(tmp_path / "away")
+    sweep(home, "--trust-roots", *["--keep", "0"] * (source != "trash"))
+    session.move(folder)
+    backup = tmp_path / "backup"
+    write(backup / "登录.png", b"another picture of the same name")
+    if source == "folder":
+        write(backup / "deep/IMG_1", image.content), write(backup / "2", file.content)
+    else:
+        write(backup / "broken.zip", b"PK\x03\x04")
+        with zipfile.ZipFile(backup / "export.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("../../media/1", image.content), archive.writestr("2", file.content)
+    flags = {"trash": [], "zip": ["--from", backup / "export.zip"]}.get(source, ["--from", backup])
+    assert [one["repairable"] for one in ask(home, "check", code=1)["damage"]] == [
+        source == "trash"
+    ] * 2
+    assert len(ask(home, "check", "--repair", *flags)["repaired"]) == 2
+    assert snapshot(home) == before
+    run(home, "undo")
+    assert snapshot(home) == before
+
+
+def test_a_lost_link_is_made_again_from_a_surviving_one(home, session, file):
+    home.session("Other", home.file("other name.txt", file.content))
+    remove(file.path), remove(file.object)
+    run(home, "check", "--repair")
+    assert file.path.read_bytes() == file.content
+
+
+def test_read_data_finds_corruption_and_repair_sets_it_aside(home, session, image, file, tmp_path):
+    backup = shutil.copytree(home.store, tmp_path / "backup")
+    for path in (image.path, file.path):
+        path.chmod(0o600)
+        path.write_bytes(b"edited in place")
+    run(home, "check")
+    assert [one["problem"] for one in ask(home, "check", "--read-data", code=1)["damage"]] == [
+        "corrupt"
+    ] * 2
+    run(home, "check", "--read-data", "--repair", "--from", backup)
+    assert (image.path.read_bytes(), file.path.read_bytes()) == (image.content, file.content)
+    assert os.path.samefile(file.path, file.object)
+    assert {path.read_bytes() for path in files(home.store / ".dsh-gc-corrupt").values()} == {
+        b"edited in place"
+    }
+
+
+def test_a_name_from_a_log_never_becomes_a_path(home, file, tmp_path):
+    file.block["attachment"]["name"] = "../../../../../../escaped"
+    home.session("Odd", file)
+    remove(file.path), remove(file.object)
+    write(tmp_path / "copy", file.content)
+    run(home, "check", "--repair", "--from", tmp_path / "copy", code=1)
+    assert list(tmp_path.rglob("escaped")) == []
+
+
+def test_from_needs_repair_and_a_place_that_exists(home, session, tmp_path):
+    run(home, "check", "--from", tmp_path, code=2)
+    run(home, "check", "--repair", "--from", tmp_path / "nowhere", code=2)

@@ -1,0 +1,122 @@
+"""Ways to run dsh-gc and to look at a home, for every test."""
+
+import json
+import os
+import shutil
+import stat
+import subprocess
+import sys
+import time
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import dsh_gc
+from dsh_gc.cli import cli
+from dsh_gc.sample.builder import write
+
+NOW = dsh_gc.Options(grace=timedelta(0))
+OWN = "plugin-data/dsh-gc"
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symlinks, signals or modes")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+windows_only = pytest.mark.skipif(os.name != "nt", reason="needs Windows")
+
+
+def run(home, *arguments, code=0):
+    """Run a command in this process. An exception is a failure, whatever the exit code."""
+    words = [str(word) for word in (*arguments, "--home", getattr(home, "path", home))]
+    result = CliRunner().invoke(cli, words, prog_name="dsh-gc", catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def ask(home, *arguments, code=0):
+    answer = json.loads(run(home, *arguments, "--json", "--full-ids", code=code).stdout)
+    assert (answer["schema"], answer["exit_code"]) == (1, code)
+    return answer
+
+
+def sweep(home, *flags, code=0):
+    return ask(home, "sweep", "--apply", "--grace", "0", *flags, code=code)
+
+
+def spawn(*arguments, prefix=(), **options):
+    """Run a command in a process of its own."""
+    command = [*prefix, sys.executable, "-m", "dsh_gc", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, **options)
+
+
+def as_ordinary_user():
+    """A prefix under which file modes bind, even for root."""
+    if os.geteuid() != 0:
+        return ()
+    if not shutil.which("setpriv"):
+        pytest.skip("root ignores file modes")
+    return ("setpriv", "--bounding-set=-dac_override,-dac_read_search")
+
+
+def files(folder, own=False):
+    """The files below a folder, by their paths from it."""
+    folder = Path(getattr(folder, "path", folder))
+    found = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    paths = {path.relative_to(folder).as_posix(): path for path in found}
+    return {name: path for name, path in paths.items() if own or not name.startswith(OWN)}
+
+
+def snapshot(folder, own=False, skip=()):
+    """Bytes, modes, and which names share an inode."""
+    paths = {n: p for n, p in files(folder, own).items() if not any(part in n for part in skip)}
+    inodes = {name: path.lstat().st_ino for name, path in paths.items()}
+    return {
+        name: (
+            path.read_bytes() if path.is_file() else None,
+            stat.S_IMODE(path.lstat().st_mode),
+            sorted(other for other in paths if inodes[other] == inodes[name]),
+        )
+        for name, path in paths.items()
+    }
+
+
+def stamps(folder):
+    """Enough to show that nothing was created, changed or even touched."""
+    paths = [folder, *folder.rglob("*")]
+    return {path: (path.lstat().st_mtime_ns, path.lstat().st_ctime_ns) for path in paths}
+
+
+def swept(home, *flags, code=0):
+    """The files that a sweep takes from a home."""
+    before = set(files(home).values())
+    sweep(home, *flags, code=code)
+    return before - set(files(home).values())
+
+
+def configure(home, text):
+    content = text.encode() if isinstance(text, str) else text
+    return write(home.path / OWN / "config.toml", content)
+
+
+def remove(path):
+    """Unlink a file that Windows would refuse as read-only."""
+    if os.name == "nt":
+        path.chmod(0o600)
+    path.unlink()
+
+
+def next_tick():
+    """Wait out the file system's clock, so that the next change gets a later time."""
+    time.sleep(0.03)
+
+
+class At(dsh_gc.Watcher):
+    """Does something while a run stands still at a named point."""
+
+    def __init__(self, point, action):
+        self.point, self.action, self.was_reached = point, action, False
+
+    def reached(self, point):
+        if point == self.point:
+            self.was_reached = True
+            self.action()
