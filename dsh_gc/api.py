@@ -115,6 +115,9 @@ def _run(
             _require_stopped(find_running(places))
         journals = read_journals(settings.home)[0]
         _undo_all([journal for journal in journals if journal.state == State.OPEN], places, receipt)
+        if command == "purge" and receipt.failures:  # a family may be half in the trash
+            path, why = receipt.failures[0]
+            raise Error(f"An interrupted run cannot be put back whole. Fix {path} first: {why}.")
         found = look()
         if wanted := wanted_back(found):
             put_back(wanted, receipt)

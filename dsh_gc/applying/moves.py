@@ -63,19 +63,23 @@ def move_families(
     staying = []
     for purged in families:
         moved: list[Item] = []
+        sessions = {session.path: session for session in purged.family.sessions}
         try:
-            for session in purged.family.sessions:
+            for path in (*sessions, *sorted(purged.records)):
                 if stop.is_set():
                     raise InterruptedError(errno.EINTR, "interrupted")
-                if session.path not in items:
+                if path not in items:
                     raise OSError(errno.EXDEV, "there is no trash on its volume")
-                _move_session(session, items[session.path], guard)
-                moved.append(items[session.path])
+                if path in sessions:
+                    _move_session(sessions[path], items[path], guard)
+                else:
+                    disk.rename(path, items[path].trashed)
+                moved.append(items[path])
         except OSError as error:
             for item in moved:
                 disk.rename(item.trashed, item.origin)
             if not stop.is_set():
-                receipt.fail(session.path, f"{reason(error)}, so its whole family stays")
+                receipt.fail(path, f"{reason(error)}, so its whole family stays")
             staying.append(purged)
         else:
             receipt.purged_sessions += sorted(purged.family.ids)

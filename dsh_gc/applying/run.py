@@ -23,7 +23,7 @@ from dsh_gc.errors import Error, reason
 from dsh_gc.files import is_unchanged
 from dsh_gc.journal import Journal, State, journal_folder
 from dsh_gc.nodes import Session
-from dsh_gc.planning.plan import Plan
+from dsh_gc.planning.plan import CACHE_RECORD, Plan
 from dsh_gc.scan.trash import Trashed
 from dsh_gc.watcher import Watcher
 
@@ -104,7 +104,11 @@ def _free_space(
 def _move(plan: Plan, moves: list[Move], guard: Guard, receipt: Receipt, stop: Event) -> None:
     staying = move_families(plan.purged, moves, guard, receipt, stop)
     needed = {path for purged in staying for path in purged.needs}
-    files = (m for m in moves if m[0].kind != Session.kind and m[0].path not in needed)
+    files = (
+        m
+        for m in moves
+        if m[0].kind not in (Session.kind, CACHE_RECORD) and m[0].path not in needed
+    )
     # A purge stops only between families: one that has gone takes its files along.
     move_files(files, guard, receipt, Event() if plan.purged else stop)
 

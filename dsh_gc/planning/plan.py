@@ -34,6 +34,7 @@ class Removal(NamedTuple):
 class Purged(NamedTuple):
     family: Family
     frees: int  # if it alone were purged
+    records: frozenset[str]  # in the projection cache: no sweep would ever take these
     needs: frozenset[str]  # the paths that must stay if the family cannot go
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dsh_gc.dsh.storages import Entry, Records
 from dsh_gc.errors import Cause, Problem
-from dsh_gc.families import Family, Release, freed_by, members, own_files, release
+from dsh_gc.families import Family, Release, freed_by, members, release
 from dsh_gc.files import absolute, freed_sizes, is_inside
 from dsh_gc.graph import Edge, reach
 from dsh_gc.holds import holds_on
@@ -84,10 +84,10 @@ def plan_purge(mark: Mark, purge: Purge, selection: Selection, traces: Traces) -
 def _purged(mark: Mark, family: Family, purge: Purge, traces: Traces) -> Purged:
     reached = reach(mark.graph, family.sessions, mark.keeping)
     needs = {node.file.path for node in reached if isinstance(node, Stored)}
-    needs |= {file.path for file in own_files(family.sessions, traces.records)}
+    records = {file.path for id in family.ids for file in traces.records.get(id, ())}
     needs |= {written.path for written in traces.written}  # any of the families may have used it
     frees = freed_by(mark, family.sessions, traces.records, purge.logs_only)
-    return Purged(family, frees, frozenset(needs))
+    return Purged(family, frees, frozenset(records), frozenset(needs))
 
 
 def _kept_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Kept]:

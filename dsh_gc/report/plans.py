@@ -48,7 +48,7 @@ def purge_lines(plan: Plan, words: Words, flags: Sequence[str], ids: Sequence[st
     if not plan.purged:
         return paragraphs([f"{words.home_name}: nothing to purge"], leftover_lines(plan, words))
     rows = [["ID", "Title", "Project", "Last active", "Subagents", "Frees"]]
-    for family, frees, _ in sorted(plan.purged, key=lambda purged: -purged.frees):
+    for family, frees, *_ in sorted(plan.purged, key=lambda purged: -purged.frees):
         head = family.head
         about = [words.title(head, 30), words.project(head.project, 14), day(family.last_event)]
         rows.append(

@@ -67,6 +67,8 @@ def _next_step(receipt: Receipt, words: Words) -> Lines:
     lines = (
         [] if receipt.is_complete else ["Nothing is lost. To go on, run the same command again."]
     )
+    if receipt.failures and receipt.purged_sessions:
+        lines.append("Attachments that were left go with a sweep, once the trash is emptied.")
     if not receipt.keep_until:
         return lines or [f"To see where the space is: {words.command('usage')}"]
     return [

@@ -1,0 +1,101 @@
+"""Options, homes, and the table of ratios that ends a run."""
+
+import shutil
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from benchmarks import homes
+
+SECONDS = defaultdict(list)  # by (size, measure), one for each round
+PEAKS = defaultdict(int)
+SHAPES = {}
+
+RATIOS = [
+    ("cold mark", "zstd -t", 1.5),
+    ("cold mark", "zstd | rg", 1),
+    ("cold mark", "json.loads", 1),
+    ("warm mark", "cold mark", 0.25),
+    ("mark after 1% grew", "cold mark", 0.3),
+    ("sweep beyond marks", "bare renames", 3),
+]
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--size", action="append", choices=homes.SIZES, help="default: typical and large"
+    )
+    parser.addoption("--rounds", type=int, default=5)
+
+
+def pytest_generate_tests(metafunc):
+    if "size" in metafunc.fixturenames:
+        metafunc.parametrize(
+            "size", metafunc.config.getoption("size") or ["typical", "large"], scope="session"
+        )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """Nothing sees the user's home, temp folder or cache. Bytecode is kept, as in an install."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("HOME", "TMPDIR", "DSH_GC_CACHE", "PYTHONPYCACHEPREFIX"):
+            patch.setenv(name, str(tmp_path_factory.mktemp(name)))
+        for name in ("DSH_SHELL", "PYTHONDONTWRITEBYTECODE"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@dataclass
+class Home:
+    path: Path
+    garbage: list
+    named: set  # the digests that the logs name
+
+
+@pytest.fixture(scope="session")
+def home(size, tmp_path_factory):
+    path = tmp_path_factory.mktemp(size) / "home"
+    truth = homes.build(path, homes.SIZES[size])
+    SHAPES[size] = truth["shape"]
+    yield Home(path, truth["garbage"], set(truth["used"]))
+    shutil.rmtree(path)
+
+
+@pytest.fixture
+def rounds(benchmark, request, size):
+    """Times `one_round`, which records its own parts. They take turns, so drift hits all alike."""
+
+    def record(measure, seconds, peak=0):
+        SECONDS[size, measure].append(seconds)
+        PEAKS[size, measure] = max(PEAKS[size, measure], peak)
+
+    def run(one_round, number=None):
+        benchmark.pedantic(one_round, [record], rounds=number or request.config.getoption("rounds"))
+        benchmark.extra_info.update({m: s for (at, m), s in SECONDS.items() if at == size})
+
+    return run
+
+
+def pytest_terminal_summary(terminalreporter):
+    say = terminalreporter.write_line
+    medians = {key: statistics.median(seconds) for key, seconds in SECONDS.items()}
+    for size in dict.fromkeys(size for size, _ in medians):
+        terminalreporter.section(f"{size}: medians")
+        say(f"shape of the logs: {SHAPES.get(size)}")
+        for key in (key for key in medians if key[0] == size):
+            spread = f"{min(SECONDS[key]):.2f} to {max(SECONDS[key]):.2f}"
+            peak = f"{PEAKS[key] / 1e6:6.0f} MB" if PEAKS[key] else ""
+            say(f"{key[1]:22}{medians[key]:8.2f} s  {spread:16}{peak}")
+        for one, other, target in RATIOS:
+            if (size, one) in medians and (size, other) in medians:
+                note = f"  (target {target})" * (size == "large")
+                say(f"{one} / {other}: {medians[size, one] / medians[size, other]:.2f}{note}")
+    for measure in ("cold mark", "warm mark"):
+        huge, large = ("huge", measure), ("large", measure)
+        if huge in medians and large in medians:
+            time, memory = medians[huge] / medians[large], PEAKS[huge] / PEAKS[large]
+            say(f"{measure}, huge / large: {time:.1f} in time, {memory:.1f} in memory  (target 12)")

@@ -1,0 +1,142 @@
+"""Each benchmark checks its answer, and none judges a time: the ratios are printed at the end."""
+
+import os
+import random
+import shutil
+import sys
+import time
+
+import pytest
+import zstandard
+
+from benchmarks import baselines, homes
+from benchmarks.processes import dsh_gc, execute
+from dsh_gc import api, margins
+from dsh_gc.sample.builder import HomeBuilder, frame, line
+
+
+def grow(logs, chance):
+    """Add a turn's worth of frames to one log in a hundred."""
+    for log in chance.sample(logs, max(len(logs) // 100, 1)):
+        with log.open("ab") as file:
+            file.writelines(frame(homes.filler_event(chance, seq)) for seq in range(50))
+
+
+def test_mark(home, rounds):
+    logs, chance = homes.logs(home.path), random.Random(0)
+    os.sync()
+    planned = dsh_gc("sweep", home.path, "--full-ids").json
+    assert sorted(one["path"] for one in planned["to_trash"] + planned["to_delete"]) == home.garbage
+
+    def mark(record, measure, *flags):
+        run = dsh_gc("mark", home.path, *flags)
+        assert (run.json["garbage"]["files"], run.json["missing"]) == (len(home.garbage), [])
+        record(measure, run.seconds, run.peak)
+
+    def one_round(record):
+        if shutil.which("zstd"):
+            record("zstd -t", execute(baselines.zstd_test(home.path)).seconds)
+        mark(record, "cold mark", "--rescan")
+        mark(record, "warm mark")
+        grow(logs, chance)
+        mark(record, "mark after 1% grew")
+        if shutil.which("zstd") and shutil.which("rg"):
+            run = execute(baselines.zstd_and_ripgrep(home.path))
+            assert set(run.output.decode().split()) >= home.named
+            record("zstd | rg", run.seconds)
+
+    rounds(one_round)
+
+
+def test_plain_collector(home, rounds, size):
+    if size == "huge":
+        pytest.skip("would take five minutes")
+
+    def one_round(record):
+        run = execute(baselines.plain_collector(home.path))
+        assert set(run.output.decode().split()) >= home.named
+        record("json.loads", run.seconds, run.peak)
+
+    rounds(one_round, 1)
+
+
+# Runs the real command line, and prints how long it spent outside its marks.
+_TIMED_SWEEP = """
+import gc, sys, time
+gc.set_threshold(1_000_000)  # as cli.main does
+from dsh_gc import api, cli
+def timed(*arguments, mark=api._mark):
+    start = time.perf_counter()
+    result = mark(*arguments)
+    spent.append(time.perf_counter() - start)
+    return result
+spent, api._mark, start = [], timed, time.perf_counter()
+cli.cli(sys.argv[1:], standalone_mode=False)
+print(time.perf_counter() - start - sum(spent))
+"""
+
+
+def test_sweep(tmp_path, rounds, size):
+    if size == "huge":
+        pytest.skip("the large one says it all")
+    builder = HomeBuilder(tmp_path / "home")
+    live = builder.image("live")
+    builder.session("Stays", live)
+    count = homes.SIZES[size].objects
+    orphans = [str(builder.image("orphan", b"%d" % number).path) for number in range(count)]
+    (tmp_path / "bin").mkdir()
+    moves = [(path, f"{tmp_path}/bin/{number}") for number, path in enumerate(orphans)]
+    command = [
+        sys.executable,
+        "-c",
+        _TIMED_SWEEP,
+        "sweep",
+        "--apply",
+        "--grace",
+        "0",
+        "--home",
+        builder.path,
+    ]
+
+    def one_round(record):
+        os.sync()
+        start = time.perf_counter()
+        for source, target in moves:
+            os.rename(source, target)
+        record("bare renames", time.perf_counter() - start)
+        for source, target in moves:
+            os.rename(target, source)
+        os.sync()
+        run = execute(command)
+        assert list(builder.store.glob("objects/*/*")) == [live.path]
+        record("whole sweep", run.seconds, run.peak)
+        record("sweep beyond marks", float(run.output.split()[-1]) - margins.SETTLE.total_seconds())
+        assert api.undo(builder.path).restored_files == count
+
+    rounds(one_round)
+
+
+def test_one_enormous_line(tmp_path, rounds, size):
+    """One frame that holds one line of 2 GiB, with a reference at its very end."""
+    if size in ("typical", "huge"):
+        pytest.skip("measured once, with the large home")
+    builder = HomeBuilder(tmp_path / "home")
+    needed = builder.image("needed")
+    builder.image("orphan")
+    chance = random.Random(0)
+    text = b"".join(homes.filler_event(chance, seq) for seq in range(4000)).replace(b"\n", b" ")
+    with (
+        builder.session("Migrated").log.open("ab") as file,
+        zstandard.ZstdCompressor(write_checksum=True).stream_writer(file) as writer,
+    ):
+        for _ in range((2 << 30 if size == "large" else 2 << 20) // len(text) + 1):
+            writer.write(text)
+        writer.write(line(needed.block))
+
+    def one_round(record):
+        run = dsh_gc("mark", builder.path, "--rescan")
+        assert (run.json["in_use"]["files"], run.json["garbage"]["files"]) == (1, 1)
+        record("one enormous line", run.seconds, run.peak)
+
+    rounds(one_round, 1)
+    shutil.rmtree(builder.path)
