@@ -9,7 +9,7 @@ from dsh_gc.dsh.storages import Records
 from dsh_gc.files import File, freed_sizes
 from dsh_gc.graph import Edge, reach, sources
 from dsh_gc.marking import Mark, with_links
-from dsh_gc.nodes import Node, Session, Spill, Stored
+from dsh_gc.nodes import FileObject, Node, Session, Spill, Stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +131,7 @@ def removable(mark: Mark, nodes: set[Node]) -> list[Stored]:
 def _stored(mark: Mark, nodes: Iterable[Node]) -> list[Stored]:
     trash = mark.survey.trash.stored
     stored = [node for node in nodes if isinstance(node, Stored) and node not in trash]
-    return sorted(stored, key=lambda node: node.file.path)
+    return sorted(stored, key=lambda node: (isinstance(node, FileObject), node.file.path))
 
 
 def members(families: Sequence[Family]) -> list[Session]:

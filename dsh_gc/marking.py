@@ -18,6 +18,7 @@ from dsh_gc.nodes import (
     Image,
     Node,
     Root,
+    Session,
     Spill,
     Stored,
     Variant,
@@ -82,7 +83,8 @@ def mark_survey(survey: Survey) -> Mark:
     referenced = reach(graph, holders, keeping, known=in_use)
     live = reach(graph, survey.trash.sessions, keeping, known=referenced)
 
-    stored = [*store.objects, *store.links, *survey.spills, *store.variants, *store.staging]
+    # Links come before their objects, so that the object is what frees the bytes.
+    stored = [*store.links, *store.objects, *survey.spills, *store.variants, *store.staging]
     verdicts: dict[Verdict, list[Stored]] = {verdict: [] for verdict in Verdict}
     unreachable: list[Stored] = []
     for node in stored:
@@ -110,7 +112,8 @@ def mark_survey(survey: Survey) -> Mark:
     latest = max((node.file.touched for node in fresh), default=math.inf)
 
     refusals, warnings = _judge(survey)
-    needy: list[Holder] = [*roots, *(spill for spill in survey.spills if spill in referenced)]
+    needy: list[Holder] = sorted(roots, key=_is_secondary)
+    needy += (spill for spill in survey.spills if spill in referenced)
     return Mark(
         survey=survey,
         graph=graph,
@@ -188,6 +191,11 @@ def _missing(survey: Survey, holders: Iterable[Holder]) -> Iterator[Missing]:
                         attached, absent.get((digest, ""), attached), key=_name
                     )
         yield from (Missing(holder, absent[key]) for key in sorted(absent))
+
+
+def _is_secondary(root: Holder) -> bool:
+    """Users know their conversations best, so those are named first."""
+    return not (isinstance(root, Session) and root.listed and not root.is_subagent)
 
 
 def _name(attached: Attached) -> str:

@@ -38,7 +38,7 @@ def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
         )
     else:
         plan = api.plan(call.mark())
-        _preview(call, plan, lambda: sweep_lines(plan, call.words, call.flags(["keep", "plan_id"])))
+        _preview(call, plan, lambda: sweep_lines(plan, call.words, call.flags(["keep"])))
 
 
 @click.command()
@@ -74,7 +74,7 @@ def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: An
         _show_receipt(call, receipt)
     else:
         plan = api.plan(call.mark(), request)
-        flags = call.flags([*(selectors.keys() - {"ids"}), "keep", "plan_id"])
+        flags = call.flags([*(selectors.keys() - {"ids"}), "keep"])
         _preview(call, plan, lambda: purge_lines(plan, call.words, flags, request.ids))
 
 

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -142,12 +143,14 @@ def read_standing(folders: Iterable[str]) -> Standing:
     return standing
 
 
-def cache_records(folders: Iterable[str]) -> Records:
+def cache_records(folders: Iterable[str], ids: Container[str] | None = None) -> Records:
     """The projection cache's files, which hold titles and first prompts, by session id."""
     records: dict[str, list[File]] = {}
     for folder in folders:
         for entry in entries(os.path.join(folder, "session_projcache", "sessions")):
             id, suffix, rest = entry.name.partition(".json")
-            if suffix and rest[:5] in ("", ".bak.") and entry.is_file(follow_symlinks=False):
-                records.setdefault(id, []).append(describe(entry.path))
+            is_wanted = suffix and rest[:5] in ("", ".bak.") and (ids is None or id in ids)
+            if is_wanted and entry.is_file(follow_symlinks=False):
+                with suppress(FileNotFoundError):  # a running DSH replaces them
+                    records.setdefault(id, []).append(describe(entry.path))
     return records

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from dsh_gc.dsh.storages import cache_records
 from dsh_gc.families import Lineage, freed_by, members
 from dsh_gc.files import total_size
 from dsh_gc.holds import holds_on
@@ -38,7 +39,9 @@ def summarise(mark: Mark) -> Summary:
     savings = []
     for selector, purge in purges.items():
         if families := select(mark, lineage, purge, {}).families:
-            savings.append(Saving(selector, len(families), freed_by(mark, members(families), {})))
+            sessions = members(families)
+            records = cache_records(survey.places.storages, {session.id for session in sessions})
+            savings.append(Saving(selector, len(families), freed_by(mark, sessions, records)))
     held = [item for journal in survey.trash.journals for item in journal.held()]
     return Summary(
         mark=mark,

@@ -46,7 +46,7 @@ def mark_lines(summary: Summary, words: Words) -> Lines:
             ["Missing", f"{absent:,}", "", f"breaks {words.holder(mark.missing[0].holder)}"]
         )
 
-    hints = running_lines(mark) + young_lines(mark)
+    hints = running_lines(mark) + young_lines(mark, words)
     for saving in summary.savings if not mark.refusals else ():
         noun = "archived conversation" if saving.selector == "archived" else "orphaned subagent"
         size = format_size(saving.bytes)
@@ -78,7 +78,7 @@ def _next_step(summary: Summary, words: Words) -> Lines:
         return [f"Next, see what is missing: {words.command('check')}"]
     if summary.tallies[Verdict.GARBAGE].files or summary.wanted_back:
         return [f"Next, see the plan: {words.command('sweep')}"]
-    return [f"Nothing to sweep. To see where the space is: {words.command('usage')}"]
+    return [f"Nothing to sweep now. To see where the space is: {words.command('usage')}"]
 
 
 def young_until(mark: Mark) -> str:
@@ -95,14 +95,14 @@ def running_lines(mark: Mark) -> Lines:
     return [f"DSH is running ({running.evidence}), so {rule}."]
 
 
-def young_lines(mark: Mark) -> Lines:
-    if not mark.verdicts[Verdict.YOUNG] or not mark.survey.settings.grace:
+def young_lines(mark: Mark, words: Words) -> Lines:
+    grace = mark.survey.settings.grace
+    if not mark.verdicts[Verdict.YOUNG] or not grace or mark.refusals:
         return []
-    first = "quit DSH and " if mark.survey.running else ""
-    grace = format_duration(mark.survey.settings.grace)
+    condition = "DSH has quit" if mark.survey.running else "no upload is waiting to be sent"
     return [
-        f"Too young means changed within the grace period of {grace}; copying a home does that.",
-        f"If no upload is waiting to be sent, {first}add --grace 0.",
+        f"Too young: changed within the grace period of {format_duration(grace)}, as after a copy.",
+        f"If {condition}, you need not wait: {words.command('sweep', '--grace', '0')}",
     ]
 
 

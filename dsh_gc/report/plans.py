@@ -25,12 +25,12 @@ def sweep_lines(plan: Plan, words: Words, flags: Sequence[str]) -> Lines:
     if mark.verdicts[Verdict.YOUNG]:
         young = tallies(mark)[Verdict.YOUNG]
         size = format_size(young.bytes)
-        notes.append(f"Too young {young_until(mark)}: {count(young.files, 'file')}, {size}.")
+        notes.append(f"Left {young_until(mark)}: {count(young.files, 'file')}, {size}.")
     return paragraphs(
         [f"{words.home_name}: {'nothing to sweep' if plan.is_empty else headline}"],
         table(rows, right=(1, 2)),
         files,
-        notes + young_lines(mark) + _next_step(plan, words, flags),
+        notes + young_lines(mark, words) + _next_step(plan, words, flags),
     )
 
 
@@ -137,15 +137,12 @@ def _next_step(plan: Plan, words: Words, flags: Sequence[str], ids: Sequence[str
         return []
     if plan.is_empty and not pending:
         return [f"To see where the space is: {words.command('usage')}"]
-    command = words.command(plan.command, *flags, "--apply", operands=ids)
-    step = (
-        "quit DSH, then" if plan.mark.survey.running and plan.needs_dsh_stopped else "to apply it"
-    )
-    return [
-        *pending,
-        f"Nothing has changed yet. This is plan {words.text(plan.id)}.",
-        f"Next, {step}: {command}",
-    ]
+    must_quit = plan.mark.survey.running and plan.needs_dsh_stopped
+    id = words.text(plan.id)
+    pin = [] if must_quit or pending else ["--plan", id]  # either is likely to change the plan
+    command = words.command(plan.command, *flags, "--apply", *pin, operands=ids)
+    step = "quit DSH, then" if must_quit else "to apply exactly this"
+    return [*pending, f"Nothing has changed yet. This is plan {id}.", f"Next, {step}: {command}"]
 
 
 def plan_json(plan: Plan) -> Json:

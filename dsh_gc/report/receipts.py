@@ -53,8 +53,8 @@ def _notes(receipt: Receipt, words: Words) -> Lines:
         return leftover_lines(plan, words)
     if plan and plan.command == "sweep" and plan.mark.verdicts[Verdict.YOUNG]:
         mark = plan.mark
-        left = f"Some files are too young to go, {young_until(mark)}."
-        return [*running_lines(mark), left, *young_lines(mark)]
+        left = f"Left {young_until(mark)}: {count(len(mark.verdicts[Verdict.YOUNG]), 'file')}."
+        return [*running_lines(mark), left, *young_lines(mark, words)]
     return []
 
 

@@ -60,10 +60,14 @@ def _row(one: Conversation | Project, words: Words) -> list[str]:
 
 def _steps(mark: Mark, space: Space, ranking: Ranking, words: Words) -> Lines:
     lines = ["Retained is what a purge would free. Shared is held by others too."] * bool(ranking)
+    lines.append(
+        "What is removed frees its space as it leaves the trash, or at once with --keep 0."
+    )
     if space.unreadable:
         lines.append(f"Not counted: {count(len(space.unreadable), 'folder')} that cannot be read.")
-    if garbage := tallies(mark)[Verdict.GARBAGE].bytes:
-        lines.append(f"{format_size(garbage)} is garbage: {words.command('sweep')}")
+    sizes = tallies(mark)
+    if unused := sizes[Verdict.GARBAGE].bytes + sizes[Verdict.YOUNG].bytes:
+        lines.append(f"Nothing refers to {format_size(unused)}: {words.command('sweep')}")
     if space.parts[Part.TRASH]:
         lines.append(f"To free the trash: {words.command('trash empty')}")
     if ranking and isinstance(ranking[0], Conversation):

@@ -91,6 +91,9 @@ class Words:
     def command(self, *arguments: str, scans: bool = True, operands: Sequence[str] = ()) -> str:
         flags = [*self.home_flags, *(self.scan_flags if scans else ())]
         name, *rest = arguments
+        if "--grace" in rest and "--grace" in flags:
+            position = flags.index("--grace")
+            del flags[position : position + 2]
         if any(operand.startswith("-") for operand in operands):
             words = [*rest, *flags, "--", *operands]
         else:

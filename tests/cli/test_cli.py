@@ -65,9 +65,8 @@ def test_the_next_step_repeats_the_options_that_were_given(home, tmp_path):
     last = run(
         home, "sweep", "--grace", "0", "--root", tmp_path / "user", "--keep", "2w"
     ).stdout.splitlines()[-1]
-    assert last.endswith(
-        f"dsh-gc sweep --keep 14d --apply --home {home.path} --grace 0 --root {tmp_path / 'user'}"
-    )
+    assert "dsh-gc sweep --keep 14d --apply --plan " in last
+    assert last.endswith(f"--home {home.path} --grace 0 --root {tmp_path / 'user'}")
 
 
 def test_a_gbk_console_gets_chinese_and_no_traceback(home):
