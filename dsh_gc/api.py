@@ -1,4 +1,4 @@
-"""The steps of each job, in order. The command line calls nothing else that changes a home."""
+"""The steps of each job, in order. Those of `check` are in `checking`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -11,21 +11,22 @@ from dsh_gc.applying.restore import put_back, undo_run
 from dsh_gc.applying.run import carry_out
 from dsh_gc.dsh.places import Places, find_places
 from dsh_gc.dsh.running import Running, find_running
-from dsh_gc.dsh.storages import Entry, cache_records, open_storages
-from dsh_gc.errors import BusyError, Cause, Error, Problem, RefusedError, UsageError, os_errors
+from dsh_gc.dsh.storages import cache_records
+from dsh_gc.errors import BusyError, Error, RefusedError, UsageError, os_errors
 from dsh_gc.families import Lineage, members
 from dsh_gc.graph import new_graph
-from dsh_gc.journal import Journal, State, read_journals
+from dsh_gc.journal import Journal, State, choose_run, read_journals
 from dsh_gc.marking import Mark, mark_survey, wanted_back
 from dsh_gc.planning.plan import Plan, needs_dsh_stopped
-from dsh_gc.planning.purge import Traces, plan_purge
+from dsh_gc.planning.purge import plan_purge
 from dsh_gc.planning.selection import Purge, select
 from dsh_gc.planning.sweep import plan_emptying, plan_sweep
 from dsh_gc.scan import index
 from dsh_gc.scan.survey import take_survey
+from dsh_gc.scan.traces import find_traces
 from dsh_gc.scan.trash import Trashed
-from dsh_gc.scan.written import inspect_written
 from dsh_gc.settings import Options, PathLike, Settings, load_settings
+from dsh_gc.units import format_size
 from dsh_gc.watcher import Watcher
 
 
@@ -40,7 +41,12 @@ def mark(
 def plan(mark: Mark, purge: Purge | None = None) -> Plan:
     """What a sweep, or this purge, would do. Nothing in the home changes."""
     with os_errors():
-        return _plan_purge(mark, purge) if purge else plan_sweep(mark)
+        if not purge:
+            return plan_sweep(mark)
+        records = cache_records(mark.survey.places.storages)
+        selection = select(mark, Lineage(mark), purge, records)
+        traces = find_traces(mark.survey, members(selection.families), purge.written_files)
+        return plan_purge(mark, purge, selection, records, traces)
 
 
 def apply(
@@ -70,7 +76,7 @@ def undo(home: PathLike | None = None, run: str | None = None) -> Receipt:
     with os_errors(), exclusive(places):
         journals, problems = read_journals(places.home)
         receipt.warnings += problems
-        chosen = _choose(journals, run)
+        chosen = choose_run(journals, run)
         # Interrupted runs are rolled back first. If the latest is one of them, that is the undo.
         pending = [j for j in journals if j.state == State.OPEN and j is not chosen]
         _undo_all([*pending, *filter(None, [chosen])], places, receipt)
@@ -127,7 +133,14 @@ def _run(
         _approve(planned, plan_id, receipt)
         watcher.reached("planned")
         stuck = {trashed.journal.run for trashed in wanted_back(found)} if wanted else set()
-        carry_out(planned, second_mark, stuck, receipt, watcher)
+        try:
+            carry_out(planned, second_mark, stuck, receipt, watcher)
+        except Error as error:
+            if receipt.deleted_files:
+                freed = format_size(receipt.freed_bytes)
+                error.args = (f"{error} Only caches and expired trash were deleted: {freed}.",)
+                save_receipt(settings.home, receipt)
+            raise
         if receipt.expired_runs:
             for path in index.drop_vanished(settings.home):
                 receipt.fail(path, "this index holds titles of deleted sessions: delete it")
@@ -151,7 +164,7 @@ def _approve(planned: Plan, plan_id: str | None, receipt: Receipt) -> None:
 def _require_stopped(running: Running | None) -> None:
     if running:
         raise BusyError(
-            f"DSH is running on this home ({running.evidence}), so nothing was changed. "
+            f"DSH is running on this home ({running.evidence}). "
             "Quit DSH, then run this again from an ordinary terminal."
         )
 
@@ -164,38 +177,3 @@ def _undo_all(journals: Sequence[Journal], places: Places, receipt: Receipt) -> 
             undo_run(journal, places, receipt)
     if stop.is_set() and receipt.command != "undo":
         raise KeyboardInterrupt
-
-
-def _choose(journals: Sequence[Journal], run: str | None) -> Journal | None:
-    if run is None:
-        undoable = (j for j in reversed(journals) if j.state != State.EXPIRING)
-        return next((j for j in undoable if j.state == State.OPEN or j.held()), None)
-    matches = [j for j in journals if run and (j.run.startswith(run) or j.run[-4:] == run)]
-    if len(matches) != 1:
-        count = "No run" if not matches else "More than one run"
-        raise UsageError(f"{count} in the trash fits {run!r}. To see them: dsh-gc trash list")
-    if matches[0].state == State.EXPIRING:
-        raise Error(f"Run {matches[0].run} is partly deleted already, so it cannot be undone.")
-    return matches[0]
-
-
-def _plan_purge(mark: Mark, purge: Purge) -> Plan:
-    survey = mark.survey
-    records = cache_records(survey.places.storages)
-    selection = select(mark, Lineage(mark), purge, records)
-    sessions = members(selection.families)
-    ids = {session.id for session in sessions}
-    entries: list[Entry] = []
-    warnings: list[Problem] = []
-    for storage in open_storages(survey.places.storages, warnings):
-        if storage.is_known:
-            entries += (entry for entry in storage.entries() if entry.session in ids)
-        else:
-            detail = "has a version that dsh-gc does not know, so it is left alone"
-            warnings.append(Problem(Cause.WARNING, storage.path, detail))
-    written = []
-    if purge.written_files:
-        purged = set(sessions)
-        others = [s for s in (*survey.sessions, *survey.trash.sessions) if s not in purged]
-        written = inspect_written(sessions, others, survey.settings.home)
-    return plan_purge(mark, purge, selection, Traces(records, entries, written, warnings))

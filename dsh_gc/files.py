@@ -1,6 +1,7 @@
 """Files and paths, described in the same way on every system."""
 
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterable
@@ -84,6 +85,11 @@ def freed_sizes(files: Iterable[File], gone: Iterable[File] = ()) -> list[int]:
             removed[file.identity] += 1
         sizes.append(file.size if file.links <= 1 or removed[file.identity] == file.links else 0)
     return sizes
+
+
+def can_be_path(text: str) -> bool:
+    """JSON and YAML can spell texts that no system takes as a path."""
+    return re.search("[\0\ud800-\udfff]", text) is None
 
 
 def absolute(path: str | os.PathLike[str]) -> str:

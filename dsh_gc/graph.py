@@ -48,10 +48,14 @@ def reach(
     return reached
 
 
-def sources(graph: Graph, node: Node, along: Collection[Edge]) -> list[Node]:
+def edges_into(graph: Graph, node: Node, along: Collection[Edge]) -> Iterator[tuple[Node, Edge]]:
+    edges = _table(graph, "_pred")[node].items()
+    return ((source, edge["kind"]) for source, edge in edges if edge["kind"] in along)
+
+
+def sources(graph: Graph, node: Node, along: Collection[Edge]) -> Iterator[Node]:
     """The nodes that lead directly to this one."""
-    edges = _table(graph, "_pred")[node]
-    return [source for source, edge in edges.items() if edge["kind"] in along]
+    return (source for source, _ in edges_into(graph, node, along))
 
 
 def _table(graph: Graph, name: str) -> _Table:

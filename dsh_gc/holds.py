@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dsh_gc.graph import Edge
+from dsh_gc.graph import Edge, edges_into
 from dsh_gc.marking import Mark
 from dsh_gc.nodes import Attachment, Node, Root, Spill, Stored
 
@@ -23,10 +23,7 @@ def holds_on(mark: Mark, nodes: Iterable[Stored]) -> list[Hold]:
     holds: dict[Root, Hold] = {}
     while pending:
         node, how, through = pending.popleft()
-        for source, edge in mark.graph.pred[node].items():
-            kind = edge["kind"]
-            if kind not in mark.keeping:
-                continue
+        for source, kind in edges_into(mark.graph, node, mark.keeping):
             if isinstance(source, Root):
                 if source not in holds or holds[source].how == Edge.MENTIONED:
                     holds[source] = Hold(source, how or kind, through)

@@ -8,6 +8,7 @@ from operator import eq
 SHORTEST = 4  # that a user may give
 
 _PREFIX = "session-"
+_RANDOM = re.compile(r"(session-)?[0-9a-f-]{16,}")
 _DIGEST = re.compile(r"[0-9a-fA-F]{64,}")
 _SPILL = re.compile(r"(session-[0-9a-f]{8})[0-9a-f]{4}(?![0-9a-f-])([\\/]+[0-9a-f]{8})?[0-9a-f]*")
 
@@ -18,24 +19,37 @@ def shorten(text: str) -> str:
 
 
 def short_session_ids(ids: Iterable[str]) -> dict[str, str]:
-    """Eight characters after any `session-`, or as many more as tell these ids apart."""
+    """Of each random id, eight characters after any `session-`, or as many as tell it apart."""
     ordered = sorted(set(ids), key=_body)
     lengths = dict.fromkeys(ordered, 8)
     for one, other in pairwise(ordered):
         if _body(one)[:8] == _body(other)[:8]:
             needed = 1 + len(list(takewhile(bool, map(eq, _body(one), _body(other)))))
             lengths[one], lengths[other] = max(lengths[one], needed), needed
-    return {id: id[: len(id) - len(_body(id)) + length] for id, length in lengths.items()}
+    return {
+        id: id[: len(id) - len(_body(id)) + lengths[id]] for id in ordered if _RANDOM.fullmatch(id)
+    }
 
 
 def match_sessions(given: str, ids: Iterable[str]) -> list[str]:
-    """The ids that a user may mean, with or without `session-`."""
+    """The ids that a user may mean, with or without `session-`.
+
+    Only a random id has a short form. Otherwise `job-1`, once purged, would come to mean `job-10`.
+    """
     known = set(ids)
     if given in known:
         return [given]
-    if len(_body(given)) < SHORTEST:
-        return []
-    return sorted(id for id in known if id.startswith(given) or _body(id).startswith(given))
+    is_long_enough = len(_body(given)) >= SHORTEST
+    return sorted(
+        id
+        for id in known
+        if _body(id) == given
+        or (
+            is_long_enough
+            and _RANDOM.fullmatch(id)
+            and given in (id[: len(given)], _body(id)[: len(given)])
+        )
+    )
 
 
 def _body(id: str) -> str:

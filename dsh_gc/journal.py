@@ -6,14 +6,16 @@ A run's state is in its journal's file name, so changing it takes a rename and n
 import json
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from dsh_gc.dsh.home import OWN_PREFIX, own_folder
 from dsh_gc.dsh.storages import Entry
-from dsh_gc.errors import Cause, Problem
+from dsh_gc.errors import Cause, Error, Problem, UsageError
 from dsh_gc.files import absolute, entries, relative
+from dsh_gc.nodes import Spill
 
 FORMAT = 1
 VOLUME_TRASH = OWN_PREFIX + "-trash"
@@ -55,6 +57,14 @@ class Journal:
     def folders(self) -> set[str]:
         """This run's part of the trash on each volume."""
         return {item.trashed.rpartition(os.sep)[0] for item in self.items}
+
+    def out_of_reach(self) -> str | None:
+        """A trash whose drive seems to be unplugged. One in a temp folder may simply be gone."""
+        folders = {
+            item.trashed.rpartition(os.sep)[0] for item in self.items if item.kind != Spill.kind
+        }
+        trashes = (os.path.dirname(folder) for folder in sorted(folders))
+        return next((trash for trash in trashes if not entries(os.path.dirname(trash))), None)
 
     def held(self) -> list[Item]:
         """The items that are in the trash now."""
@@ -138,3 +148,19 @@ def _decode(document: dict[str, Any], home: str, run: str, state: State) -> Jour
             for entry in document["entries"]
         ),
     )
+
+
+def choose_run(journals: Sequence[Journal], run: str | None) -> Journal | None:
+    """The run to undo: the one named, or else the latest that has anything in the trash."""
+    if run is None:
+        undoable = (j for j in reversed(journals) if j.state != State.EXPIRING)
+        return next(
+            (j for j in undoable if j.state == State.OPEN or j.held() or j.out_of_reach()), None
+        )
+    matches = [j for j in journals if run and (j.run.startswith(run) or j.run[-4:] == run)]
+    if len(matches) != 1:
+        count = "No run" if not matches else "More than one run"
+        raise UsageError(f"{count} in the trash fits {run!r}. To see them: dsh-gc trash list")
+    if matches[0].state == State.EXPIRING:
+        raise Error(f"Run {matches[0].run} is partly deleted already, so it cannot be undone.")
+    return matches[0]

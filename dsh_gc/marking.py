@@ -83,7 +83,8 @@ def mark_survey(survey: Survey) -> Mark:
     referenced = reach(graph, holders, keeping, known=in_use)
     live = reach(graph, survey.trash.sessions, keeping, known=referenced)
 
-    # Links come before their objects, so that the object is what frees the bytes.
+    # Links go before their objects. A repeated upload makes the object, then the link, so in this
+    # order an upload between two renames never ends up with an object and no link.
     stored = [*store.links, *store.objects, *survey.spills, *store.variants, *store.staging]
     verdicts: dict[Verdict, list[Stored]] = {verdict: [] for verdict in Verdict}
     unreachable: list[Stored] = []
@@ -176,7 +177,7 @@ def _missing(survey: Survey, holders: Iterable[Holder]) -> Iterator[Missing]:
     store = survey.store
     images = {node.digest for node in store.objects if isinstance(node, Image)}
     images |= {digest for digest, name in store.unmanaged if not name}
-    names = {(link.digest, fold(link.name)) for link in store.links} | store.unmanaged
+    names = {(link.digest, fold(link.name)) for link in store.links} | store.unmanaged.keys()
     files = {digest for digest, _ in names}
     for holder in holders:
         absent: dict[tuple[str, str], Attached] = {}

@@ -64,7 +64,11 @@ def test_the_sample_config_loads(demo):
 
 
 def test_shell_completion_answers():
-    asking = {"_DSH_GC_COMPLETE": "bash_complete", "COMP_WORDS": "dsh-gc purge --ar", "COMP_CWORD": "2"}
+    asking = {
+        "_DSH_GC_COMPLETE": "bash_complete",
+        "COMP_WORDS": "dsh-gc purge --ar",
+        "COMP_CWORD": "2",
+    }
     assert spawn(env=os.environ | asking).stdout.strip() == b"plain,--archived"
 
 

@@ -35,7 +35,9 @@ def test_a_trash_of_format_1_is_listed_and_undone(home):
     (listed,) = ask(home, "trash", "list")["runs"]
     assert (listed["sessions"], listed["bytes"], listed["until"]) == (1, 36, "2027-01-01T12:00:00Z")
     run(home, "undo")
-    assert (home.path / "spill/session-cba06b5736fa/0123456789ab-bash.txt").read_bytes() == b"output"
+    assert (
+        home.path / "spill/session-cba06b5736fa/0123456789ab-bash.txt"
+    ).read_bytes() == b"output"
     assert [one["id"] for one in ask(home, "purge", "--archived")["conversations"]] == ["old"]
 
 

@@ -402,3 +402,12 @@ def test_a_session_that_moves_during_the_scan_is_found_again(home, session, orph
     sessions = [home.session(f"{n}", home.image(f"{n}.png")) for n in range(3)]
     mark = dsh_gc.mark(home.path, NOW, watcher=Mover())
     assert (mark.paths(dsh_gc.Verdict.GARBAGE), mark.refusals) == ([str(orphan)], ())
+
+
+def test_sidecars_named_after_a_log_are_no_damage_but_an_encrypted_copy_is(home, session, orphan):
+    write(session.folder / f"._{session.log.name}", b"\0\5\26\7" + bytes(100))
+    write(session.folder / f"{session.log.name}.sha256", b"0" * 64 + b"  log\n")
+    write(session.folder / f"{session.log.name}.meta.json", '{\n  "标题": 1\n}'.encode())
+    assert swept(home) == {orphan}
+    write(session.folder / f"{session.log.name}.gpg", bytes(range(256)))
+    sweep(home, code=3)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.receipt import Receipt
-from dsh_gc.applying.trash import close_if_empty, set_state, write_journal
+from dsh_gc.applying.trash import close_if_empty, is_within_reach, set_state, write_journal
 from dsh_gc.dsh.places import Places
 from dsh_gc.dsh.sessions import LOCK_NAME, generation, session_folders, session_id
 from dsh_gc.dsh.storages import Entry, Storage
@@ -38,6 +38,8 @@ def undo_run(journal: Journal, places: Places, receipt: Receipt) -> None:
 
     Repeating any part is harmless, so this also recovers a run that was killed, in or out.
     """
+    if not is_within_reach(journal, receipt):
+        return
     journal = set_state(journal, State.OPEN)
     receipt.undone_runs.append(journal.run)
     held = journal.held()

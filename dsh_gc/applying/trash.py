@@ -19,17 +19,20 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[tuple[Removal,
     """Write and sync the journal. Nothing has moved yet."""
     survey = plan.mark.survey
     home = survey.settings.home
-    disk.make_folder(home_trash(home))
-    trashes = {os.stat(home_trash(home)).st_dev: home_trash(home)}
+    disk.make_folder(main_trash := home_trash(home))
+    home_device = os.stat(main_trash).st_dev
+    beside: dict[tuple[str, int], str | None] = {}
     moves: list[tuple[Removal, Item]] = []
     for move in plan.moves:
-        device = move.files[0].device
-        trash = trashes.get(device) or _trash_beside(move, survey.places.session_roots)
+        trash: str | None = main_trash
+        if move.files[0].device != home_device:
+            key = (os.path.dirname(move.path), move.depth)
+            if key not in beside:
+                beside[key] = _trash_beside(move, survey.places.session_roots)
+            trash = beside[key]
         if trash is None:
             receipt.fail(move.path, "its volume has no place for a trash outside the sessions")
             continue
-        if move.kind != Spill.kind:  # a temp folder is no place for anything else
-            trashes[device] = trash
         trashed = f"{trash}{os.sep}{receipt.run}{os.sep}{len(moves)}"
         moves.append((move, Item(move.kind, move.path, trashed, move.frees)))
 
@@ -83,6 +86,14 @@ def set_state(journal: Journal, state: State) -> Journal:
     return changed
 
 
+def is_within_reach(journal: Journal, receipt: Receipt) -> bool:
+    """An absent trash must not be taken for an empty one, or its journal would be dropped."""
+    if trash := journal.out_of_reach():
+        advice = "Reconnect its drive or, if it is gone for good, make that folder"
+        receipt.fail(trash, f"holds a part of run {journal.run}, but is not there. {advice}")
+    return not trash
+
+
 def close_if_empty(journal: Journal) -> bool:
     """Drop the journal of a run that holds nothing any more."""
     if journal.held():
@@ -98,9 +109,9 @@ def close_if_empty(journal: Journal) -> bool:
 
 def expire(journal: Journal, receipt: Receipt, stop: Event) -> None:
     """Delete a run's trash for good."""
-    if stop.is_set():
-        return
     try:
+        if stop.is_set() or not is_within_reach(journal, receipt):
+            return
         journal = set_state(journal, State.EXPIRING)
         ours = {item.trashed for item in journal.items}
         for entry in (entry for folder in journal.folders for entry in entries(folder)):

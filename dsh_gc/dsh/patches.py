@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from dsh_gc.errors import Cause, Problem
-from dsh_gc.files import absolute, ancestor, entries, plain
+from dsh_gc.files import absolute, ancestor, can_be_path, entries, plain
 
 _PATCH = "cordis.patch.yml"
 _OUR_CONCERN = re.compile(rb"session|attachment|spill|storage")
@@ -56,7 +56,7 @@ def _manifest_list(package: str, section: str, key: str) -> list[str]:
         with open(os.path.join(package, "package.json"), "rb") as file:
             value = json.load(file)["dsh"][section][key]
         values = [value] if isinstance(value, str) else value
-        return [text for text in values if isinstance(text, str) and "\0" not in text]
+        return [text for text in values if isinstance(text, str) and can_be_path(text)]
     return []
 
 
@@ -69,8 +69,7 @@ def read_rows(path: str, problems: list[Problem]) -> list[Row]:
     except OSError as error:
         problems.append(Problem.unreadable(path, error))
         return []
-    # Most patches are about other things, and then it does not matter whether they parse.
-    if not _OUR_CONCERN.search(content.replace(b"\0", b"")):
+    if re.fullmatch(rb"(\s|#.*\n|\[\])*", content):  # as DSH makes it: no need to load the parser
         return []
 
     import yaml
@@ -84,8 +83,10 @@ def read_rows(path: str, problems: list[Problem]) -> list[Row]:
         if isinstance(patch, list | None):
             return list(_rows(patch, set()))
         cause = "it is not a list"
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError) as error:
         cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())[:160]
+    if not _OUR_CONCERN.search(content.replace(b"\0", b"")):  # it is about other things
+        return []
     detail = f"may move the sessions, but is not a valid patch: {cause}"
     problems.append(Problem(Cause.UNVERIFIED, path, detail))
     return []

@@ -13,7 +13,7 @@ from typing import Any
 
 from dsh_gc.dsh.patches import Code, Row, patch_files, read_rows
 from dsh_gc.errors import Cause, Problem
-from dsh_gc.files import absolute, ancestor, plain, resolves_inside
+from dsh_gc.files import absolute, ancestor, can_be_path, plain, resolves_inside
 
 _STOCK_BACKEND = "@deepseek-ai/dsh-session-persistence-jsonl"
 _STOCK_BACKEND_IDS = ("session-persistence-jsonl", "sessions")
@@ -47,11 +47,15 @@ def find_places(home: str) -> Places:
         store_homes=[home],
         storages=[os.path.join(home, "storages")],
     )
+    names: dict[str, str] = {}  # a later patch finds a row by its id alone
     for path in patch_files(home, places.problems):
         for row in read_rows(path, places.problems):
-            _add_row(places, row, path)
-    for root in _project_roots(home, places.problems):
-        _add(places.session_roots, root)
+            if row.id and row.name:
+                names[row.id] = row.name
+            _add_row(places, row._replace(name=row.name or names.get(row.id, "")), path)
+    places.session_roots += _project_roots(home, places.problems)
+    for paths in (places.session_roots, places.store_homes, places.storages):
+        paths[:] = _distinct(paths)
     places.problems.extend(_absent_places(places))
     places.problems.extend(_shared_stores(places))
     return places
@@ -66,7 +70,7 @@ def _add_row(places: Places, row: Row, patch: str) -> None:
         if value is None:
             return
         if path := _path(value, places.home, expand=key == "dshHome"):
-            _add(into, path)
+            into.append(path)
         elif essential:
             how = "code" if isinstance(value, Code) else "a relative path"
             doubt(f"sets {essential} by {how} ({value}), so its place is unknown")
@@ -91,19 +95,22 @@ def _add_row(places: Places, row: Row, patch: str) -> None:
 def _path(value: Any, home: str, *, expand: bool) -> str | None:
     """The path that a setting stands for, if that can be known without running DSH."""
     if isinstance(value, Code):
-        if call := _HOME_PATH.fullmatch(value.strip()):
+        if can_be_path(value) and (call := _HOME_PATH.fullmatch(value.strip())):
             parts = [part[1:-1] for part in re.findall(_QUOTED, call[1])]
             return absolute("/".join([plain(home), *parts]))
         return None
-    if not isinstance(value, str) or "\0" in value:
+    if not isinstance(value, str) or not can_be_path(value):
         return None
     path = os.path.expanduser(value) if expand else value
     return absolute(path) if os.path.isabs(path) else None
 
 
-def _add(paths: list[str], path: str) -> None:
-    if os.path.realpath(path) not in map(os.path.realpath, paths):
-        paths.append(path)
+def _distinct(paths: list[str]) -> list[str]:
+    """Each folder once, by its first name."""
+    names: dict[str, str] = {}
+    for path in paths:
+        names.setdefault(os.path.realpath(path), path)
+    return list(names.values())
 
 
 def _project_roots(home: str, problems: list[Problem]) -> Iterator[str]:
@@ -126,14 +133,17 @@ def _project_roots(home: str, problems: list[Problem]) -> Iterator[str]:
 
 
 def _absent_places(places: Places) -> Iterator[Problem]:
-    """DSH makes a root on first use, but one that is gone may be on an unplugged drive."""
+    """DSH makes a root on first use, but one that is gone may be on an unplugged drive.
+
+    No standing --trust-roots may hide that, so it counts as unreadable.
+    """
     for root in (*places.session_roots[1:], *places.databases):
         in_project = os.path.basename(os.path.dirname(root)) == ".dsh"
         unused = resolves_inside(root, places.home) or (
             in_project and os.path.isdir(ancestor(root, 2))
         )
         if not os.path.lexists(root) and not unused:
-            yield Problem(Cause.UNVERIFIED, root, "is set as a session root, but is not there")
+            yield Problem(Cause.UNREADABLE, root, "is set as a session root, but is not there")
 
 
 def _shared_stores(places: Places) -> Iterator[Problem]:

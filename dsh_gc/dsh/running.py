@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -21,6 +22,7 @@ _PACKAGE = re.compile(r"@deepseek-ai[\\/+]dsh([\\/@]|$)|deepseek-harness[\\/]app
 class Running(NamedTuple):
     evidence: str
     since: int | None
+    is_hidden: bool = False  # by an agent's sandbox, which hides the temp folder too
 
 
 def find_running(places: Places) -> Running | None:
@@ -39,7 +41,7 @@ def find_running(places: Places) -> Running | None:
     if os.environ.get("DSH_SHELL") == "1":
         ours = resolve_home(os.environ.get("DSH_HOME"), os.path.expanduser("~"))
         if _is_same_folder(ours, places.home):
-            return Running("this shell belongs to it", None)
+            return Running("this shell belongs to it", None, sys.platform == "linux")
     return None
 
 

@@ -60,6 +60,12 @@ class Storage:
     def is_known(self) -> bool:
         return bool(self._at(("unit",), dict).get("version") == _VERSIONS[self.name])
 
+    @property
+    def tells_standing(self) -> bool:
+        """Whether pins or schedules are where we look, even in a version we do not know."""
+        section, key = _PINNED if self.name == "workspace.json" else _TASKS
+        return self.is_known or key in self._at((section,), dict)
+
     def encode(self) -> bytes:
         text = json.dumps(self._document, indent=2, ensure_ascii=False) + "\n"
         return text.encode(errors="backslashreplace")  # a lone surrogate stays a JSON escape
@@ -136,10 +142,11 @@ def read_standing(folders: Iterable[str]) -> Standing:
     sets = {_ARCHIVED: standing.archived, _PINNED: standing.pinned, _TASKS: standing.scheduled}
     problems: list[Problem] = []
     for storage in open_storages(folders, problems, ("workspace.json", "schedule.json")):
+        standing.unreadable += [] if storage.tells_standing else [storage.path]
         for entry in storage.entries():
             if entry.place in sets:
                 sets[entry.place].add(entry.session)
-    standing.unreadable = [problem.path for problem in problems]
+    standing.unreadable += [problem.path for problem in problems]
     return standing
 
 

@@ -30,8 +30,8 @@ class Store:
     variants: list[Variant] = field(default_factory=list)
     staging: list[Staging] = field(default_factory=list)
     # What DSH can read but did not write, such as a symlink: never garbage, and not missing.
-    # Each is a digest and a folded name, which is empty for an image.
-    unmanaged: set[tuple[str, str]] = field(default_factory=set)
+    # Their paths, by digest and folded name. An image's name is empty.
+    unmanaged: dict[tuple[str, str], str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -78,7 +78,7 @@ class _Lister:
             if not linked and (file := self._regular(entry)):
                 self.store.objects.append(Image(file, entry.name))
             elif os.path.isfile(entry):
-                self.store.unmanaged.add((entry.name, ""))
+                self.store.unmanaged[entry.name, ""] = entry.path
 
     def add_files(self, object_tree: str, link_tree: str) -> None:
         objects = {}
@@ -88,12 +88,15 @@ class _Lister:
                 self.store.objects.append(FileObject(file, entry.name))
         for folder, linked in self._by_digest(link_tree):
             digest = folder.name
-            for entry in self._entries(folder.path):
+            found = self._entries(folder.path)
+            for entry in found:
                 file = None if linked or is_link(folder) else self._regular(entry)
-                if file and _is_link_of(file, entry.name, digest, objects.get(digest)):
+                if file and _is_link_of(
+                    file, entry.name, digest, objects.get(digest), len(found) == 1
+                ):
                     self.store.links.append(Link(file, digest, entry.name))
                 elif os.path.isfile(entry):
-                    self.store.unmanaged.add((digest, fold(entry.name)))
+                    self.store.unmanaged[digest, fold(entry.name)] = entry.path
 
     def add_staging(self, folder: str) -> None:
         for entry in self._entries(folder):
@@ -141,13 +144,13 @@ class _Lister:
         self.store.problems.append(Problem(Cause.WARNING, path, detail))
 
 
-def _is_link_of(file: File, name: str, digest: str, original: File | None) -> bool:
+def _is_link_of(file: File, name: str, digest: str, original: File | None, is_alone: bool) -> bool:
     """Tell DSH's links from what else lands beside them. In a copied home, links are copies."""
     if not is_leaf_name(name):
         return False
     if original and file.identity == original.identity:
         return True
-    if _CLUTTER.search(name):
+    if _CLUTTER.search(name) and not (is_alone and original):  # a stray copy has a twin beside it
         return False
     if original:
         return file.size == original.size

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from dsh_gc.dsh.sessions import Header
+from dsh_gc.files import can_be_path
 
 _WANTED = re.compile(
     rb'\{"type": ?"(tool/(call|result|ptc-dispatch|code-dispatch)'
@@ -97,7 +98,11 @@ def _call(data: dict[str, Any], cwd: str, time: int) -> Write | None:
     except (ValueError, RecursionError):
         return None
     path = arguments.get(_PATH_ARGUMENT[tool])
-    if not isinstance(path, str) or "\0" in cwd + path or arguments.get("command") == "view":
+    if (
+        not isinstance(path, str)
+        or not can_be_path(cwd + path)
+        or arguments.get("command") == "view"
+    ):
         return None
     return Write(time, os.path.join(cwd, path), tool, arguments)
 
@@ -109,6 +114,7 @@ def _answered(write: Write, result: dict[str, Any], failed: bool) -> Write:
     if failed or result.get("isError"):
         return write
     created = _CREATED.match(str(first.get("text")))
+    created = created if created and can_be_path(created[0]) else None
     return write._replace(succeeded=True, created=created and (created["path"] or created["new"]))
 
 

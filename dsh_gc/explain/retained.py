@@ -50,6 +50,7 @@ def rank_projects(mark: Mark) -> list[Project]:
 
 def _measure(mark: Mark, groups: Sequence[Family]) -> list[tuple[int, int, int]]:
     records = cache_records(mark.survey.places.storages)
+    trashed = mark.survey.trash.stored
     dominated = _dominated(mark, groups)
     sizes = []
     for group in groups:
@@ -58,8 +59,8 @@ def _measure(mark: Mark, groups: Sequence[Family]) -> list[tuple[int, int, int]]
         inodes = {
             file.identity for file, size in zip(going, freed_sizes(going), strict=True) if size
         }
-        reached = reach(mark.graph, group.sessions, mark.keeping) - mark.survey.trash.stored.keys()
-        held = (node.file for node in reached if isinstance(node, Stored))
+        reached = reach(mark.graph, group.sessions, mark.keeping)
+        held = (node.file for node in reached if isinstance(node, Stored) and node not in trashed)
         shared = total_size(file for file in held if file.identity not in inodes)
         sizes.append((total_size(own), sum(freed_sizes([*own, *going])), shared))
     return sizes

@@ -1,12 +1,11 @@
 """The plan of `purge`: whole families of sessions, and what only they keep."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from dsh_gc.dsh.storages import Entry, Records
+from dsh_gc.dsh.storages import Records
 from dsh_gc.errors import Cause, Problem
 from dsh_gc.families import Family, Release, freed_by, members, release
-from dsh_gc.files import absolute, freed_sizes, is_inside
+from dsh_gc.files import absolute, ancestor, freed_sizes, is_inside
 from dsh_gc.graph import Edge, reach
 from dsh_gc.holds import holds_on
 from dsh_gc.marking import Mark
@@ -24,20 +23,12 @@ from dsh_gc.planning.plan import (
     removals,
 )
 from dsh_gc.planning.selection import Purge, Selection
-from dsh_gc.scan.written import Written
+from dsh_gc.scan.traces import Traces
 
 
-@dataclass(frozen=True)
-class Traces:
-    """What the selected sessions have left outside the graph."""
-
-    records: Records
-    entries: Sequence[Entry] = ()
-    written: Sequence[Written] = ()
-    warnings: Sequence[Problem] = ()
-
-
-def plan_purge(mark: Mark, purge: Purge, selection: Selection, traces: Traces) -> Plan:
+def plan_purge(
+    mark: Mark, purge: Purge, selection: Selection, records: Records, traces: Traces
+) -> Plan:
     sessions = members(selection.families)
     released = release(mark, sessions)
     going = [] if purge.logs_only else released.going
@@ -45,7 +36,7 @@ def plan_purge(mark: Mark, purge: Purge, selection: Selection, traces: Traces) -
     # Sessions go first, so that no crash can leave one without its attachments.
     moves = [Removal(Session.kind, s.path, s.files, 0, 2) for s in sessions]
     for id in sorted({session.id for session in sessions}):
-        moves += [Removal(CACHE_RECORD, f.path, (f,), 0, 3) for f in traces.records.get(id, ())]
+        moves += [Removal(CACHE_RECORD, f.path, (f,), 0, 3) for f in records.get(id, ())]
     moves += removals(going, [0] * len(going))
     for written in traces.written:
         if written.file:
@@ -65,11 +56,12 @@ def plan_purge(mark: Mark, purge: Purge, selection: Selection, traces: Traces) -
         warnings=(*mark.warnings, *traces.warnings),
         expiring=due(mark) if moves else (),
         moves=moves,
-        purged=[_purged(mark, family, purge, traces) for family in selection.families],
+        purged=[_purged(mark, family, purge, records, traces) for family in selection.families],
         entries=traces.entries,
         kept=[*_kept_sessions(mark, sessions), *_kept_files(mark, purge, sessions, released)],
         skipped=[
             *selection.skipped,
+            *_possible_copies(mark, going),
             *(
                 Skipped(written.path, written.obstacle)
                 for written in traces.written
@@ -81,13 +73,13 @@ def plan_purge(mark: Mark, purge: Purge, selection: Selection, traces: Traces) -
     )
 
 
-def _purged(mark: Mark, family: Family, purge: Purge, traces: Traces) -> Purged:
+def _purged(mark: Mark, family: Family, purge: Purge, records: Records, traces: Traces) -> Purged:
     reached = reach(mark.graph, family.sessions, mark.keeping)
     needs = {node.file.path for node in reached if isinstance(node, Stored)}
-    records = {file.path for id in family.ids for file in traces.records.get(id, ())}
+    cached = {file.path for id in family.ids for file in records.get(id, ())}
     needs |= {written.path for written in traces.written}  # any of the families may have used it
-    frees = freed_by(mark, family.sessions, traces.records, purge.logs_only)
-    return Purged(family, frees, frozenset(records), frozenset(needs))
+    frees = freed_by(mark, family.sessions, records, purge.logs_only)
+    return Purged(family, frees, frozenset(cached), frozenset(needs))
 
 
 def _kept_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Kept]:
@@ -125,3 +117,19 @@ def _kept_files(
     for node, trashed in mark.survey.trash.stored.items():
         if isinstance(node, Attachment) and node.digest in digests:
             yield Kept(node, f"has a copy in the trash of run {trashed.journal.run}")
+
+
+def _possible_copies(mark: Mark, going: Sequence[Stored]) -> Iterator[Skipped]:
+    """Files that may have the same content as what goes, but are not the purge's to take."""
+    survey = mark.survey
+    digests = {node.digest for node in going if isinstance(node, Attachment)}
+    for (digest, _), path in survey.store.unmanaged.items():
+        if digest in digests:
+            yield Skipped(path, "it lies with a purged attachment, but DSH did not put it there")
+    unplaced = [variant for variant in survey.store.variants if variant.id not in survey.sources]
+    if unplaced and not survey.settings.keep and any(isinstance(node, Image) for node in going):
+        yield Skipped(
+            ancestor(unplaced[0].file.path, 2),
+            f"{len(unplaced):,} of its cached images have no known source, which may be one of "
+            "these; a sweep with --grace 0 deletes them",
+        )

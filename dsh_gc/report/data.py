@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from dsh_gc import outputs
 from dsh_gc.errors import Problem
 from dsh_gc.families import Family
 from dsh_gc.files import plain
@@ -23,8 +24,8 @@ def document(
     warnings: Iterable[Problem] = (),
     refusals: Iterable[Problem] = (),
 ) -> str:
-    """ASCII only, so that no console can garble it. The scan knows our output by its first key."""
-    head = {"generator": "dsh-gc", "schema": SCHEMA, "command": command, "exit_code": code}
+    """ASCII only, so that no console can garble it."""
+    head = outputs.GENERATOR | {"schema": SCHEMA, "command": command, "exit_code": code}
     return json.dumps(
         head | body | {"warnings": _problems(warnings), "refusals": _problems(refusals)}
     )

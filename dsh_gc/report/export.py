@@ -4,6 +4,7 @@ import json
 
 import networkx as nx
 
+from dsh_gc import outputs
 from dsh_gc.errors import UsageError
 from dsh_gc.explain.names import Names, id_of
 from dsh_gc.families import Lineage
@@ -67,7 +68,7 @@ def encode_graph(graph: Json, form: str) -> str:
 
 
 def _to_dot(graph: Json) -> str:
-    lines = ["// dsh-gc graph", "digraph home {", "  rankdir=LR;"]
+    lines = [outputs.DOT + "digraph home {", "  rankdir=LR;"]
     for node in graph["nodes"]:
         label = json.dumps(node["label"].replace("&", "&amp;"), ensure_ascii=False)
         style = "dashed" if node["state"] in ("garbage", "in_trash") else "solid"
@@ -82,5 +83,4 @@ def _to_graphml(graph: Json) -> str:
     for node in graph["nodes"]:
         plain.add_node(node["id"], **{key: value for key, value in node.items() if key != "id"})
     plain.add_edges_from((e["source"], e["target"], {"kind": e["kind"]}) for e in graph["edges"])
-    head = ['<?xml version="1.0" encoding="utf-8"?>', "<!-- dsh-gc graph -->"]
-    return "\n".join([*head, *nx.generate_graphml(plain)])
+    return outputs.GRAPHML + "\n".join(nx.generate_graphml(plain))

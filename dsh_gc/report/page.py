@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import jinja2
 
+from dsh_gc import outputs
 from dsh_gc.explain.retained import Conversation
 from dsh_gc.explain.space import Space
 from dsh_gc.files import total_size
@@ -30,7 +31,7 @@ def render_page(mark: Mark, space: Space, ranking: Sequence[Conversation], words
         lstrip_blocks=True,
     )
     environment.filters.update(size=format_size, day=day, count=count, total_size=total_size)
-    return environment.get_template("page.html").render(
+    return outputs.PAGE + environment.get_template("page.html").render(
         words=words,
         mark=mark,
         space=space,

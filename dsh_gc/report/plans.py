@@ -179,16 +179,15 @@ def purge_json(plan: Plan) -> Json:
             for what, reason, holders in plan.kept
         ],
         "skipped": [
-            (data.holder(what) if isinstance(what, Session) else _written(what))
-            | {"reason": reason}
+            (data.holder(what) if isinstance(what, Session) else _path(what)) | {"reason": reason}
             for what, reason in plan.skipped
         ],
         "already_purged": list(plan.already_purged),
     }
 
 
-def _written(path: str) -> Json:
-    return {"kind": WRITTEN_FILE, "path": plain(path)}
+def _path(path: str) -> Json:
+    return {"kind": "path", "path": plain(path)}
 
 
 def _removal(removal: Removal) -> Json:

@@ -80,6 +80,8 @@ def _next_step(receipt: Receipt, words: Words) -> Lines:
 
 def undo_lines(receipt: Receipt, words: Words) -> Lines:
     if not receipt.undone_runs:
+        if receipt.failures:
+            return _failure_lines(receipt, words)
         return [f"{words.home_name}: nothing to undo, as the trash is empty"]
     files = receipt.restored_files - receipt.restored_sessions
     what = [count(receipt.restored_sessions, "session")] * bool(receipt.restored_sessions)

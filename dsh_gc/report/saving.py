@@ -5,8 +5,8 @@ import os
 from dsh_gc.errors import UsageError, reason
 from dsh_gc.files import plain
 from dsh_gc.marking import Mark
+from dsh_gc.outputs import is_own_output
 from dsh_gc.report import data
-from dsh_gc.scan.reader import OWN_OUTPUT
 
 
 def save_output(path: str, text: str) -> str:
@@ -15,7 +15,7 @@ def save_output(path: str, text: str) -> str:
     try:
         if os.path.isfile(path) and os.path.getsize(path):
             with open(path, "rb") as file:
-                if not OWN_OUTPUT.match(file.read(512)):
+                if not is_own_output(file.read(512)):
                     raise UsageError(
                         f"{path} exists, and dsh-gc did not write it. Name another file."
                     )

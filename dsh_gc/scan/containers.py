@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from typing import IO, Any, Self
 
 from dsh_gc.dsh.home import is_derived_member
-from dsh_gc.dsh.sessions import is_log_name, session_id
+from dsh_gc.dsh.sessions import generation, is_log_name, session_id
 from dsh_gc.errors import Cause
 from dsh_gc.scan import databases
 from dsh_gc.scan.frames import MAGIC, FrameWalk, LimitError, find, is_zstd
@@ -37,6 +37,7 @@ _CONTAINER_NAME = re.compile(r"\.(zip|tar|t?gz|zstd?|db|sqlite3?|\w+-wal)\Z|\.js
 _ZIP_MEMBER = b"PK\x03\x04"
 _DECODING_ERRORS = (
     EOFError,
+    MemoryError,  # a damaged LZMA header can ask for any amount
     OSError,
     RuntimeError,  # an encrypted member, or an unknown method
     ValueError,
@@ -70,6 +71,7 @@ class Unpacker:
     def __init__(self, search: Search, budget: Budget) -> None:
         self._search, self._budget = search, budget
         self._skipped_tar_blocks = self._sifts_tars = False
+        self.is_repeatable = True  # the same file is sure to give the same findings again
         self.logs = 0  # how many logs and session databases were met
         self.flaws: list[tuple[Cause, str]] = []
 
@@ -184,6 +186,7 @@ class Unpacker:
         self._search.read(self._budget.metered(database))
         self._search.session_ids |= database.session_ids
         self.logs += database.holds_sessions
+        self.is_repeatable &= database.is_repeatable
         layer.damage = database.damage
         if layer.damage:
             self._sift(file)
@@ -194,9 +197,8 @@ class Unpacker:
             return self._read_zip(file, layer)
         self._sift(file)
         file.seek(0)
-        head = file.read(512)
-        is_text = b"\0" not in head and head.lstrip(b"\xef\xbb\xbf").startswith(b'{"')
-        if not (is_text and find(file, MAGIC, 0) is None) and not layer.name.endswith("-wal"):
+        is_harmless = _is_text_or_sidecar(layer.name, file.read(512))
+        if not (is_harmless and find(file, MAGIC, 0) is None) and not layer.name.endswith("-wal"):
             self.logs += databases.is_session_database_name(layer.name)
             layer.damage = "is damaged at byte 0: it does not start as its name says"
         return None
@@ -206,6 +208,14 @@ class Unpacker:
         file.seek(0)
         self.logs += self._search.read(chunks_of(file), log=self.logs > 0)
         self.logs += self._search.read(self._budget.metered(filter(bytes.strip, FrameWalk(file))))
+
+
+def _is_text_or_sidecar(name: str, head: bytes) -> bool:
+    """A log that was unpacked in place, or a checksum or metadata that is named after one."""
+    head = head.removeprefix(b"\xef\xbb\xbf")
+    if generation(name) is not None or not is_log_name(name):
+        return head.startswith(b'{"')
+    return name.startswith("._") or re.search(rb"[\0-\x08\x0e-\x1f]", head) is None
 
 
 @contextmanager

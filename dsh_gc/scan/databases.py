@@ -8,11 +8,13 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import IO
 
+from dsh_gc.errors import reason
 from dsh_gc.files import describe, is_unchanged
 from dsh_gc.scan.frames import FrameWalk, is_zstd
+from dsh_gc.scan.streams import chunks_of
 
 MAGIC = b"SQLite format 3\0"
 
@@ -30,26 +32,44 @@ class Database:
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._file = file
+        path = getattr(file, "name", None)
+        self._path = path if isinstance(path, str) else None  # a member of an archive has none
+        # Behind a link, its write-ahead log is somewhere that the index does not watch.
+        self.is_repeatable = not (self._path and os.path.islink(self._path))
         file.seek(68)
         self.holds_sessions = file.read(4) == _DSH_APPLICATION or is_session_database_name(name)
         self.session_ids: set[str] = set()
         self.damage: str | None = None
 
     def __iter__(self) -> Iterator[bytes]:
-        with tempfile.TemporaryDirectory(prefix="dsh-gc-") as folder:
-            copy = os.path.join(folder, "copy")
-            self._copy_to(copy)
+        with ExitStack() as stack:
             try:
-                with closing(sqlite3.connect(copy)) as connection:
-                    connection.text_factory = bytes
-                    yield from self._tables(connection)
+                folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="dsh-gc-"))
+                self._copy_to(copy := os.path.join(folder, "copy"))
+            except OSError as error:
+                yield from self._without_a_copy(error)
+                return
+            try:
+                connection = stack.enter_context(closing(sqlite3.connect(copy)))
+                connection.text_factory = bytes
+                yield from self._tables(connection)
             except (sqlite3.Error, UnicodeDecodeError) as error:
                 self.damage = f"is a damaged database: {error}"
 
+    def _without_a_copy(self, error: OSError) -> Iterator[bytes]:
+        """A full disk and some plugin's database must not stop the tool that frees the disk."""
+        cause = f"no copy of it could be made in the temp folder ({reason(error)[:60]})"
+        if self.holds_sessions:
+            raise OSError(errno.EIO, cause)
+        self.damage, self.is_repeatable = f"was searched as plain bytes: {cause}", False
+        if self._path and os.path.exists(log := os.path.realpath(self._path) + "-wal"):
+            with open(log, "rb") as file:
+                yield from chunks_of(file)
+
     def _copy_to(self, copy: str) -> None:
         """Copy the database and its write-ahead log as they were at one instant."""
-        path = getattr(self._file, "name", None)
-        if not isinstance(path, str):  # a member of an archive
+        path = self._path
+        if not path:
             self._file.seek(0)
             with open(copy, "wb") as target:
                 shutil.copyfileobj(self._file, target)

@@ -23,7 +23,7 @@ from dsh_gc.scan.reader import Reading
 from dsh_gc.version import __version__
 
 # Change the number whenever the same bytes would give other findings.
-_SIGNATURE = f"dsh-gc {__version__} index 1\n".encode()
+_SIGNATURE = f"dsh-gc {__version__} index 2\n".encode()
 
 Stamp = tuple[File, ...]  # a file, and its write-ahead log if it has one
 

@@ -1,7 +1,6 @@
 """Reading one file to its end, or from where an earlier reading stopped."""
 
 import os
-import re
 from collections.abc import Container
 from typing import IO, NamedTuple
 
@@ -10,14 +9,11 @@ from blake3 import blake3
 from dsh_gc.dsh.sessions import is_log_name
 from dsh_gc.errors import Cause
 from dsh_gc.nodes import Findings
+from dsh_gc.outputs import is_own_output
 from dsh_gc.scan.frames import CHUNK, MAGIC, LimitError, UnprovenError, decode_whole
 from dsh_gc.scan.search import Search
 from dsh_gc.scan.streams import Budget, chunks_of
 
-# How every report, export and JSON result of dsh-gc begins. Saved in a home, they keep nothing.
-OWN_OUTPUT = re.compile(
-    rb'(\xef\xbb\xbf)?((<!doctype html>|<\?xml [^>]*>)\s*<!-- |// |\{\s*"generator": ")dsh-gc["\s]'
-)
 _WRITE_AHEAD_LOG = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
 
 
@@ -55,7 +51,7 @@ def read(task: Task, stored: Container[str]) -> Reading:
                     file.seek(0)
                 except LimitError as error:
                     return Reading(Findings(flaws=((Cause.OVER_LIMIT, str(error)),)))
-        elif OWN_OUTPUT.match(head):
+        elif is_own_output(head):
             return Reading(Findings())
         elif head.startswith(_WRITE_AHEAD_LOG) and _is_beside_its_database(task.path):
             return Reading(Findings(), reusable=False)  # the two are read together
@@ -99,7 +95,7 @@ def _read_anything(file: IO[bytes], name: str, size: int, stored: Container[str]
         unpacker.flaws.append((Cause.WARNING, "is an empty log"))
     flaws = tuple(dict.fromkeys(unpacker.flaws))
     findings = search.findings()._replace(holds_logs=unpacker.logs > 0 and size > 0, flaws=flaws)
-    return Reading(findings, reusable=search.is_complete)
+    return Reading(findings, reusable=search.is_complete and unpacker.is_repeatable)
 
 
 def _is_beside_its_database(path: str) -> bool:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from dsh_gc.dsh.sessions import generation, is_project_name, session_id
+from dsh_gc.errors import Cause
 from dsh_gc.files import File
 from dsh_gc.nodes import Findings, OtherRoot, Session
 from dsh_gc.scan.walk import Listing
@@ -78,17 +79,21 @@ def make_session(
     logs = sorted((f for f in files if versions[f] is not None), key=lambda f: -(versions[f] or 0))
     newest_first = [findings[log.path] for log in logs if log.path in findings]
     header = next((found.header for found in newest_first if found.header), None)
-    times = [found.last_event for found in newest_first] + [header.created if header else None]
+    log = (logs or files)[0]
+    times = [found.last_event for found in newest_first]
+    # What cannot be read may be the latest.
+    is_dated = log.path in findings and times[:1] != [None]
+    is_dated = is_dated and all(cause == Cause.WARNING for cause, _ in findings[log.path].flaws)
     named = session_id((origin or folder).rpartition(os.sep)[2])
     return Session(
         id=header.id if header and not (listed or run) else named,
         path=folder,
         files=tuple(files),
         findings=tuple(findings[file.path] for file in files if file.path in findings),
-        log=(logs or files)[0],
+        log=log,
         header=header,
         title=next((found.title for found in newest_first if found.title), None),
-        last_event=max(filter(None, times), default=None),
+        last_event=max(filter(None, times), default=None) if is_dated else None,
         listed=listed,
         run=run,
     )

@@ -94,6 +94,8 @@ class Search:
         for text, start, end in windows(chunks):
             if start == 0 and not self._is_resumed:
                 header = self._read_head(text[:AHEAD])
+                if log and header:
+                    self._header, self._last_event = header, header.created
             zeroed = stringzilla.translate(text, _HEX_AS_ZERO)
             self._find_digests(text, zeroed, start, end, spill)
             self._find_spills(text, zeroed, start, end)
@@ -102,8 +104,6 @@ class Search:
                 self._find_last_event(text, start, end)
             if text:
                 self.ends_a_record = text.endswith(b"}\n")
-        if log and header:
-            self._header = header
         return header is not None
 
     def _read_head(self, head: bytes) -> Header | None:
@@ -148,10 +148,9 @@ class Search:
     def _find_last_event(self, text: bytes, start: int, end: int) -> None:
         if start == 0 and self._is_resumed:  # the line break before this text was read last time
             text, end = b"\n" + text, end + 1
-        while (end := text.rfind(b'\n{"type"', start, end + 7)) >= 0:
-            if event := _EVENT.match(text, end):
-                self._last_event = event_time(int(event[1]))
-                return
+        if (position := text.rfind(b"\n{", start, end + 1)) >= 0:
+            event = _EVENT.match(text, position)  # if not, the age is unknown, and never guessed
+            self._last_event = event_time(int(event[1])) if event else None
 
 
 def _positions(text: bytes, needle: bytes, start: int, end: int) -> Iterator[int]:

@@ -6,7 +6,7 @@ from functools import cache
 
 from dsh_gc.dsh import spill
 from dsh_gc.dsh.places import Places
-from dsh_gc.errors import Problem
+from dsh_gc.errors import Cause, Problem
 from dsh_gc.files import File, absolute, ancestor, is_inside
 from dsh_gc.nodes import Findings, Holder, Session, Spill, SpillName
 from dsh_gc.scan.scanner import Scanner
@@ -58,6 +58,16 @@ class SpillFinder:
             elif not isinstance(result, FileNotFoundError):  # DSH removes old spill when it starts
                 self.problems.append(Problem.unreadable(file.path, result))
         return spills
+
+    def hidden_roots(self) -> list[Problem]:
+        """In a sandbox, a temp root that is not there may just be out of sight."""
+        detail = "may be hidden by this agent's sandbox, with the only reference to an image in it"
+        roots = {
+            name.root for name in self._named if spill.is_temp_root(name.root.rpartition("/")[2])
+        }
+        return [
+            Problem(Cause.UNVERIFIED, root, detail) for root in roots if not os.path.isdir(root)
+        ]
 
     def _list(self, root: str) -> None:
         if root in self._listed or is_ignored(root, self._settings):

@@ -91,6 +91,7 @@ def take_survey(settings: Settings, watcher: Watcher, meanwhile: Callable[[], ob
             for c, detail in found.flaws
         ),
         *finder.problems,
+        *(finder.hidden_roots() if running and running.is_hidden else ()),
         *store.problems,
         *trash.problems,
     ]
@@ -120,7 +121,7 @@ def _read_roots(
         for path, result in scanner.scan(listing.roots).items():
             if isinstance(result, Findings):
                 findings[path] = result
-            elif isinstance(result, FileNotFoundError):
+            elif isinstance(result, FileNotFoundError) and result.filename == path:
                 listing.vanished.append(path)
             else:
                 listing.problems.append(Problem.unreadable(path, result))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dsh_gc.dsh.writes import Write, read_writes
 from dsh_gc.errors import Problem, RefusedError, reason
-from dsh_gc.files import File, absolute, describe, is_inside, resolves_inside
+from dsh_gc.files import File, absolute, can_be_path, describe, is_inside, resolves_inside
 from dsh_gc.nodes import Session
 from dsh_gc.scan.frames import FrameWalk, LimitError, is_zstd
 from dsh_gc.scan.streams import chunks_of, stream_of
@@ -68,9 +68,9 @@ def _inspect(calls: Iterable[tuple[Write, Session]], home: str) -> Written:
 
 
 def _misplaced(path: str, creation: Write, session: Session, home: str) -> str | None:
-    if not session.project or not os.path.isabs(session.project) or not os.path.isabs(path):
+    if not all(os.path.isabs(one) and can_be_path(one) for one in (session.project or "", path)):
         return "the session's directory is not on this machine"
-    project = absolute(session.project)
+    project = absolute(session.project or "")
     if not is_inside(os.path.dirname(path), project):
         return "it is outside the session's directory"
     direct = os.path.join(os.path.realpath(project), os.path.relpath(path, project))

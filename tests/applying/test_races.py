@@ -100,8 +100,9 @@ def test_an_upload_during_the_scan_is_young_whatever_the_grace(home, session):
 def test_a_second_mark_that_refuses_puts_the_whole_run_back(home, session):
     home.file("a.txt")
     before = snapshot(home.store)
+    home.staging(100)
     watcher = At("moved", lambda: write(session.log, b"junk" + session.log.read_bytes()))
-    with pytest.raises(dsh_gc.RefusedError, match="put back"):
+    with pytest.raises(dsh_gc.RefusedError, match=r"put back.*deleted: 100 B"):
         dsh_gc.apply(home.path, replace(NOW, keep=timedelta(0)), watcher=watcher)
     assert snapshot(home.store) == before
 

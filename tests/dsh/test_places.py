@@ -71,7 +71,8 @@ UNSURE = {
     "root by code around a home path": ROOT.format("!!js dshHomePath('a') + suffix"),
     "relative root": ROOT.format("./sessions"),
     "root with a tilde": ROOT.format("~/sessions"),
-    "root that is gone": ROOT.format("/unplugged/sessions"),
+    "root that is no path": ROOT.format('"/a\\ud800"'),
+    "unknown value": ROOT.format("!!timestamp x"),
     "config by code": "- id: sessions\n  config: !!js load()\n",
     "store by code": "- id: attachment-local\n  config: {dshHome: !!js pick()}\n",
     "stock backend off": "- id: session-persistence-jsonl\n  disabled: true\n",
@@ -132,3 +133,16 @@ def test_a_spill_root_in_a_patch_is_ours(home, orphan, tmp_path):
     )
     sweep(home)
     assert not spill.exists()
+
+
+def test_a_root_that_is_gone_is_refused_even_when_roots_are_trusted(home, orphan, tmp_path):
+    write(home.path / "cordis.patch.yml", ROOT.format(tmp_path / "unplugged").encode())
+    assert swept(home, "--trust-roots", code=3) == set()
+    assert swept(home, "--ignore", tmp_path / "unplugged") == {orphan}
+
+
+def test_a_row_is_known_by_the_id_that_an_earlier_patch_gave_it(home, orphan, outside):
+    row = {"id": "mine", "name": "@deepseek-ai/dsh-session-persistence-jsonl"}
+    write(home.path / "profiles/web/cordis.patch.yml", line([{"insert": [row]}]))
+    write(home.path / "cordis.patch.yml", line([{"id": "mine", "config": {"root": str(outside)}}]))
+    assert swept(home) == {orphan}

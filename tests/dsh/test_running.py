@@ -119,3 +119,13 @@ def test_looking_takes_no_lock(home, monkeypatch):
 )
 def test_dsh_is_known_by_its_command(command, is_dsh):
     assert is_dsh_command(command) == is_dsh
+
+
+@linux_only
+def test_spill_that_a_sandbox_may_hide_is_a_refusal_only_there(home, monkeypatch, tmp_path):
+    home.session("Spilled").spill(root=tmp_path / "temp/dsh-spill-Ab12Cd")
+    (tmp_path / "temp").rename(tmp_path / "hidden")
+    run(home, "mark")
+    monkeypatch.setenv("DSH_SHELL", "1")
+    monkeypatch.setenv("DSH_HOME", str(home.path))
+    assert "sandbox" in run(home, "sweep", "--apply", code=3).stderr

@@ -64,7 +64,7 @@ def test_a_missing_file_shows_whom_it_breaks(home, image):
 
 def test_a_session_lists_what_it_holds_and_shares(home, image):
     home.session("Other", image, home.file("own.txt"), id="session-other-1")
-    (session,) = ask(home, "why", "other")["sessions"]
+    (session,) = ask(home, "why", "other-1")["sessions"]
     holds = {one["name"]: {root["id"] for root in one["shared_with"]} for one in session["holds"]}
     assert holds == {"own.txt": set(), "Secret 截图.png": {"parent-1", "helper-1"}}
     assert "only here" in run(home, "why", "session-other-1").stdout

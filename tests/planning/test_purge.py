@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from contextlib import ExitStack
 
 import pytest
@@ -101,12 +102,10 @@ def test_only_a_parent_that_is_nowhere_makes_an_orphan(home):
     assert "dsh-gc purge --orphaned-subagents" in run(home, "mark").stdout
 
 
-@pytest.mark.parametrize(
-    "id", ["session-nope", "..", "../sessions", "*", "", "session-", "same-start"]
-)
+@pytest.mark.parametrize("id", ["session-nope", "..", "../sessions", "*", "", "session-", "abcdef"])
 def test_an_unknown_or_ambiguous_id_changes_nothing(home, id):
-    good = home.session("One", id="same-start-1")
-    home.session("Two", id="same-start-2")
+    good = home.session("One", id="abcdef01-0000-0000")
+    home.session("Two", id="abcdef02-0000-0000")
     before = snapshot(home, own=True)
     assert "id" in run(home, "purge", good.id, id, "--apply", code=2).stderr
     assert snapshot(home, own=True) == before
@@ -312,3 +311,56 @@ def test_the_trash_of_sessions_on_another_volume_is_outside_their_root(home, oth
     assert [name.split("/")[0] for name in files(other_volume)] == [".dsh-gc-trash"]
     run(home, "undo")
     assert session.log.exists()
+
+
+def test_a_purged_id_never_comes_to_mean_a_longer_one(home):
+    first, tenth = home.session("First", id="job-1"), home.session("Tenth", id="job-10")
+    assert purged(home, "job-1", "--keep", "0") == {first.log}
+    assert purged(home, "job-1", "--keep", "0", code=2) == set()
+    assert tenth.log.exists()
+
+
+def test_a_session_of_unknown_age_is_never_too_old(home):
+    damaged, newer = home.session("Damaged", days_ago=200), home.session("Newer", days_ago=200)
+    write(damaged.folder / "session.v5.jsonl.zstd", b"\0" * 50)
+    write(newer.log, newer.log.read_bytes() + frame(line({"at": "2099-01-01", "kind": "message"})))
+    header = {"type": "session", "id": "empty", "createdAt": 1}
+    write(newer.folder.with_name("empty") / "session.jsonl", line(header))
+    assert [
+        one["id"] for one in ask(home, "purge", "--older-than", "90d", "--salvage")["conversations"]
+    ] == ["empty"]
+
+
+def test_a_registry_that_keeps_its_pins_elsewhere_protects_everything(home):
+    session = home.session("Perhaps pinned", days_ago=9)
+    home.storage("workspace", 3, {}, {"pins": [session.id]})
+    assert selected(home, "--older-than", "1d") == set()
+
+
+def test_what_may_be_a_copy_of_a_purged_attachment_goes_or_is_listed(home, tmp_path):
+    alone, twin = home.file("密码 - 副本.txt"), home.file("key.txt")
+    session = home.session("Secret", alone, twin, home.image("a.png"))
+    write(twin.path.with_name("key (conflicted copy).txt"), twin.content)
+    write(home.path / "cache/attachments/request-images/aa" / ("a" * 64), b"by an unusual route")
+    copy = shutil.copytree(home.path, tmp_path / "without hard links")
+    skipped = ask(copy, "purge", session.id, "--apply", "--keep", "0")["skipped"]
+    assert [os.path.basename(one["path"]) for one in skipped] == [
+        "key (conflicted copy).txt",
+        "request-images",
+    ]
+    assert [path.name for path in files(copy / "attachments").values()] == [
+        "key (conflicted copy).txt"
+    ]
+
+
+def test_a_trash_on_an_unplugged_drive_is_not_taken_for_an_empty_one(home, other_volume):
+    image = home.image("a.png")
+    session = home.session("Purged", image)
+    home.store.symlink_to(shutil.move(home.store, other_volume / "v1"))
+    run(home, "purge", session.id, "--apply", "--trust-roots")
+    (other_volume / "v1").rename(other_volume / "unplugged")
+    assert "Reconnect" in run(home, "undo", code=5).stdout
+    assert not session.log.exists()
+    (other_volume / "unplugged").rename(other_volume / "v1")
+    run(home, "undo")
+    assert (session.log.exists(), image.path.exists()) == (True, True)

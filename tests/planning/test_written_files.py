@@ -150,3 +150,21 @@ def test_a_file_on_another_volume_gets_a_trash_there(home, other_volume):
     assert len(list(other_volume.glob(".dsh-gc-trash/*/*"))) == 1
     run(home, "undo")
     assert [path.name for path in other_volume.rglob("*")] == ["src", "a"]
+
+
+def test_each_project_on_another_volume_keeps_its_own_trash(home, other_volume):
+    ids = []
+    for name in "ab":
+        (other_volume / name).mkdir()
+        write(session := home.session(name, cwd=str(other_volume / name)), "file", name)
+        ids.append(session.id)
+    run(home, "purge", *ids, "--written-files", "--apply")
+    assert [
+        path.read_text() for name in "ab" for path in other_volume.glob(f"{name}/.dsh*/*/*")
+    ] == ["a", "b"]
+
+
+def test_a_path_that_no_system_takes_is_passed_over(home, session):
+    for path in ("a\0b", "a\ud800"):
+        call(session, "write", {"file_path": path, "content": ""}, "Done.")
+    assert purge(home, session) == {}

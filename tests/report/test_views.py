@@ -90,7 +90,7 @@ def test_a_report_or_export_saved_in_the_home_keeps_nothing_alive(home, odd):
 
 
 def test_only_an_earlier_output_is_overwritten(home, odd, tmp_path):
-    precious = write(tmp_path / "index.html", b"<!doctype html><p>mine")
+    precious = write(tmp_path / "index.html", b"// dsh-gc weekly job, mine")
     run(home, "report", precious, code=2)
     assert precious.read_bytes().endswith(b"mine")
     run(home, "report", tmp_path / "no/such/folder.html", code=2)
@@ -130,7 +130,8 @@ def test_graphviz_draws_titles_as_they_are(home, odd):
 
 
 def test_short_session_ids_are_unique_and_lead_back():
-    ids = ["session-0123456789", "session-01234567ab", "01234567cd", "session-abcdefghij", "x"]
+    ids = ["session-0123456789abcdef", "session-01234567ab000000", "01234567cd000000", "x"]
+    ids.append("session-abcdef12-3456-7890")
     short = short_session_ids(ids)
-    assert short["session-abcdefghij"] == "session-abcdefgh"
-    assert [match_sessions(short[id], ids) for id in ids] == [[id] for id in ids]
+    assert short[ids[-1]] == "session-abcdef12"
+    assert [match_sessions(short.get(id, id), ids) for id in ids] == [[id] for id in ids]

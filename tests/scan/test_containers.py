@@ -1,10 +1,12 @@
 """Logs inside archives and databases, and the limits on both."""
 
+import errno
 import gzip
 import io
 import os
 import sqlite3
 import tarfile
+import time
 import zipfile
 from contextlib import closing
 
@@ -13,7 +15,7 @@ import zstandard
 
 from dsh_gc.sample.builder import frame, line, write
 from dsh_gc.scan import streams
-from tests.support import ask, next_tick, run, stamps, swept
+from tests.support import ask, next_tick, posix_only, run, stamps, swept
 
 LOG = "sessions/p/a/session.v4.jsonl.zstd"
 
@@ -190,3 +192,27 @@ def test_a_zip_that_says_it_expands_past_16_gb_is_refused_unread(home, orphan):
         archive.writestr("member", b"x")
         archive.infolist()[0].file_size = 17 * 10**9
     assert "16 GB" in refusal(home)
+
+
+@posix_only
+def test_a_linked_database_is_read_again_when_only_its_wal_grew(home, orphan, tmp_path):
+    database, add = make_database(tmp_path / "elsewhere/sessions.sqlite", home)
+    (home.path / "sessions.sqlite").symlink_to(tmp_path / "elsewhere/sessions.sqlite")
+    with closing(database):
+        time.sleep(0.15)  # until the index trusts the file's times
+        run(home, "mark")
+        add("only in the wal.png", frame)
+        assert swept(home) == {orphan}
+
+
+def test_with_no_room_for_a_copy_only_a_session_database_is_a_refusal(home, orphan, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("shutil.copyfile", full)
+    with closing(sqlite3.connect(home.path / "plugin.db", isolation_level=None)) as database:
+        database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE gallery (image)")
+        database.execute("INSERT INTO gallery VALUES (?)", [home.image("a.png").digest])
+        assert swept(home) == {orphan}
+    make_database(home.path / "sessions.sqlite", home)[0].close()
+    assert "temp folder" in run(home, "mark", code=3).stderr

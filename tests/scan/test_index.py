@@ -176,7 +176,7 @@ SPOILED = {
     "empty": lambda content: b"",
     "cut": lambda content: content[:-50],
     "changed": lambda content: content.replace(b"a.png", b"b.png"),
-    "older": lambda content: content.replace(b"index 1", b"index 0"),
+    "older": lambda content: content.replace(b" index ", b" index 0", 1),
     "planted": planted,
 }
 
