@@ -28,10 +28,7 @@ def lease_holders(folders: Iterable[str]) -> Iterator[int | None]:
     This only looks. DSH does not retry, so even a brief lock would fail a user's resume.
     """
     if sys.platform == "win32":
-        for folder in folders:
-            spellings = {folder, os.path.realpath(folder)}
-            if any(windows.semaphore_exists(semaphore_name(path)) for path in spellings):
-                yield None
+        yield from (None for one in folders if windows.semaphore_exists(semaphore_name(one)))
     elif sys.platform == "linux":
         yield from _holders_in_proc(folders)
     elif sys.platform == "darwin":

@@ -26,7 +26,9 @@ class Running(NamedTuple):
 
 
 def find_running(places: Places) -> Running | None:
-    folders = (folder for root in places.session_roots for folder in session_folders(root))
+    # A lease on Windows is named after its path, which DSH may know by either spelling.
+    roots = {*places.session_roots, *map(os.path.realpath, places.session_roots)}
+    folders = (folder for root in roots for folder in session_folders(root))
     holders = set(lease_holders(folders))
     starts = {}
     for pid in {*filter(None, holders), *_dsh_processes(places.home)}:
