@@ -22,7 +22,7 @@ def grow(logs, chance):
             file.writelines(frame(homes.filler_event(chance, seq)) for seq in range(50))
 
 
-def test_mark(home, rounds):
+def test_mark(home, rounds, size):
     logs, chance = homes.logs(home.path), random.Random(0)
     os.sync()
     planned = dsh_gc("sweep", home.path, "--full-ids").json
@@ -40,12 +40,12 @@ def test_mark(home, rounds):
         mark(record, "warm mark")
         grow(logs, chance)
         mark(record, "mark after 1% grew")
-        if shutil.which("zstd") and shutil.which("rg"):
+        if shutil.which("zstd") and shutil.which("rg") and size != "huge":
             run = execute(baselines.zstd_and_ripgrep(home.path))
             assert set(run.output.decode().split()) >= home.named
             record("zstd | rg", run.seconds)
 
-    rounds(one_round)
+    rounds(one_round, 3 if size == "huge" else None)
 
 
 def test_plain_collector(home, rounds, size):

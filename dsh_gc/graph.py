@@ -59,7 +59,7 @@ def sources(graph: Graph, node: Node, along: Collection[Edge]) -> Iterator[Node]
 
 
 def _table(graph: Graph, name: str) -> _Table:
-    """The graph's own dicts, as networkx's algorithms read them: its views take thrice as long."""
+    """The graph's own dicts. Its views and `add_edge` would be a tenth of a warm mark."""
     return cast("_Table", getattr(graph, name))
 
 
@@ -87,7 +87,10 @@ def build_graph(survey: Survey) -> Graph:
         _spill_edges(holders, spills),
         _lineage(sessions),
     )
-    graph.add_edges_from((source, target, {"kind": kind}) for source, target, kind in edges)
+    successors, predecessors = _table(graph, "_succ"), _table(graph, "_pred")
+    attributes = {kind: {"kind": kind} for kind in Edge}  # shared, since no edge ever changes
+    for source, target, kind in edges:
+        successors[source][target] = predecessors[target][source] = attributes[kind]
     return graph
 
 

@@ -4,7 +4,8 @@ Nodes compare by identity: two with the same content are still two things on dis
 """
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
 
 from dsh_gc.dsh.sessions import Header
 from dsh_gc.errors import Cause
@@ -40,6 +41,17 @@ class Findings(NamedTuple):
 
     def mentions(self) -> list[str]:
         return self.mentioned.hex(" ", 32).split()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the references by column, at a third of the cost of one object each."""
+        return restore_findings, (tuple(zip(*self.attached, strict=True)), self[1:])
+
+
+def restore_findings(columns: tuple[tuple[Any, ...], ...], rest: tuple[Any, ...]) -> Findings:
+    return Findings(frozenset(map(_new_attached, zip(*columns, strict=True))), *rest)
+
+
+_new_attached = partial(tuple.__new__, Attached)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

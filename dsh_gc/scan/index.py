@@ -18,12 +18,12 @@ from dsh_gc import margins
 from dsh_gc.dsh.sessions import Header
 from dsh_gc.errors import Cause
 from dsh_gc.files import File, absolute, entries, resolves_inside
-from dsh_gc.nodes import Attached, Findings, SpillName
+from dsh_gc.nodes import SpillName, restore_findings
 from dsh_gc.scan.reader import Reading
 from dsh_gc.version import __version__
 
 # Change the number whenever the same bytes would give other findings.
-_SIGNATURE = f"dsh-gc {__version__} index 2\n".encode()
+_SIGNATURE = f"dsh-gc {__version__} index 3\n".encode()
 
 Stamp = tuple[File, ...]  # a file, and its write-ahead log if it has one
 
@@ -104,7 +104,7 @@ class _Unpickler(pickle.Unpickler):
     """Builds our own records and nothing else, so a planted index cannot run code."""
 
     def find_class(self, module: str, name: str) -> Any:
-        for kind in (Attached, Cause, Entry, File, Findings, Header, Reading, SpillName):
+        for kind in (Cause, Entry, File, Header, Reading, SpillName, restore_findings):
             if (kind.__module__, kind.__name__) == (module, name):
                 return kind
         raise pickle.UnpicklingError(name)

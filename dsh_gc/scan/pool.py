@@ -71,13 +71,13 @@ def _read_in_processes(
 
 
 def _batches(tasks: Sequence[Task]) -> Iterator[list[Task]]:
-    """Large files first, so that no core is left alone with one at the end."""
+    """Large files first and small batches last, so that no core is left to finish alone."""
     batch: list[Task] = []
-    size = 0
+    size, left = 0, sum(task.size for task in tasks)
     for task in sorted(tasks, key=lambda task: -task.size):
         batch.append(task)
-        size += task.size
-        if size >= _BATCH_BYTES or len(batch) == _BATCH_FILES:
+        size, left = size + task.size, left - task.size
+        if size >= min(_BATCH_BYTES, left // 8) or len(batch) == _BATCH_FILES:
             yield batch
             batch, size = [], 0
     yield batch

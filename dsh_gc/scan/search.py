@@ -148,7 +148,7 @@ class Search:
     def _find_last_event(self, text: bytes, start: int, end: int) -> None:
         if start == 0 and self._is_resumed:  # the line break before this text was read last time
             text, end = b"\n" + text, end + 1
-        if (position := text.rfind(b"\n{", start, end + 1)) >= 0:
+        if (position := stringzilla.rfind(text, b"\n{", start, min(end + 1, len(text)))) >= 0:
             event = _EVENT.match(text, position)  # if not, the age is unknown, and never guessed
             self._last_event = event_time(int(event[1])) if event else None
 
