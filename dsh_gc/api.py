@@ -157,7 +157,7 @@ def _approve(planned: Plan, plan_id: str | None, receipt: Receipt) -> None:
     if plan_id is not None and not planned.id.startswith(plan_id.lower()):
         raise RefusedError(
             f"The plan is no longer {plan_id}: the home or the options have changed. {done} "
-            "Run the command without --apply to see the plan of now."
+            "Run the command without --apply to see the new one."
         )
 
 

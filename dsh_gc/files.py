@@ -88,8 +88,11 @@ def freed_sizes(files: Iterable[File], gone: Iterable[File] = ()) -> list[int]:
 
 
 def can_be_path(text: str) -> bool:
-    """JSON and YAML can spell texts that no system takes as a path."""
-    return re.search("[\0\ud800-\udfff]", text) is None
+    """JSON and YAML can spell texts that the system, or its locale, takes for no path."""
+    try:
+        return b"\0" not in os.fsencode(text) and not re.search("[\ud800-\udfff]", text)
+    except UnicodeEncodeError:
+        return False
 
 
 def absolute(path: str | os.PathLike[str]) -> str:

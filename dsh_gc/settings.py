@@ -10,7 +10,7 @@ from typing import Any
 from dsh_gc import margins
 from dsh_gc.dsh.home import find_home, own_folder
 from dsh_gc.errors import UsageError, reason
-from dsh_gc.files import absolute, plain
+from dsh_gc.files import absolute, can_be_path, plain
 from dsh_gc.units import parse_duration
 
 CONFIG_FORMAT = 1
@@ -74,6 +74,8 @@ def _texts(value: object) -> list[str]:
         raise ValueError("must be a list of texts, such as ['D:\\backups']")
     if any(character < " " for text in value for character in text):
         raise ValueError("holds a control character: put Windows paths in 'single quotes'")
+    if not all(map(can_be_path, value)):
+        raise ValueError("holds a name that this locale cannot spell: set PYTHONUTF8=1")
     return value
 
 

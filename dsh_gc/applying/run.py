@@ -23,7 +23,7 @@ from dsh_gc.errors import Error, reason
 from dsh_gc.files import is_unchanged
 from dsh_gc.journal import Journal, State, journal_folder
 from dsh_gc.nodes import Session
-from dsh_gc.planning.plan import CACHE_RECORD, Plan
+from dsh_gc.planning.plan import CACHE_RECORD, WRITTEN_FILE, Plan
 from dsh_gc.scan.trash import Trashed
 from dsh_gc.watcher import Watcher
 
@@ -104,10 +104,10 @@ def _free_space(
 def _move(plan: Plan, moves: list[Move], guard: Guard, receipt: Receipt, stop: Event) -> None:
     staying = move_families(plan.purged, moves, guard, receipt, stop)
     needed = {path for purged in staying for path in purged.needs}
+    # Any of the families may have had a hand in a written file, so all of them must have gone.
+    passed_over = {Session.kind, CACHE_RECORD, *([WRITTEN_FILE] if staying else [])}
     files = (
-        m
-        for m in moves
-        if m[0].kind not in (Session.kind, CACHE_RECORD) and m[0].path not in needed
+        move for move in moves if move[0].kind not in passed_over and move[0].path not in needed
     )
     # A purge stops only between families: one that has gone takes its files along.
     move_files(files, guard, receipt, Event() if plan.purged else stop)

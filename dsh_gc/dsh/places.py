@@ -72,7 +72,7 @@ def _add_row(places: Places, row: Row, patch: str) -> None:
         if path := _path(value, places.home, expand=key == "dshHome"):
             into.append(path)
         elif essential:
-            how = "code" if isinstance(value, Code) else "a relative path"
+            how = "code" if isinstance(value, Code) else "what is no absolute path here"
             doubt(f"sets {essential} by {how} ({value}), so its place is unknown")
 
     if row.name == _STOCK_BACKEND or (not row.name and row.id in _STOCK_BACKEND_IDS):

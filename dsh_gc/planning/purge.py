@@ -1,6 +1,7 @@
 """The plan of `purge`: whole families of sessions, and what only they keep."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from dsh_gc.dsh.storages import Records
 from dsh_gc.errors import Cause, Problem
@@ -49,14 +50,18 @@ def plan_purge(
         is_content = problem.cause in (Cause.DAMAGED, Cause.OVER_LIMIT)
         return not (is_content and any(is_inside(problem.path, s.path) for s in sessions))
 
+    # What a damaged log no longer shows cannot go with it, so the user must hear of it.
+    excused = (
+        one._replace(cause=Cause.WARNING) for one in filterfalse(concerns_a_survivor, mark.refusals)
+    )
     return Plan(
         command="purge",
         mark=mark,
         refusals=tuple(filter(concerns_a_survivor, mark.refusals)),
-        warnings=(*mark.warnings, *traces.warnings),
+        warnings=(*mark.warnings, *excused, *traces.warnings),
         expiring=due(mark) if moves else (),
         moves=moves,
-        purged=[_purged(mark, family, purge, records, traces) for family in selection.families],
+        purged=[_purged(mark, family, purge, records) for family in selection.families],
         entries=traces.entries,
         kept=[*_kept_sessions(mark, sessions), *_kept_files(mark, purge, sessions, released)],
         skipped=[
@@ -73,11 +78,10 @@ def plan_purge(
     )
 
 
-def _purged(mark: Mark, family: Family, purge: Purge, records: Records, traces: Traces) -> Purged:
+def _purged(mark: Mark, family: Family, purge: Purge, records: Records) -> Purged:
     reached = reach(mark.graph, family.sessions, mark.keeping)
     needs = {node.file.path for node in reached if isinstance(node, Stored)}
     cached = {file.path for id in family.ids for file in records.get(id, ())}
-    needs |= {written.path for written in traces.written}  # any of the families may have used it
     frees = freed_by(mark, family.sessions, records, purge.logs_only)
     return Purged(family, frees, frozenset(cached), frozenset(needs))
 

@@ -3,7 +3,6 @@
 import bz2
 import errno
 import gzip
-import io
 import lzma
 import re
 import shutil
@@ -15,12 +14,13 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, Any, Self
+from typing import IO, Any
 
 from dsh_gc.dsh.home import is_derived_member
 from dsh_gc.dsh.sessions import generation, is_log_name, session_id
 from dsh_gc.errors import Cause
 from dsh_gc.scan import databases
+from dsh_gc.scan.archives import ZIP_MEMBER, open_tar, zip_remains
 from dsh_gc.scan.frames import MAGIC, FrameWalk, LimitError, find, is_zstd
 from dsh_gc.scan.search import Search
 from dsh_gc.scan.streams import Budget, chunks_of, peek, stream_of
@@ -34,7 +34,6 @@ _DECOMPRESSORS: list[tuple[re.Pattern[bytes], Callable[[Any], Any]]] = [
 ]
 _OPAQUE = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07")
 _CONTAINER_NAME = re.compile(r"\.(zip|tar|t?gz|zstd?|db|sqlite3?|\w+-wal)\Z|\.jsonl\.zstd", re.I)
-_ZIP_MEMBER = b"PK\x03\x04"
 _DECODING_ERRORS = (
     EOFError,
     MemoryError,  # a damaged LZMA header can ask for any amount
@@ -108,7 +107,7 @@ class Unpacker:
                 return self._read(content, _Layer("", layer.where, layer.opened(), True))
         if is_zstd(head):
             read = self._read_zstd
-        elif head.startswith((_ZIP_MEMBER, b"PK\x05\x06")):
+        elif head.startswith((ZIP_MEMBER, b"PK\x05\x06")):
             read = self._read_zip
         elif head.startswith(databases.MAGIC):
             read = self._read_database
@@ -136,24 +135,8 @@ class Unpacker:
 
     def _read_tar(self, chunks: Iterable[bytes], layer: _Layer) -> None:
         bad_blocks: list[int] = []
-
-        class Member(tarfile.TarInfo):
-            @classmethod
-            def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
-                try:
-                    return super().fromtarfile(archive)
-                except tarfile.HeaderError as error:  # tarfile would skip it without a word
-                    if type(error).__name__ not in ("EOFHeaderError", "EmptyHeaderError"):
-                        bad_blocks.append(archive.offset)
-                    raise
-
         depth = layer.depth if layer.is_decompressed else layer.opened()  # a .tar.gz is one level
-        with (
-            _noting_damage(layer),
-            tarfile.open(
-                mode="r|", fileobj=stream_of(chunks), tarinfo=Member, ignore_zeros=True
-            ) as archive,
-        ):
+        with _noting_damage(layer), open_tar(stream_of(chunks), bad_blocks) as archive:
             for member in archive:
                 if member.isfile() and (content := archive.extractfile(member)):
                     self._read_member(member.name, _decoded(content, layer), layer, depth)
@@ -169,7 +152,7 @@ class Unpacker:
                 with _noting_damage(layer), archive.open(member) as content:
                     self._read_member(member.filename, _decoded(content, layer), layer, depth)
         if layer.damage:
-            for path, chunks in _zip_remains(file):
+            for path, chunks in zip_remains(file):
                 self._read_member(path, chunks, layer, depth)
 
     def _read_member(self, path: str, chunks: Iterable[bytes], layer: _Layer, depth: int) -> None:
@@ -242,29 +225,3 @@ def _seekable(chunks: Iterable[bytes], file: IO[bytes] | None) -> Iterator[IO[by
         with tempfile.SpooledTemporaryFile(8 << 20) as copy:
             shutil.copyfileobj(stream_of(chunks), copy)
             yield copy
-
-
-def _zip_remains(file: IO[bytes]) -> Iterator[tuple[str, Iterator[bytes]]]:
-    """The members of a broken zip, found by their own headers instead of its directory."""
-    offset = find(file, _ZIP_MEMBER, 0)
-    while offset is not None:
-        following = find(file, _ZIP_MEMBER, offset + 4)
-        end = file.seek(0, io.SEEK_END) if following is None else following
-        file.seek(offset)
-        method, size, name_size, extra_size = struct.unpack("<8xH8xI4xHH", file.read(30).ljust(30))
-        path = file.read(name_size).decode(errors="replace")
-        start = file.seek(extra_size, io.SEEK_CUR)
-        if method == zipfile.ZIP_DEFLATED:
-            yield path, _inflated(file)
-        else:
-            yield path, chunks_of(file, size or max(end - start, 0))
-        offset = following
-
-
-def _inflated(file: IO[bytes]) -> Iterator[bytes]:
-    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
-    try:
-        while not inflater.eof and (data := file.read(1024)):
-            yield inflater.decompress(data)
-    except zlib.error:
-        return
