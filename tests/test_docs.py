@@ -33,7 +33,7 @@ def demo(tmp_path, monkeypatch):
     return tmp_path / "user/.dsh"
 
 
-@pytest.mark.parametrize("commands", sections())
+@pytest.mark.parametrize("commands", list(sections()))
 def test_each_command_runs(demo, tmp_path, commands):
     examples = {
         "SESSION": ask(demo, "why", "two-step.png")["files"][0]["held_by"][0]["holder"]["id"],

@@ -49,7 +49,9 @@ def _candidates(place: str) -> Iterator[tuple[str, Callable[[], Iterator[bytes]]
     for path in filter(os.path.isfile, below if os.path.isdir(place) else [place]):
         yield path, partial(_read_file, path)
         with suppress(*_UNREADABLE), zipfile.ZipFile(path) as archive:
-            Budget(os.path.getsize(path)).foresee(sum(m.file_size for m in archive.infolist()))
+            Budget(path, os.path.getsize(path)).foresee(
+                sum(m.file_size for m in archive.infolist())
+            )
             for member in archive.infolist():
                 if not member.is_dir():
                     yield path, partial(_read_member, archive, member)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import IO
 
 import zstandard
@@ -122,9 +123,7 @@ class FrameWalk:
         is_last = False
         while not is_last:
             block_header = self._exactly(3)
-            fields = int.from_bytes(block_header, "little")
-            is_last, is_run = bool(fields & 1), fields >> 1 & 3 == 1
-            wanted = 1 if is_run else fields >> 3
+            is_last, wanted, _ = _parse_block_header(block_header)
             block = self._file.read(wanted)
             yield stream.decompress(block_header + block)
             if len(block) < wanted:
@@ -141,6 +140,28 @@ class FrameWalk:
     def _only_zeros_from(self, offset: int) -> bool:
         self._file.seek(offset)
         return not any(data.strip(b"\0") for data in iter(lambda: self._file.read(4096), b""))
+
+
+def least_text(path: str) -> int:
+    """How much text a file has at least, by its blocks' headers. This decodes nothing."""
+    total = 0
+    with open(path, "rb") as file, suppress(zstandard.ZstdError):
+        while (head := file.read(18)).startswith(MAGIC):
+            file.seek(zstandard.frame_header_size(head) - len(head), os.SEEK_CUR)
+            is_last = False
+            while not is_last and len(block_header := file.read(3)) == 3:
+                is_last, stored, repeated = _parse_block_header(block_header)
+                total += min(repeated, zstandard.BLOCKSIZE_MAX)
+                file.seek(stored, os.SEEK_CUR)
+            file.seek(head[4] & 4, os.SEEK_CUR)  # the checksum
+    return total
+
+
+def _parse_block_header(header: bytes) -> tuple[bool, int, int]:
+    """Whether it is its frame's last, its length in the file, and how often it repeats one byte."""
+    fields = int.from_bytes(header, "little")
+    is_last, is_run, size = bool(fields & 1), fields >> 1 & 3 == 1, fields >> 3
+    return (is_last, 1, size) if is_run else (is_last, size, 0)
 
 
 def find(file: IO[bytes], needle: bytes, offset: int) -> int | None:

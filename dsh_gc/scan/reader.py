@@ -55,7 +55,7 @@ def read(task: Task, stored: Container[str]) -> Reading:
             return Reading(Findings())
         elif head.startswith(_WRITE_AHEAD_LOG) and _is_beside_its_database(task.path):
             return Reading(Findings(), reusable=False)  # the two are read together
-        return _read_anything(file, name, task.size, stored)
+        return _read_anything(file, task, stored)
 
 
 def _read_intact_log(file: IO[bytes], task: Task, stored: Container[str], is_raw: bool) -> Reading:
@@ -76,17 +76,17 @@ def _read_intact_log(file: IO[bytes], task: Task, stored: Container[str], is_raw
 
     search = Search(stored, earlier)
     text = iter(read_and_hash, b"") if is_raw else decode_whole(read_and_hash)
-    search.read(Budget(task.size).metered(text), log=True)
+    search.read(Budget(task.path, task.size).metered(text), log=True)
     length = file.tell() if search.ends_a_record else 0
     findings = search.findings()._replace(holds_logs=True)
     return Reading(findings, length, hasher.digest(), search.is_complete)
 
 
-def _read_anything(file: IO[bytes], name: str, size: int, stored: Container[str]) -> Reading:
+def _read_anything(file: IO[bytes], task: Task, stored: Container[str]) -> Reading:
     from dsh_gc.scan.containers import Unpacker  # most runs never need its many libraries
 
-    search = Search(stored)
-    unpacker = Unpacker(search, Budget(size))
+    name, size, search = os.path.basename(task.path), task.size, Search(stored)
+    unpacker = Unpacker(search, Budget(task.path, size))
     try:
         unpacker.read_file(file, name)
     except LimitError as error:

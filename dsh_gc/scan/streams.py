@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO, Any
 
-from dsh_gc.scan.frames import CHUNK, LimitError
+from dsh_gc.scan.frames import CHUNK, LimitError, least_text
 
 MAX_EXPANDED = 16 * 10**9
 MAX_RATIO = 1000
@@ -15,20 +15,28 @@ MAX_RATIO = 1000
 class Budget:
     """How much one file may expand to, through all its layers."""
 
-    def __init__(self, size: int) -> None:
-        self._left = max(MAX_EXPANDED, size * MAX_RATIO)
+    def __init__(self, path: str, size: int) -> None:
+        self._limit = max(MAX_EXPANDED, size * MAX_RATIO)
+        self._spent = 0
+        # No log comes near this. A file that passes it is measured, which is quicker than decoding.
+        self._path, self._suspicious = path, max(size * 100, 64 << 20)
 
     def foresee(self, size: int) -> None:
-        if size > self._left:
-            raise LimitError(
-                f"expands past {MAX_EXPANDED // 10**9} GB at more than {MAX_RATIO:,} to 1"
-            )
+        self._check(self._spent + size)
 
     def metered(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
-            self.foresee(len(chunk))
-            self._left -= len(chunk)
+            self._spent += len(chunk)
+            self._check(self._spent)
+            if self._spent > self._suspicious:
+                self._suspicious = self._limit
+                self._check(least_text(self._path))
             yield chunk
+
+    def _check(self, expanded: int) -> None:
+        if expanded > self._limit:
+            gigabytes = MAX_EXPANDED // 10**9
+            raise LimitError(f"expands past {gigabytes} GB at more than {MAX_RATIO:,} to 1")
 
 
 def chunks_of(file: IO[bytes], limit: int = sys.maxsize) -> Iterator[bytes]:

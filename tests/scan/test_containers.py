@@ -14,7 +14,7 @@ import pytest
 import zstandard
 
 from dsh_gc.sample.builder import frame, line, write
-from dsh_gc.scan import streams
+from dsh_gc.scan import search, streams
 from tests.support import ask, next_tick, posix_only, run, stamps, swept
 
 LOG = "sessions/p/a/session.v4.jsonl.zstd"
@@ -216,3 +216,13 @@ def test_with_no_room_for_a_copy_only_a_session_database_is_a_refusal(home, orph
         assert swept(home) == {orphan}
     make_database(home.path / "sessions.sqlite", home)[0].close()
     assert "temp folder" in run(home, "mark", code=3).stderr
+
+
+def test_a_log_of_17_gb_of_spaces_is_refused_without_decoding_it(home, orphan, monkeypatch):
+    write(home.session("Enormous").log, frame(b" " * 10**7) * 1750)
+    searched, real = [], search.windows
+    monkeypatch.setattr(
+        search, "windows", lambda chunks: real(searched.append(len(c)) or c for c in chunks)
+    )
+    assert "16 GB" in refusal(home)
+    assert sum(searched) < 10**8
