@@ -175,7 +175,15 @@ def test_the_readers_of_a_killed_run_do_not_keep_its_lock(home, session):
     sweep(home)
 
 
-def test_ctrl_c_stops_between_files_and_reports(home, session, monkeypatch):
+@pytest.fixture
+def terminal():
+    """A job that a shell put in the background starts with Ctrl-C ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+def test_ctrl_c_stops_between_files_and_reports(home, session, terminal, monkeypatch):
     images = [home.image(f"{number}.png") for number in range(5)]
     real = os.rename
 
@@ -192,7 +200,7 @@ def test_ctrl_c_stops_between_files_and_reports(home, session, monkeypatch):
     assert all(image.path.exists() for image in images)
 
 
-def test_ctrl_c_during_the_scan_is_a_message(home, session, monkeypatch):
+def test_ctrl_c_during_the_scan_is_a_message(home, session, terminal, monkeypatch):
     monkeypatch.setattr(
         "dsh_gc.cli.progress.Progress.scanned", lambda *_: signal.raise_signal(signal.SIGINT)
     )
