@@ -114,9 +114,8 @@ class At(dsh_gc.Watcher):
     """Does something while a run stands still at a named point."""
 
     def __init__(self, point, action):
-        self.point, self.action, self.was_reached = point, action, False
+        self.point, self.action = point, action
 
     def reached(self, point):
         if point == self.point:
-            self.was_reached = True
             self.action()

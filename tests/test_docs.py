@@ -51,7 +51,7 @@ def test_the_readme_shows_real_output(demo, page):
     assert printed.replace("\r\n", "\n").replace("\\", "/") == shown
 
 
-def test_the_library_example_runs(demo, capsys):
+def test_the_library_example_runs(demo):
     example = re.search(r"```python\n(.*?)```", text_of("docs/commands.md"), re.DOTALL)[1]
     exec(example, {"__name__": "__main__"})
     assert len(list(demo.glob("plugin-data/dsh-gc/receipts/*"))) == 2
