@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dsh_gc.dsh.storages import Records
+from dsh_gc.dsh.storages import CacheRecords
 from dsh_gc.files import File, freed_sizes
 from dsh_gc.graph import Edge, reach, sources
 from dsh_gc.marking import Mark, with_links
@@ -111,13 +111,13 @@ class Release(NamedTuple):
 
 
 def release(mark: Mark, sessions: Collection[Session]) -> Release:
-    held = reach(mark.graph, sessions, mark.keeping)
+    held = reach(mark.graph, sessions, mark.strong)
     entered_from_outside = (
         node
         for node in held
-        if any(s not in held and s in mark.live for s in sources(mark.graph, node, mark.keeping))
+        if any(s not in held and s in mark.live for s in sources(mark.graph, node, mark.strong))
     )
-    staying = reach(mark.graph, entered_from_outside, mark.keeping)
+    staying = reach(mark.graph, entered_from_outside, mark.strong)
     going = removable(mark, held - staying)
     return Release(going, _stored(mark, held.difference(going)))
 
@@ -138,14 +138,14 @@ def members(families: Sequence[Family]) -> list[Session]:
     return [session for family in families for session in family.sessions]
 
 
-def own_files(sessions: Sequence[Session], records: Records) -> list[File]:
+def own_files(sessions: Sequence[Session], records: CacheRecords) -> list[File]:
     """The sessions' folders, and their records in the projection cache."""
     cached = (file for id in {session.id for session in sessions} for file in records.get(id, ()))
     return [*(file for session in sessions for file in session.files), *cached]
 
 
 def freed_by(
-    mark: Mark, sessions: Sequence[Session], records: Records, logs_only: bool = False
+    mark: Mark, sessions: Sequence[Session], records: CacheRecords, logs_only: bool = False
 ) -> int:
     """What purging these sessions, and no others, would really free."""
     going = [] if logs_only else release(mark, sessions).going

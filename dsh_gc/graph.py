@@ -27,7 +27,8 @@ class Edge(StrEnum):
     FORK = "fork"
 
 
-KEEPING = frozenset(Edge) - {Edge.SUBAGENT, Edge.FORK}
+# As in any collector, what a live node reaches by a strong edge is live too.
+STRONG = frozenset(Edge) - {Edge.SUBAGENT, Edge.FORK}
 
 _Table = dict[Node, dict[Node, dict[str, Edge]]]
 _Edges = Iterator[tuple[Node, Node, Edge]]

@@ -23,7 +23,7 @@ def holds_on(mark: Mark, nodes: Iterable[Stored]) -> list[Hold]:
     holds: dict[Root, Hold] = {}
     while pending:
         node, how, through = pending.popleft()
-        for source, kind in edges_into(mark.graph, node, mark.keeping):
+        for source, kind in edges_into(mark.graph, node, mark.strong):
             if isinstance(source, Root):
                 if source not in holds or holds[source].how == Edge.MENTIONED:
                     holds[source] = Hold(source, how or kind, through)

@@ -12,7 +12,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from dsh_gc.dsh.home import OWN_PREFIX, own_folder
-from dsh_gc.dsh.storages import Entry
+from dsh_gc.dsh.storages import StorageEntry
 from dsh_gc.errors import Cause, Error, Problem, UsageError
 from dsh_gc.files import absolute, entries, relative
 from dsh_gc.nodes import Spill
@@ -25,7 +25,7 @@ _NAME = re.compile(r"([0-9]{8}-[0-9]{6}-[0-9a-f]{4})\.(open|kept|expiring)\.json
 
 class State(StrEnum):
     OPEN = "open"  # files are on their way in or out; whoever finds this puts them all back
-    KEPT = "kept"
+    FINISHED = "kept"
     EXPIRING = "expiring"  # deleting has begun, so there is no way back
 
 
@@ -47,7 +47,7 @@ class Journal:
     ignore_mentions: bool
     items: tuple[Item, ...]
     folder_modes: dict[str, int]  # of the folders that the run may leave empty and remove
-    entries: tuple[Entry, ...]
+    entries: tuple[StorageEntry, ...]
 
     @property
     def path(self) -> str:
@@ -144,7 +144,9 @@ def _decode(document: dict[str, Any], home: str, run: str, state: State) -> Jour
         ),
         folder_modes={locate(path): mode for path, mode in document["folder_modes"].items()},
         entries=tuple(
-            Entry(**entry | {"storage": locate(entry["storage"]), "place": tuple(entry["place"])})
+            StorageEntry(
+                **entry | {"storage": locate(entry["storage"]), "place": tuple(entry["place"])}
+            )
             for entry in document["entries"]
         ),
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dsh_gc import margins
 from dsh_gc.errors import Problem
 from dsh_gc.files import freed_sizes, plain
-from dsh_gc.graph import KEEPING, Edge, Graph, build_graph, reach, sources
+from dsh_gc.graph import STRONG, Edge, Graph, build_graph, reach, sources
 from dsh_gc.missing import Missing, find_missing
 from dsh_gc.nodes import (
     FileObject,
@@ -45,7 +45,7 @@ class Tally(NamedTuple):
 class Mark:
     survey: Survey
     graph: Graph
-    keeping: frozenset[Edge]  # the kinds of edge that keep a file, under this policy
+    strong: frozenset[Edge]  # the kinds of edge that make their target live, under this policy
     live: set[Node]
     verdicts: Mapping[Verdict, Sequence[Stored]]
     young_until: int | None  # None if nothing is young, or if that depends on when DSH quits
@@ -65,13 +65,13 @@ class Mark:
 def mark_survey(survey: Survey) -> Mark:
     settings, store = survey.settings, survey.store
     graph = build_graph(survey)
-    keeping = KEEPING - {Edge.MENTIONED} if settings.ignore_mentions else KEEPING
+    strong = STRONG - {Edge.MENTIONED} if settings.ignore_mentions else STRONG
 
     roots: list[Root] = [*survey.sessions, *survey.others]
-    in_use = reach(graph, roots, keeping - {Edge.MENTIONED})
+    in_use = reach(graph, roots, strong - {Edge.MENTIONED})
     spills_in_use = filter(in_use.__contains__, (*survey.spills, *survey.trash.stored))
-    referenced = reach(graph, [*roots, *spills_in_use], keeping, known=in_use)
-    live = reach(graph, survey.trash.sessions, keeping, known=referenced)
+    referenced = reach(graph, [*roots, *spills_in_use], strong, known=in_use)
+    live = reach(graph, survey.trash.sessions, strong, known=referenced)
 
     # Links go before their objects. A repeated upload makes the object, then the link, so in this
     # order an upload between two renames never ends up with an object and no link.
@@ -94,7 +94,7 @@ def mark_survey(survey: Survey) -> Mark:
 
     fresh, young_until = _fresh(survey, unreachable)
     # What a fresh file leads to waits with it, and a file waits with all its links.
-    young = with_links(graph, reach(graph, fresh, keeping) - live).union(fresh)
+    young = with_links(graph, reach(graph, fresh, strong) - live).union(fresh)
     for node in unreachable:
         verdicts[Verdict.YOUNG if node in young else Verdict.GARBAGE].append(node)
 
@@ -103,7 +103,7 @@ def mark_survey(survey: Survey) -> Mark:
     return Mark(
         survey=survey,
         graph=graph,
-        keeping=keeping,
+        strong=strong,
         live=live,
         verdicts=verdicts,
         young_until=young_until,
@@ -140,7 +140,7 @@ def wanted_back(mark: Mark) -> list[Trashed]:
         return []
     policies = {journal.ignore_mentions for journal in survey.trash.journals}
     reached = {
-        ignoring: reach(mark.graph, mark.roots, KEEPING - {Edge.MENTIONED} if ignoring else KEEPING)
+        ignoring: reach(mark.graph, mark.roots, STRONG - {Edge.MENTIONED} if ignoring else STRONG)
         for ignoring in policies
     }
     store = survey.store

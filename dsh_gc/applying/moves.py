@@ -14,12 +14,12 @@ from dsh_gc.errors import BusyError, reason
 from dsh_gc.files import File, Identity, describe, is_unchanged
 from dsh_gc.journal import Item
 from dsh_gc.nodes import Session
-from dsh_gc.planning.plan import Purged, Removal
+from dsh_gc.planning.plan import PurgedFamily, Removal
 
 Move = tuple[Removal, Item]
 
 
-class Guard:
+class ChangeGuard:
     """Knows whether a file is still as it was marked. An upload of the same bytes changes it."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Guard:
                 self._touched_by_us[file.path] = describe(file.path)
 
 
-def move_files(moves: Iterable[Move], guard: Guard, receipt: Receipt, stop: Event) -> None:
+def move_files(moves: Iterable[Move], guard: ChangeGuard, receipt: Receipt, stop: Event) -> None:
     for removal, item in moves:
         if stop.is_set():
             return
@@ -56,8 +56,12 @@ def move_files(moves: Iterable[Move], guard: Guard, receipt: Receipt, stop: Even
 
 
 def move_families(
-    families: Sequence[Purged], moves: Iterable[Move], guard: Guard, receipt: Receipt, stop: Event
-) -> list[Purged]:
+    families: Sequence[PurgedFamily],
+    moves: Iterable[Move],
+    guard: ChangeGuard,
+    receipt: Receipt,
+    stop: Event,
+) -> list[PurgedFamily]:
     """Move each family whole or not at all. Returns those that stay."""
     items = {item.origin: item for _, item in moves}
     staying = []
@@ -86,7 +90,7 @@ def move_families(
     return staying
 
 
-def _move_session(session: Session, item: Item, guard: Guard) -> None:
+def _move_session(session: Session, item: Item, guard: ChangeGuard) -> None:
     """The lease is given up after the rename, so a family of thousands needs one descriptor."""
     had_lock = os.path.lexists(os.path.join(session.path, LOCK_NAME))
     try:

@@ -11,7 +11,7 @@ from dsh_gc.applying.receipt import Receipt
 from dsh_gc.applying.trash import close_if_empty, is_within_reach, set_state, write_journal
 from dsh_gc.dsh.places import Places
 from dsh_gc.dsh.sessions import LOCK_NAME, generation, session_folders, session_id
-from dsh_gc.dsh.storages import Entry, Storage
+from dsh_gc.dsh.storages import Storage, StorageEntry
 from dsh_gc.files import entries, plain
 from dsh_gc.journal import Item, Journal, State
 from dsh_gc.nodes import Session, Variant
@@ -58,7 +58,7 @@ def undo_run(journal: Journal, places: Places, receipt: Receipt) -> None:
     if is_done and not close_if_empty(journal):  # what is left was in the way of something
         journal = replace(journal, entries=tuple(e for e in journal.entries if e.session in left))
         write_journal(journal)
-        set_state(journal, State.KEPT)
+        set_state(journal, State.FINISHED)
 
 
 def _restore_all(journal: Journal, items: Iterable[Item], receipt: Receipt) -> bool:
@@ -121,7 +121,7 @@ def _clear_husk(folder: str) -> None:
     disk.remove_if_empty(folder)
 
 
-def _restore_entries(removed: list[Entry], receipt: Receipt) -> bool:
+def _restore_entries(removed: list[StorageEntry], receipt: Receipt) -> bool:
     is_done = True
     for path in sorted({entry.storage for entry in removed}):
         try:

@@ -14,7 +14,7 @@ from threading import Event
 from dsh_gc import margins
 from dsh_gc.applying import disk
 from dsh_gc.applying.interrupt import deferred_interrupt
-from dsh_gc.applying.moves import Guard, Move, move_families, move_files
+from dsh_gc.applying.moves import ChangeGuard, Move, move_families, move_files
 from dsh_gc.applying.receipt import Receipt
 from dsh_gc.applying.restore import put_back, undo_run
 from dsh_gc.applying.trash import close_if_empty, expire, open_run, set_state
@@ -35,7 +35,7 @@ def carry_out(
     plan: Plan, second_mark: SecondMark, stuck: Collection[str], receipt: Receipt, watcher: Watcher
 ) -> None:
     """`stuck` names the runs whose trash holds something referenced that would not go back."""
-    guard = Guard()
+    guard = ChangeGuard()
     with deferred_interrupt() as stop:
         _free_space(plan, stuck, guard, receipt, stop)
         if plan.moves and not stop.is_set():
@@ -46,7 +46,7 @@ def carry_out(
 def _fill_trash(
     plan: Plan,
     second_mark: SecondMark,
-    guard: Guard,
+    guard: ChangeGuard,
     receipt: Receipt,
     watcher: Watcher,
     stop: Event,
@@ -65,13 +65,13 @@ def _fill_trash(
         time.sleep(margins.SETTLE.total_seconds())
         stuck = put_back(second_mark(), receipt)
         watcher.reached("marked again")
-        kept = _commit(journal, receipt)
+        finished = _commit(journal, receipt)
     except BaseException:
         with suppress(OSError):  # then the journal stays open, and the next run goes on from it
             undo_run(journal, survey.places, receipt)
         raise
-    if kept and not survey.settings.keep and journal.run not in stuck:
-        expire(kept, receipt, stop)
+    if finished and not survey.settings.keep and journal.run not in stuck:
+        expire(finished, receipt, stop)
     held = journal.held()
     receipt.trashed_files = len(held)
     receipt.trashed_bytes = sum(item.frees for item in held)
@@ -79,7 +79,7 @@ def _fill_trash(
 
 
 def _free_space(
-    plan: Plan, stuck: Collection[str], guard: Guard, receipt: Receipt, stop: Event
+    plan: Plan, stuck: Collection[str], guard: ChangeGuard, receipt: Receipt, stop: Event
 ) -> None:
     """Delete what needs no journal. This comes first, so that it works on a full disk."""
     leaving = {file.identity for removal in plan.deletions for file in removal.files}
@@ -88,7 +88,7 @@ def _free_space(
     linked = (file for move in plan.moves for file in move.files if file.links > 1)
     siblings = [file for file in linked if file.identity in leaving and is_unchanged(file)]
 
-    deleting = Guard()
+    deleting = ChangeGuard()
     for removal in plan.deletions:
         try:
             if not stop.is_set() and deleting.allows(removal.files[0]):
@@ -101,7 +101,7 @@ def _free_space(
     guard.accept(siblings)
 
 
-def _move(plan: Plan, moves: list[Move], guard: Guard, receipt: Receipt, stop: Event) -> None:
+def _move(plan: Plan, moves: list[Move], guard: ChangeGuard, receipt: Receipt, stop: Event) -> None:
     staying = move_families(plan.purged, moves, guard, receipt, stop)
     needed = {path for purged in staying for path in purged.needs}
     # Any of the families may have had a hand in a written file, so all of them must have gone.
@@ -125,4 +125,4 @@ def _commit(journal: Journal, receipt: Receipt) -> Journal | None:
             disk.write_atomically(path, storage.encode())
     for folder in journal.folder_modes:
         disk.remove_if_empty(folder)
-    return None if close_if_empty(journal) else set_state(journal, State.KEPT)
+    return None if close_if_empty(journal) else set_state(journal, State.FINISHED)

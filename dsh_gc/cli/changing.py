@@ -19,7 +19,7 @@ DAMAGE_FOUND, DONE_IN_PART = 1, 5
 
 @click.command()
 @options.applying
-@options.keeping
+@options.keep
 @options.scanning
 @invoked
 def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
@@ -38,7 +38,7 @@ def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
         )
     else:
         plan = api.plan(call.mark())
-        _preview(call, plan, lambda: sweep_lines(plan, call.words, call.flags(["keep"])))
+        _preview(call, plan, lambda: sweep_lines(plan, call.display, call.flags(["keep"])))
 
 
 @click.command()
@@ -54,7 +54,7 @@ def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
     help="Also take workspace files that they created, if unchanged since.",
 )
 @options.applying
-@options.keeping
+@options.keep
 @options.scanning
 @invoked
 def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: Any) -> None:
@@ -63,7 +63,8 @@ def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: An
     A conversation must fit every selector given. Its subagents go with it, and its forks stay.
     A pinned or scheduled one goes only when you give its id. Quit DSH before --apply.
     """
-    from dsh_gc import Purge, api
+    from dsh_gc import api
+    from dsh_gc.planning.selection import Purge
     from dsh_gc.report.plans import purge_lines
 
     request = Purge(**selectors)
@@ -75,7 +76,7 @@ def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: An
     else:
         plan = api.plan(call.mark(), request)
         flags = call.flags([*(selectors.keys() - {"ids"}), "keep"])
-        _preview(call, plan, lambda: purge_lines(plan, call.words, flags, request.ids))
+        _preview(call, plan, lambda: purge_lines(plan, call.display, flags, request.ids))
 
 
 @click.command()
@@ -92,8 +93,8 @@ def undo(call: Invocation, run: str | None) -> None:
 
     receipt = api.undo(call.home, run)
     call.show(
-        lambda: undo_lines(receipt, call.words),
-        lambda: receipt_json(receipt, call.words.home),
+        lambda: undo_lines(receipt, call.display),
+        lambda: receipt_json(receipt, call.display.home),
         receipt.warnings,
         code=0 if receipt.is_complete else DONE_IN_PART,
     )
@@ -112,10 +113,10 @@ def list_runs(call: Invocation) -> None:
     from dsh_gc.journal import read_journals
     from dsh_gc.report.receipts import trash_json, trash_lines
 
-    home = call.words.home
+    home = call.display.home
     journals, warnings = read_journals(home)
     call.show(
-        lambda: trash_lines(journals, call.words), lambda: trash_json(journals, home), warnings
+        lambda: trash_lines(journals, call.display), lambda: trash_json(journals, home), warnings
     )
 
 
@@ -136,7 +137,7 @@ def empty(call: Invocation, apply: bool, plan_id: str | None) -> None:
         _show_receipt(call, api.empty_trash(call.home, call.options, plan_id, call.watcher))
     else:
         plan = plan_emptying(call.mark())
-        _preview(call, plan, lambda: emptying_lines(plan, call.words))
+        _preview(call, plan, lambda: emptying_lines(plan, call.display))
 
 
 @click.command()
@@ -169,10 +170,10 @@ def check(call: Invocation, read_data: bool, repair: bool, sources: tuple[str, .
         )
     else:
         result = checking.check(call.home, call.options, read_data, call.watcher)
-    call.words.learn(result.mark)
+    call.display.learn(result.mark)
     code = DAMAGE_FOUND if result.damage else 0
     call.show_marked(
-        result.mark, lambda: check_lines(result, call.words), lambda: check_json(result), code
+        result.mark, lambda: check_lines(result, call.display), lambda: check_json(result), code
     )
 
 
@@ -186,10 +187,10 @@ def _show_receipt(call: Invocation, receipt: Receipt) -> None:
     from dsh_gc.report.receipts import receipt_json, receipt_lines
 
     if receipt.plan:
-        call.words.learn(receipt.plan.mark)
+        call.display.learn(receipt.plan.mark)
     call.show(
-        lambda: receipt_lines(receipt, call.words),
-        lambda: receipt_json(receipt, call.words.home),
+        lambda: receipt_lines(receipt, call.display),
+        lambda: receipt_json(receipt, call.display.home),
         receipt.warnings,
         code=0 if receipt.is_complete else DONE_IN_PART,
     )

@@ -21,7 +21,7 @@ def demo(context: click.Context, folder: str | None) -> None:
     import tempfile
     from pathlib import Path
 
-    from dsh_gc.report.words import Words
+    from dsh_gc.report.display import Display
     from dsh_gc.sample.story import build_demo_home
 
     try:
@@ -35,14 +35,14 @@ def demo(context: click.Context, folder: str | None) -> None:
             f"The sample cannot be written: {reason(error)}. Name another folder."
         ) from None
 
-    words = Words(home_flags=["--home", home])
+    display = Display(home_flags=["--home", home])
     click.echo(
         "This sample home has sessions that were deleted by hand, and what they left behind."
     )
     for step in _STEPS:
-        click.secho(f"\n$ {words.command(*step)}", bold=True)
+        click.secho(f"\n$ {display.command(*step)}", bold=True)
         root = context.find_root().command
         if code := root.main([*step, "--home", home], "dsh-gc", standalone_mode=False):
             context.exit(code)
-    click.echo(f"\nThe sample is yours to try things on, or to delete: {words.text(home)}")
+    click.echo(f"\nThe sample is yours to try things on, or to delete: {display.text(home)}")
     click.echo("Next, look at your own home, which changes nothing: dsh-gc mark")

@@ -35,7 +35,7 @@ class Invocation:
     def __init__(self, values: dict[str, Any]) -> None:
         """Takes the shared options out of `values`."""
         from dsh_gc.cli.progress import Progress
-        from dsh_gc.report.words import Words
+        from dsh_gc.report.display import Display
         from dsh_gc.settings import Options
 
         self._context = click.get_current_context()
@@ -44,7 +44,7 @@ class Invocation:
         names = [field.name for field in dataclasses.fields(Options)]
         self.options = Options(**{name: values.pop(name) for name in names if name in values})
         self.watcher = Progress()
-        self.words = Words(
+        self.display = Display(
             full_ids=values.pop("full_ids"),
             verbose=values.pop("verbose"),
             home_flags=self.flags(["home"]),
@@ -68,7 +68,7 @@ class Invocation:
         from dsh_gc import api
 
         mark = api.mark(self.home, self.options, watcher=self.watcher)
-        self.words.learn(mark)
+        self.display.learn(mark)
         return mark
 
     def show(
@@ -84,11 +84,11 @@ class Invocation:
 
         self.watcher.close()
         code = code or (RefusedError.exit_code if refusals else 0)
-        self._say(warning_lines(warnings, self.words), err=True)
+        self._say(warning_lines(warnings, self.display), err=True)
         self._say([self._document(body(), warnings, refusals, code)] if self.as_json else lines())
         if refusals:
             headline = "Some references may be out of sight, so dsh-gc will remove nothing."
-            self._say(["", *refusal_lines(headline, refusals, self.words)], err=True)
+            self._say(["", *refusal_lines(headline, refusals, self.display)], err=True)
         self._context.exit(code)
 
     def show_marked(
@@ -107,7 +107,7 @@ class Invocation:
         refusals = error.problems if isinstance(error, RefusedError) else ()
         if self.as_json:
             self._say([self._document({"error": str(error)}, (), refusals, error.exit_code)])
-        self._say(refusal_lines(str(error), refusals, self.words), err=True)
+        self._say(refusal_lines(str(error), refusals, self.display), err=True)
         self._context.exit(error.exit_code)
 
     def _document(
@@ -120,7 +120,7 @@ class Invocation:
 
     def _say(self, lines: Iterable[str], err: bool = False) -> None:
         if text := "\n".join(lines):
-            click.echo(self.words.safe(text), err=err)
+            click.echo(self.display.safe(text), err=err)
 
 
 def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Callable[..., None]:
@@ -133,7 +133,7 @@ def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Cal
         invocation = Invocation(values)
         try:
             with os_errors():
-                invocation.words.home = find_home(invocation.home)
+                invocation.display.home = find_home(invocation.home)
                 command(invocation, **values)  # type: ignore[call-arg]
         except Error as error:
             invocation.fail(error)

@@ -16,7 +16,7 @@ def mark(call: Invocation) -> None:
 
     summary = summarise(call.mark())
     call.show_marked(
-        summary.mark, lambda: mark_lines(summary, call.words), lambda: mark_json(summary)
+        summary.mark, lambda: mark_lines(summary, call.display), lambda: mark_json(summary)
     )
 
 
@@ -34,7 +34,7 @@ def why(call: Invocation, query: str) -> None:
     from dsh_gc.report.answers import why_json, why_lines
 
     answer = explain(call.mark(), query)
-    call.show_marked(answer.mark, lambda: why_lines(answer, call.words), lambda: why_json(answer))
+    call.show_marked(answer.mark, lambda: why_lines(answer, call.display), lambda: why_json(answer))
 
 
 @click.command()
@@ -61,7 +61,7 @@ def usage(call: Invocation, by: str, top: int) -> None:
     ranking = rank_projects(mark) if by == "project" else rank_conversations(mark)
     call.show_marked(
         mark,
-        lambda: usage_lines(mark, space, ranking, top, call.words),
+        lambda: usage_lines(mark, space, ranking, top, call.display),
         lambda: usage_json(mark, space, ranking),
     )
 
@@ -82,9 +82,9 @@ def report(call: Invocation, file: str) -> None:
     from dsh_gc.report.saving import save_output, saved_json
 
     mark = call.mark()
-    page = render_page(mark, measure_space(mark), rank_conversations(mark), call.words)
+    page = render_page(mark, measure_space(mark), rank_conversations(mark), call.display)
     path = save_output(file, page)
-    line = f"Wrote {call.words.text(path)}. Next, open it in a browser."
+    line = f"Wrote {call.display.text(path)}. Next, open it in a browser."
     call.show_marked(mark, lambda: [line], lambda: saved_json(mark, path))
 
 
@@ -105,10 +105,10 @@ def graph(call: Invocation, session: str | None, form: str | None, output: str |
     from dsh_gc.report.saving import save_output, saved_json
 
     mark = call.mark()
-    body = graph_json(mark, session, call.words)
+    body = graph_json(mark, session, call.display)
     if output:
         path = save_output(output, encode_graph(body, form or output.rpartition(".")[2].lower()))
-        line = f"Wrote {call.words.text(path)}."
+        line = f"Wrote {call.display.text(path)}."
         call.show_marked(mark, lambda: [line], lambda: saved_json(mark, path))
     else:
         call.as_json |= form == "json"

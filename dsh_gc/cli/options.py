@@ -94,7 +94,7 @@ applying = _all(
     ),
 )
 
-keeping = click.option(
+keep = click.option(
     "--keep",
     type=DURATION,
     help="How long the trash keeps it. 0 deletes at once, for good.  [default: 7d]",

@@ -20,10 +20,10 @@ _ARCHIVED, _PINNED = ("global", "archivedSessionIds"), ("global", "pinnedSession
 _WORKSPACES, _TASKS = ("tables", "workspaces"), ("tables", "tasks")
 _SESSIONS = ("tables", "sessions")
 
-Records = Mapping[str, Sequence[File]]
+CacheRecords = Mapping[str, Sequence[File]]
 
 
-class Entry(NamedTuple):
+class StorageEntry(NamedTuple):
     """One mention of a session in a storage, with all that is needed to put it back."""
 
     session: str
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Standing:
+class SessionTags:
     """What the user has said about sessions, in DSH."""
 
     archived: set[str] = field(default_factory=set)
@@ -61,7 +61,7 @@ class Storage:
         return bool(self._at(("unit",), dict).get("version") == _VERSIONS[self.name])
 
     @property
-    def tells_standing(self) -> bool:
+    def has_tags(self) -> bool:
         """Whether pins or schedules are where we look, even in a version we do not know."""
         section, key = _PINNED if self.name == "workspace.json" else _TASKS
         return self.is_known or key in self._at((section,), dict)
@@ -70,17 +70,17 @@ class Storage:
         text = json.dumps(self._document, indent=2, ensure_ascii=False) + "\n"
         return text.encode(errors="backslashreplace")  # a lone surrogate stays a JSON escape
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[StorageEntry]:
         if self.name == "workspace.json":
             lists: dict[tuple[str, ...], Any] = {_ARCHIVED: None, _PINNED: None}
             for place, workspace_path in (lists | self._memberships()).items():
                 for position, id in enumerate(self._at(place, list)):
-                    yield Entry(str(id), self.path, place, position, str(id), workspace_path)
+                    yield StorageEntry(str(id), self.path, place, position, str(id), workspace_path)
             return
         place = _TASKS if self.name == "schedule.json" else _SESSIONS
         for position, (key, record) in enumerate(self._at(place, dict).items()):
             session = self._at((*place, key, "sessionId"), str) if place == _TASKS else key
-            yield Entry(session, self.path, place, position, key, record)
+            yield StorageEntry(session, self.path, place, position, key, record)
 
     def remove(self, sessions: Collection[str]) -> bool:
         """Drop these sessions' entries, and say whether there were any."""
@@ -92,7 +92,7 @@ class Storage:
                 del self._at(entry.place, dict)[entry.key]
         return bool(found)
 
-    def restore(self, removed: Iterable[Entry]) -> bool:
+    def restore(self, removed: Iterable[StorageEntry]) -> bool:
         """Merge entries into today's content, and say whether any was absent."""
         # DSH rejects a registry that lists a session in two workspaces, so any one counts.
         present = {(entry.place[:2], entry.key) for entry in self.entries()}
@@ -137,20 +137,20 @@ def open_storages(
             problems.append(Problem(Cause.WARNING, path, f"is left alone: {cause}"))
 
 
-def read_standing(folders: Iterable[str]) -> Standing:
-    standing = Standing()
-    sets = {_ARCHIVED: standing.archived, _PINNED: standing.pinned, _TASKS: standing.scheduled}
+def read_tags(folders: Iterable[str]) -> SessionTags:
+    tags = SessionTags()
+    sets = {_ARCHIVED: tags.archived, _PINNED: tags.pinned, _TASKS: tags.scheduled}
     problems: list[Problem] = []
     for storage in open_storages(folders, problems, ("workspace.json", "schedule.json")):
-        standing.unreadable += [] if storage.tells_standing else [storage.path]
+        tags.unreadable += [] if storage.has_tags else [storage.path]
         for entry in storage.entries():
             if entry.place in sets:
                 sets[entry.place].add(entry.session)
-    standing.unreadable += [problem.path for problem in problems]
-    return standing
+    tags.unreadable += [problem.path for problem in problems]
+    return tags
 
 
-def cache_records(folders: Iterable[str], ids: Container[str] | None = None) -> Records:
+def cache_records(folders: Iterable[str], ids: Container[str] | None = None) -> CacheRecords:
     """The projection cache's files, which hold titles and first prompts, by session id."""
     records: dict[str, list[File]] = {}
     for folder in folders:

@@ -59,7 +59,7 @@ def _measure(mark: Mark, groups: Sequence[Family]) -> list[tuple[int, int, int]]
         inodes = {
             file.identity for file, size in zip(going, freed_sizes(going), strict=True) if size
         }
-        reached = reach(mark.graph, group.sessions, mark.keeping)
+        reached = reach(mark.graph, group.sessions, mark.strong)
         held = (node.file for node in reached if isinstance(node, Stored) and node not in trashed)
         shared = total_size(file for file in held if file.identity not in inodes)
         sizes.append((total_size(own), sum(freed_sizes([*own, *going])), shared))
@@ -77,7 +77,7 @@ def _dominated(mark: Mark, groups: Sequence[Family]) -> dict[Family, set[Node]]:
     flow.add_edges_from(
         (folded.get(source, source), target)
         for source, target, kind in edges_of(mark.graph)
-        if kind in mark.keeping
+        if kind in mark.strong
     )
     dominators = nx.immediate_dominators(flow, top)
     tree: nx.DiGraph[Hashable] = nx.DiGraph(

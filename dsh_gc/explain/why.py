@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dsh_gc.dsh.storages import Records, cache_records
+from dsh_gc.dsh.storages import CacheRecords, cache_records
 from dsh_gc.dsh.store import content_digest, fold
 from dsh_gc.errors import UsageError
 from dsh_gc.explain.names import Names, id_of
@@ -87,7 +87,7 @@ def explain(mark: Mark, query: str) -> Answer:
     )
 
 
-def _session_answer(mark: Mark, family: Family, records: Records) -> SessionAnswer:
+def _session_answer(mark: Mark, family: Family, records: CacheRecords) -> SessionAnswer:
     own = set(family.sessions)
     going, staying = release(mark, own)
     holdings = [Holding(node, []) for node in going] + [

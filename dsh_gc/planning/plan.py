@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from blake3 import blake3
 
-from dsh_gc.dsh.storages import Entry
+from dsh_gc.dsh.storages import StorageEntry
 from dsh_gc.errors import Problem
 from dsh_gc.families import Family
 from dsh_gc.files import File, plain
@@ -31,14 +31,14 @@ class Removal(NamedTuple):
     depth: int  # how many folders up a trash may be made, if it is on a volume of its own
 
 
-class Purged(NamedTuple):
+class PurgedFamily(NamedTuple):
     family: Family
     frees: int  # if it alone were purged
     records: frozenset[str]  # in the projection cache: no sweep would ever take these
     needs: frozenset[str]  # the paths that must stay if the family cannot go
 
 
-class Kept(NamedTuple):
+class Survivor(NamedTuple):
     """Something of the purged sessions that outlives them."""
 
     what: Stored | Root
@@ -60,9 +60,9 @@ class Plan:
     expiring: Sequence[Journal]  # runs whose trash is deleted
     deletions: Sequence[Removal] = ()  # derived files, which skip the trash
     moves: Sequence[Removal] = ()  # to the trash, in this order
-    purged: Sequence[Purged] = ()
-    entries: Sequence[Entry] = ()
-    kept: Sequence[Kept] = ()
+    purged: Sequence[PurgedFamily] = ()
+    entries: Sequence[StorageEntry] = ()
+    survivors: Sequence[Survivor] = ()
     skipped: Sequence[Skipped] = ()
     has_orphans: bool = False
     already_purged: Mapping[str, str] = field(default_factory=dict)  # ids, with their runs
@@ -125,5 +125,5 @@ def due(mark: Mark) -> list[Journal]:
         journal
         for journal in mark.survey.trash.journals
         if journal.state == State.EXPIRING
-        or (journal.state == State.KEPT and journal.keep_until <= mark.survey.now)
+        or (journal.state == State.FINISHED and journal.keep_until <= mark.survey.now)
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
-from dsh_gc.dsh.storages import Records
+from dsh_gc.dsh.storages import CacheRecords
 from dsh_gc.errors import Cause, Problem
 from dsh_gc.families import Family, Release, freed_by, members, release
 from dsh_gc.files import absolute, ancestor, freed_sizes, is_inside
@@ -14,11 +14,11 @@ from dsh_gc.nodes import Attachment, FileObject, Image, Root, Session, Spill, St
 from dsh_gc.planning.plan import (
     CACHE_RECORD,
     WRITTEN_FILE,
-    Kept,
     Plan,
-    Purged,
+    PurgedFamily,
     Removal,
     Skipped,
+    Survivor,
     depth_below,
     due,
     removals,
@@ -28,7 +28,7 @@ from dsh_gc.scan.traces import Traces
 
 
 def plan_purge(
-    mark: Mark, purge: Purge, selection: Selection, records: Records, traces: Traces
+    mark: Mark, purge: Purge, selection: Selection, records: CacheRecords, traces: Traces
 ) -> Plan:
     sessions = members(selection.families)
     released = release(mark, sessions)
@@ -63,7 +63,10 @@ def plan_purge(
         moves=moves,
         purged=[_purged(mark, family, purge, records) for family in selection.families],
         entries=traces.entries,
-        kept=[*_kept_sessions(mark, sessions), *_kept_files(mark, purge, sessions, released)],
+        survivors=[
+            *_surviving_sessions(mark, sessions),
+            *_surviving_files(mark, purge, sessions, released),
+        ],
         skipped=[
             *selection.skipped,
             *_possible_copies(mark, going),
@@ -78,15 +81,15 @@ def plan_purge(
     )
 
 
-def _purged(mark: Mark, family: Family, purge: Purge, records: Records) -> Purged:
-    reached = reach(mark.graph, family.sessions, mark.keeping)
+def _purged(mark: Mark, family: Family, purge: Purge, records: CacheRecords) -> PurgedFamily:
+    reached = reach(mark.graph, family.sessions, mark.strong)
     needs = {node.file.path for node in reached if isinstance(node, Stored)}
     cached = {file.path for id in family.ids for file in records.get(id, ())}
     frees = freed_by(mark, family.sessions, records, purge.logs_only)
-    return Purged(family, frees, frozenset(cached), frozenset(needs))
+    return PurgedFamily(family, frees, frozenset(cached), frozenset(needs))
 
 
-def _kept_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Kept]:
+def _surviving_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Survivor]:
     """Other roots that hold some of the purged sessions' text."""
     purged, ids = set(sessions), {session.id for session in sessions}
     forks = reach(mark.graph, sessions, {Edge.FORK})
@@ -94,33 +97,35 @@ def _kept_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Kept]:
     roots: list[Root] = [*mark.roots, *mark.survey.trash.sessions]
     for root in (root for root in roots if root not in purged):
         if any(not ids.isdisjoint(found.session_ids) for found in root.findings):
-            yield Kept(root, "holds a copy or a record of a purged session")
+            yield Survivor(root, "holds a copy or a record of a purged session")
         elif root in forks:
-            yield Kept(root, "is a fork, with its own copy of the conversation up to that point")
+            yield Survivor(
+                root, "is a fork, with its own copy of the conversation up to that point"
+            )
         elif isinstance(root, Session) and root.id in parents:
-            yield Kept(root, "is the parent, and has the part that the two share")
+            yield Survivor(root, "is the parent, and has the part that the two share")
 
 
 def _is_seeded(session: Session) -> bool:
     return bool(session.header and (session.header.is_seeded or session.header.seed_length))
 
 
-def _kept_files(
+def _surviving_files(
     mark: Mark, purge: Purge, sessions: Sequence[Session], released: Release
-) -> Iterator[Kept]:
+) -> Iterator[Survivor]:
     purged = set(sessions)
     for node in released.staying:
         if isinstance(node, Image | FileObject | Spill):
             holders = [hold.root for hold in holds_on(mark, [node]) if hold.root not in purged]
-            yield Kept(node, "is held by" if holders else "may belong to another home", holders)
+            yield Survivor(node, "is held by" if holders else "may belong to another home", holders)
     if purge.logs_only:
         for node in released.going:
             if isinstance(node, Image | FileObject | Spill):
-                yield Kept(node, "stays until a sweep, because of --logs-only")
+                yield Survivor(node, "stays until a sweep, because of --logs-only")
     digests = {node.digest for node in released.going if isinstance(node, Image | FileObject)}
     for node, trashed in mark.survey.trash.stored.items():
         if isinstance(node, Attachment) and node.digest in digests:
-            yield Kept(node, f"has a copy in the trash of run {trashed.journal.run}")
+            yield Survivor(node, f"has a copy in the trash of run {trashed.journal.run}")
 
 
 def _possible_copies(mark: Mark, going: Sequence[Stored]) -> Iterator[Skipped]:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from dsh_gc import margins
-from dsh_gc.dsh.storages import Records
+from dsh_gc.dsh.storages import CacheRecords
 from dsh_gc.errors import UsageError
 from dsh_gc.families import Family, Lineage, freed_by, orphaned
 from dsh_gc.files import plain
@@ -47,7 +47,7 @@ class Selection(NamedTuple):
     has_orphans: bool
 
 
-def select(mark: Mark, lineage: Lineage, purge: Purge, records: Records) -> Selection:
+def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) -> Selection:
     survey = mark.survey
     named, already_purged = _resolve(mark, lineage, purge.ids)
     families = lineage.families(named if purge.ids else None)
@@ -57,7 +57,7 @@ def select(mark: Mark, lineage: Lineage, purge: Purge, records: Records) -> Sele
     elif not purge.ids:  # a subagent whose parent is in a bin waits for it
         families = [f for f in families if not f.head.is_subagent or f in orphans]
     if purge.archived:
-        families = [family for family in families if family.head.id in survey.standing.archived]
+        families = [family for family in families if family.head.id in survey.tags.archived]
     if purge.older_than is not None:
         cutoff = survey.now - margins.nanoseconds(purge.older_than)
         families = [f for f in families if f.last_event is not None and f.last_event < cutoff]
@@ -101,13 +101,13 @@ def _resolve(mark: Mark, lineage: Lineage, given: Sequence[str]) -> tuple[set[st
 
 
 def _protection(mark: Mark, family: Family, named: set[str]) -> str | None:
-    standing = mark.survey.standing
+    tags = mark.survey.tags
     unnamed = family.ids - named
-    for state, ids in (("pinned", standing.pinned), ("scheduled", standing.scheduled)):
+    for state, ids in (("pinned", tags.pinned), ("scheduled", tags.scheduled)):
         if family.head.id in unnamed & ids:
             return f"it is {state}; name it by its id to purge it"
         if protected := sorted(unnamed & ids):
             return f"its subagent {protected[0]} is {state}; name both to purge them"
-    if standing.unreadable and family.head.id not in named:
-        return f"it may be pinned or scheduled, and {plain(standing.unreadable[0])} cannot be read"
+    if tags.unreadable and family.head.id not in named:
+        return f"it may be pinned or scheduled, and {plain(tags.unreadable[0])} cannot be read"
     return None

@@ -9,10 +9,9 @@ from dsh_gc.marking import Verdict
 from dsh_gc.nodes import Session
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.marks import young_until
-from dsh_gc.report.words import (
+from dsh_gc.report.display import (
+    Display,
     Lines,
-    Words,
     count,
     day,
     kind_name,
@@ -21,6 +20,7 @@ from dsh_gc.report.words import (
     table,
     when,
 )
+from dsh_gc.report.marks import young_until
 from dsh_gc.units import format_size
 
 _HOW = {
@@ -38,31 +38,31 @@ _STATES = {
 }
 
 
-def why_lines(answer: Answer, words: Words) -> Lines:
-    query = words.text(answer.query)
+def why_lines(answer: Answer, display: Display) -> Lines:
+    query = display.text(answer.query)
     if not (answer.files or answer.sessions):
         return [
-            f"Nothing in {words.home_name} or its trash has the content or the name of {query}.",
+            f"Nothing in {display.home_name} or its trash has the content or the name of {query}.",
             "DSH may resize an image before it stores it. If it was pasted without a name,",
-            f"ask about its conversation instead. To list them: {words.command('usage')}",
+            f"ask about its conversation instead. To list them: {display.command('usage')}",
         ]
     note = f"No attachment has the content of {query} (DSH may resize images). By its name:"
-    blocks = [_file_lines(one, answer, words) for one in answer.files]
-    blocks += [_session_lines(one, answer, words) for one in answer.sessions]
+    blocks = [_file_lines(one, answer, display) for one in answer.files]
+    blocks += [_session_lines(one, answer, display) for one in answer.sessions]
     return paragraphs([note] * answer.only_by_name, *blocks)
 
 
-def _file_lines(file: FileAnswer, answer: Answer, words: Words) -> Lines:
+def _file_lines(file: FileAnswer, answer: Answer, display: Display) -> Lines:
     node = file.node
-    names = ", ".join(words.text(name, 40) for name in file.names[:3])
-    facts = words.text(file.id) + (f", {format_size(node.file.size)}" if node else "")
+    names = ", ".join(display.text(name, 40) for name in file.names[:3])
+    facts = display.text(file.id) + (f", {format_size(node.file.size)}" if node else "")
     kind = kind_name(node.kind) if node else "attachment"
     subject = f"{kind.capitalize()} {names} ({facts})" if names else f"{kind.capitalize()} {facts}"
-    chains = [[_HOW[hold.how], _chain(hold, answer, words)] for hold in file.holds]
+    chains = [[_HOW[hold.how], _chain(hold, answer, display)] for hold in file.holds]
     return [
         f"{subject} is {_state(file, answer)}",
-        *words.some(table(chains)),
-        *_file_step(file, answer, words),
+        *display.some(table(chains)),
+        *_file_step(file, answer, display),
     ]
 
 
@@ -74,54 +74,54 @@ def _state(file: FileAnswer, answer: Answer) -> str:
     return _STATES[file.verdict] if file.verdict else "missing"
 
 
-def _chain(hold: Hold, answer: Answer, words: Words) -> str:
+def _chain(hold: Hold, answer: Answer, display: Display) -> str:
     head = _conversation(hold, answer)
     steps = [head] if head and head is not hold.root else []
-    return " > ".join(words.holder(step) for step in (*steps, hold.root, *hold.through))
+    return " > ".join(display.holder(step) for step in (*steps, hold.root, *hold.through))
 
 
 def _conversation(hold: Hold, answer: Answer) -> Session | None:
     return answer.conversations.get(hold.root) if isinstance(hold.root, Session) else None
 
 
-def _file_step(file: FileAnswer, answer: Answer, words: Words) -> Lines:
+def _file_step(file: FileAnswer, answer: Answer, display: Display) -> Lines:
     if not file.node:
-        return [f"Next: {words.command('check')}"]
+        return [f"Next: {display.command('check')}"]
     if file.trash or file.verdict == Verdict.HELD_BY_TRASH:
-        return [f"To delete the trash for good: {words.command('trash empty')}"]
+        return [f"To delete the trash for good: {display.command('trash empty')}"]
     if file.verdict in (Verdict.GARBAGE, Verdict.YOUNG):
         flags = ["--grace", "0"] * (file.verdict == Verdict.YOUNG)
-        return [f"To remove it for good: {words.command('sweep', *flags, '--keep', '0')}"]
+        return [f"To remove it for good: {display.command('sweep', *flags, '--keep', '0')}"]
     heads = [_conversation(hold, answer) for hold in file.holds]
-    ids = sorted({words.id(head) for head in heads if head})
+    ids = sorted({display.id(head) for head in heads if head})
     lines = ["dsh-gc removes no bin, archive or plugin file: that is for you to do."] * (
         None in heads
     )
     if 0 < len(ids) <= 8:
-        command = words.command("purge", "--keep", "0", operands=ids)
+        command = display.command("purge", "--keep", "0", operands=ids)
         lines.append(f"To remove it for good, with what holds it: {command}")
     return lines
 
 
-def _session_lines(session: SessionAnswer, answer: Answer, words: Words) -> Lines:
+def _session_lines(session: SessionAnswer, answer: Answer, display: Display) -> Lines:
     family, head, names = session.family, session.family.head, Names(answer.mark)
     about = [
-        f"Project {words.text(head.project or 'unknown')}",
+        f"Project {display.text(head.project or 'unknown')}",
         f"last active {day(family.last_event)}",
     ]
     rows = []
     for node, shared_with in session.holdings:
         more = f" and {len(shared_with) - 1:,} more" if len(shared_with) > 1 else ""
         sharing = (
-            f"shared with {words.holder(shared_with[0])}{more}" if shared_with else "only here"
+            f"shared with {display.holder(shared_with[0])}{more}" if shared_with else "only here"
         )
-        name = words.text(names.of(node) or id_of(node), 28)
+        name = display.text(names.of(node) or id_of(node), 28)
         rows.append([kind_name(node.kind), name, format_size(node.file.size), sharing])
-    command = words.command("purge", operands=[words.id(head)])
+    command = display.command("purge", operands=[display.id(head)])
     return [
-        words.holder(head),
+        display.holder(head),
         ", ".join([*about, count(family.subagents, "subagent")]),
-        *(words.some(table(rows, right=(2,)), 15) or ["  It holds no attachments and no spill."]),
+        *(display.some(table(rows, right=(2,)), 15) or ["  It holds no attachments and no spill."]),
         *[f"Purging it would free {format_size(session.frees)}: {command}"] * head.listed,
     ]
 

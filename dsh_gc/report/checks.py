@@ -5,20 +5,20 @@ from dsh_gc.files import plain
 from dsh_gc.nodes import Holder
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.words import Lines, Words, count, paragraphs
+from dsh_gc.report.display import Display, Lines, count, paragraphs
 
 
-def check_lines(check: Check, words: Words) -> Lines:
+def check_lines(check: Check, display: Display) -> Lines:
     repaired = [
-        f"  {words.text(one.name or one.digest, 40)}, from {_source(source, check, words)}"
+        f"  {display.text(one.name or one.digest, 40)}, from {_source(source, check, display)}"
         for one, source in check.repaired
     ]
-    repaired = repaired and ["Repaired:", *words.some(repaired)]
+    repaired = repaired and ["Repaired:", *display.some(repaired)]
     checked = count(check.checked, "attachment")
     if not check.damage:
         state = "present and intact" if check.read_data else "present"
-        headline = f"{words.home_name}: {checked} checked, all {state}"
-        return paragraphs([headline], repaired, _all_is_well(check, words))
+        headline = f"{display.home_name}: {checked} checked, all {state}"
+        return paragraphs([headline], repaired, _all_is_well(check, display))
 
     by_holder: dict[Holder, list[Damage]] = {}
     for damage in check.damage:
@@ -26,33 +26,37 @@ def check_lines(check: Check, words: Words) -> Lines:
     lines = []
     for holder, damages in by_holder.items():
         lines += [
-            f"  {words.holder(holder)}",
-            *(_damage_line(one, check, words) for one in damages),
+            f"  {display.holder(holder)}",
+            *(_damage_line(one, check, display) for one in damages),
         ]
     broken = {damage.reference.digest for damage in check.damage}
-    failures = [f"  {words.text(name)}: {words.text(why)}" for name, why in check.failures]
+    failures = [f"  {display.text(name)}: {display.text(why)}" for name, why in check.failures]
     return paragraphs(
-        [f"{words.home_name}: {len(broken):,} of {checked} missing or corrupt"],
+        [f"{display.home_name}: {len(broken):,} of {checked} missing or corrupt"],
         repaired,
-        words.some(lines, 12),
-        failures and ["Could not be written:", *words.some(failures)],
-        _way_forward(check, broken, words),
+        display.some(lines, 12),
+        failures and ["Could not be written:", *display.some(failures)],
+        _way_forward(check, broken, display),
     )
 
 
-def _source(path: str, check: Check, words: Words) -> str:
+def _source(path: str, check: Check, display: Display) -> str:
     trashed = (node.file.path for node in check.mark.survey.trash.stored)
-    return "the trash" if path in trashed else words.place(path)
+    return "the trash" if path in trashed else display.place(path)
 
 
-def _damage_line(damage: Damage, check: Check, words: Words) -> str:
+def _damage_line(damage: Damage, check: Check, display: Display) -> str:
     digest, name, is_image, _ = damage.reference
     kind = {True: "image", False: "file", None: "attachment"}[is_image]
-    what = f"{'corrupt' if damage.is_corrupt else 'missing'} {kind} {words.text(name, 40)}".rstrip()
-    return f"    {what} ({words.text(digest)}){', can be repaired' * (digest in check.recoverable)}"
+    what = (
+        f"{'corrupt' if damage.is_corrupt else 'missing'} {kind} {display.text(name, 40)}".rstrip()
+    )
+    return (
+        f"    {what} ({display.text(digest)}){', can be repaired' * (digest in check.recoverable)}"
+    )
 
 
-def _all_is_well(check: Check, words: Words) -> Lines:
+def _all_is_well(check: Check, display: Display) -> Lines:
     if check.mark.refusals:
         return []
     if check.repaired:
@@ -60,23 +64,23 @@ def _all_is_well(check: Check, words: Words) -> Lines:
     lines = ['If turns fail with "transport failed", missing attachments are not the cause.']
     if check.read_data:
         return [lines[0].replace("missing ", ""), "Look at the network, the proxy and the API key."]
-    return [*lines, f"To rule out corrupt ones too: {words.command('check', '--read-data')}"]
+    return [*lines, f"To rule out corrupt ones too: {display.command('check', '--read-data')}"]
 
 
-def _way_forward(check: Check, broken: set[str], words: Words) -> Lines:
+def _way_forward(check: Check, broken: set[str], display: Display) -> Lines:
     flags = ["--read-data"] * check.read_data
     lines = []
     if any(damage.reference.is_image for damage in check.damage):
         lines.append('A lost image makes every turn of its session fail with "transport failed".')
     if broken & check.recoverable:
-        return [*lines, f"Next: {words.command('check', *flags, '--repair')}"]
+        return [*lines, f"Next: {display.command('check', *flags, '--repair')}"]
     return [
         *lines,
         "The bytes are not in this home or its trash. Any of these will help:",
         "  - Attach the same picture or file in a new conversation. That repairs the old one too.",
         "  - Fork the conversation from before that message, and go on in the fork.",
         "  - Search a backup, an exported session or any other folder or zip:",
-        f"    {words.command('check', *flags, '--repair', '--from', 'PATH')}",
+        f"    {display.command('check', *flags, '--repair', '--from', 'PATH')}",
     ]
 
 

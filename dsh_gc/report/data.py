@@ -10,7 +10,7 @@ from dsh_gc.families import Family
 from dsh_gc.files import plain
 from dsh_gc.marking import Mark
 from dsh_gc.nodes import Attached, Holder, Session
-from dsh_gc.report.words import rfc3339
+from dsh_gc.report.display import rfc3339
 
 SCHEMA = 1
 

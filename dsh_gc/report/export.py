@@ -14,26 +14,26 @@ from dsh_gc.ids import match_sessions
 from dsh_gc.marking import Mark
 from dsh_gc.nodes import Node, OtherRoot, Session
 from dsh_gc.report.data import Json, document
-from dsh_gc.report.words import Words
+from dsh_gc.report.display import Display
 
 _SHAPES = {"session": "box", "root": "folder", "spill": "note", "variant": "plaintext"}
 
 
-def graph_json(mark: Mark, session: str | None, words: Words) -> Json:
+def graph_json(mark: Mark, session: str | None, display: Display) -> Json:
     names = Names(mark)
     verdicts = {node: verdict.value for verdict, nodes in mark.verdicts.items() for node in nodes}
 
     def describe(node: Node) -> Json:
         if isinstance(node, Session):
             state = "in_trash" if node.run else "listed" if node.listed else "in_bin"
-            facts = (node.id, words.title(node, 0), total_size(node.files), state)
+            facts = (node.id, display.title(node, 0), total_size(node.files), state)
         elif isinstance(node, OtherRoot):
-            facts = (words.place(node.path), words.place(node.path), node.file.size, "root")
+            facts = (display.place(node.path), display.place(node.path), node.file.size, "root")
         else:
             label = names.of(node) or id_of(node)
             facts = (id_of(node), label, node.file.size, verdicts.get(node, "in_trash"))
         key, label, size, state = facts
-        texts = {"key": words.text(key), "label": words.text(label)}
+        texts = {"key": display.text(key), "label": display.text(label)}
         return {"kind": node.kind, **texts, "bytes": size, "state": state}
 
     ids = {node: f"n{number}" for number, node in enumerate(_chosen(mark, session))}
@@ -57,7 +57,7 @@ def _chosen(mark: Mark, session: str | None) -> list[Node]:
         how_many = "More than one session" if matches else "No session"
         raise UsageError(f"{how_many} has the id {session!r}. To see the ids: dsh-gc usage")
     family = next(family for family in lineage.families() if matches[0] in family.ids)
-    reached = reach(graph, family.sessions, mark.keeping)
+    reached = reach(graph, family.sessions, mark.strong)
     return [node for node in graph if node in reached]
 
 

@@ -6,7 +6,7 @@ from dsh_gc.journal import State
 from dsh_gc.marking import Mark, Tally, Verdict
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.words import Lines, Words, count, paragraphs, rfc3339, table, when
+from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
 from dsh_gc.units import format_duration, format_size
 
 LABELS = {
@@ -19,7 +19,7 @@ LABELS = {
 }
 
 
-def mark_lines(summary: Summary, words: Words) -> Lines:
+def mark_lines(summary: Summary, display: Display) -> Lines:
     mark = summary.mark
     found = [count(summary.conversations, "conversation"), count(summary.subagents, "subagent")]
     found += [f"{summary.elsewhere:,} in bins or backups"] * bool(summary.elsewhere)
@@ -32,7 +32,7 @@ def mark_lines(summary: Summary, words: Words) -> Lines:
         Verdict.GARBAGE: "not certain" if mark.refusals else "",
     }
     if summary.mentioners:
-        notes[Verdict.MENTIONED] = f"most by {words.holder(summary.mentioners[0][0])}"
+        notes[Verdict.MENTIONED] = f"most by {display.holder(summary.mentioners[0][0])}"
     rows = [
         _row(LABELS[verdict], tally, notes.get(verdict, ""))
         for verdict, tally in summary.tallies.items()
@@ -43,18 +43,18 @@ def mark_lines(summary: Summary, words: Words) -> Lines:
     if mark.missing:
         absent = len({missing.reference.digest for missing in mark.missing})
         rows.append(
-            ["Missing", f"{absent:,}", "", f"breaks {words.holder(mark.missing[0].holder)}"]
+            ["Missing", f"{absent:,}", "", f"breaks {display.holder(mark.missing[0].holder)}"]
         )
 
-    hints = running_lines(mark) + young_lines(mark, words)
+    hints = running_lines(mark) + young_lines(mark, display)
     for saving in summary.savings if not mark.refusals else ():
         noun = "archived conversation" if saving.selector == "archived" else "orphaned subagent"
         size = format_size(saving.bytes)
         verb = "holds" if saving.conversations == 1 else "hold"
-        command = words.command("purge", f"--{saving.selector}")
+        command = display.command("purge", f"--{saving.selector}")
         hints.append(f"{count(saving.conversations, noun)} {verb} {size} more: {command}")
-    headline = f"{words.home_name}: {', '.join(found)}"
-    return paragraphs([headline], table(rows, right=(1, 2)), hints + _next_step(summary, words))
+    headline = f"{display.home_name}: {', '.join(found)}"
+    return paragraphs([headline], table(rows, right=(1, 2)), hints + _next_step(summary, display))
 
 
 def _how_read(mark: Mark) -> str:
@@ -66,19 +66,18 @@ def _row(label: str, tally: Tally, note: str) -> list[str]:
     return [label, f"{tally.files:,}", format_size(tally.bytes), note]
 
 
-def _next_step(summary: Summary, words: Words) -> Lines:
+def _next_step(summary: Summary, display: Display) -> Lines:
     mark = summary.mark
     if mark.refusals:
         return []
     if any(journal.state == State.OPEN for journal in mark.survey.trash.journals):
-        return [
-            f"A run was interrupted. Next, put its files back: {words.command('undo', scans=False)}"
-        ]
+        undo = display.command("undo", scans=False)
+        return [f"A run was interrupted. Next, put its files back: {undo}"]
     if mark.missing:
-        return [f"Next, see what is missing: {words.command('check')}"]
+        return [f"Next, see what is missing: {display.command('check')}"]
     if summary.tallies[Verdict.GARBAGE].files or summary.wanted_back:
-        return [f"Next, see the plan: {words.command('sweep')}"]
-    return [f"Nothing to sweep now. To see where the space is: {words.command('usage')}"]
+        return [f"Next, see the plan: {display.command('sweep')}"]
+    return [f"Nothing to sweep now. To see where the space is: {display.command('usage')}"]
 
 
 def young_until(mark: Mark) -> str:
@@ -95,14 +94,14 @@ def running_lines(mark: Mark) -> Lines:
     return [f"DSH is running ({running.evidence}), so {rule}."]
 
 
-def young_lines(mark: Mark, words: Words) -> Lines:
+def young_lines(mark: Mark, display: Display) -> Lines:
     grace = mark.survey.settings.grace
     if not mark.verdicts[Verdict.YOUNG] or not grace or mark.refusals:
         return []
     condition = "DSH has quit" if mark.survey.running else "no upload is waiting to be sent"
     return [
         f"Too young: changed within the grace period of {format_duration(grace)}, as after a copy.",
-        f"If {condition}, you need not wait: {words.command('sweep', '--grace', '0')}",
+        f"If {condition}, you need not wait: {display.command('sweep', '--grace', '0')}",
     ]
 
 

@@ -7,94 +7,97 @@ from dsh_gc.files import plain
 from dsh_gc.journal import Journal, State
 from dsh_gc.marking import Verdict, tallies, wanted_back
 from dsh_gc.nodes import Root, Session
-from dsh_gc.planning.plan import WRITTEN_FILE, Kept, Plan, Removal
+from dsh_gc.planning.plan import WRITTEN_FILE, Plan, Removal, Survivor
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
+from dsh_gc.report.display import Display, Lines, count, day, kind_name, paragraphs, rfc3339, table
 from dsh_gc.report.marks import running_lines, young_lines, young_until
-from dsh_gc.report.words import Lines, Words, count, day, kind_name, paragraphs, rfc3339, table
 from dsh_gc.units import format_duration, format_size
 
 
-def sweep_lines(plan: Plan, words: Words, flags: Sequence[str]) -> Lines:
+def sweep_lines(plan: Plan, display: Display, flags: Sequence[str]) -> Lines:
     mark = plan.mark
     rows = [*_kind_rows(plan.moves, _destination(plan)), *_kind_rows(plan.deletions, "deleted")]
     rows += _expiring_rows(plan.expiring)
     headline = f"a sweep would free {format_size(plan.frees + _held(plan.expiring))}"
-    files = [f"  {words.place(path)}" for path in plan.paths] if words.verbose else []
+    files = [f"  {display.place(path)}" for path in plan.paths] if display.verbose else []
     notes = running_lines(mark)
     if mark.verdicts[Verdict.YOUNG]:
         young = tallies(mark)[Verdict.YOUNG]
         size = format_size(young.bytes)
         notes.append(f"Left {young_until(mark)}: {count(young.files, 'file')}, {size}.")
     return paragraphs(
-        [f"{words.home_name}: {'nothing to sweep' if plan.is_empty else headline}"],
+        [f"{display.home_name}: {'nothing to sweep' if plan.is_empty else headline}"],
         table(rows, right=(1, 2)),
         files,
-        notes + young_lines(mark, words) + _next_step(plan, words, flags),
+        notes + young_lines(mark, display) + _next_step(plan, display, flags),
     )
 
 
-def emptying_lines(plan: Plan, words: Words) -> Lines:
+def emptying_lines(plan: Plan, display: Display) -> Lines:
     if plan.is_empty:
-        return [f"{words.home_name}: the trash is empty", *_pending(plan)]
+        return [f"{display.home_name}: the trash is empty", *_pending(plan)]
     size, runs = format_size(_held(plan.expiring)), count(len(plan.expiring), "run")
     return paragraphs(
-        [f"{words.home_name}: emptying the trash would free {size}, from {runs}, with no undo"],
-        _next_step(plan, words, ()),
+        [f"{display.home_name}: emptying the trash would free {size}, from {runs}, with no undo"],
+        _next_step(plan, display, ()),
     )
 
 
-def purge_lines(plan: Plan, words: Words, flags: Sequence[str], ids: Sequence[str]) -> Lines:
+def purge_lines(plan: Plan, display: Display, flags: Sequence[str], ids: Sequence[str]) -> Lines:
     if not plan.purged:
-        return paragraphs([f"{words.home_name}: nothing to purge"], leftover_lines(plan, words))
+        return paragraphs([f"{display.home_name}: nothing to purge"], leftover_lines(plan, display))
     rows = [["ID", "Title", "Project", "Last active", "Subagents", "Frees"]]
     for family, frees, *_ in sorted(plan.purged, key=lambda purged: -purged.frees):
         head = family.head
-        about = [words.title(head, 30), words.project(head.project, 14), day(family.last_event)]
+        about = [display.title(head, 30), display.project(head.project, 14), day(family.last_event)]
         rows.append(
-            [words.text(words.id(head)), *about, f"{family.subagents:,}", format_size(frees)]
+            [display.text(display.id(head)), *about, f"{family.subagents:,}", format_size(frees)]
         )
-    written = [f"  {words.text(plain(m.path))}" for m in plan.moves if m.kind == WRITTEN_FILE]
+    written = [f"  {display.text(plain(m.path))}" for m in plan.moves if m.kind == WRITTEN_FILE]
     what = f"{count(len(plan.purged), 'conversation')} would free {format_size(plan.frees)}"
     caveat = "An absent parent can also mean a partial copy of a home: check that none is to come."
     return paragraphs(
-        [f"{words.home_name}: purging {what}"],
-        words.some(table(rows, right=(4, 5)), 11),
+        [f"{display.home_name}: purging {what}"],
+        display.some(table(rows, right=(4, 5)), 11),
         table(
             [*_kind_rows(plan.moves, _destination(plan)), *_expiring_rows(plan.expiring)], (1, 2)
         ),
-        written and ["Written files that go:", *words.some(written)],
-        leftover_lines(plan, words),
-        [caveat] * plan.has_orphans + _next_step(plan, words, flags, ids),
+        written and ["Written files that go:", *display.some(written)],
+        leftover_lines(plan, display),
+        [caveat] * plan.has_orphans + _next_step(plan, display, flags, ids),
     )
 
 
-def leftover_lines(plan: Plan, words: Words) -> Lines:
+def leftover_lines(plan: Plan, display: Display) -> Lines:
     """What outlives a purge, and what it passes over."""
     names = Names(plan.mark)
-    kept = [f"  {_kept_line(one, names, words)}" for one in plan.kept]
+    stays = [f"  {_survivor_line(one, names, display)}" for one in plan.survivors]
     skipped = [
-        f"  {words.holder(what) if isinstance(what, Session) else words.text(plain(what))}: "
-        + words.text(reason)
+        f"  {display.holder(what) if isinstance(what, Session) else display.text(plain(what))}: "
+        + display.text(reason)
         for what, reason in plan.skipped
     ]
     # When nothing can be undone, the user is getting rid of something: list all that is left.
-    lines = kept and ["Stays:", *(words.some(kept, 5) if plan.mark.survey.settings.keep else kept)]
-    lines += skipped and ["Skipped:", *words.some(skipped, 8)]
+    lines = stays and [
+        "Stays:",
+        *(display.some(stays, 5) if plan.mark.survey.settings.keep else stays),
+    ]
+    lines += skipped and ["Skipped:", *display.some(skipped, 8)]
     for id, run in plan.already_purged.items():
-        lines.append(f"{words.text(id)} is already in the trash, from run {run}.")
+        lines.append(f"{display.text(id)} is already in the trash, from run {run}.")
     if plan.purged:
         lines.append("Copies that were uploaded to a model provider are beyond dsh-gc's reach.")
     return lines
 
 
-def _kept_line(kept: Kept, names: Names, words: Words) -> str:
-    what, reason, holders = kept
+def _survivor_line(survivor: Survivor, names: Names, display: Display) -> str:
+    what, reason, holders = survivor
     if isinstance(what, Root):
-        return f"{words.holder(what)} {reason}"
-    name = words.text(names.of(what) or id_of(what), 40)
+        return f"{display.holder(what)} {reason}"
+    name = display.text(names.of(what) or id_of(what), 40)
     others = f" and {len(holders) - 1:,} more" if len(holders) > 1 else ""
-    by = f" {words.holder(holders[0])}{others}" if holders else ""
+    by = f" {display.holder(holders[0])}{others}" if holders else ""
     return f"{kind_name(what.kind)} {name} {reason}{by}"
 
 
@@ -131,16 +134,18 @@ def _pending(plan: Plan) -> Lines:
     return lines
 
 
-def _next_step(plan: Plan, words: Words, flags: Sequence[str], ids: Sequence[str] = ()) -> Lines:
+def _next_step(
+    plan: Plan, display: Display, flags: Sequence[str], ids: Sequence[str] = ()
+) -> Lines:
     pending = _pending(plan)
     if plan.refusals:
         return []
     if plan.is_empty and not pending:
-        return [f"To see where the space is: {words.command('usage')}"]
+        return [f"To see where the space is: {display.command('usage')}"]
     must_quit = plan.mark.survey.running and plan.needs_dsh_stopped
-    id = words.text(plan.id)
+    id = display.text(plan.id)
     pin = [] if must_quit or pending else ["--plan", id]  # either is likely to change the plan
-    command = words.command(plan.command, *flags, "--apply", *pin, operands=ids)
+    command = display.command(plan.command, *flags, "--apply", *pin, operands=ids)
     step = "quit DSH, then" if must_quit else "to apply exactly this"
     return [*pending, f"Nothing has changed yet. This is plan {id}.", f"Next, {step}: {command}"]
 
@@ -176,7 +181,7 @@ def purge_json(plan: Plan) -> Json:
                 else {"kind": what.kind, "path": plain(what.file.path), "name": names.of(what)}
             )
             | {"reason": reason, "held_by": [data.holder(holder) for holder in holders]}
-            for what, reason, holders in plan.kept
+            for what, reason, holders in plan.survivors
         ],
         "skipped": [
             (data.holder(what) if isinstance(what, Session) else _path(what)) | {"reason": reason}

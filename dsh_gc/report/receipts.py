@@ -8,13 +8,13 @@ from dsh_gc.journal import Journal, State
 from dsh_gc.marking import Verdict
 from dsh_gc.nodes import Session
 from dsh_gc.report.data import Json
+from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
 from dsh_gc.report.marks import running_lines, young_lines, young_until
 from dsh_gc.report.plans import leftover_lines, purge_json
-from dsh_gc.report.words import Lines, Words, count, paragraphs, rfc3339, table, when
 from dsh_gc.units import format_size
 
 
-def receipt_lines(receipt: Receipt, words: Words) -> Lines:
+def receipt_lines(receipt: Receipt, display: Display) -> Lines:
     rows = []
     if receipt.purged_sessions:
         rows.append(["Purged", count(len(receipt.purged_sessions), "session"), "", ""])
@@ -39,58 +39,58 @@ def receipt_lines(receipt: Receipt, words: Words) -> Lines:
             else f"nothing to {receipt.command}"
         )
     return paragraphs(
-        [f"{words.home_name}: {headline}"],
+        [f"{display.home_name}: {headline}"],
         table(rows, right=(1, 2)),
-        _notes(receipt, words),
-        _failure_lines(receipt, words),
-        _next_step(receipt, words),
+        _notes(receipt, display),
+        _failure_lines(receipt, display),
+        _next_step(receipt, display),
     )
 
 
-def _notes(receipt: Receipt, words: Words) -> Lines:
+def _notes(receipt: Receipt, display: Display) -> Lines:
     plan = receipt.plan
     if plan and plan.command == "purge":
-        return leftover_lines(plan, words)
+        return leftover_lines(plan, display)
     if plan and plan.command == "sweep" and plan.mark.verdicts[Verdict.YOUNG]:
         mark = plan.mark
         left = f"Left {young_until(mark)}: {count(len(mark.verdicts[Verdict.YOUNG]), 'file')}."
-        return [*running_lines(mark), left, *young_lines(mark, words)]
+        return [*running_lines(mark), left, *young_lines(mark, display)]
     return []
 
 
-def _failure_lines(receipt: Receipt, words: Words) -> Lines:
-    lines = [f"  {words.place(absolute(p))}: {words.text(why)}" for p, why in receipt.failures]
-    return lines and ["Not done:", *words.some(lines)]
+def _failure_lines(receipt: Receipt, display: Display) -> Lines:
+    lines = [f"  {display.place(absolute(p))}: {display.text(why)}" for p, why in receipt.failures]
+    return lines and ["Not done:", *display.some(lines)]
 
 
-def _next_step(receipt: Receipt, words: Words) -> Lines:
+def _next_step(receipt: Receipt, display: Display) -> Lines:
     lines = (
         [] if receipt.is_complete else ["Nothing is lost. To go on, run the same command again."]
     )
     if receipt.failures and receipt.purged_sessions:
         lines.append("Attachments that were left go with a sweep, once the trash is emptied.")
     if not receipt.keep_until:
-        return lines or [f"To see where the space is: {words.command('usage')}"]
+        return lines or [f"To see where the space is: {display.command('usage')}"]
     return [
         *lines,
-        f"To put it back: {words.command('undo', scans=False)}",
-        f"To free the space now: {words.command('trash empty', '--apply')}",
+        f"To put it back: {display.command('undo', scans=False)}",
+        f"To free the space now: {display.command('trash empty', '--apply')}",
     ]
 
 
-def undo_lines(receipt: Receipt, words: Words) -> Lines:
+def undo_lines(receipt: Receipt, display: Display) -> Lines:
     if not receipt.undone_runs:
         if receipt.failures:
-            return _failure_lines(receipt, words)
-        return [f"{words.home_name}: nothing to undo, as the trash is empty"]
+            return _failure_lines(receipt, display)
+        return [f"{display.home_name}: nothing to undo, as the trash is empty"]
     files = receipt.restored_files - receipt.restored_sessions
     what = [count(receipt.restored_sessions, "session")] * bool(receipt.restored_sessions)
     what = [*what, count(files, "file")]
     runs = " and ".join(receipt.undone_runs)
-    step = f"Next: {words.command('mark', scans=False)}"
+    step = f"Next: {display.command('mark', scans=False)}"
     return paragraphs(
-        [f"{words.home_name}: put back {' and '.join(what)} from run {runs}"],
-        _failure_lines(receipt, words),
+        [f"{display.home_name}: put back {' and '.join(what)} from run {runs}"],
+        _failure_lines(receipt, display),
         [step if receipt.is_complete else "Clear the way, then run the same command again."],
     )
 
@@ -135,9 +135,9 @@ def _run(journal: Journal) -> Json:
     }
 
 
-def trash_lines(journals: Sequence[Journal], words: Words) -> Lines:
+def trash_lines(journals: Sequence[Journal], display: Display) -> Lines:
     if not journals:
-        return [f"{words.home_name}: the trash is empty"]
+        return [f"{display.home_name}: the trash is empty"]
     states = {State.OPEN: "interrupted", State.EXPIRING: "partly deleted"}
     rows = [["Run", "Command", "Sessions", "Files", "Size", "Kept until"]]
     for journal in reversed(journals):
@@ -148,12 +148,12 @@ def trash_lines(journals: Sequence[Journal], words: Words) -> Lines:
             format_size(run["bytes"]),
         ]
         until = states.get(journal.state) or when(journal.keep_until)
-        rows.append([journal.run, words.text(journal.command), *numbers, until])
+        rows.append([journal.run, display.text(journal.command), *numbers, until])
     return paragraphs(
-        [f"{words.home_name}: {count(len(journals), 'run')} in the trash"],
-        words.some(table(rows, right=(2, 3, 4)), 15),
+        [f"{display.home_name}: {count(len(journals), 'run')} in the trash"],
+        display.some(table(rows, right=(2, 3, 4)), 15),
         [
-            f"To put a run back: {words.command('undo', journals[-1].run, scans=False)}",
-            f"To free the space now: {words.command('trash empty', '--apply')}",
+            f"To put a run back: {display.command('undo', journals[-1].run, scans=False)}",
+            f"To free the space now: {display.command('trash empty', '--apply')}",
         ],
     )

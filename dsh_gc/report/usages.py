@@ -7,7 +7,7 @@ from dsh_gc.explain.space import Part, Space
 from dsh_gc.marking import Mark, Verdict, tallies
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.words import Lines, Words, count, day, paragraphs, table, tilde
+from dsh_gc.report.display import Display, Lines, count, day, paragraphs, table, tilde
 from dsh_gc.units import format_size
 
 LABELS = {
@@ -25,8 +25,8 @@ LABELS = {
 Ranking = Sequence[Conversation] | Sequence[Project]
 
 
-def usage_lines(mark: Mark, space: Space, ranking: Ranking, top: int, words: Words) -> Lines:
-    headline = f"{words.home_name}: {format_size(space.total)}"
+def usage_lines(mark: Mark, space: Space, ranking: Ranking, top: int, display: Display) -> Lines:
+    headline = f"{display.home_name}: {format_size(space.total)}"
     if space.outside:
         headline += f", and {format_size(space.outside)} kept outside it"
     parts = [
@@ -34,31 +34,31 @@ def usage_lines(mark: Mark, space: Space, ranking: Ranking, top: int, words: Wor
         for part, size in space.parts.items()
         if size
     ]
-    rows = [_row(one, words) for one in ranking]
+    rows = [_row(one, display) for one in ranking]
     header = ["ID", "Title", "Project", "Last active", "Subagents"]
     header = ["Project", "Conversations"] if ranking and isinstance(ranking[0], Project) else header
     header += ["Retained", "Shared"]
-    ranked = table([header, *rows[: None if words.verbose else top]], range(len(header))[-3:])
-    if len(rows) > top and not words.verbose:
+    ranked = table([header, *rows[: None if display.verbose else top]], range(len(header))[-3:])
+    if len(rows) > top and not display.verbose:
         ranked.append(f"  and {len(rows) - top:,} more (--verbose lists all)")
     return paragraphs(
         [headline],
         table(parts, right=(1, 2)),
         ranked if rows else [],
-        _steps(mark, space, ranking, words),
+        _steps(mark, space, ranking, display),
     )
 
 
-def _row(one: Conversation | Project, words: Words) -> list[str]:
+def _row(one: Conversation | Project, display: Display) -> list[str]:
     sizes = [format_size(one.retained), format_size(one.shared)]
     if isinstance(one, Project):
-        return [words.text(tilde(one.path or "(none)"), 60), f"{one.conversations:,}", *sizes]
+        return [display.text(tilde(one.path or "(none)"), 60), f"{one.conversations:,}", *sizes]
     head = one.family.head
-    about = [words.title(head, 28), words.project(head.project, 12), day(one.family.last_event)]
-    return [words.text(words.id(head)), *about, f"{one.family.subagents:,}", *sizes]
+    about = [display.title(head, 28), display.project(head.project, 12), day(one.family.last_event)]
+    return [display.text(display.id(head)), *about, f"{one.family.subagents:,}", *sizes]
 
 
-def _steps(mark: Mark, space: Space, ranking: Ranking, words: Words) -> Lines:
+def _steps(mark: Mark, space: Space, ranking: Ranking, display: Display) -> Lines:
     lines = ["Retained is what a purge would free. Shared is held by others too."] * bool(ranking)
     lines.append(
         "What is removed frees its space as it leaves the trash, or at once with --keep 0."
@@ -67,17 +67,17 @@ def _steps(mark: Mark, space: Space, ranking: Ranking, words: Words) -> Lines:
         lines.append(f"Not counted: {count(len(space.unreadable), 'folder')} that cannot be read.")
     sizes = tallies(mark)
     if unused := sizes[Verdict.GARBAGE].bytes + sizes[Verdict.YOUNG].bytes:
-        lines.append(f"Nothing refers to {format_size(unused)}: {words.command('sweep')}")
+        lines.append(f"Nothing refers to {format_size(unused)}: {display.command('sweep')}")
     if space.parts[Part.TRASH]:
-        lines.append(f"To free the trash: {words.command('trash empty')}")
+        lines.append(f"To free the trash: {display.command('trash empty')}")
     if ranking and isinstance(ranking[0], Conversation):
-        command = words.command("purge", operands=[words.id(ranking[0].family.head)])
+        command = display.command("purge", operands=[display.id(ranking[0].family.head)])
         lines.append(f"To see what purging one would do: {command}")
     return lines
 
 
 def usage_json(mark: Mark, space: Space, ranking: Ranking) -> Json:
-    archived = mark.survey.standing.archived
+    archived = mark.survey.tags.archived
     conversations, projects = [], []
     for one in ranking:
         sizes = {"logs": one.logs, "retained": one.retained, "shared": one.shared}

@@ -1,6 +1,6 @@
 """The index: what each file yielded last time, in the user's cache folder.
 
-It only ever saves time. An entry is used as it stands if its file is untouched, by size, inode
+It only ever saves time. A record is used as it stands if its file is untouched, by size, inode
 and both times; no program can set the change time back. Otherwise the reader gets it as a hint,
 and checks the bytes. Whatever goes wrong here, the files are simply read again.
 """
@@ -28,7 +28,7 @@ _SIGNATURE = f"dsh-gc {__version__} index 3\n".encode()
 Stamp = tuple[File, ...]  # a file, and its write-ahead log if it has one
 
 
-class Entry(NamedTuple):
+class IndexRecord(NamedTuple):
     stamp: Stamp  # empty if the file's times could not vouch for what was read
     reading: Reading
 
@@ -48,7 +48,7 @@ def is_settled(stamp: Stamp, now: int) -> bool:
     return True
 
 
-def load(home: str) -> dict[str, Entry]:
+def load(home: str) -> dict[str, IndexRecord]:
     try:
         with open(_path(home), "rb") as file:
             signature, checksum, content = file.readline(100), file.read(32), file.read()
@@ -59,7 +59,7 @@ def load(home: str) -> dict[str, Entry]:
     return {}
 
 
-def save(home: str, index: dict[str, Entry]) -> list[str]:
+def save(home: str, index: dict[str, IndexRecord]) -> list[str]:
     """Returns the older index files that could not be removed."""
     path = _path(home)
     if resolves_inside(path, home):  # a preview writes nothing there
@@ -79,7 +79,7 @@ def save(home: str, index: dict[str, Entry]) -> list[str]:
 
 
 def drop_vanished(home: str) -> list[str]:
-    return save(home, {path: entry for path, entry in load(home).items() if os.path.exists(path)})
+    return save(home, {path: record for path, record in load(home).items() if os.path.exists(path)})
 
 
 def forget(home: str) -> list[str]:
@@ -104,7 +104,7 @@ class _Unpickler(pickle.Unpickler):
     """Builds our own records and nothing else, so a planted index cannot run code."""
 
     def find_class(self, module: str, name: str) -> Any:
-        for kind in (Cause, Entry, File, Header, Reading, SpillName, restore_findings):
+        for kind in (Cause, IndexRecord, File, Header, Reading, SpillName, restore_findings):
             if (kind.__module__, kind.__name__) == (module, name):
                 return kind
         raise pickle.UnpicklingError(name)

@@ -28,7 +28,7 @@ class Scanner:
         self._watcher, self._meanwhile = watcher, meanwhile
         self._now = time.time_ns()
         self._loaded = {} if settings.rescan else index.load(settings.home)
-        self._entries = dict(self._loaded)
+        self._records = dict(self._loaded)
         self._read_now: dict[str, index.Stamp] = {}
 
     def scan(self, files: Iterable[File], *, spills: bool = False) -> dict[str, Findings | OSError]:
@@ -38,11 +38,11 @@ class Scanner:
         for path, file in by_path.items():
             log = by_path.get(path + "-wal")
             stamp = (file, log) if log else (file,)
-            entry = self._entries.get(path)
+            record = self._records.get(path)
             if file.size == 0 and path.endswith(LOCK_NAME):
                 results[path] = _NOTHING
-            elif entry and stamp in (entry.stamp, self._read_now.get(path)):
-                results[path] = entry.reading.findings
+            elif record and stamp in (record.stamp, self._read_now.get(path)):
+                results[path] = record.reading.findings
             else:  # hard links are read once, unless their names make them read differently
                 key = (file.identity, path if log else os.path.basename(path))
                 unread.setdefault(key, []).append(stamp)
@@ -55,8 +55,8 @@ class Scanner:
     ) -> dict[str, Findings | OSError]:
         tasks = []
         for path, stamps in unread.items():
-            entry = self._entries.get(path)
-            earlier = entry.reading if entry and entry.reading.reusable else None
+            record = self._records.get(path)
+            earlier = record.reading if record and record.reading.reusable else None
             tasks.append(Task(path, stamps[0][0].size, spills, earlier))
         results: dict[str, Findings | OSError] = {}
         done, total = 0, sum(task.size for task in tasks)
@@ -69,13 +69,13 @@ class Scanner:
                     results[path] = reading.findings
                     self._read_now[path] = stamp
                     settled = index.is_settled(stamp, self._now)
-                    self._entries[path] = index.Entry(stamp if settled else (), reading)
+                    self._records[path] = index.IndexRecord(stamp if settled else (), reading)
             done += task.size
             self._watcher.scanned(done, total)
         return results
 
     def save(self, paths: Container[str]) -> None:
-        """Remember these files only: the entries of others hold titles that should be gone."""
-        kept = {p: e for p, e in self._entries.items() if p in paths and e.reading.reusable}
-        if kept != self._loaded or not kept:
-            index.save(self._settings.home, kept)
+        """Remember these files only: the records of others hold titles that should be gone."""
+        remembered = {p: e for p, e in self._records.items() if p in paths and e.reading.reusable}
+        if remembered != self._loaded or not remembered:
+            index.save(self._settings.home, remembered)

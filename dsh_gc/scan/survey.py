@@ -9,7 +9,7 @@ from functools import cache, cached_property, partial
 from dsh_gc.dsh.places import Places, find_places
 from dsh_gc.dsh.running import Running, find_running
 from dsh_gc.dsh.sessions import is_log_name
-from dsh_gc.dsh.storages import Standing, read_standing
+from dsh_gc.dsh.storages import SessionTags, read_tags
 from dsh_gc.dsh.store import Store, list_store
 from dsh_gc.dsh.variants import find_sources, measure_image
 from dsh_gc.errors import Cause, Problem
@@ -31,7 +31,7 @@ class Survey:
     places: Places
     now: int  # when the survey began
     running: Running | None
-    standing: Standing
+    tags: SessionTags
     store: Store
     sessions: Sequence[Session]
     others: Sequence[OtherRoot]
@@ -100,7 +100,7 @@ def take_survey(settings: Settings, watcher: Watcher, meanwhile: Callable[[], ob
         places=places,
         now=now,
         running=running,
-        standing=read_standing(places.storages),
+        tags=read_tags(places.storages),
         store=store,
         sessions=sessions,
         others=others,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dsh_gc.dsh.storages import Entry, open_storages
+from dsh_gc.dsh.storages import StorageEntry, open_storages
 from dsh_gc.errors import Cause, Problem
 from dsh_gc.nodes import Session
 from dsh_gc.scan.survey import Survey
@@ -11,14 +11,14 @@ from dsh_gc.scan.written import Written, inspect_written
 
 
 class Traces(NamedTuple):
-    entries: Sequence[Entry]
+    entries: Sequence[StorageEntry]
     written: Sequence[Written]
     warnings: Sequence[Problem]
 
 
 def find_traces(survey: Survey, sessions: Sequence[Session], written_files: bool) -> Traces:
     ids = {session.id for session in sessions}
-    entries: list[Entry] = []
+    entries: list[StorageEntry] = []
     warnings: list[Problem] = []
     for storage in open_storages(survey.places.storages, warnings):
         if storage.is_known:

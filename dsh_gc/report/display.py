@@ -35,7 +35,9 @@ _KINDS = {
 
 
 @dataclass
-class Words:
+class Display:
+    """How one invocation shows names, paths and the commands that it suggests."""
+
     home: str = ""
     full_ids: bool = False
     verbose: bool = False
@@ -95,10 +97,10 @@ class Words:
             position = flags.index("--grace")
             del flags[position : position + 2]
         if any(operand.startswith("-") for operand in operands):
-            words = [*rest, *flags, "--", *operands]
+            parts = [*rest, *flags, "--", *operands]
         else:
-            words = [*operands, *rest, *flags]
-        return self.text(" ".join(["dsh-gc", name, *map(_quote, words)]))
+            parts = [*operands, *rest, *flags]
+        return self.text(" ".join(["dsh-gc", name, *map(_quote, parts)]))
 
     def some(self, lines: Lines, most: int = 8) -> Lines:
         """The first of many lines, so that output fits a screen."""
