@@ -11,7 +11,8 @@ import zstandard
 
 from benchmarks import baselines, homes
 from benchmarks.processes import dsh_gc, execute
-from dsh_gc import api, margins
+from dsh_gc.api.undoing import undo
+from dsh_gc.model import margins
 from dsh_gc.sample.builder import HomeBuilder, frame, line
 
 
@@ -64,13 +65,14 @@ def test_plain_collector(home, rounds, size):
 _TIMED_SWEEP = """
 import gc, sys, time
 gc.set_threshold(1_000_000)  # as cli.main does
-from dsh_gc import api, cli
-def timed(*arguments, mark=api._mark):
+from dsh_gc import cli
+from dsh_gc.api import run
+def timed(*arguments, mark=run.take_mark):
     start = time.perf_counter()
     result = mark(*arguments)
     spent.append(time.perf_counter() - start)
     return result
-spent, api._mark, start = [], timed, time.perf_counter()
+spent, run.take_mark, start = [], timed, time.perf_counter()
 cli.cli(sys.argv[1:], standalone_mode=False)
 print(time.perf_counter() - start - sum(spent))
 """
@@ -111,7 +113,7 @@ def test_sweep(tmp_path, rounds, size):
         assert list(builder.store.glob("objects/*/*")) == [live.path]
         record("whole sweep", run.seconds, run.peak)
         record("sweep beyond marks", float(run.output.split()[-1]) - margins.SETTLE.total_seconds())
-        assert api.undo(builder.path).restored_files == count
+        assert undo(builder.path).restored_files == count
 
     rounds(one_round)
 

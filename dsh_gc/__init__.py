@@ -3,17 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from dsh_gc.errors import BusyError, Error, RefusedError, UsageError
-from dsh_gc.version import __version__
-from dsh_gc.watcher import Watcher
+from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError
+from dsh_gc.base.version import __version__
+from dsh_gc.model.watcher import Watcher
 
 if TYPE_CHECKING:
-    from dsh_gc.api import apply, mark, plan, undo
-    from dsh_gc.applying.receipt import Receipt
-    from dsh_gc.marking import Mark, Verdict
-    from dsh_gc.planning.plan import Plan
-    from dsh_gc.planning.selection import Purge
-    from dsh_gc.settings import Options
+    from dsh_gc.api.collecting import apply, plan
+    from dsh_gc.api.marking import mark
+    from dsh_gc.api.undoing import undo
+    from dsh_gc.model.mark import Mark, Verdict
+    from dsh_gc.model.plan import Plan
+    from dsh_gc.model.receipt import Receipt
+    from dsh_gc.model.settings import Options, Purge
 
 __all__ = [
     "BusyError",
@@ -35,9 +36,27 @@ __all__ = [
 ]
 
 
+_MODULES = {
+    "Mark": "model.mark",
+    "Options": "model.settings",
+    "Plan": "model.plan",
+    "Purge": "model.settings",
+    "Receipt": "model.receipt",
+    "Verdict": "model.mark",
+    "apply": "api.collecting",
+    "mark": "api.marking",
+    "plan": "api.collecting",
+    "undo": "api.undoing",
+}
+
+# `mark` is a function here, and a folder too. Python binds a folder's name on its first import
+# only, so that is done and undone now.
+import_module("dsh_gc.mark")
+del globals()["mark"]
+
+
 def __getattr__(name: str) -> object:
     """Load the collector on first use, so that `--help` and scanning processes start quickly."""
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = {"Options": "settings", "Verdict": "marking"}.get(name, "api")
-    return getattr(import_module(f"dsh_gc.{module}"), name)
+    return getattr(import_module(f"dsh_gc.{_MODULES[name]}"), name)

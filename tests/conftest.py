@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import tempfile
@@ -7,8 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from dsh_gc import margins
-from dsh_gc.sample.builder import HomeBuilder
+from dsh_gc.model import margins
+from dsh_gc.sample.builder import HomeBuilder, write
 from dsh_gc.scan import survey
 
 pytest.register_assert_rewrite("tests.support", "tests.faults")
@@ -63,3 +64,27 @@ def other_volume(tmp_path):
     folder = Path(tempfile.mkdtemp(dir=memory))
     yield folder
     shutil.rmtree(folder)
+
+
+@pytest.fixture
+def registered(home):
+    """A session that every storage names, beside another."""
+    stays, session = (
+        home.session("Stays"),
+        home.session("Top secret title", home.image("secret.png")),
+    )
+    home.register([session, stays], archived=[session], pinned=[stays, session])
+    registry = json.loads((home.path / "storages/workspace.json").read_bytes())
+    registry["global"]["future"] = {"field": "未知 \ud83d"}
+    text = json.dumps(registry, indent=2, ensure_ascii=False) + "\n"
+    write(home.path / "storages/workspace.json", text.encode(errors="backslashreplace"))
+    rows = {session.id: {"title": "Top secret title"}, stays.id: {"title": "Stays"}}
+    home.storage("session_projcache", 3, {"sessions": rows})
+    home.storage("message_feedback", 0, {"sessions": rows})
+    tasks = {f"task {n}": {"sessionId": one.id} for n, one in enumerate((stays, session, stays))}
+    home.storage("schedule", 1, {"tasks": tasks})
+    write(
+        home.path / f"storages/session_projcache/sessions/{session.id}.json.bak.1",
+        b"Top secret title",
+    )
+    return session

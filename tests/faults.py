@@ -43,14 +43,14 @@ class Fault:
 
     @contextmanager
     def striking(self):
-        from dsh_gc.files import absolute
+        from dsh_gc.base.filesystem import absolute
 
         self.exempt = absolute(os.environ["DSH_GC_CACHE"])
         with pytest.MonkeyPatch.context() as patch:
             for name in _STEPS:
                 patch.setattr(os, name, self.wrap(name, getattr(os, name)))
             if os.name == "nt":
-                from dsh_gc import windows
+                from dsh_gc.base import windows
 
                 patch.setattr(windows, "unlink_read_only", self.wrap("", windows.unlink_read_only))
             yield

@@ -7,6 +7,7 @@ import stat
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
@@ -119,3 +120,46 @@ class At(dsh_gc.Watcher):
     def reached(self, point):
         if point == self.point:
             self.action()
+
+
+def selected(home, *selectors):
+    return {one["title"] for one in ask(home, "purge", *selectors)["conversations"]}
+
+
+def purged(home, *selectors, code=0):
+    before = set(files(home).values())
+    ask(home, "purge", *selectors, "--apply", code=code)
+    return {path for path in before - set(files(home).values()) if "projcache" not in str(path)}
+
+
+def stored(home, name):
+    return json.loads((home.path / f"storages/{name}.json").read_bytes())
+
+
+# Takes a lease by DSH's protocol, written here apart from the product's own code.
+HOLD = """
+import ctypes, hashlib, os, sys
+path = os.path.join(sys.argv[1], "session.lock")
+if os.name == "nt":
+    name = "Local\\\\dsh-session-lock-" + hashlib.sha256(path.lower().encode()).hexdigest()
+    handle = ctypes.windll.kernel32.CreateSemaphoreW(None, 1, 1, name)
+    assert ctypes.windll.kernel32.WaitForSingleObject(handle, 0) == 0
+else:
+    import fcntl
+    fcntl.flock(file := open(path, "a"), fcntl.LOCK_EX | fcntl.LOCK_NB)
+print(flush=True)
+sys.stdin.read()
+"""
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
+    ) as process:
+        assert process.stdout.readline()
+        yield process
+
+
+def holding(session):
+    return running([sys.executable, "-c", HOLD, str(session.folder)])

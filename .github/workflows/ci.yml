@@ -25,6 +25,7 @@ jobs:
       - run: python -m pip install -e ".[dev]"
       - run: ruff check .
       - run: ruff format --check .
+      - run: lint-imports
       - run: mypy
       - run: pytest -n auto
       - if: runner.os == 'Linux'

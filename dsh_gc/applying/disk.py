@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from dsh_gc.dsh.home import OWN_PREFIX
-from dsh_gc.files import entries, is_link
+from dsh_gc.base.filesystem import entries, is_link
+from dsh_gc.model.places import OWN_PREFIX
 
 if sys.platform == "win32":
-    from dsh_gc import windows
+    from dsh_gc.base import windows
 
 _DENIED, _IN_USE = 5, 32  # Windows' error codes
 _PAUSES = (0.05, 0.1, 0.2, 0.4)

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from dsh_gc.dsh.places import Places
-from dsh_gc.errors import BusyError
+from dsh_gc.base.errors import BusyError
+from dsh_gc.model.places import Places
 
 if sys.platform == "win32":
     from blake3 import blake3
 
-    from dsh_gc import windows
+    from dsh_gc.base import windows
 
     @contextmanager
     def _lock_folder(folder: str) -> Iterator[None]:

@@ -5,18 +5,24 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from threading import Event
+from typing import NamedTuple
 
 from dsh_gc.applying import disk
-from dsh_gc.applying.receipt import Receipt
-from dsh_gc.dsh.leases import lease
+from dsh_gc.base.errors import BusyError
+from dsh_gc.base.files import File, Identity
+from dsh_gc.base.filesystem import describe, is_unchanged
+from dsh_gc.base.problems import reason
+from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import LOCK_NAME
-from dsh_gc.errors import BusyError, reason
-from dsh_gc.files import File, Identity, describe, is_unchanged
-from dsh_gc.journal import Item
-from dsh_gc.nodes import Session
-from dsh_gc.planning.plan import PurgedFamily, Removal
+from dsh_gc.model.journal import Item
+from dsh_gc.model.nodes import Session
+from dsh_gc.model.plan import PurgedFamily, Removal
+from dsh_gc.model.receipt import Receipt
 
-Move = tuple[Removal, Item]
+
+class Move(NamedTuple):
+    removal: Removal
+    item: Item
 
 
 class ChangeGuard:
@@ -59,6 +65,7 @@ def move_families(
     families: Sequence[PurgedFamily],
     moves: Iterable[Move],
     guard: ChangeGuard,
+    host: Host,
     receipt: Receipt,
     stop: Event,
 ) -> list[PurgedFamily]:
@@ -75,7 +82,7 @@ def move_families(
                 if path not in items:
                     raise OSError(errno.EXDEV, "there is no trash on its volume")
                 if path in sessions:
-                    _move_session(sessions[path], items[path], guard)
+                    _move_session(sessions[path], items[path], guard, host)
                 else:
                     disk.rename(path, items[path].trashed)
                 moved.append(items[path])
@@ -90,11 +97,11 @@ def move_families(
     return staying
 
 
-def _move_session(session: Session, item: Item, guard: ChangeGuard) -> None:
+def _move_session(session: Session, item: Item, guard: ChangeGuard, host: Host) -> None:
     """The lease is given up after the rename, so a family of thousands needs one descriptor."""
     had_lock = os.path.lexists(os.path.join(session.path, LOCK_NAME))
     try:
-        with lease(session.path):
+        with host.lease(session.path):
             if not all(guard.allows(file, follow=True) for file in session.files):
                 raise OSError(errno.ESTALE, "it has changed since the mark")
             disk.rename(item.origin, item.trashed)

@@ -1,61 +1,20 @@
-"""What a run really did."""
+"""Naming a run, and storing its receipt."""
 
 import json
 import os
 import time
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from dsh_gc.applying import disk
-from dsh_gc.dsh.home import own_folder
-from dsh_gc.errors import Cause, Problem, reason
-from dsh_gc.files import plain
-from dsh_gc.planning.plan import Plan
+from dsh_gc.base.problems import Cause, Problem, reason
+from dsh_gc.model.commands import Command
+from dsh_gc.model.places import own_folder
+from dsh_gc.model.receipt import Receipt
 
 FORMAT = 1
 
 
-class Failure(NamedTuple):
-    path: str
-    reason: str
-
-
-def _new_run() -> str:
-    return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-
-
-@dataclass(eq=False)
-class Receipt:
-    command: str
-    run: str = field(default_factory=_new_run)
-    trashed_files: int = 0  # a session's folder counts as one
-    trashed_bytes: int = 0
-    deleted_files: int = 0
-    freed_bytes: int = 0
-    restored_files: int = 0
-    failures: list[Failure] = field(default_factory=list)
-    interrupted: bool = False
-
-    keep_until: int | None = None
-    purged_sessions: list[str] = field(default_factory=list)
-    restored_sessions: int = 0
-    undone_runs: list[str] = field(default_factory=list)
-    expired_runs: list[str] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)
-    plan: Plan | None = field(default=None, repr=False)
-
-    @property
-    def is_complete(self) -> bool:
-        return not (self.failures or self.interrupted)
-
-    def fail(self, path: str, cause: str | OSError) -> None:
-        self.failures.append(
-            Failure(plain(path), cause if isinstance(cause, str) else reason(cause))
-        )
-
-    def count_deletion(self, freed: int) -> None:
-        self.deleted_files += 1
-        self.freed_bytes += freed
+def new_receipt(command: Command) -> Receipt:
+    return Receipt(command, f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
 
 
 def save_receipt(home: str, receipt: Receipt) -> None:

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from dsh_gc.applying import disk
-from dsh_gc.dsh.home import OWN_PREFIX
-from dsh_gc.dsh.store import content_digest, is_leaf_name, link_path, object_path
-from dsh_gc.nodes import Attached
+from dsh_gc.base.filesystem import content_digest
+from dsh_gc.dsh.names import is_leaf_name, link_path, object_path
+from dsh_gc.model.nodes import Attached
+from dsh_gc.model.places import OWN_PREFIX
 from dsh_gc.scan.streams import chunks_of
 
 SET_ASIDE = OWN_PREFIX + "-corrupt"

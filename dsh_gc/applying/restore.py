@@ -7,16 +7,20 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from dsh_gc.applying import disk
-from dsh_gc.applying.receipt import Receipt
 from dsh_gc.applying.trash import close_if_empty, is_within_reach, set_state, write_journal
-from dsh_gc.dsh.places import Places
+from dsh_gc.base.filesystem import entries
+from dsh_gc.base.paths import plain
+from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import LOCK_NAME, generation, session_folders, session_id
-from dsh_gc.dsh.storages import Storage, StorageEntry
-from dsh_gc.files import entries, plain
-from dsh_gc.journal import Item, Journal, State
-from dsh_gc.nodes import Session, Variant
-from dsh_gc.planning.plan import CACHE_RECORD
-from dsh_gc.scan.trash import Trashed
+from dsh_gc.model.host import StorageEntry
+from dsh_gc.model.journal import Item, Journal, State
+from dsh_gc.model.nodes import Session, Variant
+from dsh_gc.model.places import Places
+from dsh_gc.model.plan import CACHE_RECORD
+from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.trash import Trashed
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.scan.journals import in_trash
 
 
 def put_back(wanted: Iterable[Trashed], receipt: Receipt) -> set[str]:
@@ -33,7 +37,9 @@ def put_back(wanted: Iterable[Trashed], receipt: Receipt) -> set[str]:
     return stuck
 
 
-def undo_run(journal: Journal, places: Places, receipt: Receipt) -> None:
+def undo_run(
+    journal: Journal, places: Places, host: Host, receipt: Receipt, watcher: Watcher
+) -> None:
     """Attachments, then sessions, then their entries: no session is ever back without its files.
 
     Repeating any part is harmless, so this also recovers a run that was killed, in or out.
@@ -42,9 +48,11 @@ def undo_run(journal: Journal, places: Places, receipt: Receipt) -> None:
         return
     journal = set_state(journal, State.OPEN)
     receipt.undone_runs.append(journal.run)
-    held = journal.held()
+    watcher.reached("reopened")
+    held = in_trash(journal)
     sessions = [item for item in held if item.kind == Session.kind]
     is_done = _restore_all(journal, (item for item in held if item.kind != Session.kind), receipt)
+    watcher.reached("files back")
     if is_done:
         is_done = _restore_all(
             journal, _without_duplicates(journal, sessions, places, receipt), receipt
@@ -52,9 +60,12 @@ def undo_run(journal: Journal, places: Places, receipt: Receipt) -> None:
     else:
         for item in sessions:
             receipt.fail(item.origin, "waits in the trash for its attachments")
+    watcher.reached("sessions back")
 
     left = {_id(item) for item in journal.items if item.kind == Session.kind and not _is_back(item)}
-    is_done &= _restore_entries([e for e in journal.entries if e.session not in left], receipt)
+    is_done &= _restore_entries(
+        [e for e in journal.entries if e.session not in left], host, receipt
+    )
     if is_done and not close_if_empty(journal):  # what is left was in the way of something
         journal = replace(journal, entries=tuple(e for e in journal.entries if e.session in left))
         write_journal(journal)
@@ -121,24 +132,11 @@ def _clear_husk(folder: str) -> None:
     disk.remove_if_empty(folder)
 
 
-def _restore_entries(removed: list[StorageEntry], receipt: Receipt) -> bool:
-    is_done = True
-    for path in sorted({entry.storage for entry in removed}):
-        try:
-            disk.discard_staged(os.path.dirname(path))
-            storage = Storage(path)
-            if not storage.is_known:
-                receipt.fail(path, "now has a version that dsh-gc does not know, and is left alone")
-            elif storage.restore(entry for entry in removed if entry.storage == path):
-                disk.write_atomically(path, storage.encode())
-        except FileNotFoundError:  # DSH has dropped this storage, or the user has reset it
-            pass
-        except ValueError:
-            receipt.fail(path, "is not valid JSON, and is left alone")
-        except OSError as error:
-            receipt.fail(path, error)
-            is_done = False
-    return is_done
+def _restore_entries(removed: list[StorageEntry], host: Host, receipt: Receipt) -> bool:
+    failures = host.restore(removed)
+    for path, why in failures.items():
+        receipt.fail(path, why)
+    return not any(isinstance(why, OSError) for why in failures.values())
 
 
 def _id(item: Item) -> str:

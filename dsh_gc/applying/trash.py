@@ -7,22 +7,25 @@ from dataclasses import replace
 from threading import Event
 
 from dsh_gc.applying import disk
-from dsh_gc.applying.receipt import Receipt
-from dsh_gc.files import ancestor, entries, resolves_inside
-from dsh_gc.journal import VOLUME_TRASH, Item, Journal, State, encode, home_trash
-from dsh_gc.margins import nanoseconds
-from dsh_gc.nodes import Link, Spill
-from dsh_gc.planning.plan import Plan, Removal
+from dsh_gc.applying.moves import Move
+from dsh_gc.base.filesystem import entries, resolves_inside
+from dsh_gc.base.paths import ancestor
+from dsh_gc.model.journal import VOLUME_TRASH, Item, Journal, State, encode, home_trash
+from dsh_gc.model.margins import nanoseconds
+from dsh_gc.model.nodes import Link, Spill
+from dsh_gc.model.plan import Plan, Removal
+from dsh_gc.model.receipt import Receipt
+from dsh_gc.scan.journals import in_trash, unplugged_trash
 
 
-def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[tuple[Removal, Item]]]:
+def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
     """Write and sync the journal. Nothing has moved yet."""
     survey = plan.mark.survey
     home = survey.settings.home
     disk.make_folder(main_trash := home_trash(home))
     home_device = os.stat(main_trash).st_dev
     beside: dict[tuple[str, int], str | None] = {}
-    moves: list[tuple[Removal, Item]] = []
+    moves: list[Move] = []
     for move in plan.moves:
         trash: str | None = main_trash
         if move.files[0].device != home_device:
@@ -34,7 +37,7 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[tuple[Removal,
             receipt.fail(move.path, "its volume has no place for a trash outside the sessions")
             continue
         trashed = f"{trash}{os.sep}{receipt.run}{os.sep}{len(moves)}"
-        moves.append((move, Item(move.kind, move.path, trashed, move.frees)))
+        moves.append(Move(move, Item(move.kind, move.path, trashed, move.frees)))
 
     modes = {}
     for folder in {
@@ -88,7 +91,7 @@ def set_state(journal: Journal, state: State) -> Journal:
 
 def is_within_reach(journal: Journal, receipt: Receipt) -> bool:
     """An absent trash must not be taken for an empty one, or its journal would be dropped."""
-    if trash := journal.out_of_reach():
+    if trash := unplugged_trash(journal):
         advice = "Reconnect its drive or, if it is gone for good, make that folder"
         receipt.fail(trash, f"holds a part of run {journal.run}, but is not there. {advice}")
     return not trash
@@ -96,7 +99,7 @@ def is_within_reach(journal: Journal, receipt: Receipt) -> bool:
 
 def close_if_empty(journal: Journal) -> bool:
     """Drop the journal of a run that holds nothing any more."""
-    if journal.held():
+    if in_trash(journal):
         return False
     for folder in journal.folders:
         disk.sync_folder(folder)

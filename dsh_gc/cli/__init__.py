@@ -8,9 +8,9 @@ import sys
 
 import click
 
+from dsh_gc.base.version import __version__
 from dsh_gc.cli import changing, demo, looking
 from dsh_gc.cli.invocation import Group
-from dsh_gc.version import __version__
 
 
 @click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})

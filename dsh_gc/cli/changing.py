@@ -11,8 +11,8 @@ from dsh_gc.cli import options
 from dsh_gc.cli.invocation import Group, Invocation, invoked
 
 if TYPE_CHECKING:
-    from dsh_gc.applying.receipt import Receipt
-    from dsh_gc.planning.plan import Plan
+    from dsh_gc.model.plan import Plan
+    from dsh_gc.model.receipt import Receipt
 
 DAMAGE_FOUND, DONE_IN_PART = 1, 5
 
@@ -29,15 +29,15 @@ def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
     and what failed uploads left behind. A sweep never removes a session, and is safe while DSH
     runs. To have the space back at once, quit DSH and add --keep 0.
     """
-    from dsh_gc import api
+    from dsh_gc.api import collecting
     from dsh_gc.report.plans import sweep_lines
 
     if apply:
         _show_receipt(
-            call, api.apply(call.home, call.options, plan_id=plan_id, watcher=call.watcher)
+            call, collecting.apply(call.home, call.options, plan_id=plan_id, watcher=call.watcher)
         )
     else:
-        plan = api.plan(call.mark())
+        plan = collecting.plan(call.mark())
         _preview(call, plan, lambda: sweep_lines(plan, call.display, call.flags(["keep"])))
 
 
@@ -63,18 +63,18 @@ def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: An
     A conversation must fit every selector given. Its subagents go with it, and its forks stay.
     A pinned or scheduled one goes only when you give its id. Quit DSH before --apply.
     """
-    from dsh_gc import api
-    from dsh_gc.planning.selection import Purge
+    from dsh_gc.api import collecting
+    from dsh_gc.model.settings import Purge
     from dsh_gc.report.plans import purge_lines
 
     request = Purge(**selectors)
     if apply:
-        receipt = api.apply(
+        receipt = collecting.apply(
             call.home, call.options, purge=request, plan_id=plan_id, watcher=call.watcher
         )
         _show_receipt(call, receipt)
     else:
-        plan = api.plan(call.mark(), request)
+        plan = collecting.plan(call.mark(), request)
         flags = call.flags([*(selectors.keys() - {"ids"}), "keep"])
         _preview(call, plan, lambda: purge_lines(plan, call.display, flags, request.ids))
 
@@ -88,10 +88,10 @@ def undo(call: Invocation, run: str | None) -> None:
 
     RUN picks another run: see dsh-gc trash list. This acts at once and never overwrites a file.
     """
-    from dsh_gc import api
+    from dsh_gc.api import undoing
     from dsh_gc.report.receipts import receipt_json, undo_lines
 
-    receipt = api.undo(call.home, run)
+    receipt = undoing.undo(call.home, run, watcher=call.watcher)
     call.show(
         lambda: undo_lines(receipt, call.display),
         lambda: receipt_json(receipt, call.display.home),
@@ -110,14 +110,12 @@ def trash() -> None:
 @invoked
 def list_runs(call: Invocation) -> None:
     """Show the runs that can be undone."""
-    from dsh_gc.journal import read_journals
+    from dsh_gc.api import undoing
     from dsh_gc.report.receipts import trash_json, trash_lines
 
     home = call.display.home
-    journals, warnings = read_journals(home)
-    call.show(
-        lambda: trash_lines(journals, call.display), lambda: trash_json(journals, home), warnings
-    )
+    runs, warnings = undoing.list_trash(call.home)
+    call.show(lambda: trash_lines(runs, call.display), lambda: trash_json(runs, home), warnings)
 
 
 @trash.command()
@@ -129,14 +127,16 @@ def empty(call: Invocation, apply: bool, plan_id: str | None) -> None:
 
     The home is marked again, and whatever is referenced by now is put back instead.
     """
-    from dsh_gc import api
-    from dsh_gc.planning.sweep import plan_emptying
+    from dsh_gc.api import collecting
     from dsh_gc.report.plans import emptying_lines
 
     if apply:
-        _show_receipt(call, api.empty_trash(call.home, call.options, plan_id, call.watcher))
+        _show_receipt(
+            call,
+            collecting.empty_trash(call.home, call.options, plan_id=plan_id, watcher=call.watcher),
+        )
     else:
-        plan = plan_emptying(call.mark())
+        plan = collecting.plan_empty_trash(call.mark())
         _preview(call, plan, lambda: emptying_lines(plan, call.display))
 
 
@@ -159,7 +159,7 @@ def check(call: Invocation, read_data: bool, repair: bool, sources: tuple[str, .
     network but an image that was deleted. Putting the same bytes back revives the session.
     Copies are found and verified by SHA-256, whatever they are called.
     """
-    from dsh_gc import checking
+    from dsh_gc.api import checking
     from dsh_gc.report.checks import check_json, check_lines
 
     if sources and not repair:

@@ -1,11 +1,9 @@
 """`demo`: the real commands, on a sample home."""
 
-import os
-
 import click
 
+from dsh_gc.base.errors import UsageError
 from dsh_gc.cli import options
-from dsh_gc.errors import reason
 
 _STEPS = (["mark"], ["sweep", "--apply"], ["undo"])
 
@@ -18,22 +16,13 @@ def demo(context: click.Context, folder: str | None) -> None:
 
     DIR must be new or empty. By default, it is a new folder in the temp folder.
     """
-    import tempfile
-    from pathlib import Path
-
+    from dsh_gc.api.demo import make_demo_home
     from dsh_gc.report.display import Display
-    from dsh_gc.sample.story import build_demo_home
 
     try:
-        home = os.path.abspath(folder or tempfile.mkdtemp(prefix="dsh-gc-demo-"))
-        os.makedirs(home, exist_ok=True)
-        if os.listdir(home):
-            raise click.UsageError(f"{home} is not empty. Name a new folder, or none.")
-        build_demo_home(Path(home))
-    except OSError as error:
-        raise click.UsageError(
-            f"The sample cannot be written: {reason(error)}. Name another folder."
-        ) from None
+        home = make_demo_home(folder)
+    except UsageError as error:
+        raise click.UsageError(str(error)) from None
 
     display = Display(home_flags=["--home", home])
     click.echo(

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 import click
 
-from dsh_gc.errors import Error, Problem, RefusedError, os_errors
-from dsh_gc.units import format_duration
+from dsh_gc.base.errors import Error, RefusedError, os_errors
+from dsh_gc.base.problems import Problem
+from dsh_gc.base.units import format_duration
 
 if TYPE_CHECKING:
-    from dsh_gc.marking import Mark
+    from dsh_gc.model.mark import Mark
     from dsh_gc.report.data import Json
 
 Parameters = ParamSpec("Parameters")
@@ -35,8 +36,8 @@ class Invocation:
     def __init__(self, values: dict[str, Any]) -> None:
         """Takes the shared options out of `values`."""
         from dsh_gc.cli.progress import Progress
+        from dsh_gc.model.settings import Options
         from dsh_gc.report.display import Display
-        from dsh_gc.settings import Options
 
         self._context = click.get_current_context()
         self.home: str | None = values.pop("home")
@@ -65,9 +66,9 @@ class Invocation:
         return flags
 
     def mark(self) -> Mark:
-        from dsh_gc import api
+        from dsh_gc.api import marking
 
-        mark = api.mark(self.home, self.options, watcher=self.watcher)
+        mark = marking.mark(self.home, self.options, watcher=self.watcher)
         self.display.learn(mark)
         return mark
 
@@ -128,12 +129,12 @@ def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Cal
 
     @wraps(command)
     def run(**values: Any) -> None:
-        from dsh_gc.dsh.home import find_home
+        from dsh_gc.api.config import locate_home
 
         invocation = Invocation(values)
         try:
             with os_errors():
-                invocation.display.home = find_home(invocation.home)
+                invocation.display.home = locate_home(invocation.home)
                 command(invocation, **values)  # type: ignore[call-arg]
         except Error as error:
             invocation.fail(error)

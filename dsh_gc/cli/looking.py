@@ -11,10 +11,10 @@ from dsh_gc.cli.invocation import Invocation, invoked
 @invoked
 def mark(call: Invocation) -> None:
     """Show what is in use, and what is garbage."""
-    from dsh_gc.explain.advice import summarise
+    from dsh_gc.api import questions
     from dsh_gc.report.marks import mark_json, mark_lines
 
-    summary = summarise(call.mark())
+    summary = questions.summary(call.mark())
     call.show_marked(
         summary.mark, lambda: mark_lines(summary, call.display), lambda: mark_json(summary)
     )
@@ -30,10 +30,10 @@ def why(call: Invocation, query: str) -> None:
     Give the start of a digest, an attachment's name, a path in the store, any file on this
     computer (it is matched by content), or a session id.
     """
-    from dsh_gc.explain.why import explain
+    from dsh_gc.api import questions
     from dsh_gc.report.answers import why_json, why_lines
 
-    answer = explain(call.mark(), query)
+    answer = questions.why(call.mark(), query)
     call.show_marked(answer.mark, lambda: why_lines(answer, call.display), lambda: why_json(answer))
 
 
@@ -52,17 +52,12 @@ def why(call: Invocation, query: str) -> None:
 @invoked
 def usage(call: Invocation, by: str, top: int) -> None:
     """Show where the space is, and what a purge would free."""
-    from dsh_gc.explain.retained import rank_conversations, rank_projects
-    from dsh_gc.explain.space import measure_space
+    from dsh_gc.api import questions
     from dsh_gc.report.usages import usage_json, usage_lines
 
-    mark = call.mark()
-    space = measure_space(mark)
-    ranking = rank_projects(mark) if by == "project" else rank_conversations(mark)
+    found = questions.usage(call.mark(), by_project=by == "project")
     call.show_marked(
-        mark,
-        lambda: usage_lines(mark, space, ranking, top, call.display),
-        lambda: usage_json(mark, space, ranking),
+        found.mark, lambda: usage_lines(found, top, call.display), lambda: usage_json(found)
     )
 
 
@@ -76,13 +71,13 @@ def report(call: Invocation, file: str) -> None:
     The page is one file and loads nothing from the network. It shows titles and images, so
     share it with care.
     """
-    from dsh_gc.explain.retained import rank_conversations
-    from dsh_gc.explain.space import measure_space
+    from dsh_gc.api import questions
+    from dsh_gc.api.saving import save_output
+    from dsh_gc.report.data import saved_json
     from dsh_gc.report.page import render_page
-    from dsh_gc.report.saving import save_output, saved_json
 
     mark = call.mark()
-    page = render_page(mark, measure_space(mark), rank_conversations(mark), call.display)
+    page = render_page(questions.usage(mark), questions.gallery(mark), call.display)
     path = save_output(file, page)
     line = f"Wrote {call.display.text(path)}. Next, open it in a browser."
     call.show_marked(mark, lambda: [line], lambda: saved_json(mark, path))
@@ -101,11 +96,13 @@ def report(call: Invocation, file: str) -> None:
 @invoked
 def graph(call: Invocation, session: str | None, form: str | None, output: str | None) -> None:
     """Export the graph of the home, or of one session's family."""
+    from dsh_gc.api import questions
+    from dsh_gc.api.saving import save_output
+    from dsh_gc.report.data import saved_json
     from dsh_gc.report.export import encode_graph, graph_json
-    from dsh_gc.report.saving import save_output, saved_json
 
     mark = call.mark()
-    body = graph_json(mark, session, call.display)
+    body = graph_json(questions.graph(mark, session), call.display)
     if output:
         path = save_output(output, encode_graph(body, form or output.rpartition(".")[2].lower()))
         line = f"Wrote {call.display.text(path)}."

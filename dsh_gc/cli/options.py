@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from dsh_gc.units import parse_duration, parse_size
+from dsh_gc.base.units import parse_duration, parse_size
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

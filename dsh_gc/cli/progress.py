@@ -6,7 +6,7 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from dsh_gc.watcher import Watcher
+from dsh_gc.model.watcher import Watcher
 
 if TYPE_CHECKING:
     import rich.progress

@@ -3,11 +3,10 @@
 import os
 from itertools import pairwise
 
-from dsh_gc.errors import UsageError
-from dsh_gc.files import absolute, plain
-
-# Whatever dsh-gc puts outside its own folder has a name that starts so.
-OWN_PREFIX = ".dsh-gc"
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.paths import plain
+from dsh_gc.model.places import OWN_PREFIX
 
 _MARKERS = ("sessions", "attachments", "storages", "profiles", ".anonymous-user-id")
 
@@ -49,11 +48,6 @@ def find_home(given: str | os.PathLike[str] | None) -> str:
             "Name yours with --home PATH, or try a sample with: dsh-gc demo"
         )
     return home
-
-
-def own_folder(home: str) -> str:
-    """Where dsh-gc keeps its configuration, journals, trash and receipts."""
-    return os.path.join(home, "plugin-data", "dsh-gc")
 
 
 def is_derived(folder: str, name: str, home: str) -> bool:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
+from dsh_gc.base.paths import plain
 from dsh_gc.dsh.sessions import LOCK_NAME
-from dsh_gc.files import plain
 
 if sys.platform == "win32":
-    from dsh_gc import windows
+    from dsh_gc.base import windows
 else:
     import fcntl
 

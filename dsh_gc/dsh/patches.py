@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from dsh_gc.errors import Cause, Problem
-from dsh_gc.files import absolute, ancestor, can_be_path, entries, plain
+from dsh_gc.base.filesystem import absolute, entries
+from dsh_gc.base.paths import ancestor, can_be_path, plain
+from dsh_gc.base.problems import Cause, Problem
 
 _PATCH = "cordis.patch.yml"
 _OUR_CONCERN = re.compile(rb"session|attachment|spill|storage")

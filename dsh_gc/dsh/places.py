@@ -8,36 +8,18 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
+from dsh_gc.base.filesystem import absolute, resolves_inside
+from dsh_gc.base.paths import ancestor, can_be_path, plain
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.patches import Code, Row, patch_files, read_rows
-from dsh_gc.errors import Cause, Problem
-from dsh_gc.files import absolute, ancestor, can_be_path, plain, resolves_inside
+from dsh_gc.model.places import Places
 
 _STOCK_BACKEND = "@deepseek-ai/dsh-session-persistence-jsonl"
 _STOCK_BACKEND_IDS = ("session-persistence-jsonl", "sessions")
 _QUOTED = r"""(?:'[^'\\]*'|"[^"\\]*")"""
 _HOME_PATH = re.compile(rf"dshHomePath\(\s*((?:{_QUOTED}\s*(?:,\s*)?)*)\)")
-
-
-@dataclass
-class Places:
-    home: str
-    session_roots: list[str] = field(default_factory=list)
-    databases: list[str] = field(default_factory=list)
-    store_homes: list[str] = field(default_factory=list)
-    spill_roots: list[str] = field(default_factory=list)
-    storages: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-
-    @property
-    def stores(self) -> list[str]:
-        return [os.path.join(home, "attachments", "v1") for home in self.store_homes]
-
-    @property
-    def caches(self) -> list[str]:
-        return [os.path.join(home, "cache", "attachments") for home in self.store_homes]
 
 
 def find_places(home: str) -> Places:

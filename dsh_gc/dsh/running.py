@@ -5,24 +5,18 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 import psutil
 
 from dsh_gc.dsh.home import resolve_home
 from dsh_gc.dsh.leases import lease_holders
-from dsh_gc.dsh.places import Places
 from dsh_gc.dsh.sessions import session_folders
+from dsh_gc.model.host import Running
+from dsh_gc.model.places import Places
 
 _PROGRAM = re.compile(r"dsh(\.exe|\.[cm]?js)?|(dsh[- ]desktop|deepseek[- ]harness).*", re.I)
 _INTERPRETER = re.compile(r"(node|nodejs|bun|deno|electron)(\.exe)?", re.I)
 _PACKAGE = re.compile(r"@deepseek-ai[\\/+]dsh([\\/@]|$)|deepseek-harness[\\/]apps[\\/]")
-
-
-class Running(NamedTuple):
-    evidence: str
-    since: int | None
-    is_hidden: bool = False  # by an agent's sandbox, which hides the temp folder too
 
 
 def find_running(places: Places) -> Running | None:

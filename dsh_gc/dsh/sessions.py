@@ -5,25 +5,16 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
-from dsh_gc.files import entries
+from dsh_gc.base.filesystem import entries
+from dsh_gc.model.nodes import Header
 
 LOCK_NAME = "session.lock"
 
 _GENERATION = re.compile(r"session(?:\.v([0-9]+))?\.jsonl(?:\.zstd)?")
 _LOG_LIKE = re.compile(r"session.*\.jsonl|\.jsonl\.zstd", re.IGNORECASE)
 _YEAR_9000 = 221_845_392_000_000
-
-
-class Header(NamedTuple):
-    id: str
-    created: int | None
-    cwd: str | None
-    parent: str | None
-    is_subagent: bool
-    is_seeded: bool  # v2 and later: the log begins with its parent's events
-    seed_length: int  # v0 and v1: how many of them
 
 
 def parse_header(line: bytes) -> Header | None:

@@ -5,9 +5,9 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from hashlib import sha256
 
-from dsh_gc.files import File, absolute, describe, entries, is_link
+from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import absolute, describe, entries, is_link
 
 _FOLDER = re.compile(r"session-([0-9a-f]{12})")
 _FILE = re.compile(r"([0-9a-f]{12})-.+", re.DOTALL)
@@ -24,10 +24,6 @@ def spill_key(folder_name: str, name: str) -> str | None:
 
 def key_of(path: str) -> str | None:
     return spill_key(*path.split(os.sep)[-2:])
-
-
-def owner_key(session_id: str) -> str:
-    return sha256(session_id.encode(errors="replace")).hexdigest()[:12]
 
 
 def is_written_by_dsh(name: str) -> bool:

@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from dsh_gc.errors import Cause, Problem, reason
-from dsh_gc.files import File, describe, entries
+from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import describe, entries
+from dsh_gc.base.problems import Cause, Problem, reason
+from dsh_gc.model.host import CacheRecords, SessionTags, StorageEntry
 
 _VERSIONS = {
     "workspace.json": 2,
@@ -19,29 +20,6 @@ _VERSIONS = {
 _ARCHIVED, _PINNED = ("global", "archivedSessionIds"), ("global", "pinnedSessionIds")
 _WORKSPACES, _TASKS = ("tables", "workspaces"), ("tables", "tasks")
 _SESSIONS = ("tables", "sessions")
-
-CacheRecords = Mapping[str, Sequence[File]]
-
-
-class StorageEntry(NamedTuple):
-    """One mention of a session in a storage, with all that is needed to put it back."""
-
-    session: str
-    storage: str
-    place: tuple[str, ...]  # the keys that lead to the list or table that holds it
-    position: int
-    key: str
-    value: Any  # a table's record; for a member of a workspace, that workspace's path
-
-
-@dataclass
-class SessionTags:
-    """What the user has said about sessions, in DSH."""
-
-    archived: set[str] = field(default_factory=set)
-    pinned: set[str] = field(default_factory=set)
-    scheduled: set[str] = field(default_factory=set)
-    unreadable: list[str] = field(default_factory=list)
 
 
 class Storage:
@@ -82,15 +60,15 @@ class Storage:
             session = self._at((*place, key, "sessionId"), str) if place == _TASKS else key
             yield StorageEntry(session, self.path, place, position, key, record)
 
-    def remove(self, sessions: Collection[str]) -> bool:
-        """Drop these sessions' entries, and say whether there were any."""
+    def remove(self, sessions: Collection[str]) -> list[StorageEntry]:
+        """Drop these sessions' entries, and return them."""
         found = [entry for entry in self.entries() if entry.session in sessions]
         for entry in reversed(found):
             if self.name == "workspace.json":
                 del self._at(entry.place, list)[entry.position]
             else:
                 del self._at(entry.place, dict)[entry.key]
-        return bool(found)
+        return found
 
     def restore(self, removed: Iterable[StorageEntry]) -> bool:
         """Merge entries into today's content, and say whether any was absent."""
@@ -150,7 +128,7 @@ def read_tags(folders: Iterable[str]) -> SessionTags:
     return tags
 
 
-def cache_records(folders: Iterable[str], ids: Container[str] | None = None) -> CacheRecords:
+def list_cache_records(folders: Iterable[str], ids: Container[str] | None = None) -> CacheRecords:
     """The projection cache's files, which hold titles and first prompts, by session id."""
     records: dict[str, list[File]] = {}
     for folder in folders:

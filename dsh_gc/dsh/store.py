@@ -1,61 +1,25 @@
 """The attachment store and the cache of request images."""
 
-import hashlib
 import os
 import re
-import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
-from dsh_gc.dsh.places import Places
-from dsh_gc.errors import Cause, Problem, reason
-from dsh_gc.files import File, describe, entries, is_link
-from dsh_gc.nodes import FileObject, Image, Link, Staging, Variant
+from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import content_digest, describe, entries, is_link
+from dsh_gc.base.problems import Cause, Problem, reason
+from dsh_gc.dsh.names import fold, is_leaf_name
+from dsh_gc.model.nodes import FileObject, Image, Link, Staging, Variant
+from dsh_gc.model.places import Places
+from dsh_gc.model.survey import Store
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 _STAGED_OBJECT = re.compile(_UUID)
 _STAGED_VARIANT = re.compile(rf"[0-9a-f]{{64}}\.{_UUID}\.tmp")
 _FAN_OUT = re.compile(r"[0-9a-f]{2}")
-_NOT_A_LEAF = re.compile(r'[\x00-\x1f\x7f<>:"|?*/\\]|[. ]\Z|\A\Z')
 _CLUTTER = re.compile(
     r"\A(\.DS_Store|Thumbs\.db|desktop\.ini)\Z|\A\._|conflict|冲突|副本| copy\b", re.IGNORECASE
 )
-
-
-@dataclass
-class Store:
-    objects: list[Image | FileObject] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
-    variants: list[Variant] = field(default_factory=list)
-    staging: list[Staging] = field(default_factory=list)
-    # What DSH can read but did not write, such as a symlink: never garbage, and not missing.
-    # Their paths, by digest and folded name. An image's name is empty.
-    unmanaged: dict[tuple[str, str], str] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
-
-
-def fold(name: str) -> str:
-    """A name as the most forgiving file system compares it."""
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFD", name).casefold())
-
-
-def is_leaf_name(name: str) -> bool:
-    """Whether DSH could have given a link this name. No other name may become a path."""
-    return _NOT_A_LEAF.search(name) is None
-
-
-def object_path(store: str, digest: str, *, image: bool) -> str:
-    return os.path.join(store, "objects" if image else "file-objects", digest[:2], digest)
-
-
-def link_path(store: str, digest: str, name: str) -> str:
-    return os.path.join(store, "files", digest[:2], digest, name)
-
-
-def content_digest(path: str) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def list_store(places: Places) -> Store:

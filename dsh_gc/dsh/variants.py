@@ -13,7 +13,7 @@ from functools import cache
 from hashlib import sha256
 from itertools import product
 
-from dsh_gc.nodes import Variant
+from dsh_gc.model.nodes import Variant
 
 Size = tuple[int, int]
 Source = tuple[Size | None, int]  # of an image, with its length in bytes

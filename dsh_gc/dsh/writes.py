@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from dsh_gc.dsh.sessions import Header
-from dsh_gc.files import can_be_path
+from dsh_gc.base.paths import can_be_path
+from dsh_gc.model.nodes import Header
 
 _WANTED = re.compile(
     rb'\{"type": ?"(tool/(call|result|ptc-dispatch|code-dispatch)'

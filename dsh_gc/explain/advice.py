@@ -1,35 +1,18 @@
 """What a mark can tell beyond its verdicts: who keeps the most, and what else would free space."""
 
-from typing import NamedTuple
-
-from dsh_gc.dsh.storages import cache_records
-from dsh_gc.families import Lineage, freed_by, members
-from dsh_gc.files import total_size
-from dsh_gc.holds import holds_on
-from dsh_gc.marking import Mark, Tally, Verdict, tallies, wanted_back
-from dsh_gc.nodes import Root, Stored
-from dsh_gc.planning.selection import Purge, select
-
-
-class Saving(NamedTuple):
-    selector: str
-    conversations: int
-    bytes: int
+from dsh_gc.base.files import total_size
+from dsh_gc.dsh.host import Host
+from dsh_gc.mark.families import Lineage, freed_by
+from dsh_gc.mark.holds import holds_on
+from dsh_gc.model.answers import Saving, Summary
+from dsh_gc.model.families import members
+from dsh_gc.model.mark import Mark, Tally, Verdict
+from dsh_gc.model.nodes import Root, Stored
+from dsh_gc.model.settings import Purge
+from dsh_gc.planning.selection import select
 
 
-class Summary(NamedTuple):
-    mark: Mark
-    conversations: int
-    subagents: int
-    elsewhere: int  # sessions in bins and backups
-    tallies: dict[Verdict, Tally]
-    mentioners: list[tuple[Root, Tally]]  # the roots whose mentions alone keep the most
-    savings: list[Saving]
-    trash: Tally
-    wanted_back: int
-
-
-def summarise(mark: Mark) -> Summary:
+def summarise(mark: Mark, host: Host) -> Summary:
     survey, lineage = mark.survey, Lineage(mark)
     subagents = sum(copies[0].is_subagent for copies in lineage.copies.values())
     purges = {
@@ -40,19 +23,17 @@ def summarise(mark: Mark) -> Summary:
     for selector, purge in purges.items():
         if families := select(mark, lineage, purge, {}).families:
             sessions = members(families)
-            records = cache_records(survey.places.storages, {session.id for session in sessions})
+            records = host.cache_records(survey.places, {session.id for session in sessions})
             savings.append(Saving(selector, len(families), freed_by(mark, sessions, records)))
-    held = [item for journal in survey.trash.journals for item in journal.held()]
+    held = [item for run in survey.trash.runs for item in run.items]
     return Summary(
         mark=mark,
         conversations=len(lineage.copies) - subagents,
         subagents=subagents,
         elsewhere=sum(not session.listed for session in survey.sessions),
-        tallies=tallies(mark),
         mentioners=_mentioners(mark),
         savings=savings,
         trash=Tally(len(held), sum(item.frees for item in held)),
-        wanted_back=len(wanted_back(mark)),
     )
 
 

@@ -1,34 +1,12 @@
 """Attachments that a session needs and cannot have, and where their bytes may still be."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from dsh_gc.dsh.store import content_digest, fold
-from dsh_gc.marking import Mark
-from dsh_gc.nodes import Attached, Attachment, FileObject, Holder, Image, Link
-
-
-class Damage(NamedTuple):
-    holder: Holder
-    reference: Attached
-    is_corrupt: bool  # or else missing
-
-
-class Repaired(NamedTuple):
-    reference: Attached
-    source: str
-
-
-@dataclass(frozen=True)
-class Check:
-    mark: Mark
-    checked: int  # distinct attachments
-    read_data: bool
-    damage: Sequence[Damage]
-    recoverable: frozenset[str]  # digests whose bytes are somewhere in the home or its trash
-    repaired: Sequence[Repaired] = ()
-    failures: Sequence[tuple[str, str]] = ()
+from dsh_gc.base.filesystem import content_digest
+from dsh_gc.dsh.names import fold
+from dsh_gc.model.answers import Check, Damage
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Attachment, FileObject, Holder, Image, Link
 
 
 def find_damage(mark: Mark, read_data: bool) -> Check:

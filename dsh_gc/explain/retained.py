@@ -1,41 +1,28 @@
 """What each conversation alone keeps, from the graph's dominators, as in a heap profiler."""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
 import networkx as nx
 
-from dsh_gc.dsh.storages import cache_records
-from dsh_gc.families import Family, Lineage, own_files, removable
-from dsh_gc.files import freed_sizes, total_size
-from dsh_gc.graph import edges_of, reach
-from dsh_gc.marking import Mark
-from dsh_gc.nodes import Node, Stored
+from dsh_gc.base.files import freed_sizes, total_size
+from dsh_gc.mark.families import Lineage, own_files, removable
+from dsh_gc.mark.graph import edges_of, reach
+from dsh_gc.model.families import Family
+from dsh_gc.model.host import CacheRecords
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Node, Stored
+from dsh_gc.model.usage import Conversation, Project
 
 
-class Conversation(NamedTuple):
-    family: Family
-    logs: int
-    retained: int  # what purging it would free, logs included
-    shared: int  # what it keeps together with others
-
-
-class Project(NamedTuple):
-    path: str | None
-    conversations: int
-    logs: int
-    retained: int
-    shared: int
-
-
-def rank_conversations(mark: Mark) -> list[Conversation]:
+def rank_conversations(mark: Mark, records: CacheRecords) -> list[Conversation]:
     families = Lineage(mark).families()
-    sizes = _measure(mark, families)
+    sizes = _measure(mark, families, records)
     rows = [Conversation(family, *size) for family, size in zip(families, sizes, strict=True)]
     return sorted(rows, key=lambda row: (-row.retained, row.family.head.id))
 
 
-def rank_projects(mark: Mark) -> list[Project]:
+def rank_projects(mark: Mark, records: CacheRecords) -> list[Project]:
     """A project retains what its conversations share among themselves, too."""
     projects: dict[str | None, list[Family]] = {}
     for family in Lineage(mark).families():
@@ -43,13 +30,16 @@ def rank_projects(mark: Mark) -> list[Project]:
     groups = [Family(tuple(s for f in group for s in f.sessions)) for group in projects.values()]
     rows = [
         Project(path, len(group), *size)
-        for (path, group), size in zip(projects.items(), _measure(mark, groups), strict=True)
+        for (path, group), size in zip(
+            projects.items(), _measure(mark, groups, records), strict=True
+        )
     ]
     return sorted(rows, key=lambda row: (-row.retained, row.path or ""))
 
 
-def _measure(mark: Mark, groups: Sequence[Family]) -> list[tuple[int, int, int]]:
-    records = cache_records(mark.survey.places.storages)
+def _measure(
+    mark: Mark, groups: Sequence[Family], records: CacheRecords
+) -> list[tuple[int, int, int]]:
     trashed = mark.survey.trash.stored
     dominated = _dominated(mark, groups)
     sizes = []

@@ -3,37 +3,14 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from enum import StrEnum
-from typing import NamedTuple
 
-from dsh_gc.dsh.home import OWN_PREFIX
+from dsh_gc.base.files import File, Identity, total_size
+from dsh_gc.base.filesystem import entries, is_link
+from dsh_gc.base.paths import relative
 from dsh_gc.dsh.sessions import generation, is_log_name
-from dsh_gc.files import File, Identity, entries, is_link, relative, total_size
-from dsh_gc.marking import Mark
-
-
-class Part(StrEnum):
-    LOGS = "logs"
-    OLDER_LOGS = "older_logs"
-    ATTACHMENTS = "attachments"
-    CACHES = "caches"
-    SPILL = "spill"
-    TRASH = "trash"
-    BINS = "plugin_bins"
-    RUNTIMES = "runtimes"
-    OTHER = "other"
-
-
-class Space(NamedTuple):
-    parts: dict[Part, int]
-    on_disk: int  # in whole blocks and with folders, as `du` counts
-    outside: int  # sessions, attachments, spill and trash that lie elsewhere
-    unreadable: list[str]
-
-    @property
-    def total(self) -> int:
-        return sum(self.parts.values())
-
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.places import OWN_PREFIX
+from dsh_gc.model.usage import Part, Space
 
 _BY_PREFIX = [
     ("attachments/v1/request-images/", Part.CACHES),

@@ -2,59 +2,29 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from dsh_gc.dsh.storages import CacheRecords, cache_records
-from dsh_gc.dsh.store import content_digest, fold
-from dsh_gc.errors import UsageError
-from dsh_gc.explain.names import Names, id_of
-from dsh_gc.families import Family, Lineage, freed_by, release
-from dsh_gc.files import absolute
-from dsh_gc.graph import Edge
-from dsh_gc.holds import Hold, holds_on
-from dsh_gc.ids import SHORTEST, match_sessions
-from dsh_gc.journal import Journal
-from dsh_gc.marking import Mark, Verdict
-from dsh_gc.nodes import Attachment, FileObject, Image, Link, Root, Session, Spill, Stored
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.filesystem import absolute, content_digest
+from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.names import fold
+from dsh_gc.mark.families import Lineage, freed_by, release
+from dsh_gc.mark.holds import holds_on
+from dsh_gc.model.answers import Answer, FileAnswer, Hold, Holding, SessionAnswer
+from dsh_gc.model.families import Family
+from dsh_gc.model.graph import Edge
+from dsh_gc.model.host import CacheRecords
+from dsh_gc.model.ids import SHORTEST, match_sessions
+from dsh_gc.model.mark import Mark, Verdict
+from dsh_gc.model.names import FileNames, id_of
+from dsh_gc.model.nodes import Attachment, FileObject, Image, Link, Spill, Stored
 
 _MOST_MATCHES = 50
 _SPILL_NAME = re.compile(r"session-([0-9a-f]{4,12})[\\/]+([0-9a-f]{4,12})")
 _DIGEST_IN_PATH = re.compile(r"(?:objects|files|request-images)[\\/]\w\w[\\/]([0-9a-f]{4,64})")
 
 
-class FileAnswer(NamedTuple):
-    id: str
-    names: list[str]
-    node: Stored | None  # None if it is missing
-    verdict: Verdict | None  # None if it is missing or in the trash
-    trash: Journal | None
-    holds: list[Hold]
-
-
-class Holding(NamedTuple):
-    node: Stored
-    shared_with: list[Root]
-
-
-class SessionAnswer(NamedTuple):
-    family: Family
-    frees: int
-    holdings: list[Holding]
-
-
-@dataclass(frozen=True)
-class Answer:
-    mark: Mark
-    query: str
-    files: Sequence[FileAnswer]
-    sessions: Sequence[SessionAnswer]
-    conversations: dict[Session, Session]  # the head of each listed session's family
-    only_by_name: bool = False  # a local file's bytes are not in the home, but its name is
-
-
-def explain(mark: Mark, query: str) -> Answer:
+def explain(mark: Mark, query: str, host: Host) -> Answer:
     survey, lineage, finder = mark.survey, Lineage(mark), _Finder(mark)
     sessions = {s.id: s for s in (*survey.trash.sessions, *survey.sessions)}
     is_local = os.path.isfile(query)
@@ -76,7 +46,7 @@ def explain(mark: Mark, query: str) -> Answer:
     families = [
         lineage.families([id])[0] if id in lineage.copies else Family((sessions[id],)) for id in ids
     ]
-    records = cache_records(survey.places.storages) if families else {}
+    records = host.cache_records(survey.places) if families else {}
     return Answer(
         mark,
         query,
@@ -103,7 +73,7 @@ class _Finder:
     """Finds subjects: a digest for an attachment with all its links, or else one node."""
 
     def __init__(self, mark: Mark) -> None:
-        self._mark, self._names = mark, Names(mark)
+        self._mark, self._names = mark, FileNames(mark)
         self._verdicts = {node: v for v, nodes in mark.verdicts.items() for node in nodes}
         self._nodes = [*self._verdicts, *mark.survey.trash.stored]
         self._by_digest: dict[str, list[Stored]] = {m.reference.digest: [] for m in mark.missing}

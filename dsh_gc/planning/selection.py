@@ -1,43 +1,18 @@
 """Which conversations a purge is about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import timedelta
 from typing import NamedTuple
 
-from dsh_gc import margins
-from dsh_gc.dsh.storages import CacheRecords
-from dsh_gc.errors import UsageError
-from dsh_gc.families import Family, Lineage, freed_by, orphaned
-from dsh_gc.files import plain
-from dsh_gc.ids import match_sessions
-from dsh_gc.marking import Mark
-from dsh_gc.planning.plan import Skipped
-
-
-@dataclass(frozen=True, kw_only=True)
-class Purge:
-    """The sessions to remove, and how much goes with them. Selectors intersect."""
-
-    ids: Sequence[str] = ()
-    archived: bool = False
-    older_than: timedelta | None = None
-    larger_than: int | None = None
-    orphaned_subagents: bool = False
-    logs_only: bool = False
-    written_files: bool = False
-
-    def __post_init__(self) -> None:
-        if isinstance(self.ids, str):
-            raise UsageError("Purge.ids takes a list, not one string.")
-        limits = (self.older_than, self.larger_than)
-        if not (self.ids or self.archived or self.orphaned_subagents) and limits == (None, None):
-            raise UsageError(
-                "Say what to purge: session ids, --archived, --older-than, --larger-than or "
-                "--orphaned-subagents. To see the largest conversations: dsh-gc usage"
-            )
-        if self.logs_only and self.written_files:
-            raise UsageError("--logs-only and --written-files exclude each other. Give one.")
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.paths import plain
+from dsh_gc.mark.families import Lineage, freed_by, orphaned
+from dsh_gc.model import margins
+from dsh_gc.model.families import Family
+from dsh_gc.model.host import CacheRecords
+from dsh_gc.model.ids import match_sessions
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.plan import Skipped
+from dsh_gc.model.settings import Purge
 
 
 class Selection(NamedTuple):

@@ -1,17 +1,19 @@
 """The plans of `sweep` and `trash empty`."""
 
-from dsh_gc.journal import State
-from dsh_gc.marking import Mark, Verdict, garbage_sizes
-from dsh_gc.nodes import Staging, Variant
-from dsh_gc.planning.plan import Plan, due, removals
+from dsh_gc.model.commands import Command
+from dsh_gc.model.journal import State
+from dsh_gc.model.mark import Mark, Verdict
+from dsh_gc.model.nodes import Staging, Variant
+from dsh_gc.model.plan import Plan
+from dsh_gc.planning.removals import due, removals
 
 _DERIVED = (Variant.kind, Staging.kind)
 
 
 def plan_sweep(mark: Mark) -> Plan:
-    garbage = removals(mark.verdicts[Verdict.GARBAGE], garbage_sizes(mark))
+    garbage = removals(mark.verdicts[Verdict.GARBAGE], mark.garbage_sizes)
     return Plan(
-        command="sweep",
+        command=Command.SWEEP,
         mark=mark,
         refusals=mark.refusals,
         warnings=mark.warnings,
@@ -23,9 +25,9 @@ def plan_sweep(mark: Mark) -> Plan:
 
 def plan_emptying(mark: Mark) -> Plan:
     return Plan(
-        command="trash empty",
+        command=Command.EMPTY_TRASH,
         mark=mark,
         refusals=mark.refusals,
         warnings=mark.warnings,
-        expiring=[journal for journal in mark.survey.trash.journals if journal.state != State.OPEN],
+        expiring=[run for run in mark.survey.trash.runs if run.journal.state != State.OPEN],
     )

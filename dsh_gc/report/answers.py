@@ -1,12 +1,12 @@
 """`why`, for a terminal and as JSON."""
 
-from dsh_gc.explain.names import Names, id_of
-from dsh_gc.explain.why import Answer, FileAnswer, SessionAnswer
-from dsh_gc.files import plain
-from dsh_gc.graph import Edge
-from dsh_gc.holds import Hold
-from dsh_gc.marking import Verdict
-from dsh_gc.nodes import Session
+from dsh_gc.base.paths import plain
+from dsh_gc.base.units import format_size
+from dsh_gc.model.answers import Answer, FileAnswer, Hold, SessionAnswer
+from dsh_gc.model.graph import Edge
+from dsh_gc.model.mark import Verdict
+from dsh_gc.model.names import FileNames, id_of
+from dsh_gc.model.nodes import Session
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import (
@@ -21,7 +21,6 @@ from dsh_gc.report.display import (
     when,
 )
 from dsh_gc.report.marks import young_until
-from dsh_gc.units import format_size
 
 _HOW = {
     Edge.ATTACHED: "attached",
@@ -104,7 +103,7 @@ def _file_step(file: FileAnswer, answer: Answer, display: Display) -> Lines:
 
 
 def _session_lines(session: SessionAnswer, answer: Answer, display: Display) -> Lines:
-    family, head, names = session.family, session.family.head, Names(answer.mark)
+    family, head, names = session.family, session.family.head, FileNames(answer.mark)
     about = [
         f"Project {display.text(head.project or 'unknown')}",
         f"last active {day(family.last_event)}",
@@ -127,7 +126,7 @@ def _session_lines(session: SessionAnswer, answer: Answer, display: Display) -> 
 
 
 def why_json(answer: Answer) -> Json:
-    names = Names(answer.mark)
+    names = FileNames(answer.mark)
     return data.scanned(answer.mark) | {
         "matched_only_by_name": answer.only_by_name and bool(answer.files),
         "files": [

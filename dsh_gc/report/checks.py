@@ -1,8 +1,8 @@
 """`check`, for a terminal and as JSON."""
 
-from dsh_gc.explain.check import Check, Damage
-from dsh_gc.files import plain
-from dsh_gc.nodes import Holder
+from dsh_gc.base.paths import plain
+from dsh_gc.model.answers import Check, Damage
+from dsh_gc.model.nodes import Holder
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display, Lines, count, paragraphs

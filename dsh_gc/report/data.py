@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from dsh_gc import outputs
-from dsh_gc.errors import Problem
-from dsh_gc.families import Family
-from dsh_gc.files import plain
-from dsh_gc.marking import Mark
-from dsh_gc.nodes import Attached, Holder, Session
+from dsh_gc.base import outputs
+from dsh_gc.base.paths import plain
+from dsh_gc.base.problems import Problem
+from dsh_gc.model.families import Family
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Attached, Holder, Session
 from dsh_gc.report.display import rfc3339
 
 SCHEMA = 1
@@ -73,3 +73,7 @@ def conversation(family: Family) -> Json:
         "last_activity": rfc3339(family.last_event),
         "subagents": [session.id for session in family.sessions if session.id != family.head.id],
     }
+
+
+def saved_json(mark: Mark, path: str) -> Json:
+    return scanned(mark) | {"path": path}

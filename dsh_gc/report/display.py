@@ -10,10 +10,10 @@ from datetime import UTC, date, datetime
 
 from rich.cells import cell_len, set_cell_size
 
-from dsh_gc.files import plain, relative
-from dsh_gc.ids import short_session_ids, shorten
-from dsh_gc.marking import Mark
-from dsh_gc.nodes import Holder, Session, Spill
+from dsh_gc.base.paths import plain, relative
+from dsh_gc.model.ids import short_session_ids, shorten
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Holder, Session, Spill
 
 Lines = list[str]
 

@@ -4,23 +4,20 @@ import json
 
 import networkx as nx
 
-from dsh_gc import outputs
-from dsh_gc.errors import UsageError
-from dsh_gc.explain.names import Names, id_of
-from dsh_gc.families import Lineage
-from dsh_gc.files import total_size
-from dsh_gc.graph import edges_of, reach
-from dsh_gc.ids import match_sessions
-from dsh_gc.marking import Mark
-from dsh_gc.nodes import Node, OtherRoot, Session
+from dsh_gc.base import outputs
+from dsh_gc.base.files import total_size
+from dsh_gc.model.answers import Subgraph
+from dsh_gc.model.names import FileNames, id_of
+from dsh_gc.model.nodes import Node, OtherRoot, Session
 from dsh_gc.report.data import Json, document
 from dsh_gc.report.display import Display
 
 _SHAPES = {"session": "box", "root": "folder", "spill": "note", "variant": "plaintext"}
 
 
-def graph_json(mark: Mark, session: str | None, display: Display) -> Json:
-    names = Names(mark)
+def graph_json(subgraph: Subgraph, display: Display) -> Json:
+    mark = subgraph.mark
+    names = FileNames(mark)
     verdicts = {node: verdict.value for verdict, nodes in mark.verdicts.items() for node in nodes}
 
     def describe(node: Node) -> Json:
@@ -36,29 +33,14 @@ def graph_json(mark: Mark, session: str | None, display: Display) -> Json:
         texts = {"key": display.text(key), "label": display.text(label)}
         return {"kind": node.kind, **texts, "bytes": size, "state": state}
 
-    ids = {node: f"n{number}" for number, node in enumerate(_chosen(mark, session))}
+    ids = {node: f"n{number}" for number, node in enumerate(subgraph.nodes)}
     return {
         "nodes": [{"id": id, **describe(node)} for node, id in ids.items()],
         "edges": [
             {"source": ids[source], "target": ids[target], "kind": kind.value}
-            for source, target, kind in edges_of(mark.graph)
-            if source in ids and target in ids
+            for source, target, kind in subgraph.edges
         ],
     }
-
-
-def _chosen(mark: Mark, session: str | None) -> list[Node]:
-    graph = mark.graph
-    if session is None:
-        return [node for node in graph if not isinstance(node, OtherRoot) or graph.succ[node]]
-    lineage = Lineage(mark)
-    matches = match_sessions(session, lineage.copies)
-    if len(matches) != 1:
-        how_many = "More than one session" if matches else "No session"
-        raise UsageError(f"{how_many} has the id {session!r}. To see the ids: dsh-gc usage")
-    family = next(family for family in lineage.families() if matches[0] in family.ids)
-    reached = reach(graph, family.sessions, mark.strong)
-    return [node for node in graph if node in reached]
 
 
 def encode_graph(graph: Json, form: str) -> str:

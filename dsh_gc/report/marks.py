@@ -1,13 +1,12 @@
 """`mark`, for a terminal and as JSON."""
 
-from dsh_gc.errors import Cause
-from dsh_gc.explain.advice import Summary
-from dsh_gc.journal import State
-from dsh_gc.marking import Mark, Tally, Verdict
+from dsh_gc.base.problems import Cause
+from dsh_gc.base.units import format_duration, format_size
+from dsh_gc.model.answers import Summary
+from dsh_gc.model.mark import Mark, Tally, Verdict
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
-from dsh_gc.units import format_duration, format_size
 
 LABELS = {
     Verdict.IN_USE: "In use",
@@ -35,7 +34,7 @@ def mark_lines(summary: Summary, display: Display) -> Lines:
         notes[Verdict.MENTIONED] = f"most by {display.holder(summary.mentioners[0][0])}"
     rows = [
         _row(LABELS[verdict], tally, notes.get(verdict, ""))
-        for verdict, tally in summary.tallies.items()
+        for verdict, tally in mark.tallies.items()
         if tally.files or verdict in (Verdict.IN_USE, Verdict.GARBAGE)
     ]
     if summary.trash.files:
@@ -70,12 +69,12 @@ def _next_step(summary: Summary, display: Display) -> Lines:
     mark = summary.mark
     if mark.refusals:
         return []
-    if any(journal.state == State.OPEN for journal in mark.survey.trash.journals):
+    if mark.survey.trash.has_interrupted_run:
         undo = display.command("undo", scans=False)
         return [f"A run was interrupted. Next, put its files back: {undo}"]
     if mark.missing:
         return [f"Next, see what is missing: {display.command('check')}"]
-    if summary.tallies[Verdict.GARBAGE].files or summary.wanted_back:
+    if mark.tallies[Verdict.GARBAGE].files or mark.wanted_back:
         return [f"Next, see the plan: {display.command('sweep')}"]
     return [f"Nothing to sweep now. To see where the space is: {display.command('usage')}"]
 
@@ -111,7 +110,7 @@ def mark_json(summary: Summary) -> Json:
         "conversations": summary.conversations,
         "subagents": summary.subagents,
         "sessions_in_bins": summary.elsewhere,
-        **{verdict.value: tally._asdict() for verdict, tally in summary.tallies.items()},
+        **{verdict.value: tally._asdict() for verdict, tally in mark.tallies.items()},
         "too_young_until": rfc3339(mark.young_until),
         "trash": summary.trash._asdict(),
         "missing": [data.reference(*missing) for missing in mark.missing],

@@ -1,28 +1,21 @@
 """The report: one HTML page that loads nothing."""
 
+import base64
 import secrets
-from collections.abc import Sequence
 
 import jinja2
 
-from dsh_gc import outputs
-from dsh_gc.explain.retained import Conversation
-from dsh_gc.explain.space import Space
-from dsh_gc.files import total_size
-from dsh_gc.marking import Mark, Verdict, tallies
-from dsh_gc.nodes import Image
+from dsh_gc.base import outputs
+from dsh_gc.base.files import total_size
+from dsh_gc.base.units import format_size
+from dsh_gc.model.mark import Verdict
+from dsh_gc.model.usage import Gallery, Usage
 from dsh_gc.report import marks, usages
 from dsh_gc.report.display import Display, count, day
-from dsh_gc.report.thumbnails import thumbnail
-from dsh_gc.units import format_size
-
-MAX_THUMBNAILS = 600
 
 
-def render_page(mark: Mark, space: Space, ranking: Sequence[Conversation], display: Display) -> str:
-    images = [node for node in mark.verdicts[Verdict.GARBAGE] if isinstance(node, Image)]
-    shown = sorted(images, key=lambda image: -image.file.size)[:MAX_THUMBNAILS]
-    previews = [thumbnail(image.file.path) for image in shown]
+def render_page(usage: Usage, gallery: Gallery, display: Display) -> str:
+    mark, space, ranking = usage
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -36,11 +29,15 @@ def render_page(mark: Mark, space: Space, ranking: Sequence[Conversation], displ
         mark=mark,
         space=space,
         parts=[(part, usages.LABELS[part], size) for part, size in space.parts.items() if size],
-        verdicts=[(marks.LABELS[v], tally) for v, tally in tallies(mark).items() if tally.files],
+        verdicts=[(marks.LABELS[v], tally) for v, tally in mark.tallies.items() if tally.files],
         young=marks.young_until(mark) if mark.verdicts[Verdict.YOUNG] else None,
         ranking=ranking,
         tags=mark.survey.tags,
-        image_count=len(images),
-        thumbnails=list(zip(shown, previews, strict=True)),
+        image_count=gallery.total,
+        thumbnails=[(image, webp and _data_url(webp)) for image, webp in gallery.largest],
         nonce=secrets.token_urlsafe(12),
     )
+
+
+def _data_url(webp: bytes) -> str:
+    return "data:image/webp;base64," + base64.b64encode(webp).decode()

@@ -2,28 +2,29 @@
 
 from collections.abc import Sequence
 
-from dsh_gc.explain.names import Names, id_of
-from dsh_gc.files import plain
-from dsh_gc.journal import Journal, State
-from dsh_gc.marking import Verdict, tallies, wanted_back
-from dsh_gc.nodes import Root, Session
-from dsh_gc.planning.plan import WRITTEN_FILE, Plan, Removal, Survivor
+from dsh_gc.base.paths import plain
+from dsh_gc.base.units import format_duration, format_size
+from dsh_gc.model.commands import Command
+from dsh_gc.model.mark import Verdict
+from dsh_gc.model.names import FileNames, id_of
+from dsh_gc.model.nodes import Root, Session
+from dsh_gc.model.plan import WRITTEN_FILE, Plan, Removal, Survivor
+from dsh_gc.model.trash import TrashedRun
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display, Lines, count, day, kind_name, paragraphs, rfc3339, table
 from dsh_gc.report.marks import running_lines, young_lines, young_until
-from dsh_gc.units import format_duration, format_size
 
 
 def sweep_lines(plan: Plan, display: Display, flags: Sequence[str]) -> Lines:
     mark = plan.mark
     rows = [*_kind_rows(plan.moves, _destination(plan)), *_kind_rows(plan.deletions, "deleted")]
     rows += _expiring_rows(plan.expiring)
-    headline = f"a sweep would free {format_size(plan.frees + _held(plan.expiring))}"
+    headline = f"a sweep would free {format_size(plan.frees + _bytes(plan.expiring))}"
     files = [f"  {display.place(path)}" for path in plan.paths] if display.verbose else []
     notes = running_lines(mark)
     if mark.verdicts[Verdict.YOUNG]:
-        young = tallies(mark)[Verdict.YOUNG]
+        young = mark.tallies[Verdict.YOUNG]
         size = format_size(young.bytes)
         notes.append(f"Left {young_until(mark)}: {count(young.files, 'file')}, {size}.")
     return paragraphs(
@@ -37,7 +38,7 @@ def sweep_lines(plan: Plan, display: Display, flags: Sequence[str]) -> Lines:
 def emptying_lines(plan: Plan, display: Display) -> Lines:
     if plan.is_empty:
         return [f"{display.home_name}: the trash is empty", *_pending(plan)]
-    size, runs = format_size(_held(plan.expiring)), count(len(plan.expiring), "run")
+    size, runs = format_size(_bytes(plan.expiring)), count(len(plan.expiring), "run")
     return paragraphs(
         [f"{display.home_name}: emptying the trash would free {size}, from {runs}, with no undo"],
         _next_step(plan, display, ()),
@@ -71,7 +72,7 @@ def purge_lines(plan: Plan, display: Display, flags: Sequence[str], ids: Sequenc
 
 def leftover_lines(plan: Plan, display: Display) -> Lines:
     """What outlives a purge, and what it passes over."""
-    names = Names(plan.mark)
+    names = FileNames(plan.mark)
     stays = [f"  {_survivor_line(one, names, display)}" for one in plan.survivors]
     skipped = [
         f"  {display.holder(what) if isinstance(what, Session) else display.text(plain(what))}: "
@@ -91,7 +92,7 @@ def leftover_lines(plan: Plan, display: Display) -> Lines:
     return lines
 
 
-def _survivor_line(survivor: Survivor, names: Names, display: Display) -> str:
+def _survivor_line(survivor: Survivor, names: FileNames, display: Display) -> str:
     what, reason, holders = survivor
     if isinstance(what, Root):
         return f"{display.holder(what)} {reason}"
@@ -116,20 +117,20 @@ def _kind_rows(removals: Sequence[Removal], fate: str) -> list[list[str]]:
     ]
 
 
-def _expiring_rows(runs: Sequence[Journal]) -> list[list[str]]:
-    row = ["Old runs in the trash", f"{len(runs):,}", format_size(_held(runs)), "deleted for good"]
+def _expiring_rows(runs: Sequence[TrashedRun]) -> list[list[str]]:
+    row = ["Old runs in the trash", f"{len(runs):,}", format_size(_bytes(runs)), "deleted for good"]
     return [row] if runs else []
 
 
-def _held(runs: Sequence[Journal]) -> int:
-    return sum(item.frees for journal in runs for item in journal.held())
+def _bytes(runs: Sequence[TrashedRun]) -> int:
+    return sum(run.bytes for run in runs)
 
 
 def _pending(plan: Plan) -> Lines:
     lines = []
-    if any(journal.state == State.OPEN for journal in plan.mark.survey.trash.journals):
+    if plan.mark.survey.trash.has_interrupted_run:
         lines.append("An interrupted run will be put back first.")
-    if wanted := wanted_back(plan.mark):
+    if wanted := plan.mark.wanted_back:
         lines.append(f"Referenced again, and to be put back first: {count(len(wanted), 'file')}.")
     return lines
 
@@ -159,19 +160,19 @@ def plan_json(plan: Plan) -> Json:
         "keep_seconds": int(mark.survey.settings.keep.total_seconds()),
         "to_trash": [_removal(removal) for removal in plan.moves],
         "to_delete": [_removal(removal) for removal in plan.deletions],
-        "to_expire": [{"run": one.run, "bytes": _held([one])} for one in plan.expiring],
-        "to_put_back": [plain(trashed.item.origin) for trashed in wanted_back(mark)],
+        "to_expire": [{"run": one.journal.run, "bytes": one.bytes} for one in plan.expiring],
+        "to_put_back": [plain(trashed.item.origin) for trashed in mark.wanted_back],
     }
-    if plan.command == "sweep":
-        young = tallies(mark)[Verdict.YOUNG]._asdict()
+    if plan.command == Command.SWEEP:
+        young = mark.tallies[Verdict.YOUNG]._asdict()
         body |= {"too_young": young, "too_young_until": rfc3339(mark.young_until)}
     return body | purge_json(plan)
 
 
 def purge_json(plan: Plan) -> Json:
-    if plan.command != "purge":
+    if plan.command != Command.PURGE:
         return {}
-    names = Names(plan.mark)
+    names = FileNames(plan.mark)
     return {
         "conversations": [data.conversation(p.family) | {"frees": p.frees} for p in plan.purged],
         "kept": [

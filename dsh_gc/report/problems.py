@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from dsh_gc.errors import Problem
+from dsh_gc.base.problems import Problem
 from dsh_gc.report.display import Display, Lines
 
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
-from dsh_gc.applying.receipt import Receipt
-from dsh_gc.files import absolute, plain
-from dsh_gc.journal import Journal, State
-from dsh_gc.marking import Verdict
-from dsh_gc.nodes import Session
+from dsh_gc.base.paths import extended, plain
+from dsh_gc.base.units import format_size
+from dsh_gc.model.commands import Command
+from dsh_gc.model.journal import State
+from dsh_gc.model.mark import Verdict
+from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.trash import TrashedRun
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
 from dsh_gc.report.marks import running_lines, young_lines, young_until
 from dsh_gc.report.plans import leftover_lines, purge_json
-from dsh_gc.units import format_size
 
 
 def receipt_lines(receipt: Receipt, display: Display) -> Lines:
@@ -35,7 +36,7 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
     if not rows and receipt.is_complete:
         headline = (
             "the trash is empty"
-            if receipt.command == "trash empty"
+            if receipt.command == Command.EMPTY_TRASH
             else f"nothing to {receipt.command}"
         )
     return paragraphs(
@@ -49,9 +50,9 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
 
 def _notes(receipt: Receipt, display: Display) -> Lines:
     plan = receipt.plan
-    if plan and plan.command == "purge":
+    if plan and plan.command == Command.PURGE:
         return leftover_lines(plan, display)
-    if plan and plan.command == "sweep" and plan.mark.verdicts[Verdict.YOUNG]:
+    if plan and plan.command == Command.SWEEP and plan.mark.verdicts[Verdict.YOUNG]:
         mark = plan.mark
         left = f"Left {young_until(mark)}: {count(len(mark.verdicts[Verdict.YOUNG]), 'file')}."
         return [*running_lines(mark), left, *young_lines(mark, display)]
@@ -59,7 +60,7 @@ def _notes(receipt: Receipt, display: Display) -> Lines:
 
 
 def _failure_lines(receipt: Receipt, display: Display) -> Lines:
-    lines = [f"  {display.place(absolute(p))}: {display.text(why)}" for p, why in receipt.failures]
+    lines = [f"  {display.place(extended(p))}: {display.text(why)}" for p, why in receipt.failures]
     return lines and ["Not done:", *display.some(lines)]
 
 
@@ -117,43 +118,43 @@ def receipt_json(receipt: Receipt, home: str) -> Json:
     return body | (purge_json(receipt.plan) if receipt.plan else {})
 
 
-def trash_json(journals: Sequence[Journal], home: str) -> Json:
-    return {"home": plain(home), "runs": [_run(journal) for journal in reversed(journals)]}
+def trash_json(runs: Sequence[TrashedRun], home: str) -> Json:
+    return {"home": plain(home), "runs": [_run(run) for run in reversed(runs)]}
 
 
-def _run(journal: Journal) -> Json:
-    held = journal.held()
+def _run(run: TrashedRun) -> Json:
+    journal = run.journal
     return {
         "run": journal.run,
         "command": journal.command,
         "state": journal.state,
         "time": rfc3339(journal.time),
         "until": rfc3339(journal.keep_until),
-        "files": len(held),
-        "sessions": sum(item.kind == Session.kind for item in held),
-        "bytes": sum(item.frees for item in held),
+        "files": len(run.items),
+        "sessions": run.sessions,
+        "bytes": run.bytes,
     }
 
 
-def trash_lines(journals: Sequence[Journal], display: Display) -> Lines:
-    if not journals:
+def trash_lines(runs: Sequence[TrashedRun], display: Display) -> Lines:
+    if not runs:
         return [f"{display.home_name}: the trash is empty"]
     states = {State.OPEN: "interrupted", State.EXPIRING: "partly deleted"}
     rows = [["Run", "Command", "Sessions", "Files", "Size", "Kept until"]]
-    for journal in reversed(journals):
-        run = _run(journal)
+    for run in reversed(runs):
+        journal = run.journal
         numbers = [
-            f"{run['sessions']:,}",
-            f"{run['files'] - run['sessions']:,}",
-            format_size(run["bytes"]),
+            f"{run.sessions:,}",
+            f"{len(run.items) - run.sessions:,}",
+            format_size(run.bytes),
         ]
         until = states.get(journal.state) or when(journal.keep_until)
         rows.append([journal.run, display.text(journal.command), *numbers, until])
     return paragraphs(
-        [f"{display.home_name}: {count(len(journals), 'run')} in the trash"],
+        [f"{display.home_name}: {count(len(runs), 'run')} in the trash"],
         display.some(table(rows, right=(2, 3, 4)), 15),
         [
-            f"To put a run back: {display.command('undo', journals[-1].run, scans=False)}",
+            f"To put a run back: {display.command('undo', runs[-1].journal.run, scans=False)}",
             f"To free the space now: {display.command('trash empty', '--apply')}",
         ],
     )

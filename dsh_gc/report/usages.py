@@ -1,14 +1,11 @@
 """`usage`, for a terminal and as JSON."""
 
-from collections.abc import Sequence
-
-from dsh_gc.explain.retained import Conversation, Project
-from dsh_gc.explain.space import Part, Space
-from dsh_gc.marking import Mark, Verdict, tallies
+from dsh_gc.base.units import format_size
+from dsh_gc.model.mark import Mark, Verdict
+from dsh_gc.model.usage import Conversation, Part, Project, Ranking, Space, Usage
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display, Lines, count, day, paragraphs, table, tilde
-from dsh_gc.units import format_size
 
 LABELS = {
     Part.LOGS: "Session logs",
@@ -22,10 +19,9 @@ LABELS = {
     Part.OTHER: "The rest",
 }
 
-Ranking = Sequence[Conversation] | Sequence[Project]
 
-
-def usage_lines(mark: Mark, space: Space, ranking: Ranking, top: int, display: Display) -> Lines:
+def usage_lines(usage: Usage, top: int, display: Display) -> Lines:
+    mark, space, ranking = usage
     headline = f"{display.home_name}: {format_size(space.total)}"
     if space.outside:
         headline += f", and {format_size(space.outside)} kept outside it"
@@ -65,7 +61,7 @@ def _steps(mark: Mark, space: Space, ranking: Ranking, display: Display) -> Line
     )
     if space.unreadable:
         lines.append(f"Not counted: {count(len(space.unreadable), 'folder')} that cannot be read.")
-    sizes = tallies(mark)
+    sizes = mark.tallies
     if unused := sizes[Verdict.GARBAGE].bytes + sizes[Verdict.YOUNG].bytes:
         lines.append(f"Nothing refers to {format_size(unused)}: {display.command('sweep')}")
     if space.parts[Part.TRASH]:
@@ -76,7 +72,8 @@ def _steps(mark: Mark, space: Space, ranking: Ranking, display: Display) -> Line
     return lines
 
 
-def usage_json(mark: Mark, space: Space, ranking: Ranking) -> Json:
+def usage_json(usage: Usage) -> Json:
+    mark, space, ranking = usage
     archived = mark.survey.tags.archived
     conversations, projects = [], []
     for one in ranking:

@@ -16,9 +16,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
 
+from dsh_gc.base.problems import Cause
 from dsh_gc.dsh.home import is_derived_member
 from dsh_gc.dsh.sessions import generation, is_log_name, session_id
-from dsh_gc.errors import Cause
 from dsh_gc.scan import databases
 from dsh_gc.scan.archives import ZIP_MEMBER, open_tar, zip_remains
 from dsh_gc.scan.frames import MAGIC, FrameWalk, LimitError, find, is_zstd

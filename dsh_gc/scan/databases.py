@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from typing import IO
 
-from dsh_gc.errors import reason
-from dsh_gc.files import describe, is_unchanged
+from dsh_gc.base.filesystem import describe, is_unchanged
+from dsh_gc.base.problems import reason
 from dsh_gc.scan.frames import FrameWalk, is_zstd
 from dsh_gc.scan.streams import chunks_of
 

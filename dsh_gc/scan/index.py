@@ -9,21 +9,35 @@ import io
 import os
 import pickle
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import platformdirs
 from blake3 import blake3
 
-from dsh_gc import margins
-from dsh_gc.dsh.sessions import Header
-from dsh_gc.errors import Cause
-from dsh_gc.files import File, absolute, entries, resolves_inside
-from dsh_gc.nodes import SpillName, restore_findings
+from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import absolute, entries, resolves_inside
+from dsh_gc.base.paths import ancestor
+from dsh_gc.base.problems import Cause
+from dsh_gc.base.version import __version__
+from dsh_gc.model import margins
+from dsh_gc.model.nodes import Header, SpillName, restore_findings
 from dsh_gc.scan.reader import Reading
-from dsh_gc.version import __version__
 
-# Change the number whenever the same bytes would give other findings.
-_SIGNATURE = f"dsh-gc {__version__} index 3\n".encode()
+
+def _signature() -> bytes:
+    """Other code may find other things in the same bytes, so it starts a new index.
+
+    A frozen build has no source, and goes by its version alone.
+    """
+    hasher, package = blake3(), ancestor(__file__, 2)
+    for layer in ("base", "model", "dsh", "scan"):
+        for path in sorted(Path(package, layer).glob("*.py")):
+            hasher.update(path.read_bytes())
+    return f"dsh-gc {__version__} index {hasher.hexdigest(length=16)}\n".encode()
+
+
+_SIGNATURE = _signature()
 
 Stamp = tuple[File, ...]  # a file, and its write-ahead log if it has one
 

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Container, Iterator, Sequence
 
-from dsh_gc.errors import Error
+from dsh_gc.base.errors import Error
 from dsh_gc.scan.reader import Reading, Task, read
 
 Result = tuple[Task, Reading | OSError]

@@ -6,10 +6,10 @@ from typing import IO, NamedTuple
 
 from blake3 import blake3
 
+from dsh_gc.base.outputs import is_own_output
+from dsh_gc.base.problems import Cause
 from dsh_gc.dsh.sessions import is_log_name
-from dsh_gc.errors import Cause
-from dsh_gc.nodes import Findings
-from dsh_gc.outputs import is_own_output
+from dsh_gc.model.nodes import Findings
 from dsh_gc.scan.frames import CHUNK, MAGIC, LimitError, UnprovenError, decode_whole
 from dsh_gc.scan.search import Search
 from dsh_gc.scan.streams import Budget, chunks_of

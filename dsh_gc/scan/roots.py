@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Mapping
 
+from dsh_gc.base.files import File
+from dsh_gc.base.problems import Cause
 from dsh_gc.dsh.sessions import generation, is_project_name, session_id
-from dsh_gc.errors import Cause
-from dsh_gc.files import File
-from dsh_gc.nodes import Findings, OtherRoot, Session
+from dsh_gc.model.nodes import Findings, OtherRoot, Session
 from dsh_gc.scan.walk import Listing
 
 

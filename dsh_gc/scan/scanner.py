@@ -4,14 +4,14 @@ import os
 import time
 from collections.abc import Callable, Container, Iterable
 
+from dsh_gc.base.files import File, Identity
 from dsh_gc.dsh.sessions import LOCK_NAME
-from dsh_gc.files import File, Identity
-from dsh_gc.nodes import Findings
+from dsh_gc.model.nodes import Findings
+from dsh_gc.model.settings import Settings
+from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan import index
 from dsh_gc.scan.pool import read_all
 from dsh_gc.scan.reader import Task
-from dsh_gc.settings import Settings
-from dsh_gc.watcher import Watcher
 
 _NOTHING = Findings()
 

@@ -12,8 +12,8 @@ from functools import lru_cache
 
 import stringzilla
 
-from dsh_gc.dsh.sessions import Header, event_time, parse_header
-from dsh_gc.nodes import Attached, Findings, SpillName
+from dsh_gc.dsh.sessions import event_time, parse_header
+from dsh_gc.model.nodes import Attached, Findings, Header, SpillName
 
 # Every hit sees this much text on each side, wherever the stream happened to be cut.
 BEHIND, AHEAD = 1024, 8192

@@ -4,14 +4,17 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.paths import ancestor, is_inside
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh import spill
-from dsh_gc.dsh.places import Places
-from dsh_gc.errors import Cause, Problem
-from dsh_gc.files import File, absolute, ancestor, is_inside
-from dsh_gc.nodes import Findings, Holder, Session, Spill, SpillName
+from dsh_gc.dsh.names import owner_key
+from dsh_gc.model.nodes import Findings, Holder, Session, Spill, SpillName
+from dsh_gc.model.places import Places
+from dsh_gc.model.settings import Settings
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.walk import Listing, is_ignored
-from dsh_gc.settings import Settings
 
 
 class SpillFinder:
@@ -21,7 +24,7 @@ class SpillFinder:
         self._configured = [*places.spill_roots, *settings.spill_roots]
         self._named = {name for one in holders for found in one.findings for name in found.spills}
         sessions = [one for one in holders if isinstance(one, Session)]
-        self._owners = {spill.owner_key(session.id) for session in sessions}
+        self._owners = {owner_key(session.id) for session in sessions}
         self._claims = _claims(s for s in sessions if s.listed or is_inside(s.path, settings.home))
         self._by_root: dict[str, dict[str, File]] = {}
         self._listed: set[str] = set()
@@ -110,6 +113,6 @@ def _claims(sessions: Iterable[Session]) -> set[str]:
     own: list[SpillName] = []
     for session in sessions:
         if names := [name for found in session.findings for name in found.spills]:
-            owner = spill.owner_key(session.id)
+            owner = owner_key(session.id)
             own += [name for name in names if name.key.startswith(owner)]
     return {name.key for name in own} | {name.root.rpartition("/")[2] for name in own}

@@ -1,44 +1,29 @@
-"""One look at everything: the value that the graph and every plan are made from."""
+"""Taking a survey: listing and reading all that a home has."""
 
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
-from dsh_gc.dsh.places import Places, find_places
-from dsh_gc.dsh.running import Running, find_running
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import is_log_name
-from dsh_gc.dsh.storages import SessionTags, read_tags
-from dsh_gc.dsh.store import Store, list_store
+from dsh_gc.dsh.store import list_store
 from dsh_gc.dsh.variants import find_sources, measure_image
-from dsh_gc.errors import Cause, Problem
-from dsh_gc.nodes import Attachment, Findings, Holder, Image, OtherRoot, Session, Spill
+from dsh_gc.model.nodes import Attachment, Findings, Holder, Image, Session, Spill
+from dsh_gc.model.places import Places
+from dsh_gc.model.settings import Settings
+from dsh_gc.model.survey import Situation, Store, Survey
+from dsh_gc.model.trash import TrashedRun
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.scan.journals import read_runs
 from dsh_gc.scan.roots import group_roots
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.spills import SpillFinder
-from dsh_gc.scan.trash import Trash, list_trash
+from dsh_gc.scan.trash import read_trash, trashed_digests
 from dsh_gc.scan.walk import Listing, is_ignored, list_roots
-from dsh_gc.settings import Settings
-from dsh_gc.watcher import Watcher
 
 _LISTINGS = 4  # a busy DSH changes some folder all the time, so listing again has to end
-
-
-@dataclass(frozen=True)
-class Survey:
-    settings: Settings
-    places: Places
-    now: int  # when the survey began
-    running: Running | None
-    tags: SessionTags
-    store: Store
-    sessions: Sequence[Session]
-    others: Sequence[OtherRoot]
-    spills: Sequence[Spill]
-    sources: dict[str, str]  # the image that each variant was made from, where known
-    trash: Trash
-    problems: Sequence[Problem]
 
 
 def clock() -> int:
@@ -48,33 +33,40 @@ def clock() -> int:
 class _StoredDigests:
     """Listed only if asked, which takes a file with more digests than can be remembered."""
 
-    def __init__(self, places: Places) -> None:
-        self._places = places
+    def __init__(self, places: Places, runs: Sequence[TrashedRun]) -> None:
+        self._places, self._runs = places, runs
 
     @cached_property
     def _digests(self) -> set[str]:
-        store, trash = list_store(self._places), list_trash(self._places.home)
-        nodes = (*store.objects, *store.links, *trash.stored)
-        return {node.digest for node in nodes if isinstance(node, Attachment)}
+        store = list_store(self._places)
+        nodes: list[Attachment] = [*store.objects, *store.links]
+        return {node.digest for node in nodes}.union(trashed_digests(self._runs))
 
     def __contains__(self, digest: object) -> bool:
         return digest in self._digests
 
 
-def take_survey(settings: Settings, watcher: Watcher, meanwhile: Callable[[], object]) -> Survey:
+def look_up(places: Places, host: Host) -> Situation:
+    return Situation(places, clock(), host.running(places), *read_runs(places.home))
+
+
+def take_survey(
+    settings: Settings,
+    situation: Situation,
+    host: Host,
+    watcher: Watcher,
+    meanwhile: Callable[[], object],
+) -> Survey:
     """`meanwhile` is other work that can be done while processes read the logs."""
-    now = clock()
-    places = find_places(settings.home)
-    running = find_running(places)
+    places, running, runs = situation.places, situation.running, situation.runs
     listed_store = cache(partial(list_store, places))
     scanner = Scanner(
-        settings, _StoredDigests(places), watcher, lambda: (listed_store(), meanwhile())
+        settings, _StoredDigests(places, runs), watcher, lambda: (listed_store(), meanwhile())
     )
 
     listing, findings = _read_roots(settings, places, scanner)
-    store, trash = listed_store(), list_trash(settings.home)
+    store, trash = listed_store(), read_trash(runs, scanner)
     sessions, others = group_roots(listing, findings, places.session_roots)
-    trash.read(scanner)
     holders: list[Holder] = [*sessions, *others, *trash.sessions]
     holders += [node for node in trash.stored if isinstance(node, Spill)]
     finder = SpillFinder(settings, places, holders)
@@ -93,14 +85,14 @@ def take_survey(settings: Settings, watcher: Watcher, meanwhile: Callable[[], ob
         *finder.problems,
         *(finder.hidden_roots() if running and running.is_hidden else ()),
         *store.problems,
-        *trash.problems,
+        *situation.unusable_journals,
     ]
     return Survey(
         settings=settings,
         places=places,
-        now=now,
+        now=situation.now,
         running=running,
-        tags=read_tags(places.storages),
+        tags=host.tags(places),
         store=store,
         sessions=sessions,
         others=others,

@@ -8,14 +8,16 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import NamedTuple
 
-from dsh_gc.dsh.home import is_derived, own_folder
-from dsh_gc.dsh.places import Places
+from dsh_gc.base.files import File, Identity
+from dsh_gc.base.filesystem import describe, is_link, resolves_inside
+from dsh_gc.base.paths import plain, relative
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.home import is_derived
 from dsh_gc.dsh.sessions import is_log_name
 from dsh_gc.dsh.spill import spill_key
-from dsh_gc.errors import Cause, Problem
-from dsh_gc.files import File, Identity, describe, is_link, plain, relative, resolves_inside
+from dsh_gc.model.places import Places, own_folder
+from dsh_gc.model.settings import Settings
 from dsh_gc.scan.index import cache_folder
-from dsh_gc.settings import Settings
 
 # Where a link that leads nowhere cannot have led to logs.
 _NOT_LOGS = re.compile(

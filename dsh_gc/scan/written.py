@@ -2,13 +2,17 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import absolute, describe, resolves_inside
+from dsh_gc.base.paths import can_be_path, is_inside
+from dsh_gc.base.problems import Problem, reason
 from dsh_gc.dsh.writes import Write, read_writes
-from dsh_gc.errors import Problem, RefusedError, reason
-from dsh_gc.files import File, absolute, can_be_path, describe, is_inside, resolves_inside
-from dsh_gc.nodes import Session
+from dsh_gc.model.nodes import Session
+from dsh_gc.model.written import Authorship, WrittenFile
 from dsh_gc.scan.frames import FrameWalk, LimitError, is_zstd
 from dsh_gc.scan.streams import chunks_of, stream_of
 
@@ -16,77 +20,83 @@ from dsh_gc.scan.streams import chunks_of, stream_of
 _LONGEST_LINE = 32 << 20
 
 
-class Written(NamedTuple):
-    path: str
+class _Call(NamedTuple):
+    write: Write
     session: Session
-    file: File | None = None  # set only if the session made it, and it is still just that
-    obstacle: str = ""
 
 
-def inspect_written(
-    purged: Sequence[Session], others: Sequence[Session], home: str
-) -> list[Written]:
-    history: dict[str, list[tuple[Write, Session]]] = {}
-    for session in purged:
-        for write in _writes(session, strict=False):
-            if write.succeeded:
-                history.setdefault(_real(write.path), []).append((write, session))
-    found = {key: _inspect(calls, home) for key, calls in sorted(history.items())}
-    if any(written.file for written in found.values()):
-        for session in others:
-            for key in {_real(write.path) for write in _writes(session, strict=True)}:
-                if key in found and found[key].file:
-                    obstacle = "a surviving session also wrote it"
-                    found[key] = found[key]._replace(file=None, obstacle=obstacle)
-    return list(found.values())
+def inspect_written(sessions: Iterable[Session], home: str) -> list[WrittenFile]:
+    """Each file that a call of these sessions is known to have written."""
+    history: dict[str, list[_Call]] = {}
+    for session in sessions:
+        with suppress(OSError):  # then nothing is known of its files
+            for write in _writes(session):
+                if write.succeeded:
+                    history.setdefault(_real(write.path), []).append(_Call(write, session))
+    return [_inspect(real_path, calls, home) for real_path, calls in sorted(history.items())]
 
 
-def _inspect(calls: Iterable[tuple[Write, Session]], home: str) -> Written:
-    calls = sorted(calls, key=lambda call: call[0].time)
-    own = [(write, session) for write, session in calls if not write.inherited]
-    creations = [(write, session) for write, session in own if write.created]
-    creation, session = (creations or own or calls)[-1]
-    path = absolute(creation.path) if os.path.isabs(creation.path) else creation.path
+def paths_written_by(sessions: Iterable[Session], problems: list[Problem]) -> set[str]:
+    """The real path of each file that these sessions may have written."""
+    paths: set[str] = set()
+    for session in sessions:
+        try:
+            paths.update(_real(write.path) for write in _writes(session))
+        except OSError as error:
+            problems.append(Problem.unreadable(session.log.path, error))
+    return paths
+
+
+def _inspect(real_path: str, calls: list[_Call], home: str) -> WrittenFile:
+    calls = sorted(calls, key=lambda call: call.write.time)
+    own = [call for call in calls if not call.write.inherited]
+    creations = [call for call in own if call.write.created]
+    write, session = (creations or own or calls)[-1]
+    path = absolute(write.path) if os.path.isabs(write.path) else write.path
+    writers = frozenset(call.session for call in calls)
     if not creations:
-        was_inherited = any(write.created for write, _ in calls) or not own
-        obstacle = "its parent wrote it" if was_inherited else "it was only edited or overwritten"
-        return Written(path, session, obstacle=obstacle)
-    text = None
-    for write, _ in own:
-        text = write.applied_to(text)
+        is_inherited = not own or any(call.write.created for call in calls)
+        authorship = Authorship.INHERITED if is_inherited else Authorship.EDITED
+        return WrittenFile(path, real_path, authorship, writers)
+
+    written = WrittenFile(path, real_path, Authorship.CREATED, writers)
+    project = session.project or ""
+    if not all(os.path.isabs(one) and can_be_path(one) for one in (project, path)):
+        return written
+    written = written._replace(
+        project=absolute(project),
+        is_behind_link=_is_behind_link(path, write, absolute(project)),
+        is_in_home=resolves_inside(path, home),
+    )
     try:
-        if misplaced := _misplaced(path, creation, session, home):
-            return Written(path, session, obstacle=misplaced)
-        file = describe(path)
-        if text is None or not _holds(file, text.encode(errors="replace")):
-            return Written(path, session, obstacle="it has changed since")
-        return Written(path, session, file)
+        file, is_regular = describe(path), stat.S_ISREG(os.lstat(path).st_mode)
+        is_as_written = is_regular and _is_left_by(own, file)
     except FileNotFoundError:
-        return Written(path, session, obstacle="it is already gone")
+        return written
     except OSError as error:
-        return Written(path, session, obstacle=f"it cannot be read: {reason(error)}")
+        return written._replace(unreadable=reason(error))
+    return written._replace(file=file, is_regular=is_regular, is_as_written=is_as_written)
 
 
-def _misplaced(path: str, creation: Write, session: Session, home: str) -> str | None:
-    if not all(os.path.isabs(one) and can_be_path(one) for one in (session.project or "", path)):
-        return "the session's directory is not on this machine"
-    project = absolute(session.project or "")
-    if not is_inside(os.path.dirname(path), project):
-        return "it is outside the session's directory"
-    direct = os.path.join(os.path.realpath(project), os.path.relpath(path, project))
-    if {_real(path), _real(creation.path)} != {os.path.normcase(direct)}:
-        return "it is reached through a link"
-    if os.path.isabs(creation.created or "") and _real(creation.created or "") != _real(path):
-        return "it is reached through a link"
-    if resolves_inside(path, home):
-        return "it is inside the DSH home"
-    if not stat.S_ISREG(os.lstat(path).st_mode):
-        return "it is not a regular file"
-    return None
+def _is_behind_link(path: str, creation: Write, project: str) -> bool:
+    """Whether a link below the project leads to the file, or did when it was created."""
+    if not is_inside(path, project):
+        return False
+    direct = os.path.normcase(
+        os.path.join(os.path.realpath(project), os.path.relpath(path, project))
+    )
+    reported = creation.created or ""
+    spellings = (
+        [path, creation.path, reported] if os.path.isabs(reported) else [path, creation.path]
+    )
+    return any(_real(spelling) != direct for spelling in spellings)
 
 
-def _holds(file: File, content: bytes) -> bool:
-    if file.size != len(content):
+def _is_left_by(calls: Iterable[_Call], file: File) -> bool:
+    text = None
+    for call in calls:
+        text = call.write.applied_to(text)
+    if text is None or len(content := text.encode(errors="replace")) != file.size:
         return False
     with open(file.path, "rb") as opened:
         return opened.read() == content
@@ -96,15 +106,10 @@ def _real(path: str) -> str:
     return os.path.normcase(absolute(os.path.realpath(path))) if os.path.isabs(path) else path
 
 
-def _writes(session: Session, *, strict: bool) -> list[Write]:
+def _writes(session: Session) -> list[Write]:
     try:
         return read_writes(session.header, _lines(session.log.path))
     except LimitError:  # the mark has refused it already
-        return []
-    except OSError as error:
-        if strict:
-            problem = Problem.unreadable(session.log.path, error)
-            raise RefusedError("A surviving log cannot be read.", [problem]) from None
         return []
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import dsh_gc
-from dsh_gc import api
+from dsh_gc.api import collecting
 from dsh_gc.sample.builder import HomeBuilder
 from tests.faults import Fault, Killed
 from tests.support import NOW, OWN, files, remove, snapshot
@@ -120,7 +120,7 @@ def undo(scene):
 
 
 def empty(scene):
-    return api.empty_trash(scene.home, NOW, None, dsh_gc.Watcher())
+    return collecting.empty_trash(scene.home, NOW)
 
 
 def killed(job):

@@ -1,43 +1,12 @@
 """Seeing a running DSH, and what follows from it."""
 
 import os
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
 
 import pytest
 
 from dsh_gc.dsh.running import is_dsh_command
-from tests.support import ask, linux_only, posix_only, run, snapshot, sweep, swept
-
-# Takes a lease by DSH's protocol, written here apart from the product's own code.
-HOLD = """
-import ctypes, hashlib, os, sys
-path = os.path.join(sys.argv[1], "session.lock")
-if os.name == "nt":
-    name = "Local\\\\dsh-session-lock-" + hashlib.sha256(path.lower().encode()).hexdigest()
-    handle = ctypes.windll.kernel32.CreateSemaphoreW(None, 1, 1, name)
-    assert ctypes.windll.kernel32.WaitForSingleObject(handle, 0) == 0
-else:
-    import fcntl
-    fcntl.flock(file := open(path, "a"), fcntl.LOCK_EX | fcntl.LOCK_NB)
-print(flush=True)
-sys.stdin.read()
-"""
-
-
-@contextmanager
-def running(command, **options):
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
-    ) as process:
-        assert process.stdout.readline()
-        yield process
-
-
-def holding(session):
-    return running([sys.executable, "-c", HOLD, str(session.folder)])
+from tests.support import ask, holding, linux_only, posix_only, run, running, snapshot, sweep, swept
 
 
 def test_what_cannot_be_undone_waits_for_dsh_to_quit(home):

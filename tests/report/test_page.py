@@ -7,7 +7,7 @@ import zlib
 
 import pytest
 
-from dsh_gc.report import page as report_page
+from dsh_gc.explain import thumbnails
 from dsh_gc.sample.pictures import screenshot
 from tests.support import run
 
@@ -85,7 +85,7 @@ def test_garbage_has_thumbnails_and_bad_images_have_a_placeholder(home, browse):
 
 
 def test_a_large_home_is_shown_a_part_at_a_time(home, browse, monkeypatch):
-    monkeypatch.setattr(report_page, "MAX_THUMBNAILS", 5)
+    monkeypatch.setattr(thumbnails, "MAX_THUMBNAILS", 5)
     for number in range(120):
         home.session(f"Number {number}")
         home.image(f"{number}.png")

@@ -10,7 +10,7 @@ import networkx as nx
 import pytest
 from rich.cells import cell_len
 
-from dsh_gc.ids import match_sessions, short_session_ids
+from dsh_gc.model.ids import match_sessions, short_session_ids
 from dsh_gc.sample.builder import write
 from tests.support import ask, remove, run, swept
 

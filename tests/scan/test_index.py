@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dsh_gc
-from dsh_gc import margins
+from dsh_gc.model import margins
 from dsh_gc.sample.builder import HomeBuilder, frame, write
 from dsh_gc.scan import pool, reader, search
 from tests.support import NOW, files, next_tick, posix_only, run, swept

@@ -9,7 +9,7 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_gc.errors import Cause
+from dsh_gc.base.problems import Cause
 from dsh_gc.sample.builder import frame, line
 from dsh_gc.scan import frames, search
 from dsh_gc.scan.reader import Task, read

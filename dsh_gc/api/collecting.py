@@ -1,0 +1,87 @@
+"""`sweep`, `purge` and `trash empty`: their previews, and their runs."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from dsh_gc.api.config import load_settings
+from dsh_gc.api.hosts import STOPPED_DSH
+from dsh_gc.api.run import Run
+from dsh_gc.base.errors import RefusedError, os_errors
+from dsh_gc.base.paths import PathLike
+from dsh_gc.base.problems import Problem
+from dsh_gc.dsh.host import Host
+from dsh_gc.mark.families import Lineage
+from dsh_gc.model.commands import Command
+from dsh_gc.model.families import members
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Session
+from dsh_gc.model.plan import Plan
+from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.settings import Options, Purge
+from dsh_gc.model.survey import Survey
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.model.written import Workspaces
+from dsh_gc.planning.purge import plan_purge
+from dsh_gc.planning.selection import select
+from dsh_gc.planning.sweep import plan_emptying, plan_sweep
+from dsh_gc.planning.written import obstacle
+from dsh_gc.scan.written import inspect_written, paths_written_by
+
+
+def plan(mark: Mark, purge: Purge | None = None, *, host: Host = STOPPED_DSH) -> Plan:
+    """What a sweep, or this purge, would do. Nothing in the home changes."""
+    with os_errors():
+        return _plan_purge(mark, purge, host) if purge else plan_sweep(mark)
+
+
+def apply(
+    home: PathLike | None = None,
+    options: Options | None = None,
+    *,
+    purge: Purge | None = None,
+    plan_id: str | None = None,
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
+) -> Receipt:
+    """Sweep a home, or purge it. The plan is made afresh under the lock; `plan_id` pins it."""
+    command = Command.PURGE if purge else Command.SWEEP
+    run = Run(command, load_settings(home, options), host, watcher or Watcher())
+    return run.collect(partial(plan, purge=purge, host=host), plan_id)
+
+
+def plan_empty_trash(mark: Mark) -> Plan:
+    return plan_emptying(mark)
+
+
+def empty_trash(
+    home: PathLike | None = None,
+    options: Options | None = None,
+    *,
+    plan_id: str | None = None,
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
+) -> Receipt:
+    run = Run(Command.EMPTY_TRASH, load_settings(home, options), host, watcher or Watcher())
+    return run.collect(plan_emptying, plan_id)
+
+
+def _plan_purge(mark: Mark, purge: Purge, host: Host) -> Plan:
+    places = mark.survey.places
+    records = host.cache_records(places)
+    selection = select(mark, Lineage(mark), purge, records)
+    sessions = members(selection.families)
+    entries = host.entries(places, {session.id for session in sessions})
+    workspaces = _read_workspaces(mark.survey, sessions) if purge.written_files else Workspaces()
+    return plan_purge(mark, purge, selection, records, entries, workspaces)
+
+
+def _read_workspaces(survey: Survey, sessions: Sequence[Session]) -> Workspaces:
+    written = inspect_written(sessions, survey.settings.home)
+    if all(map(obstacle, written)):  # nothing can go, so the other logs need not be read
+        return Workspaces(written)
+    problems: list[Problem] = []
+    survivors = {*survey.sessions, *survey.trash.sessions}.difference(sessions)
+    by_survivors = paths_written_by(survivors, problems)
+    if problems:
+        raise RefusedError("A surviving log cannot be read.", problems)
+    return Workspaces(written, by_survivors)

@@ -1,0 +1,123 @@
+"""Reading `config.toml`, and laying the options over it."""
+
+import os
+import re
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.paths import PathLike, can_be_path, plain
+from dsh_gc.base.problems import reason
+from dsh_gc.base.units import parse_duration
+from dsh_gc.dsh.home import find_home
+from dsh_gc.model.places import own_folder
+from dsh_gc.model.settings import Options, Settings
+
+CONFIG_FORMAT = 1
+
+
+def load_settings(home: PathLike | None, options: Options | None) -> Settings:
+    found = find_home(home)
+    given = {k: v for k, v in vars(options or Options()).items() if v is not None}
+    config = _read_config(os.path.join(own_folder(found), "config.toml"))
+    values = config | given
+    for name in ("roots", "spill_roots", "ignore"):
+        if isinstance(given[name], str):
+            raise UsageError(f"Options.{name} takes a list, not one string.")
+    for name in ("roots", "spill_roots"):
+        stored = [os.path.join(plain(found), os.path.expanduser(p)) for p in config.get(name, ())]
+        values[name] = tuple(absolute(os.path.expanduser(p)) for p in (*stored, *given[name]))
+    values["ignore"] = (*config.get("ignore", ()), *given["ignore"])
+    settings = Settings(home=found, **values)
+    if min(settings.grace, settings.keep) < timedelta(0):
+        raise UsageError("Options.grace and Options.keep cannot be negative.")
+    return settings
+
+
+def _texts(value: object) -> list[str]:
+    if not isinstance(value, list) or not all(isinstance(text, str) and text for text in value):
+        raise ValueError("must be a list of texts, such as ['D:\\backups']")
+    if any(character < " " for text in value for character in text):
+        raise ValueError("holds a control character: put Windows paths in 'single quotes'")
+    if not all(map(can_be_path, value)):
+        raise ValueError("holds a name that this locale cannot spell: set PYTHONUTF8=1")
+    return value
+
+
+def _duration(value: object) -> timedelta:
+    return parse_duration(str(value))
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("must be true or false, without quotes")
+    return value
+
+
+def _count(value: object) -> int:
+    if type(value) is not int or value < 1:
+        raise ValueError("must be a whole number, 1 or more")
+    return value
+
+
+# Each key is spelled like its flag.
+_KEYS: dict[str, tuple[str, Callable[[object], object]]] = {
+    "root": ("roots", _texts),
+    "spill-root": ("spill_roots", _texts),
+    "ignore": ("ignore", _texts),
+    "grace": ("grace", _duration),
+    "keep": ("keep", _duration),
+    "ignore-mentions": ("ignore_mentions", _switch),
+    "all-caches": ("all_caches", _switch),
+    "salvage": ("salvage", _switch),
+    "trust-roots": ("trust_roots", _switch),
+    "jobs": ("jobs", _count),
+}
+
+
+def _read_config(path: str) -> dict[str, Any]:
+    if not os.path.lexists(path):
+        return {}
+    table = _read_toml(path)
+    if table.pop("format", CONFIG_FORMAT) != CONFIG_FORMAT:
+        raise UsageError(f"{plain(path)}: 'format' must be {CONFIG_FORMAT}, or upgrade dsh-gc.")
+    config = {}
+    for key, value in table.items():
+        if key not in _KEYS:
+            raise UsageError(
+                f"{plain(path)}: unknown key {key!r}. The keys are {', '.join(_KEYS)}."
+            )
+        name, parse = _KEYS[key]
+        try:
+            config[name] = parse(value)
+        except ValueError as error:
+            raise UsageError(f"{plain(path)}: key {key!r}: {error}.") from None
+    return config
+
+
+def _read_toml(path: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read()
+        return tomllib.loads(text)
+    except OSError as error:
+        raise UsageError(f"{plain(path)} cannot be read: {reason(error)}.") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{plain(path)} is not UTF-8. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        number = re.search(r"line (\d+)", str(error))
+        lines = text.split("\n")[: int(number[1]) if number else None]
+        setting = next((line for line in reversed(lines) if "=" in line), lines[-1])
+        raise UsageError(
+            f"{plain(path)} is not valid TOML, near {setting.strip()[:80]}: {error}. "
+            "Put paths and durations in 'single quotes'."
+        ) from None
+
+
+def locate_home(given: PathLike | None) -> str:
+    """The home that a command is about, whatever state its `config.toml` is in."""
+    return find_home(given)

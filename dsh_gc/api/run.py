@@ -1,0 +1,138 @@
+"""A run: the phases of a job that changes a home, in order."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from dsh_gc.api.marking import take_mark
+from dsh_gc.applying.interrupt import deferred_interrupt
+from dsh_gc.applying.lock import exclusive
+from dsh_gc.applying.receipt import new_receipt, save_receipt
+from dsh_gc.applying.restore import put_back, undo_run
+from dsh_gc.applying.run import carry_out
+from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
+from dsh_gc.base.units import format_size
+from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.places import find_places
+from dsh_gc.model.commands import Command
+from dsh_gc.model.host import Running
+from dsh_gc.model.journal import Journal
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.places import Places
+from dsh_gc.model.plan import Plan, needs_dsh_stopped
+from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.settings import Settings
+from dsh_gc.model.survey import Situation
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.planning.undo import interrupted
+from dsh_gc.scan import index
+from dsh_gc.scan.survey import look_up
+
+_SHORTEST_PLAN_ID = 8
+
+
+class Run:
+    """One hold of the home's lock, and the receipt of what is done under it."""
+
+    def __init__(self, command: Command, settings: Settings, host: Host, watcher: Watcher) -> None:
+        self._settings, self._host, self._watcher = settings, host, watcher
+        self._needs_dsh_stopped = needs_dsh_stopped(command, settings)
+        self.receipt = new_receipt(command)
+
+    def collect(self, planner: Callable[[Mark], Plan], plan_id: str | None) -> Receipt:
+        """A sweep, a purge or an emptying of the trash. Only their planners differ."""
+        if plan_id is not None and len(plan_id) < _SHORTEST_PLAN_ID:
+            raise UsageError("--plan needs the id that the preview printed: 8 characters or more.")
+        with self.lock() as situation:
+            situation = self.recover(situation, interrupted(situation.runs))
+            mark = self.mark(situation)
+            mark = self.rescue(mark)
+            plan = planner(mark)
+            self.approve(plan, plan_id)
+            self.apply(plan)
+        return self.receipt
+
+    @contextmanager
+    def lock(self) -> Iterator[Situation]:
+        places = find_places(self._settings.home)
+        with os_errors(), exclusive(places):
+            yield self._look_up(places)
+
+    def recover(self, situation: Situation, journals: Sequence[Journal]) -> Situation:
+        """Put back these runs, which were interrupted."""
+        if not journals:
+            return situation
+        with deferred_interrupt() as stop:  # putting back is quick, and best done whole
+            self.undo(situation, journals, Watcher())
+        if stop.is_set():
+            raise KeyboardInterrupt
+        if self.receipt.failures and self.receipt.command.needs_whole_families:
+            path, why = self.receipt.failures[0]
+            raise Error(f"An interrupted run cannot be put back whole. Fix {path} first: {why}.")
+        return self._look_up(situation.places)
+
+    def undo(self, situation: Situation, journals: Sequence[Journal], watcher: Watcher) -> None:
+        if any(journal.changes_sessions for journal in journals):
+            _require_stopped(situation.running)
+        for journal in journals:
+            undo_run(journal, situation.places, self._host, self.receipt, watcher)
+
+    def mark(self, situation: Situation) -> Mark:
+        mark = take_mark(self._settings, situation, self._host, self._watcher)
+        self._settings = replace(self._settings, rescan=False)  # once is enough
+        return mark
+
+    def mark_again(self) -> Mark:
+        return self.mark(self._look_up(find_places(self._settings.home)))
+
+    def rescue(self, mark: Mark) -> Mark:
+        """Put back what is referenced again. That removes nothing, so no refusal stops it."""
+        if not mark.wanted_back:
+            return mark
+        put_back(mark.wanted_back, self.receipt)
+        return self.mark_again()
+
+    def approve(self, plan: Plan, plan_id: str | None) -> None:
+        done = "Nothing was removed."
+        if self.receipt.restored_files:
+            done += f" Put back from the trash: {self.receipt.restored_files:,}."
+        if plan.refusals:
+            raise RefusedError(f"Some references may be out of sight. {done}", plan.refusals)
+        if plan_id is not None and not plan.id.startswith(plan_id.lower()):
+            raise RefusedError(
+                f"The plan is no longer {plan_id}: the home or the options have changed. {done} "
+                "Run the command without --apply to see the new one."
+            )
+
+    def apply(self, plan: Plan) -> None:
+        """Journal, move, mark again and commit, as `carry_out` tells. Then leave the receipt."""
+        home, receipt = self._settings.home, self.receipt
+        receipt.plan = plan
+        receipt.warnings += plan.warnings
+        self._watcher.reached("planned")
+        try:
+            carry_out(plan, self.mark_again, self._host, receipt, self._watcher)
+        except Error as error:
+            if receipt.deleted_files:
+                freed = format_size(receipt.freed_bytes)
+                error.args = (f"{error} Only caches and expired trash were deleted: {freed}.",)
+                save_receipt(home, receipt)
+            raise
+        if receipt.expired_runs:
+            for path in index.drop_vanished(home):
+                receipt.fail(path, "this index holds titles of deleted sessions: delete it")
+        save_receipt(home, receipt)
+
+    def _look_up(self, places: Places) -> Situation:
+        situation = look_up(places, self._host)
+        if self._needs_dsh_stopped:
+            _require_stopped(situation.running)
+        return situation
+
+
+def _require_stopped(running: Running | None) -> None:
+    if running:
+        raise BusyError(
+            f"DSH is running on this home ({running.evidence}). "
+            "Quit DSH, then run this again from an ordinary terminal."
+        )

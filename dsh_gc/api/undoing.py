@@ -1,0 +1,41 @@
+"""`undo` and `trash list`."""
+
+from dsh_gc.api.config import load_settings
+from dsh_gc.api.hosts import STOPPED_DSH
+from dsh_gc.api.run import Run
+from dsh_gc.applying.interrupt import deferred_interrupt
+from dsh_gc.applying.receipt import save_receipt
+from dsh_gc.base.paths import PathLike
+from dsh_gc.base.problems import Problem
+from dsh_gc.dsh.home import find_home
+from dsh_gc.dsh.host import Host
+from dsh_gc.model.commands import Command
+from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.trash import TrashedRun
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.planning.undo import runs_to_undo
+from dsh_gc.scan.journals import read_runs
+
+
+def undo(
+    home: PathLike | None = None,
+    run: str | None = None,
+    *,
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
+) -> Receipt:
+    """Put back what a run moved to the trash: by default, the latest run that has any there."""
+    settings, watcher = load_settings(home, None), watcher or Watcher()
+    undoing = Run(Command.UNDO, settings, host, watcher)
+    with undoing.lock() as situation:
+        undoing.receipt.warnings += situation.unusable_journals
+        with deferred_interrupt():  # putting back is quick, and best done whole
+            undoing.undo(situation, runs_to_undo(situation.runs, run), watcher)
+        if undoing.receipt.undone_runs:
+            save_receipt(settings.home, undoing.receipt)
+    return undoing.receipt
+
+
+def list_trash(home: PathLike | None) -> tuple[list[TrashedRun], list[Problem]]:
+    """Every run that still has a trash, oldest first, and the journals that cannot be used."""
+    return read_runs(find_home(home))

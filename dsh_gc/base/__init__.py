@@ -1,0 +1,1 @@
+"""Paths, units, errors and Windows calls. Nothing here knows DSH."""

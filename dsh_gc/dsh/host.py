@@ -1,0 +1,34 @@
+"""All that dsh-gc asks of the DSH that owns a home, beyond reading its logs and its store."""
+
+from collections.abc import Container, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from dsh_gc.model.host import CacheRecords, Running, SessionEntries, SessionTags, StorageEntry
+from dsh_gc.model.places import Places
+
+
+class Host(Protocol):
+    def running(self, places: Places) -> Running | None:
+        """A DSH on this home that is beyond this host's control. Asked once before each mark."""
+
+    def tags(self, places: Places) -> SessionTags:
+        """Which sessions are archived, pinned or scheduled."""
+
+    def cache_records(self, places: Places, ids: Container[str] | None = None) -> CacheRecords:
+        """The projection cache's files for these sessions, or for all."""
+
+    def entries(self, places: Places, ids: Container[str]) -> SessionEntries:
+        """Where the storages name these sessions."""
+
+    def lease(self, folder: str) -> AbstractContextManager[None]:
+        """Bar DSH from the session in this folder, or raise BlockingIOError."""
+
+    def remove(self, entries: Sequence[StorageEntry]) -> None:
+        """Take these out of the storages. Raises an Error if their sessions' entries differ now."""
+
+    def restore(self, entries: Sequence[StorageEntry]) -> Mapping[str, str | OSError]:
+        """Merge these back, which is harmless to repeat. Gives each storage that failed, and why.
+
+        Only an OSError is worth another try.
+        """

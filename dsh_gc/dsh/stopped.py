@@ -1,0 +1,92 @@
+"""The host that is nothing but its files: a DSH that is stopped, or is to be left alone."""
+
+import os
+from collections.abc import Container, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from dsh_gc.base.errors import Error
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh import leases
+from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.running import find_running
+from dsh_gc.dsh.storages import Storage, list_cache_records, open_storages, read_tags
+from dsh_gc.model.host import CacheRecords, Running, SessionEntries, SessionTags, StorageEntry
+from dsh_gc.model.places import Places
+
+
+class Writer(Protocol):
+    """How a storage's file is changed. Every write to a home is made in `applying`."""
+
+    def write_atomically(self, path: str, content: bytes) -> None: ...
+
+    def discard_staged(self, folder: str) -> object: ...
+
+
+class StoppedHost(Host):
+    """A running DSH would overwrite these edits, so callers ask `running` first."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+
+    def running(self, places: Places) -> Running | None:
+        return find_running(places)
+
+    def tags(self, places: Places) -> SessionTags:
+        return read_tags(places.storages)
+
+    def cache_records(self, places: Places, ids: Container[str] | None = None) -> CacheRecords:
+        return list_cache_records(places.storages, ids)
+
+    def entries(self, places: Places, ids: Container[str]) -> SessionEntries:
+        found: list[StorageEntry] = []
+        warnings: list[Problem] = []
+        for storage in open_storages(places.storages, warnings):
+            if storage.is_known:
+                found += (entry for entry in storage.entries() if entry.session in ids)
+            else:
+                detail = "has a version that dsh-gc does not know, so it is left alone"
+                warnings.append(Problem(Cause.WARNING, storage.path, detail))
+        return SessionEntries(found, warnings)
+
+    def lease(self, folder: str) -> AbstractContextManager[None]:
+        return leases.lease(folder)
+
+    def remove(self, entries: Sequence[StorageEntry]) -> None:
+        sessions = {entry.session for entry in entries}
+        for path, expected in _by_storage(entries):
+            try:
+                storage = Storage(path)
+            except ValueError:
+                raise Error(f"{path} changed during the purge. Try again.") from None
+            # Only what is in the journal could ever be put back.
+            removed = {entry.content for entry in storage.remove(sessions)}
+            if not removed.issubset(entry.content for entry in expected):
+                raise Error(f"{path} changed during the purge. Try again.")
+            if removed:
+                self._writer.write_atomically(path, storage.encode())
+
+    def restore(self, entries: Sequence[StorageEntry]) -> dict[str, str | OSError]:
+        failures: dict[str, str | OSError] = {}
+        for path, removed in _by_storage(entries):
+            try:
+                self._writer.discard_staged(os.path.dirname(path))
+                storage = Storage(path)
+                if not storage.is_known:
+                    failures[path] = (
+                        "now has a version that dsh-gc does not know, and is left alone"
+                    )
+                elif storage.restore(removed):
+                    self._writer.write_atomically(path, storage.encode())
+            except FileNotFoundError:  # DSH has dropped this storage, or the user has reset it
+                pass
+            except ValueError:
+                failures[path] = "is not valid JSON, and is left alone"
+            except OSError as error:
+                failures[path] = error
+        return failures
+
+
+def _by_storage(entries: Sequence[StorageEntry]) -> Iterator[tuple[str, list[StorageEntry]]]:
+    for path in sorted({entry.storage for entry in entries}):
+        yield path, [entry for entry in entries if entry.storage == path]

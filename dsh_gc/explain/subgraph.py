@@ -1,0 +1,30 @@
+"""The part of the graph that `graph` exports."""
+
+from dsh_gc.base.errors import UsageError
+from dsh_gc.mark.families import Lineage
+from dsh_gc.mark.graph import edges_of, reach
+from dsh_gc.model.answers import Subgraph
+from dsh_gc.model.ids import match_sessions
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Node, OtherRoot
+
+
+def subgraph(mark: Mark, session: str | None) -> Subgraph:
+    nodes = _chosen(mark, session)
+    chosen = set(nodes)
+    edges = [edge for edge in edges_of(mark.graph) if chosen.issuperset(edge[:2])]
+    return Subgraph(mark, nodes, edges)
+
+
+def _chosen(mark: Mark, session: str | None) -> list[Node]:
+    graph = mark.graph
+    if session is None:
+        return [node for node in graph if not isinstance(node, OtherRoot) or graph.succ[node]]
+    lineage = Lineage(mark)
+    matches = match_sessions(session, lineage.copies)
+    if len(matches) != 1:
+        how_many = "More than one session" if matches else "No session"
+        raise UsageError(f"{how_many} has the id {session!r}. To see the ids: dsh-gc usage")
+    family = next(family for family in lineage.families() if matches[0] in family.ids)
+    reached = reach(graph, family.sessions, mark.strong)
+    return [node for node in graph if node in reached]

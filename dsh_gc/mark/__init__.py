@@ -1,0 +1,1 @@
+"""What is live and what is garbage, as pure functions of a survey."""

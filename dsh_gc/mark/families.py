@@ -1,0 +1,127 @@
+"""Who is whose subagent, and which files only some sessions reach."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from dsh_gc.base.files import File, freed_sizes
+from dsh_gc.base.paths import segments
+from dsh_gc.mark.graph import reach, sources
+from dsh_gc.mark.verdicts import with_links
+from dsh_gc.model.families import Family
+from dsh_gc.model.graph import Edge
+from dsh_gc.model.host import CacheRecords
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import FileObject, Node, Session, Spill, Stored
+
+
+class Lineage:
+    """Who is whose subagent, among the sessions that DSH lists. A fork is nobody's."""
+
+    def __init__(self, mark: Mark) -> None:
+        self._mark = mark
+        self.copies: dict[str, list[Session]] = {}
+        for session in mark.survey.sessions:
+            if session.listed:
+                self.copies.setdefault(session.id, []).append(session)
+        self._parents: dict[str, str] = {}
+        self._children: dict[str, list[str]] = {}
+        for id, copies in self.copies.items():
+            parents = {self._listed_parent(copy) for copy in copies}
+            if len(parents) == 1 and (parent := parents.pop()):
+                self._parents[id] = parent
+                self._children.setdefault(parent, []).append(id)
+
+    def _listed_parent(self, session: Session) -> str | None:
+        for parent in sources(self._mark.graph, session, {Edge.SUBAGENT}):
+            if isinstance(parent, Session) and parent.listed:
+                return parent.id
+        return None
+
+    def families(self, heads: Iterable[str] | None = None) -> list[Family]:
+        """The families of these sessions, or of all. No session is in two, even in a loop."""
+        wanted = set(self.copies if heads is None else heads)
+        members = set(self._descend(wanted, set()))
+        taken: set[str] = set()
+        tops = [id for id in sorted(wanted) if self._parents.get(id) not in members]
+        families = [self._descend([id], taken) for id in tops]
+        for id in sorted(wanted - taken):  # their parents go round in a circle
+            if id not in taken:
+                families.append(self._descend([self._loop_above(id)], taken))
+        return [Family(tuple(one for id in ids for one in self.copies[id])) for ids in families]
+
+    def _descend(self, starts: Iterable[str], taken: set[str]) -> list[str]:
+        found = list(starts)
+        taken.update(found)
+        for id in found:
+            fresh = [child for child in self._children.get(id, ()) if child not in taken]
+            taken.update(fresh)
+            found += fresh
+        return found
+
+    def _loop_above(self, id: str) -> str:
+        seen = set()
+        while id not in seen:
+            seen.add(id)
+            id = self._parents[id]
+        return id
+
+
+def orphaned(mark: Mark, families: Iterable[Family]) -> list[Family]:
+    """Subagents with no trace of their parent: not in a bin, an archive or the trash."""
+    survey = mark.survey
+    suspects = [f for f in families if all(session.is_subagent for session in f.sessions)]
+    if not suspects:
+        return []
+    traces = {session.id for session in (*survey.sessions, *survey.trash.sessions)}
+    for root in mark.roots:
+        traces.update(*(found.session_ids for found in root.findings))
+    # A parent that cannot be read, or that a plugin keeps in its own way, shows only in a path.
+    paths = [root.path for root in survey.others if not root.path.endswith("session.lock")]
+    for path in (*paths, *(problem.path for problem in survey.problems)):
+        traces.update(part.partition(".")[0] for part in segments(path))
+    return [family for family in suspects if family.head.parent not in traces]
+
+
+class Release(NamedTuple):
+    """What becomes of the files that some sessions keep, once those sessions are gone."""
+
+    going: list[Stored]
+    staying: list[Stored]
+
+
+def release(mark: Mark, sessions: Collection[Session]) -> Release:
+    held = reach(mark.graph, sessions, mark.strong)
+    entered_from_outside = (
+        node
+        for node in held
+        if any(s not in held and s in mark.live for s in sources(mark.graph, node, mark.strong))
+    )
+    staying = reach(mark.graph, entered_from_outside, mark.strong)
+    going = removable(mark, held - staying)
+    return Release(going, _stored(mark, held.difference(going)))
+
+
+def removable(mark: Mark, nodes: set[Node]) -> list[Stored]:
+    """The files to remove when nothing keeps these nodes."""
+    stored = _stored(mark, with_links(mark.graph, nodes))
+    return [node for node in stored if not isinstance(node, Spill) or node.ours]
+
+
+def _stored(mark: Mark, nodes: Iterable[Node]) -> list[Stored]:
+    trash = mark.survey.trash.stored
+    stored = [node for node in nodes if isinstance(node, Stored) and node not in trash]
+    return sorted(stored, key=lambda node: (isinstance(node, FileObject), node.file.path))
+
+
+def own_files(sessions: Sequence[Session], records: CacheRecords) -> list[File]:
+    """The sessions' folders, and their records in the projection cache."""
+    cached = (file for id in {session.id for session in sessions} for file in records.get(id, ()))
+    return [*(file for session in sessions for file in session.files), *cached]
+
+
+def freed_by(
+    mark: Mark, sessions: Sequence[Session], records: CacheRecords, logs_only: bool = False
+) -> int:
+    """What purging these sessions, and no others, would really free."""
+    going = [] if logs_only else release(mark, sessions).going
+    return sum(freed_sizes([*own_files(sessions, records), *(node.file for node in going)]))

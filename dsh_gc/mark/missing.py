@@ -1,0 +1,33 @@
+"""Attached references whose file is not where DSH would read it."""
+
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+from dsh_gc.dsh.names import fold, is_leaf_name
+from dsh_gc.model.mark import Missing
+from dsh_gc.model.nodes import Attached, Holder, Image, Session
+from dsh_gc.model.survey import Store
+
+
+def find_missing(store: Store, holders: Iterable[Holder]) -> Iterator[Missing]:
+    """DSH reads an image from its object, and a file from the link with its name."""
+    images = {node.digest for node in store.objects if isinstance(node, Image)}
+    images |= {digest for digest, name in store.unmanaged if not name}
+    names = {(link.digest, fold(link.name)) for link in store.links} | store.unmanaged.keys()
+    files = {digest for digest, _ in names}
+
+    def is_absent(attached: Attached) -> bool:
+        digest, name, is_image, _ = attached
+        if is_image is False and is_leaf_name(name):
+            return (digest, fold(name)) not in names
+        return digest not in images and (bool(is_image) or digest not in files)
+
+    for holder in sorted(holders, key=_is_secondary):
+        absent = (one for found in holder.findings for one in found.attached if is_absent(one))
+        distinct = {one[:2]: one for one in sorted(absent, key=attrgetter("digest", "name"))}
+        yield from (Missing(holder, attached) for attached in distinct.values())
+
+
+def _is_secondary(holder: Holder) -> bool:
+    """Users know their conversations best, so those are named first."""
+    return not (isinstance(holder, Session) and holder.listed and not holder.is_subagent)

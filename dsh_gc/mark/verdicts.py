@@ -1,0 +1,104 @@
+"""The verdict on every stored file."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from dsh_gc.mark.graph import build_graph, reach, sources
+from dsh_gc.mark.missing import find_missing
+from dsh_gc.mark.refusals import judge
+from dsh_gc.model import margins
+from dsh_gc.model.graph import STRONG, Edge, Graph
+from dsh_gc.model.mark import Mark, Verdict
+from dsh_gc.model.nodes import FileObject, Holder, Node, Root, Spill, Stored, Variant
+from dsh_gc.model.survey import Survey
+from dsh_gc.model.trash import Trashed
+
+
+def mark_survey(survey: Survey) -> Mark:
+    settings, store = survey.settings, survey.store
+    graph = build_graph(survey)
+    strong = STRONG - {Edge.MENTIONED} if settings.ignore_mentions else STRONG
+
+    roots: list[Root] = [*survey.sessions, *survey.others]
+    in_use = reach(graph, roots, strong - {Edge.MENTIONED})
+    spills_in_use = filter(in_use.__contains__, (*survey.spills, *survey.trash.stored))
+    referenced = reach(graph, [*roots, *spills_in_use], strong, known=in_use)
+    live = reach(graph, survey.trash.sessions, strong, known=referenced)
+
+    # Links go before their objects. A repeated upload makes the object, then the link, so in this
+    # order an upload between two renames never ends up with an object and no link.
+    stored = [*store.links, *store.objects, *survey.spills, *store.variants, *store.staging]
+    verdicts: dict[Verdict, list[Stored]] = {verdict: [] for verdict in Verdict}
+    unreachable: list[Stored] = []
+    for node in stored:
+        if settings.all_caches and isinstance(node, Variant):
+            unreachable.append(node)
+        elif node in in_use:
+            verdicts[Verdict.IN_USE].append(node)
+        elif node in referenced:
+            verdicts[Verdict.MENTIONED].append(node)
+        elif node in live:
+            verdicts[Verdict.HELD_BY_TRASH].append(node)
+        elif isinstance(node, Spill) and not node.ours:
+            verdicts[Verdict.FOREIGN].append(node)
+        else:
+            unreachable.append(node)
+
+    fresh, young_until = _fresh(survey, unreachable)
+    # What a fresh file leads to waits with it, and a file waits with all its links.
+    young = with_links(graph, reach(graph, fresh, strong) - live).union(fresh)
+    for node in unreachable:
+        verdicts[Verdict.YOUNG if node in young else Verdict.GARBAGE].append(node)
+
+    refusals, warnings = judge(survey)
+    holders: list[Holder] = [*roots, *(spill for spill in survey.spills if spill in referenced)]
+    return Mark(
+        survey=survey,
+        graph=graph,
+        strong=strong,
+        live=live,
+        verdicts=verdicts,
+        young_until=young_until,
+        wanted_back=_wanted_back(survey, graph, roots),
+        missing=list(find_missing(store, holders)),
+        refusals=refusals,
+        warnings=warnings,
+    )
+
+
+def with_links(graph: Graph, nodes: set[Node]) -> set[Node]:
+    """These nodes, and every link of the file objects among them."""
+    objects = (node for node in nodes if isinstance(node, FileObject))
+    return nodes.union(*(sources(graph, node, {Edge.LINK}) for node in objects))
+
+
+def _fresh(survey: Survey, nodes: Iterable[Stored]) -> tuple[list[Stored], int | None]:
+    """The nodes that changed too recently to go, and when the last of them may."""
+    period, running = survey.settings.grace, survey.running
+    if running and running.since is None:
+        period = max(period, margins.GRACE_UNDER_UNKNOWN_DSH)
+    grace = margins.nanoseconds(period)
+    dsh_start = running.since if running and running.since else math.inf
+    cutoff = min(survey.now - grace if grace else math.inf, dsh_start)
+    # Whatever the grace period, an upload during the survey came too late for its log to be read.
+    fresh = [n for n in nodes if n.file.touched >= cutoff or n.file.changed > survey.now]
+    latest = max((node.file.touched for node in fresh), default=None)
+    return fresh, latest + grace if latest is not None and latest < dsh_start else None
+
+
+def _wanted_back(survey: Survey, graph: Graph, roots: Sequence[Root]) -> list[Trashed]:
+    """What is in the trash and referenced again, by the policy of the run that moved it."""
+    if not survey.trash.stored:
+        return []
+    policies = {run.journal.ignore_mentions for run in survey.trash.runs}
+    reached = {
+        ignoring: reach(graph, roots, STRONG - {Edge.MENTIONED} if ignoring else STRONG)
+        for ignoring in policies
+    }
+    store = survey.store
+    present = {node.file.path for node in (*store.objects, *store.links, *survey.spills)}
+    return [
+        trashed
+        for node, trashed in survey.trash.stored.items()
+        if node in reached[trashed.journal.ignore_mentions] and trashed.item.origin not in present
+    ]

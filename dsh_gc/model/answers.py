@@ -1,0 +1,91 @@
+"""The answers of `mark`, `why`, `check` and `graph`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dsh_gc.model.families import Family
+from dsh_gc.model.graph import Edge
+from dsh_gc.model.journal import Journal
+from dsh_gc.model.mark import Mark, Tally, Verdict
+from dsh_gc.model.nodes import Attached, Holder, Node, Root, Session, Spill, Stored
+
+
+class Saving(NamedTuple):
+    selector: str
+    conversations: int
+    bytes: int
+
+
+class Summary(NamedTuple):
+    mark: Mark
+    conversations: int
+    subagents: int
+    elsewhere: int  # sessions in bins and backups
+    mentioners: list[tuple[Root, Tally]]  # the roots whose mentions alone keep the most
+    savings: list[Saving]
+    trash: Tally
+
+
+class Hold(NamedTuple):
+    root: Root
+    how: Edge  # the reference to the file itself
+    through: tuple[Spill, ...]  # the spill files between the root and that reference
+
+
+class FileAnswer(NamedTuple):
+    id: str
+    names: list[str]
+    node: Stored | None  # None if it is missing
+    verdict: Verdict | None  # None if it is missing or in the trash
+    trash: Journal | None
+    holds: list[Hold]
+
+
+class Holding(NamedTuple):
+    node: Stored
+    shared_with: list[Root]
+
+
+class SessionAnswer(NamedTuple):
+    family: Family
+    frees: int
+    holdings: list[Holding]
+
+
+@dataclass(frozen=True)
+class Answer:
+    mark: Mark
+    query: str
+    files: Sequence[FileAnswer]
+    sessions: Sequence[SessionAnswer]
+    conversations: dict[Session, Session]  # the head of each listed session's family
+    only_by_name: bool = False  # a local file's bytes are not in the home, but its name is
+
+
+class Damage(NamedTuple):
+    holder: Holder
+    reference: Attached
+    is_corrupt: bool  # or else missing
+
+
+class Repaired(NamedTuple):
+    reference: Attached
+    source: str
+
+
+@dataclass(frozen=True)
+class Check:
+    mark: Mark
+    checked: int  # distinct attachments
+    read_data: bool
+    damage: Sequence[Damage]
+    recoverable: frozenset[str]  # digests whose bytes are somewhere in the home or its trash
+    repaired: Sequence[Repaired] = ()
+    failures: Sequence[tuple[str, str]] = ()
+
+
+class Subgraph(NamedTuple):
+    mark: Mark
+    nodes: list[Node]
+    edges: list[tuple[Node, Node, Edge]]

@@ -1,0 +1,52 @@
+"""What DSH knows and no log says: whether it runs, and what its storages hold."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from dsh_gc.base.files import File
+from dsh_gc.base.problems import Problem
+
+CacheRecords = Mapping[str, Sequence[File]]
+
+
+class Running(NamedTuple):
+    """A DSH that uses the home, and so may have references that are in no log yet."""
+
+    evidence: str
+    since: int | None
+    is_hidden: bool = False  # by an agent's sandbox, which hides the temp folder too
+
+
+class StorageEntry(NamedTuple):
+    """One mention of a session in a storage, with all that is needed to put it back."""
+
+    session: str
+    storage: str
+    place: tuple[str, ...]  # the keys that lead to the list or table that holds it
+    position: int
+    key: str
+    value: Any  # a table's record; for a member of a workspace, that workspace's path
+
+    @property
+    def content(self) -> str:
+        """All but its position, which shifts as other sessions come and go."""
+        return json.dumps([self.storage, self.place, self.key, self.value], sort_keys=True)
+
+
+@dataclass
+class SessionTags:
+    """What the user has said about sessions, in DSH."""
+
+    archived: set[str] = field(default_factory=set)
+    pinned: set[str] = field(default_factory=set)
+    scheduled: set[str] = field(default_factory=set)
+    unreadable: list[str] = field(default_factory=list)
+
+
+class SessionEntries(NamedTuple):
+    """The entries that some sessions have in DSH's storages."""
+
+    entries: Sequence[StorageEntry] = ()
+    warnings: Sequence[Problem] = ()  # of storages that cannot be read, and are left alone

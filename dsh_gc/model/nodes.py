@@ -1,0 +1,167 @@
+"""The things in a home that the graph is made of.
+
+Nodes compare by identity: two with the same content are still two things on disk.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
+
+from dsh_gc.base.files import File
+from dsh_gc.base.problems import Cause
+
+
+class Header(NamedTuple):
+    id: str
+    created: int | None
+    cwd: str | None
+    parent: str | None
+    is_subagent: bool
+    is_seeded: bool  # v2 and later: the log begins with its parent's events
+    seed_length: int  # v0 and v1: how many of them
+
+
+class Attached(NamedTuple):
+    """An `attachmentId` in JSON structure, with what its block says about it."""
+
+    digest: str
+    name: str = ""  # empty if the block gives none
+    is_image: bool | None = None
+    size: tuple[int, int] | None = None
+
+
+class SpillName(NamedTuple):
+    key: str
+    root: str  # the folder written before the name, or empty
+
+
+class Findings(NamedTuple):
+    """All that one file yielded. It depends on that file's name and bytes, and on nothing else."""
+
+    attached: frozenset[Attached] = frozenset()
+    mentioned: bytes = b""  # digests, 32 bytes each: a log can name very many
+    spills: frozenset[SpillName] = frozenset()
+    session_ids: frozenset[str] = frozenset()  # of sessions that the file is a copy of, or holds
+    holds_logs: bool = False
+    header: Header | None = None
+    title: str | None = None
+    last_event: int | None = None
+    flaws: tuple[tuple[Cause, str], ...] = ()
+
+    def mentions(self) -> list[str]:
+        return self.mentioned.hex(" ", 32).split()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the references by column, at a third of the cost of one object each."""
+        return restore_findings, (tuple(zip(*self.attached, strict=True)), self[1:])
+
+
+def restore_findings(columns: tuple[tuple[Any, ...], ...], rest: tuple[Any, ...]) -> Findings:
+    return Findings(frozenset(map(_new_attached, zip(*columns, strict=True))), *rest)
+
+
+_new_attached = partial(tuple.__new__, Attached)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Session:
+    """A folder with a session log, and everything else in that folder."""
+
+    kind: ClassVar[str] = "session"
+    id: str
+    path: str
+    files: tuple[File, ...]
+    findings: tuple[Findings, ...]
+    log: File  # the generation that DSH reads
+    header: Header | None
+    title: str | None
+    last_event: int | None
+    listed: bool  # where DSH looks for it, and not in some bin or backup
+    run: str | None = None  # the run whose trash it is in
+
+    @property
+    def parent(self) -> str | None:
+        return self.header.parent if self.header else None
+
+    @property
+    def is_subagent(self) -> bool:
+        return bool(self.header and self.header.is_subagent and self.header.parent)
+
+    @property
+    def project(self) -> str | None:
+        return self.header.cwd if self.header else None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class OtherRoot:
+    """Any other file that may hold references: an archive, a database, a plugin's state."""
+
+    kind: ClassVar[str] = "root"
+    file: File
+    findings: tuple[Findings]
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Image:
+    kind: ClassVar[str] = "image"
+    file: File
+    digest: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FileObject:
+    kind: ClassVar[str] = "file"
+    file: File
+    digest: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Link:
+    """One name of a file object: the path that DSH reads."""
+
+    kind: ClassVar[str] = "link"
+    file: File
+    digest: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Variant:
+    """A resized copy of an image, which DSH makes again when it is gone."""
+
+    kind: ClassVar[str] = "variant"
+    file: File
+    id: str
+    in_old_place: bool  # inside the store, where 0.1 keeps them
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Staging:
+    """What an interrupted upload or resize left behind."""
+
+    kind: ClassVar[str] = "staging"
+    file: File
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Spill:
+    kind: ClassVar[str] = "spill"
+    file: File
+    key: str
+    findings: tuple[Findings, ...]
+    ours: bool  # one that is not may belong to another home
+
+    @property
+    def owner(self) -> str:
+        return self.key[:12]
+
+
+Root = Session | OtherRoot
+Attachment = Image | FileObject | Link
+Stored = Attachment | Variant | Staging | Spill
+Holder = Root | Spill
+Node = Root | Stored

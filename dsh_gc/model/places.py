@@ -1,0 +1,33 @@
+"""Where a home keeps its things, and where dsh-gc keeps its own."""
+
+from dataclasses import dataclass, field
+
+from dsh_gc.base.paths import join
+from dsh_gc.base.problems import Problem
+
+# Whatever dsh-gc puts outside its own folder has a name that starts so.
+OWN_PREFIX = ".dsh-gc"
+
+
+def own_folder(home: str) -> str:
+    """Where dsh-gc keeps its configuration, journals, trash and receipts."""
+    return join(home, "plugin-data", "dsh-gc")
+
+
+@dataclass
+class Places:
+    home: str
+    session_roots: list[str] = field(default_factory=list)
+    databases: list[str] = field(default_factory=list)
+    store_homes: list[str] = field(default_factory=list)
+    spill_roots: list[str] = field(default_factory=list)
+    storages: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def stores(self) -> list[str]:
+        return [join(home, "attachments", "v1") for home in self.store_homes]
+
+    @property
+    def caches(self) -> list[str]:
+        return [join(home, "cache", "attachments") for home in self.store_homes]

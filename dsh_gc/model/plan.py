@@ -1,0 +1,108 @@
+"""A plan: the value that a preview shows and that `--apply` carries out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from blake3 import blake3
+
+from dsh_gc.base.files import File
+from dsh_gc.base.paths import plain
+from dsh_gc.base.problems import Problem
+from dsh_gc.model.commands import Command
+from dsh_gc.model.families import Family
+from dsh_gc.model.host import StorageEntry
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Root, Session, Stored
+from dsh_gc.model.settings import Settings
+from dsh_gc.model.trash import TrashedRun
+
+CACHE_RECORD = "cache_record"
+WRITTEN_FILE = "written_file"
+
+
+class Removal(NamedTuple):
+    """One file, or one session's folder."""
+
+    kind: str
+    path: str
+    files: tuple[File, ...]  # as they were marked; if any has changed, it all stays
+    frees: int
+    depth: int  # how many folders up a trash may be made, if it is on a volume of its own
+
+
+class PurgedFamily(NamedTuple):
+    family: Family
+    frees: int  # if it alone were purged
+    records: frozenset[str]  # in the projection cache: no sweep would ever take these
+    needs: frozenset[str]  # the files that stay if it cannot go, and come back if it does
+
+
+class Survivor(NamedTuple):
+    """Something of the purged sessions that outlives them."""
+
+    what: Stored | Root
+    reason: str
+    holders: Sequence[Root] = ()
+
+
+class Skipped(NamedTuple):
+    what: Session | str  # or a path
+    reason: str
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Plan:
+    command: Command
+    mark: Mark
+    refusals: tuple[Problem, ...]
+    warnings: tuple[Problem, ...]
+    expiring: Sequence[TrashedRun]  # runs whose trash is deleted
+    deletions: Sequence[Removal] = ()  # derived files, which skip the trash
+    moves: Sequence[Removal] = ()  # to the trash, in this order
+    purged: Sequence[PurgedFamily] = ()
+    entries: Sequence[StorageEntry] = ()
+    survivors: Sequence[Survivor] = ()
+    skipped: Sequence[Skipped] = ()
+    has_orphans: bool = False
+    already_purged: Mapping[str, str] = field(default_factory=dict)  # ids, with their runs
+
+    @cached_property
+    def id(self) -> str:
+        """The BLAKE3 of all that the plan does, and of how soon."""
+        settings = self.mark.survey.settings
+        lines = [self.command, settings.home, str(settings.keep)]
+        lines += [run.journal.run for run in self.expiring]
+        lines += sorted(
+            f"{file.path}\0{file.size}\0{file.modified}"
+            for removal in (*self.deletions, *self.moves)
+            for file in removal.files
+        )
+        lines += sorted(entry.content for entry in self.entries)
+        return blake3("\0".join(lines).encode(errors="surrogatepass")).hexdigest()
+
+    @property
+    def paths(self) -> list[str]:
+        """The files and session folders that leave their place."""
+        return sorted(plain(removal.path) for removal in (*self.deletions, *self.moves))
+
+    @property
+    def frees(self) -> int:
+        """The bytes that this frees, once it has all left the trash."""
+        return sum(removal.frees for removal in (*self.deletions, *self.moves))
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.expiring or self.deletions or self.moves)
+
+    @property
+    def needs_dsh_stopped(self) -> bool:
+        return needs_dsh_stopped(self.command, self.mark.survey.settings)
+
+
+def needs_dsh_stopped(command: Command, settings: Settings) -> bool:
+    """What cannot be undone is not safe from the references that DSH has only in memory."""
+    if command is Command.SWEEP:
+        return not settings.keep
+    return command in (Command.PURGE, Command.EMPTY_TRASH)

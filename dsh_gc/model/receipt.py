@@ -1,0 +1,48 @@
+"""What a run really did."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dsh_gc.base.paths import plain
+from dsh_gc.base.problems import Problem, reason
+from dsh_gc.model.commands import Command
+from dsh_gc.model.plan import Plan
+
+
+class Failure(NamedTuple):
+    path: str
+    reason: str
+
+
+@dataclass(eq=False)
+class Receipt:
+    command: Command
+    run: str
+    trashed_files: int = 0  # a session's folder counts as one
+    trashed_bytes: int = 0
+    deleted_files: int = 0
+    freed_bytes: int = 0
+    restored_files: int = 0
+    failures: list[Failure] = field(default_factory=list)
+    interrupted: bool = False
+
+    keep_until: int | None = None
+    purged_sessions: list[str] = field(default_factory=list)
+    restored_sessions: int = 0
+    undone_runs: list[str] = field(default_factory=list)
+    expired_runs: list[str] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    plan: Plan | None = field(default=None, repr=False)
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.failures or self.interrupted)
+
+    def fail(self, path: str, cause: str | OSError) -> None:
+        self.failures.append(
+            Failure(plain(path), cause if isinstance(cause, str) else reason(cause))
+        )
+
+    def count_deletion(self, freed: int) -> None:
+        self.deleted_files += 1
+        self.freed_bytes += freed

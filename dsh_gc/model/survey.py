@@ -1,0 +1,50 @@
+"""One look at everything: the value that the graph and every plan are made from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from dsh_gc.base.problems import Problem
+from dsh_gc.model.host import Running, SessionTags
+from dsh_gc.model.nodes import FileObject, Image, Link, OtherRoot, Session, Spill, Staging, Variant
+from dsh_gc.model.places import Places
+from dsh_gc.model.settings import Settings
+from dsh_gc.model.trash import Trash, TrashedRun
+
+
+@dataclass
+class Store:
+    objects: list[Image | FileObject] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    variants: list[Variant] = field(default_factory=list)
+    staging: list[Staging] = field(default_factory=list)
+    # What DSH can read but did not write, such as a symlink: never garbage, and not missing.
+    # Their paths, by digest and folded name. An image's name is empty.
+    unmanaged: dict[tuple[str, str], str] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What is looked up once before a mark. A run checks it first, and the survey builds on it."""
+
+    places: Places
+    now: int
+    running: Running | None
+    runs: Sequence[TrashedRun]
+    unusable_journals: Sequence[Problem]
+
+
+@dataclass(frozen=True)
+class Survey:
+    settings: Settings
+    places: Places
+    now: int  # when the survey began
+    running: Running | None
+    tags: SessionTags
+    store: Store
+    sessions: Sequence[Session]
+    others: Sequence[OtherRoot]
+    spills: Sequence[Spill]
+    sources: dict[str, str]  # the image that each variant was made from, where known
+    trash: Trash
+    problems: Sequence[Problem]

@@ -1,0 +1,18 @@
+"""The hook through which a caller follows a run."""
+
+from typing import Literal
+
+# A run that applies a plan passes the first four. An undo passes the rest, for each run in turn.
+Point = Literal[
+    "planned", "journalled", "moved", "marked again", "reopened", "files back", "sessions back"
+]
+
+
+class Watcher:
+    """Does nothing; override what you need."""
+
+    def scanned(self, done: int, total: int) -> None:
+        """`done` of the `total` bytes that need reading have been read."""
+
+    def reached(self, point: Point) -> None:
+        """A run got to a named point, and stands still until this returns."""

@@ -1,0 +1,68 @@
+"""What outlives a purge, so that nobody takes it for gone."""
+
+from collections.abc import Iterator, Sequence
+
+from dsh_gc.base.paths import ancestor
+from dsh_gc.mark.families import Release
+from dsh_gc.mark.graph import reach
+from dsh_gc.mark.holds import holds_on
+from dsh_gc.model.graph import Edge
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Attachment, FileObject, Image, Root, Session, Spill, Stored
+from dsh_gc.model.plan import Skipped, Survivor
+from dsh_gc.model.settings import Purge
+
+
+def surviving_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Survivor]:
+    """Other roots that hold some of the purged sessions' text."""
+    purged, ids = set(sessions), {session.id for session in sessions}
+    forks = reach(mark.graph, sessions, {Edge.FORK})
+    parents = {session.parent for session in sessions if session.is_subagent or _is_seeded(session)}
+    roots: list[Root] = [*mark.roots, *mark.survey.trash.sessions]
+    for root in (root for root in roots if root not in purged):
+        if any(not ids.isdisjoint(found.session_ids) for found in root.findings):
+            yield Survivor(root, "holds a copy or a record of a purged session")
+        elif root in forks:
+            yield Survivor(
+                root, "is a fork, with its own copy of the conversation up to that point"
+            )
+        elif isinstance(root, Session) and root.id in parents:
+            yield Survivor(root, "is the parent, and has the part that the two share")
+
+
+def _is_seeded(session: Session) -> bool:
+    return bool(session.header and (session.header.is_seeded or session.header.seed_length))
+
+
+def surviving_files(
+    mark: Mark, purge: Purge, sessions: Sequence[Session], released: Release
+) -> Iterator[Survivor]:
+    purged = set(sessions)
+    for node in released.staying:
+        if isinstance(node, Image | FileObject | Spill):
+            holders = [hold.root for hold in holds_on(mark, [node]) if hold.root not in purged]
+            yield Survivor(node, "is held by" if holders else "may belong to another home", holders)
+    if purge.logs_only:
+        for node in released.going:
+            if isinstance(node, Image | FileObject | Spill):
+                yield Survivor(node, "stays until a sweep, because of --logs-only")
+    digests = {node.digest for node in released.going if isinstance(node, Image | FileObject)}
+    for node, trashed in mark.survey.trash.stored.items():
+        if isinstance(node, Attachment) and node.digest in digests:
+            yield Survivor(node, f"has a copy in the trash of run {trashed.journal.run}")
+
+
+def possible_copies(mark: Mark, going: Sequence[Stored]) -> Iterator[Skipped]:
+    """Files that may have the same content as what goes, but are not the purge's to take."""
+    survey = mark.survey
+    digests = {node.digest for node in going if isinstance(node, Attachment)}
+    for (digest, _), path in survey.store.unmanaged.items():
+        if digest in digests:
+            yield Skipped(path, "it lies with a purged attachment, but DSH did not put it there")
+    unplaced = [variant for variant in survey.store.variants if variant.id not in survey.sources]
+    if unplaced and not survey.settings.keep and any(isinstance(node, Image) for node in going):
+        yield Skipped(
+            ancestor(unplaced[0].file.path, 2),
+            f"{len(unplaced):,} of its cached images have no known source, which may be one of "
+            "these; a sweep with --grace 0 deletes them",
+        )

@@ -1,0 +1,43 @@
+"""Reading the journals of earlier runs, and seeing what their trash still has."""
+
+import json
+import os
+import re
+
+from dsh_gc.base.filesystem import entries
+from dsh_gc.base.paths import parent
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.model.journal import Item, Journal, State, decode, journal_folder
+from dsh_gc.model.nodes import Spill
+from dsh_gc.model.trash import TrashedRun
+
+_NAME = re.compile(r"([0-9]{8}-[0-9]{6}-[0-9a-f]{4})\.(open|kept|expiring)\.json")
+
+
+def read_runs(home: str) -> tuple[list[TrashedRun], list[Problem]]:
+    """Every run that still has a trash, oldest first, and the journals that cannot be used."""
+    journals, problems = [], []
+    for entry in entries(journal_folder(home)):
+        if name := _NAME.fullmatch(entry.name):
+            try:
+                with open(entry.path, "rb") as file:
+                    journals.append(decode(json.load(file), home, name[1], State(name[2])))
+            except FileNotFoundError:
+                pass
+            except (OSError, ValueError, LookupError, TypeError, AttributeError):
+                detail = "is damaged or from a newer dsh-gc, so that run's trash is left alone"
+                problems.append(Problem(Cause.WARNING, entry.path, detail))
+    journals.sort(key=lambda journal: (journal.time, journal.run))
+    return [TrashedRun(one, in_trash(one), unplugged_trash(one)) for one in journals], problems
+
+
+def in_trash(journal: Journal) -> list[Item]:
+    present = {entry.path for folder in journal.folders for entry in entries(folder)}
+    return [item for item in journal.items if item.trashed in present]
+
+
+def unplugged_trash(journal: Journal) -> str | None:
+    """A trash whose drive seems to be unplugged. One in a temp folder may simply be gone."""
+    folders = {parent(item.trashed) for item in journal.items if item.kind != Spill.kind}
+    trashes = (os.path.dirname(folder) for folder in sorted(folders))
+    return next((trash for trash in trashes if not entries(os.path.dirname(trash))), None)

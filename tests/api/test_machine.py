@@ -1,0 +1,184 @@
+"""Users, DSH and dsh-gc take turns at random, against a model of a few sets."""
+
+import shutil
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+import dsh_gc
+from dsh_gc.api import collecting
+from dsh_gc.sample.builder import HomeBuilder
+from tests.faults import Fault, Killed
+from tests.support import files
+
+NAMES = st.sampled_from(["a.png", "b.png", "c.png", "d.png", "x1.txt", "x2.txt", "y1.txt"])
+PICK = st.integers(0, 99)
+CRASH = st.none() | st.integers(0, 30)
+
+
+@dataclass(eq=False)
+class Known:
+    """What the model knows of a session."""
+
+    builder: object
+    listed_at: Path
+    parent: "Known | None" = None  # of a subagent
+    needs: dict = field(default_factory=dict)  # paths, with their bytes
+
+    @property
+    def exists(self):
+        return self.builder.log.exists()
+
+    @property
+    def is_listed(self):
+        return self.exists and self.builder.folder == self.listed_at
+
+
+def machine(tmp_path, wait):
+    class Machine(RuleBasedStateMachine):
+        @initialize()
+        def start(self):
+            self.home = HomeBuilder(Path(tempfile.mkdtemp(dir=tmp_path)) / "home")
+            self.sessions = []
+            self.anchor = self.home.session("Never removed")
+            self.add(self.home.session("First"))
+
+        def add(self, builder, parent=None, needs=()):
+            self.sessions.append(Known(builder, builder.folder, parent, dict(needs)))
+
+        def pick(self, number):
+            present = [one for one in self.sessions if one.exists]
+            return present[number % len(present)]
+
+        def has_sessions(self):
+            return any(one.exists for one in self.sessions)
+
+        def store(self, name):
+            if name.endswith(".png"):
+                return self.home.image(name)
+            return self.home.file(name, name[0].encode() * 50)  # x1 and x2 are one file
+
+        def attempt(self, crash, job):
+            with suppress(Killed), Fault(10**9 if crash is None else crash).striking():
+                assert job().is_complete
+
+        @rule(name=NAMES)
+        def upload(self, name):
+            self.store(name)
+
+        @rule()
+        def begin(self):
+            self.add(self.home.session("New"))
+
+        @precondition(has_sessions)
+        @rule(number=PICK, name=NAMES, how=st.sampled_from(["attach", "mention", "spill"]))
+        def refer(self, number, name, how):
+            session, upload = self.pick(number), self.store(name)
+            if how == "attach":
+                session.builder.say("Look", upload)
+            elif how == "mention":
+                session.builder.say(str(upload.path))
+            else:
+                text = f'[Image: "{upload.path}"'.encode()
+                session.needs[session.builder.spill(text)] = text
+            session.needs |= {upload.path: upload.content, upload.object: upload.content}
+
+        @precondition(has_sessions)
+        @rule(number=PICK, is_fork=st.booleans())
+        def branch(self, number, is_fork):
+            parent = self.pick(number)
+            if is_fork:
+                self.add(parent.builder.fork("Fork"), needs=parent.needs)
+            else:
+                self.add(parent.builder.subagent("Subagent"), parent)
+
+        @precondition(has_sessions)
+        @rule(number=PICK)
+        def delete_by_hand(self, number):
+            session = self.pick(number)
+            session.builder.delete()
+            self.sessions.remove(session)
+
+        @precondition(has_sessions)
+        @rule(number=PICK)
+        def move_to_a_bin_or_back(self, number):
+            session = self.pick(number)
+            binned = self.home.path / "session-trash" / session.builder.id
+            session.builder.move(binned if session.is_listed else session.listed_at)
+
+        @rule(hours=st.sampled_from([1, 25, 24 * 8]))
+        def let_time_pass(self, hours):
+            wait(hours=hours)
+
+        @rule(crash=CRASH, for_good=st.booleans())
+        def sweep(self, crash, for_good):
+            before = {one for one in self.sessions if one.exists}
+            options = dsh_gc.Options(grace=timedelta(0), keep=timedelta(0) if for_good else None)
+            self.attempt(crash, lambda: dsh_gc.apply(self.home.path, options))
+            assert all(one.exists for one in before)
+
+        @precondition(has_sessions)
+        @rule(number=PICK, crash=CRASH, logs_only=st.booleans())
+        def purge(self, number, crash, logs_only):
+            head = self.pick(number)
+            if not head.is_listed:
+                return
+            before = {one for one in self.sessions if one.exists}
+            family = [head]
+            for one in family:  # an interrupted purge is put back first, so the absent may count
+                family += [
+                    c for c in self.sessions if c.parent is one and c.builder.folder == c.listed_at
+                ]
+            request = dsh_gc.Purge(ids=[head.builder.id], logs_only=logs_only)
+            self.attempt(crash, lambda: dsh_gc.apply(self.home.path, purge=request))
+            assert all(one.exists for one in before.difference(family))
+            assert crash is not None or not head.exists
+
+        @rule(crash=CRASH)
+        def undo(self, crash):
+            self.attempt(crash, lambda: dsh_gc.undo(self.home.path))
+
+        @invariant()
+        def nothing_referenced_is_lost(self):
+            for session in (one for one in self.sessions if one.exists):
+                for path, content in session.needs.items():
+                    assert path.read_bytes() == content
+
+        def teardown(self):
+            """All garbage goes in the end."""
+            for _ in range(3):  # a purged session holds its files until it has left the trash
+                wait(days=8)
+                assert dsh_gc.apply(self.home.path).is_complete
+            collecting.empty_trash(self.home.path)
+            self.nothing_referenced_is_lost()
+            needed = {path for one in self.sessions if one.exists for path in one.needs}
+            left = {*files(self.home.store).values(), *files(self.home.path / "spill").values()}
+            # A mention of a file keeps every name that it has.
+            assert all(path.suffix == ".txt" and path.name[0] == "x" for path in left - needed)
+            assert {path.parent for path in left} == {path.parent for path in needed}
+            assert files(self.home.path / "plugin-data/dsh-gc/trash") == {}
+            shutil.rmtree(self.home.path, ignore_errors=True)
+
+    return Machine
+
+
+def test_nothing_referenced_is_lost_and_all_garbage_goes_in_the_end(tmp_path, wait, monkeypatch):
+    monkeypatch.setattr(
+        "dsh_gc.dsh.running._dsh_processes", lambda home: ()
+    )  # slow, and no part of this
+    run_state_machine_as_test(
+        machine(tmp_path, wait), settings=settings(max_examples=60, stateful_step_count=30)
+    )

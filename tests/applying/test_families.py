@@ -1,0 +1,73 @@
+"""A family goes to the trash whole, and comes back whole."""
+
+import shutil
+from contextlib import ExitStack
+
+import pytest
+
+import dsh_gc
+from tests.support import At, files, holding, posix_only, run, snapshot, stored
+
+
+@pytest.mark.parametrize("cwd", ["/work/shop", "/work/other"])
+def test_undo_skips_a_session_whose_id_exists_again(home, registered, cwd):
+    run(home, "purge", registered.id, "--apply")
+    twin = home.session("Imported again", id=registered.id, cwd=cwd)
+    assert "exists again" in run(home, "undo", code=5).stdout
+    assert list(home.path.glob(f"sessions/*/{twin.id}")) == [twin.folder]
+    assert stored(home, "workspace")["global"]["archivedSessionIds"] == []
+    twin.delete()
+    run(home, "undo")
+    assert stored(home, "workspace")["global"]["archivedSessionIds"] == [registered.id]
+
+
+def test_a_family_goes_whole_or_not_at_all(home):
+    image = home.image("shared by both.png")
+    stuck, free = home.session("Stuck", image, days_ago=9), home.session("Free", image, days_ago=9)
+    child = stuck.subagent("Child", days_ago=9)
+    home.register([stuck, free], archived=[stuck, free])
+    watcher = At("journalled", lambda: child.say("Still writing"))
+    receipt = dsh_gc.apply(home.path, purge=dsh_gc.Purge(archived=True), watcher=watcher)
+    assert [one.exists() for one in (stuck.log, child.log, image.path, free.log)] == [
+        True,
+        True,
+        True,
+        False,
+    ]
+    assert (receipt.purged_sessions, receipt.restored_files) == ([free.id], 0)
+    assert stored(home, "workspace")["global"]["archivedSessionIds"] == [stuck.id]
+
+
+def test_a_lease_taken_at_the_last_moment_stops_the_whole_purge(home):
+    parent = home.session("Parent", home.image("a.png"))
+    child = parent.subagent("Child")
+    before = snapshot(home, skip=["session.lock"])
+    with ExitStack() as stack, pytest.raises(dsh_gc.BusyError, match=child.id):
+        watcher = At("journalled", lambda: stack.enter_context(holding(child)))
+        dsh_gc.apply(home.path, purge=dsh_gc.Purge(ids=[parent.id]), watcher=watcher)
+    assert snapshot(home, skip=["session.lock"]) == before
+
+
+@posix_only
+def test_the_trash_of_sessions_on_another_volume_is_outside_their_root(home, other_volume):
+    (other_volume / "sessions").mkdir()
+    (home.path / "sessions").rmdir()
+    (home.path / "sessions").symlink_to(other_volume / "sessions")
+    session = home.session("Purged", home.image("a.png"))
+    run(home, "purge", session.id, "--apply")
+    assert [name.split("/")[0] for name in files(other_volume)] == [".dsh-gc-trash"]
+    run(home, "undo")
+    assert session.log.exists()
+
+
+def test_a_trash_on_an_unplugged_drive_is_not_taken_for_an_empty_one(home, other_volume):
+    image = home.image("a.png")
+    session = home.session("Purged", image)
+    home.store.symlink_to(shutil.move(home.store, other_volume / "v1"))
+    run(home, "purge", session.id, "--apply", "--trust-roots")
+    (other_volume / "v1").rename(other_volume / "unplugged")
+    assert "Reconnect" in run(home, "undo", code=5).stdout
+    assert not session.log.exists()
+    (other_volume / "unplugged").rename(other_volume / "v1")
+    run(home, "undo")
+    assert (session.log.exists(), image.path.exists()) == (True, True)

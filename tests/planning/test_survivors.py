@@ -1,0 +1,50 @@
+"""Nothing of a purged conversation is left unless the user is told."""
+
+import os
+import shutil
+
+from dsh_gc.sample.builder import frame, line, write
+from tests.support import ask, files, run, swept
+
+
+def test_keep_0_leaves_no_byte_unless_it_is_listed(home, registered, tmp_path):
+    secret = home.image("secret.png")
+    home.variant(secret)
+    registered.spill(b"Top secret output")
+    registered.subagent("Top secret child", home.file("Top secret.txt"))
+    run(home, "mark")
+    assert ask(home, "purge", registered.id, "--apply", "--keep", "0")["kept"] == []
+    for name, path in files(tmp_path, own=True).items():
+        content = path.read_bytes()
+        assert b"Top secret" not in content + name.encode(), name
+        assert content != secret.content
+    assert files(home.path / "cache") == {}
+
+
+def test_copies_that_outlive_a_purge_are_listed(home, registered):
+    file = home.file("sent.txt")
+    registered.say("And this", file)
+    home.file("swept earlier.txt", file.content)
+    swept(home)
+    write(
+        home.path / "backups/old.jsonl.zstd", frame(line({"type": "session", "id": registered.id}))
+    )
+    output = run(home, "purge", registered.id, "--apply", "--keep", "0").stdout
+    assert "backups/old.jsonl.zstd holds a copy" in output
+    assert "swept earlier.txt has a copy in the trash" in output
+
+
+def test_what_may_be_a_copy_of_a_purged_attachment_goes_or_is_listed(home, tmp_path):
+    alone, twin = home.file("密码 - 副本.txt"), home.file("key.txt")
+    session = home.session("Secret", alone, twin, home.image("a.png"))
+    write(twin.path.with_name("key (conflicted copy).txt"), twin.content)
+    write(home.path / "cache/attachments/request-images/aa" / ("a" * 64), b"by an unusual route")
+    copy = shutil.copytree(home.path, tmp_path / "without hard links")
+    skipped = ask(copy, "purge", session.id, "--apply", "--keep", "0")["skipped"]
+    assert [os.path.basename(one["path"]) for one in skipped] == [
+        "key (conflicted copy).txt",
+        "request-images",
+    ]
+    assert [path.name for path in files(copy / "attachments").values()] == [
+        "key (conflicted copy).txt"
+    ]
