@@ -8,8 +8,10 @@ from dsh_gc.api.config import load_settings
 from dsh_gc.api.marking import mark
 from dsh_gc.applying.lock import exclusive
 from dsh_gc.applying.repair import repair
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError, os_errors
 from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import reason
 from dsh_gc.dsh.places import find_places
 from dsh_gc.explain.check import find_damage, nearby_copies
@@ -30,7 +32,7 @@ def check_and_repair(
     """Copies are matched by digest alone. Those in the trash stay there, so undo still works."""
     for source in sources:
         if not os.path.exists(source):
-            raise UsageError(f"--from {source} is not there. Name a folder, a zip or a file.")
+            raise UsageError(Message(Code.SOURCE_ABSENT, path=source))
     places = find_places(load_settings(home, options).home)
     with os_errors(), exclusive(places):
         before = check(home, options, read_data, watcher)

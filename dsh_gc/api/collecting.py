@@ -6,7 +6,9 @@ from functools import partial
 from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.run import Run
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError, os_errors
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.base.problems import Problem
 from dsh_gc.dsh.host import Host
@@ -83,5 +85,5 @@ def _read_workspaces(survey: Survey, sessions: Sequence[Session]) -> Workspaces:
     survivors = {*survey.sessions, *survey.trash.sessions}.difference(sessions)
     by_survivors = paths_written_by(survivors, problems)
     if problems:
-        raise RefusedError("A surviving log cannot be read.", problems)
+        raise RefusedError(Message(Code.SURVIVOR_UNREADABLE), problems)
     return Workspaces(written, by_survivors)

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, can_be_path, plain
 from dsh_gc.base.problems import reason
 from dsh_gc.base.units import parse_duration
@@ -25,24 +27,24 @@ def load_settings(home: PathLike | None, options: Options | None) -> Settings:
     values = config | given
     for name in ("roots", "spill_roots", "ignore"):
         if isinstance(given[name], str):
-            raise UsageError(f"Options.{name} takes a list, not one string.")
+            raise UsageError(Message(Code.LIST_NEEDED, name=f"Options.{name}"))
     for name in ("roots", "spill_roots"):
         stored = [os.path.join(plain(found), os.path.expanduser(p)) for p in config.get(name, ())]
         values[name] = tuple(absolute(os.path.expanduser(p)) for p in (*stored, *given[name]))
     values["ignore"] = (*config.get("ignore", ()), *given["ignore"])
     settings = Settings(home=found, **values)
     if min(settings.grace, settings.keep) < timedelta(0):
-        raise UsageError("Options.grace and Options.keep cannot be negative.")
+        raise UsageError(Message(Code.NEGATIVE_DURATION))
     return settings
 
 
 def _texts(value: object) -> list[str]:
     if not isinstance(value, list) or not all(isinstance(text, str) and text for text in value):
-        raise ValueError("must be a list of texts, such as ['D:\\backups']")
+        raise UsageError(Message(Code.NOT_A_LIST_OF_TEXTS))
     if any(character < " " for text in value for character in text):
-        raise ValueError("holds a control character: put Windows paths in 'single quotes'")
+        raise UsageError(Message(Code.CONTROL_CHARACTER))
     if not all(map(can_be_path, value)):
-        raise ValueError("holds a name that this locale cannot spell: set PYTHONUTF8=1")
+        raise UsageError(Message(Code.NAME_OUTSIDE_LOCALE))
     return value
 
 
@@ -52,13 +54,13 @@ def _duration(value: object) -> timedelta:
 
 def _switch(value: object) -> bool:
     if not isinstance(value, bool):
-        raise ValueError("must be true or false, without quotes")
+        raise UsageError(Message(Code.NOT_A_SWITCH))
     return value
 
 
 def _count(value: object) -> int:
     if type(value) is not int or value < 1:
-        raise ValueError("must be a whole number, 1 or more")
+        raise UsageError(Message(Code.NOT_A_COUNT))
     return value
 
 
@@ -82,18 +84,19 @@ def _read_config(path: str) -> dict[str, Any]:
         return {}
     table = _read_toml(path)
     if table.pop("format", CONFIG_FORMAT) != CONFIG_FORMAT:
-        raise UsageError(f"{plain(path)}: 'format' must be {CONFIG_FORMAT}, or upgrade dsh-gc.")
+        raise UsageError(Message(Code.CONFIG_OTHER_FORMAT, path=path, format=CONFIG_FORMAT))
     config = {}
     for key, value in table.items():
         if key not in _KEYS:
             raise UsageError(
-                f"{plain(path)}: unknown key {key!r}. The keys are {', '.join(_KEYS)}."
+                Message(Code.CONFIG_UNKNOWN_KEY, path=path, key=key, keys=tuple(_KEYS))
             )
         name, parse = _KEYS[key]
         try:
             config[name] = parse(value)
-        except ValueError as error:
-            raise UsageError(f"{plain(path)}: key {key!r}: {error}.") from None
+        except UsageError as error:
+            wrong = Message(Code.CONFIG_WRONG_VALUE, path=path, key=key, why=error.message)
+            raise UsageError(wrong) from None
     return config
 
 
@@ -105,16 +108,15 @@ def _read_toml(path: str) -> dict[str, Any]:
             text = file.read()
         return tomllib.loads(text)
     except OSError as error:
-        raise UsageError(f"{plain(path)} cannot be read: {reason(error)}.") from None
+        raise UsageError(Message(Code.CONFIG_UNREADABLE, path=path, why=reason(error))) from None
     except UnicodeDecodeError:
-        raise UsageError(f"{plain(path)} is not UTF-8. Save it again as UTF-8.") from None
+        raise UsageError(Message(Code.CONFIG_NOT_UTF8, path=path)) from None
     except tomllib.TOMLDecodeError as error:
         number = re.search(r"line (\d+)", str(error))
         lines = text.split("\n")[: int(number[1]) if number else None]
         setting = next((line for line in reversed(lines) if "=" in line), lines[-1])
         raise UsageError(
-            f"{plain(path)} is not valid TOML, near {setting.strip()[:80]}: {error}. "
-            "Put paths and durations in 'single quotes'."
+            Message(Code.CONFIG_NOT_TOML, path=path, line=setting.strip(), text=str(error))
         ) from None
 
 

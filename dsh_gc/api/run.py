@@ -10,8 +10,9 @@ from dsh_gc.applying.lock import exclusive
 from dsh_gc.applying.receipt import new_receipt, save_receipt
 from dsh_gc.applying.restore import put_back, undo_run
 from dsh_gc.applying.run import carry_out
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
-from dsh_gc.base.units import format_size
+from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.places import find_places
 from dsh_gc.model.commands import Command
@@ -42,7 +43,7 @@ class Run:
     def collect(self, planner: Callable[[Mark], Plan], plan_id: str | None) -> Receipt:
         """A sweep, a purge or an emptying of the trash. Only their planners differ."""
         if plan_id is not None and len(plan_id) < _SHORTEST_PLAN_ID:
-            raise UsageError("--plan needs the id that the preview printed: 8 characters or more.")
+            raise UsageError(Message(Code.PLAN_ID_TOO_SHORT, least=_SHORTEST_PLAN_ID))
         with self.lock() as situation:
             situation = self.recover(situation, interrupted(situation.runs))
             mark = self.mark(situation)
@@ -67,8 +68,8 @@ class Run:
         if stop.is_set():
             raise KeyboardInterrupt
         if self.receipt.failures and self.receipt.command.needs_whole_families:
-            path, why = self.receipt.failures[0]
-            raise Error(f"An interrupted run cannot be put back whole. Fix {path} first: {why}.")
+            first = self.receipt.failures[0]
+            raise Error(Message(Code.RECOVERY_FAILED, path=first.path, why=first.message))
         return self._look_up(situation.places)
 
     def undo(self, situation: Situation, journals: Sequence[Journal], watcher: Watcher) -> None:
@@ -93,16 +94,13 @@ class Run:
         return self.mark_again()
 
     def approve(self, plan: Plan, plan_id: str | None) -> None:
-        done = "Nothing was removed."
-        if self.receipt.restored_files:
-            done += f" Put back from the trash: {self.receipt.restored_files:,}."
+        outcome = Message(Code.NOTHING_REMOVED)
+        if count := self.receipt.restored_files:
+            outcome = Message(Code.ONLY_PUT_BACK, count=count)
         if plan.refusals:
-            raise RefusedError(f"Some references may be out of sight. {done}", plan.refusals)
+            raise RefusedError(Message(Code.REFUSED, outcome=outcome), plan.refusals)
         if plan_id is not None and not plan.id.startswith(plan_id.lower()):
-            raise RefusedError(
-                f"The plan is no longer {plan_id}: the home or the options have changed. {done} "
-                "Run the command without --apply to see the new one."
-            )
+            raise RefusedError(Message(Code.PLAN_CHANGED, plan=plan_id, outcome=outcome))
 
     def apply(self, plan: Plan) -> None:
         """Journal, move, mark again and commit, as `carry_out` tells. Then leave the receipt."""
@@ -114,13 +112,12 @@ class Run:
             carry_out(plan, self.mark_again, self._host, receipt, self._watcher)
         except Error as error:
             if receipt.deleted_files:
-                freed = format_size(receipt.freed_bytes)
-                error.args = (f"{error} Only caches and expired trash were deleted: {freed}.",)
+                error.add_postscript(Message(Code.ONLY_DERIVED_DELETED, bytes=receipt.freed_bytes))
                 save_receipt(home, receipt)
             raise
         if receipt.expired_runs:
             for path in index.drop_vanished(home):
-                receipt.fail(path, "this index holds titles of deleted sessions: delete it")
+                receipt.fail(path, Message(Code.INDEX_NOT_DELETED))
         save_receipt(home, receipt)
 
     def _look_up(self, places: Places) -> Situation:
@@ -132,7 +129,4 @@ class Run:
 
 def _require_stopped(running: Running | None) -> None:
     if running:
-        raise BusyError(
-            f"DSH is running on this home ({running.evidence}). "
-            "Quit DSH, then run this again from an ordinary terminal."
-        )
+        raise BusyError(Message(Code.DSH_RUNNING, evidence=running.evidence))

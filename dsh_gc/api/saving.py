@@ -2,7 +2,9 @@
 
 import os
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
+from dsh_gc.base.messages import Message
 from dsh_gc.base.outputs import is_own_output
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import reason
@@ -15,11 +17,9 @@ def save_output(path: str, text: str) -> str:
         if os.path.isfile(path) and os.path.getsize(path):
             with open(path, "rb") as file:
                 if not is_own_output(file.read(512)):
-                    raise UsageError(
-                        f"{path} exists, and dsh-gc did not write it. Name another file."
-                    )
+                    raise UsageError(Message(Code.OUTPUT_NOT_OURS, path=path))
         with open(path, "w", encoding="utf-8", newline="\n") as output:
             output.write(text + "\n")
     except OSError as error:
-        raise UsageError(f"{path} cannot be written: {reason(error)}. Name another file.") from None
+        raise UsageError(Message(Code.OUTPUT_NOT_WRITTEN, path=path, why=reason(error))) from None
     return path

@@ -1,6 +1,5 @@
 """Renaming a plan's files into the trash."""
 
-import errno
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -8,10 +7,12 @@ from threading import Event
 from typing import NamedTuple
 
 from dsh_gc.applying import disk
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import BusyError
 from dsh_gc.base.files import File, Identity
 from dsh_gc.base.filesystem import describe, is_unchanged
-from dsh_gc.base.problems import reason
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import LOCK_NAME
 from dsh_gc.model.journal import Item
@@ -56,7 +57,7 @@ def move_files(moves: Iterable[Move], guard: ChangeGuard, receipt: Receipt, stop
             if guard.allows(removal.files[0]):
                 disk.rename(item.origin, item.trashed)
             elif os.path.lexists(item.origin):
-                receipt.fail(item.origin, "has changed since the mark, so it stays")
+                receipt.fail(item.origin, Message(Code.FILE_CHANGED))
         except OSError as error:
             receipt.fail(item.origin, error)
 
@@ -78,9 +79,9 @@ def move_families(
         try:
             for path in (*sessions, *sorted(purged.records)):
                 if stop.is_set():
-                    raise InterruptedError(errno.EINTR, "interrupted")
+                    raise InterruptedError
                 if path not in items:
-                    raise OSError(errno.EXDEV, "there is no trash on its volume")
+                    raise ObstacleError(Message(Code.NO_TRASH_FOR_SESSION))
                 if path in sessions:
                     _move_session(sessions[path], items[path], guard, host)
                 else:
@@ -90,7 +91,7 @@ def move_families(
             for item in moved:
                 disk.rename(item.trashed, item.origin)
             if not stop.is_set():
-                receipt.fail(path, f"{reason(error)}, so its whole family stays")
+                receipt.fail(path, Message(Code.FAMILY_STAYS, why=reason(error)))
             staying.append(purged)
         else:
             receipt.purged_sessions += sorted(purged.family.ids)
@@ -103,10 +104,10 @@ def _move_session(session: Session, item: Item, guard: ChangeGuard, host: Host) 
     try:
         with host.lease(session.path):
             if not all(guard.allows(file, follow=True) for file in session.files):
-                raise OSError(errno.ESTALE, "it has changed since the mark")
+                raise ObstacleError(Message(Code.SESSION_CHANGED))
             disk.rename(item.origin, item.trashed)
     except BlockingIOError:
-        raise BusyError(f"DSH has session {session.id} open. Quit DSH, then try again.") from None
+        raise BusyError(Message(Code.SESSION_OPEN, id=session.id)) from None
     if not had_lock and os.path.lexists(lock := os.path.join(item.trashed, LOCK_NAME)):
         with suppress(OSError):
             disk.delete_file(lock)  # taking the lease made it

@@ -5,6 +5,8 @@ import os
 import time
 
 from dsh_gc.applying import disk
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.model.commands import Command
 from dsh_gc.model.places import own_folder
@@ -40,4 +42,6 @@ def save_receipt(home: str, receipt: Receipt) -> None:
         disk.make_folder(os.path.dirname(path))
         disk.write_atomically(path, json.dumps(document, indent=2).encode() + b"\n")
     except OSError as error:
-        receipt.warnings.append(Problem(Cause.WARNING, path, f"was not written: {reason(error)}"))
+        receipt.warnings.append(
+            Problem(Cause.WARNING, path, Message(Code.RECEIPT_NOT_WRITTEN, why=reason(error)))
+        )

@@ -1,6 +1,5 @@
 """Putting the bytes of missing and corrupt attachments back where DSH reads them."""
 
-import errno
 import hashlib
 import os
 import uuid
@@ -8,7 +7,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from dsh_gc.applying import disk
+from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import content_digest
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.names import is_leaf_name, link_path, object_path
 from dsh_gc.model.nodes import Attached
 from dsh_gc.model.places import OWN_PREFIX
@@ -48,7 +50,7 @@ def _publish(store: str, path: str, digest: str, content: Iterable[bytes]) -> No
     disk.write_new(staged, hashed(), 0o400)
     try:
         if hasher.hexdigest() != digest:
-            raise OSError(errno.ESTALE, "its source changed while it was being copied")
+            raise ObstacleError(Message(Code.SOURCE_CHANGED))
         _make_way(store, path, digest)
         disk.rename(staged, path)
     except OSError:

@@ -1,6 +1,5 @@
 """Taking things out of the trash: single files that are wanted again, or a whole run."""
 
-import errno
 import filecmp
 import os
 from collections.abc import Iterable
@@ -8,8 +7,10 @@ from dataclasses import replace
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.trash import close_if_empty, is_within_reach, set_state, write_journal
+from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries
-from dsh_gc.base.paths import plain
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import LOCK_NAME, generation, session_folders, session_id
 from dsh_gc.model.host import StorageEntry
@@ -30,9 +31,7 @@ def put_back(wanted: Iterable[Trashed], receipt: Receipt) -> set[str]:
         try:
             _restore(journal, item, receipt)
         except OSError as error:
-            receipt.fail(
-                item.origin, f"is referenced again, but is still in the trash: {error.strerror}"
-            )
+            receipt.fail(item.origin, Message(Code.STUCK_IN_TRASH, why=reason(error)))
             stuck.add(journal.run)
     return stuck
 
@@ -59,7 +58,7 @@ def undo_run(
         )
     else:
         for item in sessions:
-            receipt.fail(item.origin, "waits in the trash for its attachments")
+            receipt.fail(item.origin, Message(Code.WAITS_FOR_ATTACHMENTS))
     watcher.reached("sessions back")
 
     left = {_id(item) for item in journal.items if item.kind == Session.kind and not _is_back(item)}
@@ -80,7 +79,7 @@ def _restore_all(journal: Journal, items: Iterable[Item], receipt: Receipt) -> b
             _restore(journal, item, receipt)
         except OSError as error:
             receipt.fail(item.origin, error)
-            is_done &= isinstance(error, FileExistsError)
+            is_done &= isinstance(error, ObstacleError | FileExistsError)
     return is_done
 
 
@@ -88,9 +87,7 @@ def _restore(journal: Journal, item: Item, receipt: Receipt) -> None:
     if os.path.lexists(item.origin):
         is_derived = item.kind in (Variant.kind, CACHE_RECORD)
         if not is_derived and not filecmp.cmp(item.trashed, item.origin, shallow=False):
-            raise FileExistsError(
-                errno.EEXIST, "something else is there now; ours stays in the trash"
-            )
+            raise ObstacleError(Message(Code.PLACE_TAKEN))
         disk.delete_file(item.trashed)  # the same bytes came back by themselves
         return
     folder = os.path.dirname(item.origin)
@@ -117,7 +114,7 @@ def _without_duplicates(
     free = []
     for item in sessions:
         if other := existing.get(os.path.basename(item.origin)):
-            receipt.fail(item.origin, f"stays in the trash: its id exists again, at {plain(other)}")
+            receipt.fail(item.origin, Message(Code.SESSION_EXISTS_AGAIN, other=other))
         else:
             _clear_husk(item.origin)
             free.append(item)

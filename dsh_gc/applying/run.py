@@ -17,8 +17,10 @@ from dsh_gc.applying.interrupt import deferred_interrupt
 from dsh_gc.applying.moves import ChangeGuard, Move, move_families, move_files
 from dsh_gc.applying.restore import put_back, undo_run
 from dsh_gc.applying.trash import close_if_empty, expire, open_run, set_state
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError
 from dsh_gc.base.filesystem import is_unchanged
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.model import margins
@@ -37,7 +39,7 @@ def carry_out(
     """The caller holds the lock, and has held it since before the plan's mark."""
     if plan.refusals:
         raise RefusedError(
-            "Some references may be out of sight. Nothing was removed.", plan.refusals
+            Message(Code.REFUSED, outcome=Message(Code.NOTHING_REMOVED)), plan.refusals
         )
     with deferred_interrupt() as stop:
         steps = _Steps(plan, mark_again, host, receipt, watcher, stop)
@@ -85,7 +87,7 @@ class _Steps:
             journal, moves = open_run(self.plan, receipt)
         except OSError as error:
             folder = journal_folder(survey.settings.home)
-            receipt.fail(folder, f"{reason(error)}; without a journal, nothing was moved")
+            receipt.fail(folder, Message(Code.JOURNAL_NOT_WRITTEN, why=reason(error)))
             return
         try:
             self.watcher.reached("journalled")
@@ -121,8 +123,7 @@ class _Steps:
         time.sleep(margins.SETTLE.total_seconds())
         mark = self.mark_again()
         if mark.refusals:
-            message = "The second mark was not sure, so the whole run was put back."
-            raise RefusedError(message, mark.refusals)
+            raise RefusedError(Message(Code.SECOND_MARK_REFUSED), mark.refusals)
         return put_back(mark.wanted_back, self.receipt)
 
     def _commit(self, journal: Journal) -> Journal | None:

@@ -8,7 +8,9 @@ from threading import Event
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.moves import Move
+from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries, resolves_inside
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor
 from dsh_gc.model.journal import VOLUME_TRASH, Item, Journal, State, encode, home_trash
 from dsh_gc.model.margins import nanoseconds
@@ -34,7 +36,7 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
                 beside[key] = _trash_beside(move, survey.places.session_roots)
             trash = beside[key]
         if trash is None:
-            receipt.fail(move.path, "its volume has no place for a trash outside the sessions")
+            receipt.fail(move.path, Message(Code.NO_PLACE_FOR_TRASH))
             continue
         trashed = f"{trash}{os.sep}{receipt.run}{os.sep}{len(moves)}"
         moves.append(Move(move, Item(move.kind, move.path, trashed, move.frees)))
@@ -92,8 +94,7 @@ def set_state(journal: Journal, state: State) -> Journal:
 def is_within_reach(journal: Journal, receipt: Receipt) -> bool:
     """An absent trash must not be taken for an empty one, or its journal would be dropped."""
     if trash := unplugged_trash(journal):
-        advice = "Reconnect its drive or, if it is gone for good, make that folder"
-        receipt.fail(trash, f"holds a part of run {journal.run}, but is not there. {advice}")
+        receipt.fail(trash, Message(Code.TRASH_UNPLUGGED, run=journal.run))
     return not trash
 
 

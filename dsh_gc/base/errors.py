@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from dsh_gc.base.paths import plain
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message, in_english
 from dsh_gc.base.problems import Problem, reason
 
 
@@ -11,6 +12,22 @@ class Error(Exception):
     """A command failed. The message names the way forward."""
 
     exit_code = 1
+
+    def __init__(self, message: Message | str = "") -> None:
+        """Only a caller of the library gives text, as from a watcher that stops a run."""
+        if isinstance(message, str):
+            message = Message(Code.RAISED_BY_CALLER, text=message)
+        super().__init__(in_english(message))
+        self.message = message
+        self.postscripts: list[Message] = []
+
+    @property
+    def code(self) -> Code:
+        return self.message.code
+
+    def add_postscript(self, message: Message) -> None:
+        self.postscripts.append(message)
+        self.args = (f"{self} {in_english(message)}",)
 
 
 class UsageError(Error):
@@ -24,7 +41,7 @@ class RefusedError(Error):
 
     exit_code = 3
 
-    def __init__(self, message: str, problems: Sequence[Problem] = ()) -> None:
+    def __init__(self, message: Message | str, problems: Sequence[Problem] = ()) -> None:
         super().__init__(message)
         self.problems = tuple(problems)
 
@@ -41,7 +58,7 @@ def os_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        where = f"{plain(str(error.filename))}: " if error.filename else ""
-        raise Error(
-            f"{where}{reason(error)}. Nothing is lost: fix that, and run the command again."
-        ) from error
+        message = Message(Code.FAILED, why=reason(error))
+        if error.filename:
+            message = Message(Code.FAILED_AT, path=str(error.filename), why=reason(error))
+        raise Error(message) from error

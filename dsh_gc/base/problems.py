@@ -1,7 +1,10 @@
 """What a scan finds wrong. Problems are data: they end nothing by themselves."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message, in_english
 
 
 class Cause(StrEnum):
@@ -15,27 +18,62 @@ class Cause(StrEnum):
 
 
 _REMEDIES = {
-    Cause.DAMAGED: "Restore it from a backup, or add --salvage to keep all that can still be read.",
-    Cause.UNREADABLE: "Fix that, or add --ignore PATH if no session you want is there.",
-    Cause.OVER_LIMIT: "Unpack it, or add --ignore PATH if no session you want is there.",
-    Cause.UNVERIFIED: "Give any other place with sessions as --root PATH, then add --trust-roots.",
+    Cause.DAMAGED: Message(Code.RESTORE_OR_SALVAGE),
+    Cause.UNREADABLE: Message(Code.FIX_OR_IGNORE),
+    Cause.OVER_LIMIT: Message(Code.UNPACK_OR_IGNORE),
+    Cause.UNVERIFIED: Message(Code.NAME_ROOTS_AND_TRUST),
 }
 
 
-class Problem(NamedTuple):
+class _ReleasedProblem(NamedTuple):
     cause: Cause
     path: str
     detail: str
 
+
+class Problem(_ReleasedProblem):
+    """To the library's callers, a tuple that ends in English. dsh-gc goes by `message`."""
+
+    message: Message
+
+    def __new__(cls, cause: Cause, path: str, message: Message) -> Self:
+        problem = super().__new__(cls, cause, path, in_english(message))
+        problem.message = message
+        return problem
+
+    def __getnewargs__(self) -> tuple[Cause, str, Message]:
+        return self.cause, self.path, self.message
+
     @classmethod
     def unreadable(cls, path: str, error: OSError) -> "Problem":
-        return cls(Cause.UNREADABLE, path, f"cannot be read: {reason(error)}")
+        return cls(Cause.UNREADABLE, path, Message(Code.UNREADABLE, why=reason(error)))
+
+    def as_warning(self) -> "Problem":
+        return Problem(Cause.WARNING, self.path, self.message)
+
+    @property
+    def way_forward(self) -> Message | None:
+        return _REMEDIES.get(self.cause)
+
+    @property
+    def code(self) -> Code:
+        return self.message.code
 
     @property
     def remedy(self) -> str | None:
-        return _REMEDIES.get(self.cause)
+        return in_english(self.way_forward) if self.way_forward else None
 
 
-def reason(error: OSError) -> str:
-    """The system's words for an error, without the number and the path."""
-    return error.strerror or str(error)
+class ObstacleError(OSError):
+    """A reason of our own why one file cannot be handled. It is caught where the system's are."""
+
+    def __init__(self, message: Message) -> None:
+        super().__init__(message)
+        self.message = message
+
+
+def reason(error: OSError) -> Message:
+    """Why a file could not be handled, without the error's number and the path."""
+    if isinstance(error, ObstacleError):
+        return error.message
+    return Message(Code.SYSTEM_ERROR, text=error.strerror or str(error))

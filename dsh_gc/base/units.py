@@ -3,6 +3,10 @@
 import re
 from datetime import timedelta
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.messages import Message
+
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _BYTES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 _LONGEST = timedelta(days=36_500)
@@ -14,10 +18,10 @@ def parse_duration(text: str) -> timedelta:
         return timedelta(0)
     match = re.fullmatch(_NUMBER + "(s|min|h|d|w)", text)
     if not match:
-        raise ValueError(f"{text!r} is not a duration: write 0, or 90s, 30min, 24h, 7d or 2w")
+        raise UsageError(Message(Code.NOT_A_DURATION, text=text))
     seconds = float(match[1]) * _SECONDS[match[2]]
     if seconds > _LONGEST.total_seconds():
-        raise ValueError(f"{text!r} is too long: the limit is {_LONGEST.days}d")
+        raise UsageError(Message(Code.DURATION_TOO_LONG, text=text, days=_LONGEST.days))
     return timedelta(seconds=seconds)
 
 
@@ -35,7 +39,7 @@ def format_duration(span: timedelta) -> str:
 def parse_size(text: str) -> int:
     match = re.fullmatch(_NUMBER + "([kmgt]?)b?", text.lower())
     if not match:
-        raise ValueError(f"{text!r} is not a size: write 500KB, 100MB or 2GB")
+        raise UsageError(Message(Code.NOT_A_SIZE, text=text))
     return int(float(match[1]) * _BYTES[match[2]])
 
 

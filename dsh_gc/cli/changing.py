@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
 from dsh_gc.cli import options
 from dsh_gc.cli.invocation import Group, Invocation, invoked
 
@@ -161,9 +163,10 @@ def check(call: Invocation, read_data: bool, repair: bool, sources: tuple[str, .
     """
     from dsh_gc.api import checking
     from dsh_gc.report.checks import check_json, check_lines
+    from dsh_gc.report.sentences import sentence
 
     if sources and not repair:
-        raise click.UsageError("--from is for repairing: add --repair.")
+        raise click.UsageError(sentence(Message(Code.FROM_WITHOUT_REPAIR)))
     if repair:
         result = checking.check_and_repair(
             call.home, call.options, read_data, sources, call.watcher

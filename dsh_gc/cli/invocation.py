@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 import click
 
-from dsh_gc.base.errors import Error, RefusedError, os_errors
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import Error, RefusedError, UsageError, os_errors
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Problem
 from dsh_gc.base.units import format_duration
 
@@ -88,8 +90,7 @@ class Invocation:
         self._say(warning_lines(warnings, self.display), err=True)
         self._say([self._document(body(), warnings, refusals, code)] if self.as_json else lines())
         if refusals:
-            headline = "Some references may be out of sight, so dsh-gc will remove nothing."
-            self._say(["", *refusal_lines(headline, refusals, self.display)], err=True)
+            self._say(refusal_lines(refusals, self.display), err=True)
         self._context.exit(code)
 
     def show_marked(
@@ -102,13 +103,14 @@ class Invocation:
         self.show(lines, body, mark.warnings, mark.refusals, code)
 
     def fail(self, error: Error) -> None:
-        from dsh_gc.report.problems import refusal_lines
+        from dsh_gc.report import data
+        from dsh_gc.report.problems import error_lines
 
         self.watcher.close()
         refusals = error.problems if isinstance(error, RefusedError) else ()
         if self.as_json:
-            self._say([self._document({"error": str(error)}, (), refusals, error.exit_code)])
-        self._say(refusal_lines(str(error), refusals, self.display), err=True)
+            self._say([self._document(data.error(error), (), refusals, error.exit_code)])
+        self._say(error_lines(error, refusals, self.display), err=True)
         self._context.exit(error.exit_code)
 
     def _document(
@@ -139,7 +141,7 @@ def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Cal
         except Error as error:
             invocation.fail(error)
         except KeyboardInterrupt:
-            invocation.fail(Error("Interrupted. Nothing is lost; to go on, run the command again."))
+            invocation.fail(Error(Message(Code.INTERRUPTED)))
 
     return run
 
@@ -158,7 +160,6 @@ class Group(click.Group):
 
             if wants_json:
                 command = ctx.invoked_subcommand or ""
-                click.echo(
-                    data.document(command, {"error": error.format_message()}, error.exit_code)
-                )
+                wrong = UsageError(Message(Code.WRONG_USAGE, text=error.format_message()))
+                click.echo(data.document(command, data.error(wrong), error.exit_code))
             raise

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from dsh_gc.base.errors import UsageError
 from dsh_gc.base.units import parse_duration, parse_size
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -17,7 +18,7 @@ class Parsed(click.ParamType[Any]):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:
             return self._parse(value) if isinstance(value, str) else value
-        except ValueError as error:
+        except UsageError as error:
             self.fail(str(error), param, ctx)
 
 

@@ -3,9 +3,11 @@
 import os
 from itertools import pairwise
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute
-from dsh_gc.base.paths import plain
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import reason
 from dsh_gc.model.places import OWN_PREFIX
 
 _MARKERS = ("sessions", "attachments", "storages", "profiles", ".anonymous-user-id")
@@ -34,19 +36,16 @@ def resolve_home(value: str | None, user_folder: str, cwd: str = "") -> str:
 
 def find_home(given: str | os.PathLike[str] | None) -> str:
     if given is not None and not os.fspath(given).strip():
-        raise UsageError("--home is empty. Name a folder, or leave the option out.")
+        raise UsageError(Message(Code.HOME_EMPTY))
     value = os.environ.get("DSH_HOME") if given is None else os.fspath(given)
     home = resolve_home(value, os.path.expanduser("~"))
     if not _count_markers(home):
         try:
             os.listdir(home)
-            cause = "it has no sessions or attachments"
+            why = Message(Code.NO_HOME_FOLDERS)
         except OSError as error:
-            cause = str(error.strerror).lower()
-        raise UsageError(
-            f"{plain(home)} is not a DSH home: {cause}. "
-            "Name yours with --home PATH, or try a sample with: dsh-gc demo"
-        )
+            why = reason(error)
+        raise UsageError(Message(Code.NOT_A_HOME, path=home, why=why))
     return home
 
 

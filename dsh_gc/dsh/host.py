@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from dsh_gc.base.messages import Message
 from dsh_gc.model.host import CacheRecords, Running, SessionEntries, SessionTags, StorageEntry
 from dsh_gc.model.places import Places
 
@@ -27,7 +28,7 @@ class Host(Protocol):
     def remove(self, entries: Sequence[StorageEntry]) -> None:
         """Take these out of the storages. Raises an Error if their sessions' entries differ now."""
 
-    def restore(self, entries: Sequence[StorageEntry]) -> Mapping[str, str | OSError]:
+    def restore(self, entries: Sequence[StorageEntry]) -> Mapping[str, Message | OSError]:
         """Merge these back, which is harmless to repeat. Gives each storage that failed, and why.
 
         Only an OSError is worth another try.

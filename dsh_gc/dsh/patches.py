@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import absolute, entries
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, can_be_path, plain
 from dsh_gc.base.problems import Cause, Problem
 
@@ -15,14 +17,14 @@ _PATCH = "cordis.patch.yml"
 _OUR_CONCERN = re.compile(rb"session|attachment|spill|storage")
 
 
-class Code(str):
+class Script(str):
     """A `!!js` value: JavaScript that only DSH can run."""
 
 
 class Row(NamedTuple):
     id: str
     name: str
-    config: dict[str, Any] | Code
+    config: dict[str, Any] | Script
     disabled: object
 
     def is_plugin(self, id: str) -> bool:
@@ -78,18 +80,19 @@ def read_rows(path: str, problems: list[Problem]) -> list[Row]:
     class Loader(yaml.SafeLoader):
         pass
 
-    Loader.add_constructor("tag:yaml.org,2002:js", lambda _, node: Code(node.value))
+    Loader.add_constructor("tag:yaml.org,2002:js", lambda _, node: Script(node.value))
     try:
         patch = yaml.load(content, Loader)
         if isinstance(patch, list | None):
             return list(_rows(patch, set()))
-        cause = "it is not a list"
+        why = Message(Code.PATCH_NOT_A_LIST)
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError) as error:
-        cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())[:160]
+        text = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+        why = Message(Code.PATCH_NOT_YAML, text=text[:160])
     if not _OUR_CONCERN.search(content.replace(b"\0", b"")):  # it is about other things
         return []
-    detail = f"may move the sessions, but is not a valid patch: {cause}"
-    problems.append(Problem(Cause.UNVERIFIED, path, detail))
+    message = Message(Code.PATCH_INVALID, why=why)
+    problems.append(Problem(Cause.UNVERIFIED, path, message))
     return []
 
 
@@ -104,7 +107,7 @@ def _rows(items: object, seen: set[int]) -> Iterator[Row]:
             yield Row(
                 str(item.get("id") or ""),
                 str(item.get("name") or ""),
-                config if isinstance(config, dict | Code) else {},
+                config if isinstance(config, dict | Script) else {},
                 item.get("disabled"),
             )
             yield from _rows(item.get("insert"), seen)

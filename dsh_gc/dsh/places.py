@@ -10,10 +10,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import absolute, resolves_inside
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, can_be_path, plain
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.patches import Code, Row, patch_files, read_rows
+from dsh_gc.dsh.patches import Row, Script, patch_files, read_rows
 from dsh_gc.model.places import Places
 
 _STOCK_BACKEND = "@deepseek-ai/dsh-session-persistence-jsonl"
@@ -44,30 +46,30 @@ def find_places(home: str) -> Places:
 
 
 def _add_row(places: Places, row: Row, patch: str) -> None:
-    def doubt(detail: str) -> None:
-        places.problems.append(Problem(Cause.UNVERIFIED, patch, detail))
+    def doubt(message: Message) -> None:
+        places.problems.append(Problem(Cause.UNVERIFIED, patch, message))
 
-    def take(key: str, into: list[str], essential: str = "") -> None:
-        value = row.config if isinstance(row.config, Code) else row.config.get(key)
+    def take(key: str, into: list[str], essential: Message | None = None) -> None:
+        value = row.config if isinstance(row.config, Script) else row.config.get(key)
         if value is None:
             return
         if path := _path(value, places.home, expand=key == "dshHome"):
             into.append(path)
         elif essential:
-            how = "code" if isinstance(value, Code) else "what is no absolute path here"
-            doubt(f"sets {essential} by {how} ({value}), so its place is unknown")
+            if isinstance(value, Script):
+                doubt(Message(Code.PLACE_SET_BY_CODE, what=essential, value=str(value)))
+            else:
+                doubt(Message(Code.PLACE_NOT_ABSOLUTE, what=essential, value=str(value)))
 
     if row.name == _STOCK_BACKEND or (not row.name and row.id in _STOCK_BACKEND_IDS):
-        take("root", places.session_roots, "the session root")
+        take("root", places.session_roots, Message(Code.THE_SESSION_ROOT))
         if row.disabled:
-            doubt("turns off the stock session backend, so sessions are kept somewhere else")
+            doubt(Message(Code.STOCK_BACKEND_OFF))
     elif re.search("session-?persistence", f"{row.id} {row.name}") and row.disabled is not True:
         take("path", places.databases)
-        doubt(
-            f"adds the session backend {row.name or row.id}, which dsh-gc may not be able to read"
-        )
+        doubt(Message(Code.OTHER_BACKEND, name=row.name or row.id))
     elif row.is_plugin("attachment-local"):
-        take("dshHome", places.store_homes, "the attachment store")
+        take("dshHome", places.store_homes, Message(Code.THE_STORE))
     elif row.is_plugin("spill-local"):
         take("root", places.spill_roots)
     elif row.is_plugin("storage-json"):
@@ -76,7 +78,7 @@ def _add_row(places: Places, row: Row, patch: str) -> None:
 
 def _path(value: Any, home: str, *, expand: bool) -> str | None:
     """The path that a setting stands for, if that can be known without running DSH."""
-    if isinstance(value, Code):
+    if isinstance(value, Script):
         if can_be_path(value) and (call := _HOME_PATH.fullmatch(value.strip())):
             parts = [part[1:-1] for part in re.findall(_QUOTED, call[1])]
             return absolute("/".join([plain(home), *parts]))
@@ -105,13 +107,14 @@ def _project_roots(home: str, problems: list[Problem]) -> Iterator[str]:
             if root := _path(value, home, expand=False):
                 yield root
             else:
-                problems.append(Problem(Cause.UNVERIFIED, path, f"lists {value}, not a path here"))
+                message = Message(Code.LISTED_ROOT_NOT_A_PATH, value=str(value))
+                problems.append(Problem(Cause.UNVERIFIED, path, message))
     except (FileNotFoundError, NotADirectoryError):
         pass
     except OSError as error:
         problems.append(Problem.unreadable(path, error))
     except (ValueError, LookupError, TypeError, RecursionError):
-        problems.append(Problem(Cause.UNVERIFIED, path, "is not a JSON list of session roots"))
+        problems.append(Problem(Cause.UNVERIFIED, path, Message(Code.ROOTS_LIST_INVALID)))
 
 
 def _absent_places(places: Places) -> Iterator[Problem]:
@@ -125,13 +128,12 @@ def _absent_places(places: Places) -> Iterator[Problem]:
             in_project and os.path.isdir(ancestor(root, 2))
         )
         if not os.path.lexists(root) and not unused:
-            yield Problem(Cause.UNREADABLE, root, "is set as a session root, but is not there")
+            yield Problem(Cause.UNREADABLE, root, Message(Code.SESSION_ROOT_ABSENT))
 
 
 def _shared_stores(places: Places) -> Iterator[Problem]:
     for store in places.stores:
         trees = [store, *(os.path.join(store, t) for t in ("objects", "file-objects", "files"))]
         if outside := [tree for tree in trees if not resolves_inside(tree, places.home)]:
-            target = plain(os.path.realpath(outside[0]))
-            detail = f"resolves outside the home, to {target}, where another home may use it too"
-            yield Problem(Cause.UNVERIFIED, outside[0], detail)
+            message = Message(Code.STORE_OUTSIDE_HOME, target=os.path.realpath(outside[0]))
+            yield Problem(Cause.UNVERIFIED, outside[0], message)

@@ -8,6 +8,8 @@ from contextlib import suppress
 
 import psutil
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
 from dsh_gc.dsh.home import resolve_home
 from dsh_gc.dsh.leases import lease_holders
 from dsh_gc.dsh.sessions import session_folders
@@ -30,14 +32,14 @@ def find_running(places: Places) -> Running | None:
             starts[pid] = int(psutil.Process(pid).create_time() * 1e9)
     if starts:
         pid = min(starts, key=starts.__getitem__)
-        return Running(f"process {pid}", starts[pid])
+        return Running(Message(Code.DSH_PROCESS, pid=pid), starts[pid])
     if holders:
-        return Running("a session is open", None)
+        return Running(Message(Code.DSH_LEASE), None)
     # An agent's sandbox hides the processes, but says where it came from.
     if os.environ.get("DSH_SHELL") == "1":
         ours = resolve_home(os.environ.get("DSH_HOME"), os.path.expanduser("~"))
         if _is_same_folder(ours, places.home):
-            return Running("this shell belongs to it", None, sys.platform == "linux")
+            return Running(Message(Code.DSH_SHELL), None, sys.platform == "linux")
     return None
 
 

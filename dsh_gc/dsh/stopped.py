@@ -5,7 +5,9 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh import leases
 from dsh_gc.dsh.host import Host
@@ -45,8 +47,8 @@ class StoppedHost(Host):
             if storage.is_known:
                 found += (entry for entry in storage.entries() if entry.session in ids)
             else:
-                detail = "has a version that dsh-gc does not know, so it is left alone"
-                warnings.append(Problem(Cause.WARNING, storage.path, detail))
+                message = Message(Code.STORAGE_UNKNOWN_VERSION)
+                warnings.append(Problem(Cause.WARNING, storage.path, message))
         return SessionEntries(found, warnings)
 
     def lease(self, folder: str) -> AbstractContextManager[None]:
@@ -58,30 +60,28 @@ class StoppedHost(Host):
             try:
                 storage = Storage(path)
             except ValueError:
-                raise Error(f"{path} changed during the purge. Try again.") from None
+                raise Error(Message(Code.STORAGE_CHANGED, path=path)) from None
             # Only what is in the journal could ever be put back.
             removed = {entry.content for entry in storage.remove(sessions)}
             if not removed.issubset(entry.content for entry in expected):
-                raise Error(f"{path} changed during the purge. Try again.")
+                raise Error(Message(Code.STORAGE_CHANGED, path=path))
             if removed:
                 self._writer.write_atomically(path, storage.encode())
 
-    def restore(self, entries: Sequence[StorageEntry]) -> dict[str, str | OSError]:
-        failures: dict[str, str | OSError] = {}
+    def restore(self, entries: Sequence[StorageEntry]) -> dict[str, Message | OSError]:
+        failures: dict[str, Message | OSError] = {}
         for path, removed in _by_storage(entries):
             try:
                 self._writer.discard_staged(os.path.dirname(path))
                 storage = Storage(path)
                 if not storage.is_known:
-                    failures[path] = (
-                        "now has a version that dsh-gc does not know, and is left alone"
-                    )
+                    failures[path] = Message(Code.STORAGE_NOW_UNKNOWN)
                 elif storage.restore(removed):
                     self._writer.write_atomically(path, storage.encode())
             except FileNotFoundError:  # DSH has dropped this storage, or the user has reset it
                 pass
             except ValueError:
-                failures[path] = "is not valid JSON, and is left alone"
+                failures[path] = Message(Code.STORAGE_NOW_INVALID)
             except OSError as error:
                 failures[path] = error
         return failures

@@ -6,8 +6,10 @@ from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import describe, entries
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.model.host import CacheRecords, SessionTags, StorageEntry
 
@@ -31,8 +33,8 @@ class Storage:
         with open(path, "rb") as file:
             try:
                 self._document = json.load(file)
-            except RecursionError:
-                raise ValueError("nested too deeply") from None
+            except RecursionError as error:
+                raise ValueError(path) from error
 
     @property
     def is_known(self) -> bool:
@@ -111,8 +113,8 @@ def open_storages(
         except (FileNotFoundError, NotADirectoryError):
             pass
         except (OSError, ValueError) as error:
-            cause = reason(error) if isinstance(error, OSError) else "not valid JSON"
-            problems.append(Problem(Cause.WARNING, path, f"is left alone: {cause}"))
+            why = reason(error) if isinstance(error, OSError) else Message(Code.NOT_JSON)
+            problems.append(Problem(Cause.WARNING, path, Message(Code.STORAGE_UNREADABLE, why=why)))
 
 
 def read_tags(folders: Iterable[str]) -> SessionTags:

@@ -4,8 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import content_digest, describe, entries, is_link
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.names import fold, is_leaf_name
 from dsh_gc.model.nodes import FileObject, Image, Link, Staging, Variant
@@ -104,8 +106,8 @@ class _Lister:
             return None
 
     def _warn(self, path: str, error: OSError) -> None:
-        detail = f"cannot be read, so it is left alone: {reason(error)}"
-        self.store.problems.append(Problem(Cause.WARNING, path, detail))
+        message = Message(Code.STORE_UNREADABLE, why=reason(error))
+        self.store.problems.append(Problem(Cause.WARNING, path, message))
 
 
 def _is_link_of(file: File, name: str, digest: str, original: File | None, is_alone: bool) -> bool:

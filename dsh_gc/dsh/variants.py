@@ -28,7 +28,7 @@ _PNG_LADDER = (
     '"colourspace":"srgb"}}'
 )
 _MIB = 1 << 20
-_OLD_BUDGETS = (640_000, 262_144, 4_194_304)  # DeepSeek, its low detail, pi-ai
+_OLD_BUDGETS = (640_000, 262_144, 4_194_304)  # DeepSeek, its low message, pi-ai
 
 
 def find_sources(

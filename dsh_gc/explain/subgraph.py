@@ -1,6 +1,8 @@
 """The part of the graph that `graph` exports."""
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
+from dsh_gc.base.messages import Message
 from dsh_gc.mark.families import Lineage
 from dsh_gc.mark.graph import edges_of, reach
 from dsh_gc.model.answers import Subgraph
@@ -22,9 +24,10 @@ def _chosen(mark: Mark, session: str | None) -> list[Node]:
         return [node for node in graph if not isinstance(node, OtherRoot) or graph.succ[node]]
     lineage = Lineage(mark)
     matches = match_sessions(session, lineage.copies)
-    if len(matches) != 1:
-        how_many = "More than one session" if matches else "No session"
-        raise UsageError(f"{how_many} has the id {session!r}. To see the ids: dsh-gc usage")
+    if not matches:
+        raise UsageError(Message(Code.UNKNOWN_SESSION, id=session))
+    if len(matches) > 1:
+        raise UsageError(Message(Code.AMBIGUOUS_GRAPH_SESSION, id=session))
     family = next(family for family in lineage.families() if matches[0] in family.ids)
     reached = reach(graph, family.sessions, mark.strong)
     return [node for node in graph if node in reached]

@@ -4,8 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, content_digest
+from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.names import fold
 from dsh_gc.mark.families import Lineage, freed_by, release
@@ -34,15 +36,9 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
     if not files:
         files = finder.by_name(os.path.basename(query)) if is_local else finder.by_text(query)
     if not (files or ids or is_local):
-        raise UsageError(
-            f"Nothing in this home or its trash matches {query!r}. Give a session id, the start "
-            "of a digest, an attachment's name, or the path of a file."
-        )
+        raise UsageError(Message(Code.NO_MATCH, query=query))
     if len(files) + len(ids) > _MOST_MATCHES:
-        raise UsageError(
-            f"{query!r} fits {len(files) + len(ids):,} things. Give more of the id or the path of "
-            "the file itself, or ask about one session: dsh-gc usage lists them."
-        )
+        raise UsageError(Message(Code.TOO_MANY_MATCHES, query=query, count=len(files) + len(ids)))
     families = [
         lineage.families([id])[0] if id in lineage.copies else Family((sessions[id],)) for id in ids
     ]

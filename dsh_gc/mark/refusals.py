@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dsh_gc.base.paths import plain
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.model.nodes import Root
 from dsh_gc.model.survey import Survey
@@ -16,7 +17,7 @@ def judge(survey: Survey) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
         if problem.cause == Cause.UNVERIFIED and settings.trust_roots:
             continue
         if problem.cause == Cause.WARNING or (problem.cause == Cause.DAMAGED and settings.salvage):
-            warnings.append(problem._replace(cause=Cause.WARNING))
+            warnings.append(problem.as_warning())
         else:
             refusals.append(problem)
     return tuple(sorted(refusals)), tuple(sorted(warnings))
@@ -26,13 +27,13 @@ def _absent_logs(survey: Survey) -> Iterator[Problem]:
     roots: list[Root] = [*survey.sessions, *survey.trash.sessions, *survey.others]
     has_logs = any(found.holds_logs for root in roots for found in root.findings)
     if (survey.store.objects or survey.store.links) and not has_logs:
-        detail = "has attachments but no session log, so the logs may be somewhere else"
-        yield Problem(Cause.UNVERIFIED, survey.settings.home, detail)
+        message = Message(Code.NO_LOGS)
+        yield Problem(Cause.UNVERIFIED, survey.settings.home, message)
 
 
 def _duplicates(survey: Survey) -> Iterator[Problem]:
     first: dict[str, str] = {}
     for session in survey.sessions:
         if session.listed and first.setdefault(session.id, session.path) != session.path:
-            detail = f"has the same id as {plain(first[session.id])}, which breaks DSH's list"
-            yield Problem(Cause.WARNING, session.path, detail)
+            message = Message(Code.DUPLICATE_SESSION, other=first[session.id])
+            yield Problem(Cause.WARNING, session.path, message)

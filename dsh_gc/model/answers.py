@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from dsh_gc.base.messages import Message
 from dsh_gc.model.families import Family
 from dsh_gc.model.graph import Edge
 from dsh_gc.model.journal import Journal
@@ -82,7 +83,7 @@ class Check:
     damage: Sequence[Damage]
     recoverable: frozenset[str]  # digests whose bytes are somewhere in the home or its trash
     repaired: Sequence[Repaired] = ()
-    failures: Sequence[tuple[str, str]] = ()
+    failures: Sequence[tuple[str, Message]] = ()
 
 
 class Subgraph(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from dsh_gc.base.files import File
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Problem
 
 CacheRecords = Mapping[str, Sequence[File]]
@@ -14,7 +15,7 @@ CacheRecords = Mapping[str, Sequence[File]]
 class Running(NamedTuple):
     """A DSH that uses the home, and so may have references that are in no log yet."""
 
-    evidence: str
+    evidence: Message
     since: int | None
     is_hidden: bool = False  # by an agent's sandbox, which hides the temp folder too
 

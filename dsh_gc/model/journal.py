@@ -94,7 +94,7 @@ def encode(journal: Journal) -> bytes:
 
 def decode(document: dict[str, Any], home: str, run: str, state: State) -> Journal:
     if document["format"] != FORMAT:
-        raise ValueError("unknown format")
+        raise ValueError(document["format"])
 
     folders = [join(locate(trash, home), run, "") for trash in document["trashes"]]
     return Journal(

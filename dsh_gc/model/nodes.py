@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from dsh_gc.base.files import File
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause
 
 
@@ -46,7 +47,7 @@ class Findings(NamedTuple):
     header: Header | None = None
     title: str | None = None
     last_event: int | None = None
-    flaws: tuple[tuple[Cause, str], ...] = ()
+    flaws: tuple[tuple[Cause, Message], ...] = ()
 
     def mentions(self) -> list[str]:
         return self.mentioned.hex(" ", 32).split()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from blake3 import blake3
 
 from dsh_gc.base.files import File
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.commands import Command
@@ -43,13 +44,13 @@ class Survivor(NamedTuple):
     """Something of the purged sessions that outlives them."""
 
     what: Stored | Root
-    reason: str
+    reason: Message
     holders: Sequence[Root] = ()
 
 
 class Skipped(NamedTuple):
     what: Session | str  # or a path
-    reason: str
+    reason: Message
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

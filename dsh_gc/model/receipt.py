@@ -1,17 +1,37 @@
 """What a run really did."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message, in_english
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem, reason
 from dsh_gc.model.commands import Command
 from dsh_gc.model.plan import Plan
 
 
-class Failure(NamedTuple):
+class _ReleasedFailure(NamedTuple):
     path: str
     reason: str
+
+
+class Failure(_ReleasedFailure):
+    """To the library's callers, a tuple that ends in English. dsh-gc goes by `message`."""
+
+    message: Message
+
+    def __new__(cls, path: str, message: Message) -> Self:
+        failure = super().__new__(cls, path, in_english(message))
+        failure.message = message
+        return failure
+
+    def __getnewargs__(self) -> tuple[str, Message]:
+        return self.path, self.message
+
+    @property
+    def code(self) -> Code:
+        return self.message.code
 
 
 @dataclass(eq=False)
@@ -38,10 +58,8 @@ class Receipt:
     def is_complete(self) -> bool:
         return not (self.failures or self.interrupted)
 
-    def fail(self, path: str, cause: str | OSError) -> None:
-        self.failures.append(
-            Failure(plain(path), cause if isinstance(cause, str) else reason(cause))
-        )
+    def fail(self, path: str, why: Message | OSError) -> None:
+        self.failures.append(Failure(plain(path), why if isinstance(why, Message) else reason(why)))
 
     def count_deletion(self, freed: int) -> None:
         self.deleted_files += 1

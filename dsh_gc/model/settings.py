@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.model import margins
 
@@ -56,12 +58,9 @@ class Purge:
 
     def __post_init__(self) -> None:
         if isinstance(self.ids, str):
-            raise UsageError("Purge.ids takes a list, not one string.")
+            raise UsageError(Message(Code.LIST_NEEDED, name="Purge.ids"))
         limits = (self.older_than, self.larger_than)
         if not (self.ids or self.archived or self.orphaned_subagents) and limits == (None, None):
-            raise UsageError(
-                "Say what to purge: session ids, --archived, --older-than, --larger-than or "
-                "--orphaned-subagents. To see the largest conversations: dsh-gc usage"
-            )
+            raise UsageError(Message(Code.NO_SELECTOR))
         if self.logs_only and self.written_files:
-            raise UsageError("--logs-only and --written-files exclude each other. Give one.")
+            raise UsageError(Message(Code.TWO_SCOPES))

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from dsh_gc.base.files import File
+from dsh_gc.base.messages import Message
 from dsh_gc.model.nodes import Session
 
 
@@ -26,7 +27,7 @@ class WrittenFile(NamedTuple):
     file: File | None = None  # None if it is gone, or cannot be read
     is_regular: bool = False
     is_as_written: bool = False  # its bytes are what the sessions' own calls left
-    unreadable: str | None = None
+    unreadable: Message | None = None
 
 
 class Workspaces(NamedTuple):

@@ -98,7 +98,7 @@ def _excuse_damage(
     for problem in problems:
         is_content = problem.cause in (Cause.DAMAGED, Cause.OVER_LIMIT)
         if is_content and any(is_inside(problem.path, session.path) for session in sessions):
-            warnings.append(problem._replace(cause=Cause.WARNING))
+            warnings.append(problem.as_warning())
         else:
             refusals.append(problem)
     return tuple(refusals), warnings

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
-from dsh_gc.base.paths import plain
+from dsh_gc.base.messages import Message
 from dsh_gc.mark.families import Lineage, freed_by, orphaned
 from dsh_gc.model import margins
 from dsh_gc.model.families import Family
@@ -56,11 +57,11 @@ def _resolve(mark: Mark, lineage: Lineage, given: Sequence[str]) -> tuple[set[st
     for text in given:
         matches = match_sessions(text, [*lineage.copies, *trashed, *elsewhere])
         if not matches:
-            raise UsageError(f"No session has the id {text!r}. To see the ids: dsh-gc usage")
+            raise UsageError(Message(Code.UNKNOWN_SESSION, id=text))
         if len(matches) > 1:
-            some = ", ".join(matches[:4]) + (", ..." if len(matches) > 4 else "")
+            some = (*matches[:4], "...") if len(matches) > 4 else tuple(matches)
             raise UsageError(
-                f"{text!r} fits {len(matches)} sessions ({some}). Give more of the id."
+                Message(Code.AMBIGUOUS_SESSION, id=text, count=len(matches), some=some)
             )
         id = matches[0]
         if id in lineage.copies:
@@ -68,21 +69,21 @@ def _resolve(mark: Mark, lineage: Lineage, given: Sequence[str]) -> tuple[set[st
         elif id in trashed:
             already_purged[id] = trashed[id]
         else:
-            raise UsageError(
-                f"Session {id} is not where DSH lists sessions, but at {plain(elsewhere[id])}. "
-                "Remove it with whatever put it there, then run: dsh-gc sweep"
-            )
+            raise UsageError(Message(Code.SESSION_NOT_LISTED, id=id, path=elsewhere[id]))
     return named, already_purged
 
 
-def _protection(mark: Mark, family: Family, named: set[str]) -> str | None:
-    tags = mark.survey.tags
+def _protection(mark: Mark, family: Family, named: set[str]) -> Message | None:
+    tags, head = mark.survey.tags, family.head.id
     unnamed = family.ids - named
-    for state, ids in (("pinned", tags.pinned), ("scheduled", tags.scheduled)):
-        if family.head.id in unnamed & ids:
-            return f"it is {state}; name it by its id to purge it"
-        if protected := sorted(unnamed & ids):
-            return f"its subagent {protected[0]} is {state}; name both to purge them"
-    if tags.unreadable and family.head.id not in named:
-        return f"it may be pinned or scheduled, and {plain(tags.unreadable[0])} cannot be read"
+    if pinned := unnamed & tags.pinned:
+        if head in pinned:
+            return Message(Code.PINNED)
+        return Message(Code.SUBAGENT_PINNED, id=min(pinned))
+    if scheduled := unnamed & tags.scheduled:
+        if head in scheduled:
+            return Message(Code.SCHEDULED)
+        return Message(Code.SUBAGENT_SCHEDULED, id=min(scheduled))
+    if tags.unreadable and head not in named:
+        return Message(Code.TAGS_UNKNOWN, path=tags.unreadable[0])
     return None

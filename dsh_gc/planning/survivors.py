@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor
 from dsh_gc.mark.families import Release
 from dsh_gc.mark.graph import reach
@@ -21,13 +23,11 @@ def surviving_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Surv
     roots: list[Root] = [*mark.roots, *mark.survey.trash.sessions]
     for root in (root for root in roots if root not in purged):
         if any(not ids.isdisjoint(found.session_ids) for found in root.findings):
-            yield Survivor(root, "holds a copy or a record of a purged session")
+            yield Survivor(root, Message(Code.COPY_OF_SESSION))
         elif root in forks:
-            yield Survivor(
-                root, "is a fork, with its own copy of the conversation up to that point"
-            )
+            yield Survivor(root, Message(Code.FORK_OF_SESSION))
         elif isinstance(root, Session) and root.id in parents:
-            yield Survivor(root, "is the parent, and has the part that the two share")
+            yield Survivor(root, Message(Code.PARENT_OF_SESSION))
 
 
 def _is_seeded(session: Session) -> bool:
@@ -41,15 +41,19 @@ def surviving_files(
     for node in released.staying:
         if isinstance(node, Image | FileObject | Spill):
             holders = [hold.root for hold in holds_on(mark, [node]) if hold.root not in purged]
-            yield Survivor(node, "is held by" if holders else "may belong to another home", holders)
+            yield Survivor(
+                node,
+                Message(Code.HELD_BY_OTHERS) if holders else Message(Code.SPILL_NOT_OURS),
+                holders,
+            )
     if purge.logs_only:
         for node in released.going:
             if isinstance(node, Image | FileObject | Spill):
-                yield Survivor(node, "stays until a sweep, because of --logs-only")
+                yield Survivor(node, Message(Code.LOGS_ONLY))
     digests = {node.digest for node in released.going if isinstance(node, Image | FileObject)}
     for node, trashed in mark.survey.trash.stored.items():
         if isinstance(node, Attachment) and node.digest in digests:
-            yield Survivor(node, f"has a copy in the trash of run {trashed.journal.run}")
+            yield Survivor(node, Message(Code.COPY_IN_TRASH, run=trashed.journal.run))
 
 
 def possible_copies(mark: Mark, going: Sequence[Stored]) -> Iterator[Skipped]:
@@ -58,11 +62,10 @@ def possible_copies(mark: Mark, going: Sequence[Stored]) -> Iterator[Skipped]:
     digests = {node.digest for node in going if isinstance(node, Attachment)}
     for (digest, _), path in survey.store.unmanaged.items():
         if digest in digests:
-            yield Skipped(path, "it lies with a purged attachment, but DSH did not put it there")
+            yield Skipped(path, Message(Code.STRAY_COPY))
     unplaced = [variant for variant in survey.store.variants if variant.id not in survey.sources]
     if unplaced and not survey.settings.keep and any(isinstance(node, Image) for node in going):
         yield Skipped(
             ancestor(unplaced[0].file.path, 2),
-            f"{len(unplaced):,} of its cached images have no known source, which may be one of "
-            "these; a sweep with --grace 0 deletes them",
+            Message(Code.VARIANTS_WITHOUT_SOURCE, count=len(unplaced)),
         )

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, UsageError
+from dsh_gc.base.messages import Message
 from dsh_gc.model.journal import Journal, State
 from dsh_gc.model.trash import TrashedRun
 
@@ -24,11 +26,12 @@ def _choose(runs: Sequence[TrashedRun], name: str | None) -> Journal | None:
         return next((run.journal for run in reversed(runs) if _can_be_undone(run)), None)
     journals = [run.journal for run in runs]
     matches = [j for j in journals if name and (j.run.startswith(name) or j.run[-4:] == name)]
-    if len(matches) != 1:
-        count = "No run" if not matches else "More than one run"
-        raise UsageError(f"{count} in the trash fits {name!r}. To see them: dsh-gc trash list")
+    if not matches:
+        raise UsageError(Message(Code.UNKNOWN_RUN, run=name))
+    if len(matches) > 1:
+        raise UsageError(Message(Code.AMBIGUOUS_RUN, run=name))
     if matches[0].state == State.EXPIRING:
-        raise Error(f"Run {matches[0].run} is partly deleted already, so it cannot be undone.")
+        raise Error(Message(Code.RUN_PARTLY_DELETED, run=matches[0].run))
     return matches[0]
 
 

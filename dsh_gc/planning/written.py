@@ -2,32 +2,34 @@
 
 from collections.abc import Container
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, is_inside
 from dsh_gc.model.written import Authorship, WrittenFile
 
 
-def obstacle(written: WrittenFile, by_survivors: Container[str] = ()) -> str | None:
+def obstacle(written: WrittenFile, by_survivors: Container[str] = ()) -> Message | None:
     """Why a file must stay, if it must. `by_survivors` has the real paths that others wrote."""
     if written.authorship == Authorship.INHERITED:
-        return "its parent wrote it"
+        return Message(Code.WRITTEN_BY_PARENT)
     if written.authorship == Authorship.EDITED:
-        return "it was only edited or overwritten"
+        return Message(Code.WRITTEN_ONLY_EDITED)
     if written.project is None:
-        return "the session's directory is not on this machine"
+        return Message(Code.WRITTEN_ELSEWHERE)
     if not is_inside(ancestor(written.path, 1), written.project):
-        return "it is outside the session's directory"
+        return Message(Code.WRITTEN_OUTSIDE_PROJECT)
     if written.is_behind_link:
-        return "it is reached through a link"
+        return Message(Code.WRITTEN_BEHIND_LINK)
     if written.is_in_home:
-        return "it is inside the DSH home"
+        return Message(Code.WRITTEN_IN_HOME)
     if written.unreadable:
-        return f"it cannot be read: {written.unreadable}"
+        return Message(Code.WRITTEN_UNREADABLE, why=written.unreadable)
     if written.file is None:
-        return "it is already gone"
+        return Message(Code.WRITTEN_GONE)
     if not written.is_regular:
-        return "it is not a regular file"
+        return Message(Code.WRITTEN_NOT_REGULAR)
     if not written.is_as_written:
-        return "it has changed since"
+        return Message(Code.WRITTEN_CHANGED)
     if written.real_path in by_survivors:
-        return "a surviving session also wrote it"
+        return Message(Code.WRITTEN_BY_SURVIVOR)
     return None

@@ -30,7 +30,7 @@ def check_lines(check: Check, display: Display) -> Lines:
             *(_damage_line(one, check, display) for one in damages),
         ]
     broken = {damage.reference.digest for damage in check.damage}
-    failures = [f"  {display.text(name)}: {display.text(why)}" for name, why in check.failures]
+    failures = [f"  {display.text(name)}: {display.sentence(why)}" for name, why in check.failures]
     return paragraphs(
         [f"{display.home_name}: {len(broken):,} of {checked} missing or corrupt"],
         repaired,
@@ -100,5 +100,5 @@ def check_json(check: Check) -> Json:
             {"digest": one.digest, "name": one.name or None, "from": plain(source)}
             for one, source in check.repaired
         ],
-        "failures": [{"name": name, "reason": why} for name, why in check.failures],
+        "failures": [{"name": name} | data.reason(why) for name, why in check.failures],
     }

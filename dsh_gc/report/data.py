@@ -5,12 +5,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from dsh_gc.base import outputs
+from dsh_gc.base.errors import Error
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.families import Family
+from dsh_gc.model.host import Running
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Attached, Holder, Session
 from dsh_gc.report.display import rfc3339
+from dsh_gc.report.sentences import sentence
 
 SCHEMA = 1
 
@@ -33,16 +37,35 @@ def document(
 
 def _problems(found: Iterable[Problem]) -> list[Json]:
     return [
-        {"cause": one.cause, "path": plain(one.path), "detail": one.detail, "remedy": one.remedy}
+        {
+            "cause": one.cause,
+            "path": plain(one.path),
+            "detail": one.detail,
+            "remedy": one.remedy,
+            "code": one.code,
+        }
         for one in found
     ]
+
+
+def error(failure: Error) -> Json:
+    return {"error": str(failure), "code": failure.code}
+
+
+def reason(message: Message) -> Json:
+    return {"reason": sentence(message), "code": message.code}
+
+
+def _running(running: Running) -> Json:
+    evidence = running.evidence
+    return {"evidence": sentence(evidence), "since": rfc3339(running.since), "code": evidence.code}
 
 
 def scanned(mark: Mark) -> Json:
     running = mark.survey.running
     return {
         "home": plain(mark.survey.settings.home),
-        "dsh_running": running and {"evidence": running.evidence, "since": rfc3339(running.since)},
+        "dsh_running": running and _running(running),
     }
 
 

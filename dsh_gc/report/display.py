@@ -10,10 +10,12 @@ from datetime import UTC, date, datetime
 
 from rich.cells import cell_len, set_cell_size
 
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain, relative
 from dsh_gc.model.ids import short_session_ids, shorten
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Holder, Session, Spill
+from dsh_gc.report.sentences import sentence
 
 Lines = list[str]
 
@@ -62,6 +64,9 @@ class Display:
         if width and cell_len(text) > width:
             return set_cell_size(text, width - 3).rstrip() + "..."
         return text
+
+    def sentence(self, message: Message) -> str:
+        return self.text(sentence(message))
 
     def place(self, path: str) -> str:
         return self.text(relative(path, self.home)) if path != self.home else self.home_name

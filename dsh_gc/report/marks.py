@@ -45,7 +45,7 @@ def mark_lines(summary: Summary, display: Display) -> Lines:
             ["Missing", f"{absent:,}", "", f"breaks {display.holder(mark.missing[0].holder)}"]
         )
 
-    hints = running_lines(mark) + young_lines(mark, display)
+    hints = running_lines(mark, display) + young_lines(mark, display)
     for saving in summary.savings if not mark.refusals else ():
         noun = "archived conversation" if saving.selector == "archived" else "orphaned subagent"
         size = format_size(saving.bytes)
@@ -83,14 +83,14 @@ def young_until(mark: Mark) -> str:
     return f"until {when(mark.young_until)}" if mark.young_until else "until DSH quits"
 
 
-def running_lines(mark: Mark) -> Lines:
+def running_lines(mark: Mark, display: Display) -> Lines:
     running = mark.survey.running
     if not running:
         return []
     rule = "the grace period is at least 24h"
     if running.since:
         rule = f"what changed since {when(running.since)} stays"
-    return [f"DSH is running ({running.evidence}), so {rule}."]
+    return [f"DSH is running ({display.sentence(running.evidence)}), so {rule}."]
 
 
 def young_lines(mark: Mark, display: Display) -> Lines:

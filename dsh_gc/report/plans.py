@@ -22,7 +22,7 @@ def sweep_lines(plan: Plan, display: Display, flags: Sequence[str]) -> Lines:
     rows += _expiring_rows(plan.expiring)
     headline = f"a sweep would free {format_size(plan.frees + _bytes(plan.expiring))}"
     files = [f"  {display.place(path)}" for path in plan.paths] if display.verbose else []
-    notes = running_lines(mark)
+    notes = running_lines(mark, display)
     if mark.verdicts[Verdict.YOUNG]:
         young = mark.tallies[Verdict.YOUNG]
         size = format_size(young.bytes)
@@ -76,7 +76,7 @@ def leftover_lines(plan: Plan, display: Display) -> Lines:
     stays = [f"  {_survivor_line(one, names, display)}" for one in plan.survivors]
     skipped = [
         f"  {display.holder(what) if isinstance(what, Session) else display.text(plain(what))}: "
-        + display.text(reason)
+        + display.sentence(reason)
         for what, reason in plan.skipped
     ]
     # When nothing can be undone, the user is getting rid of something: list all that is left.
@@ -93,7 +93,8 @@ def leftover_lines(plan: Plan, display: Display) -> Lines:
 
 
 def _survivor_line(survivor: Survivor, names: FileNames, display: Display) -> str:
-    what, reason, holders = survivor
+    what, holders = survivor.what, survivor.holders
+    reason = display.sentence(survivor.reason)
     if isinstance(what, Root):
         return f"{display.holder(what)} {reason}"
     name = display.text(names.of(what) or id_of(what), 40)
@@ -181,11 +182,12 @@ def purge_json(plan: Plan) -> Json:
                 if isinstance(what, Root)
                 else {"kind": what.kind, "path": plain(what.file.path), "name": names.of(what)}
             )
-            | {"reason": reason, "held_by": [data.holder(holder) for holder in holders]}
+            | data.reason(reason)
+            | {"held_by": [data.holder(holder) for holder in holders]}
             for what, reason, holders in plan.survivors
         ],
         "skipped": [
-            (data.holder(what) if isinstance(what, Session) else _path(what)) | {"reason": reason}
+            (data.holder(what) if isinstance(what, Session) else _path(what)) | data.reason(reason)
             for what, reason in plan.skipped
         ],
         "already_purged": list(plan.already_purged),

@@ -9,6 +9,7 @@ from dsh_gc.model.journal import State
 from dsh_gc.model.mark import Verdict
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.trash import TrashedRun
+from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
 from dsh_gc.report.marks import running_lines, young_lines, young_until
@@ -55,12 +56,15 @@ def _notes(receipt: Receipt, display: Display) -> Lines:
     if plan and plan.command == Command.SWEEP and plan.mark.verdicts[Verdict.YOUNG]:
         mark = plan.mark
         left = f"Left {young_until(mark)}: {count(len(mark.verdicts[Verdict.YOUNG]), 'file')}."
-        return [*running_lines(mark), left, *young_lines(mark, display)]
+        return [*running_lines(mark, display), left, *young_lines(mark, display)]
     return []
 
 
 def _failure_lines(receipt: Receipt, display: Display) -> Lines:
-    lines = [f"  {display.place(extended(p))}: {display.text(why)}" for p, why in receipt.failures]
+    lines = [
+        f"  {display.place(extended(failure.path))}: {display.sentence(failure.message)}"
+        for failure in receipt.failures
+    ]
     return lines and ["Not done:", *display.some(lines)]
 
 
@@ -112,7 +116,7 @@ def receipt_json(receipt: Receipt, home: str) -> Json:
         "purged_sessions": receipt.purged_sessions,
         "undone_runs": receipt.undone_runs,
         "expired_runs": receipt.expired_runs,
-        "failures": [failure._asdict() for failure in receipt.failures],
+        "failures": [{"path": one.path} | data.reason(one.message) for one in receipt.failures],
         "interrupted": receipt.interrupted,
     }
     return body | (purge_json(receipt.plan) if receipt.plan else {})

@@ -16,7 +16,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
 
-from dsh_gc.base.problems import Cause
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Cause, ObstacleError
 from dsh_gc.dsh.home import is_derived_member
 from dsh_gc.dsh.sessions import generation, is_log_name, session_id
 from dsh_gc.scan import databases
@@ -53,15 +55,20 @@ class _Layer:
     """One stream in a nest of containers."""
 
     name: str
-    where: str  # the members that lead to it, for messages
+    members: tuple[str, ...]  # those that lead to it, the outermost first
     depth: int
     is_decompressed: bool = False
-    damage: str | None = None
+    damage: Message | None = None
 
     def opened(self) -> int:
         if self.depth == MAX_DEPTH:
-            raise LimitError(f"holds archives nested more than {MAX_DEPTH} deep")
+            raise LimitError(Message(Code.NESTED_TOO_DEEP, depth=MAX_DEPTH))
         return self.depth + 1
+
+    def located(self, flaw: Message) -> Message:
+        for member in reversed(self.members):
+            flaw = Message(Code.MEMBER_FLAWED, member=member, flaw=flaw)
+        return flaw
 
 
 class Unpacker:
@@ -72,15 +79,15 @@ class Unpacker:
         self._skipped_tar_blocks = self._sifts_tars = False
         self.is_repeatable = True  # the same file is sure to give the same findings again
         self.logs = 0  # how many logs and session databases were met
-        self.flaws: list[tuple[Cause, str]] = []
+        self.flaws: list[tuple[Cause, Message]] = []
 
     def read_file(self, file: IO[bytes], name: str) -> None:
-        self._read(chunks_of(file), _Layer(name, "", 0), file)
+        self._read(chunks_of(file), _Layer(name, (), 0), file)
         if self._skipped_tar_blocks:  # read again, and this time keep each tar at hand to sift it
             self.flaws.clear()
             self._sifts_tars = True
             file.seek(0)
-            self._read(chunks_of(file), _Layer(name, "", 0), file)
+            self._read(chunks_of(file), _Layer(name, (), 0), file)
 
     def _read(self, chunks: Iterable[bytes], layer: _Layer, file: IO[bytes] | None = None) -> None:
         logs_before = self.logs
@@ -89,7 +96,7 @@ class Unpacker:
         self._dispatch(head, chunks, layer, file)
         if layer.damage:
             cause = Cause.DAMAGED if self.logs > logs_before else Cause.WARNING
-            self.flaws.append((cause, layer.where + layer.damage))
+            self.flaws.append((cause, layer.located(layer.damage)))
 
     def _dispatch(
         self, head: bytes, chunks: Iterator[bytes], layer: _Layer, file: IO[bytes] | None
@@ -104,7 +111,7 @@ class Unpacker:
         for magic, decompress in _DECOMPRESSORS:
             if magic.match(head):
                 content = _decoded(decompress(stream_of(chunks)), layer)
-                return self._read(content, _Layer("", layer.where, layer.opened(), True))
+                return self._read(content, _Layer("", layer.members, layer.opened(), True))
         if is_zstd(head):
             read = self._read_zstd
         elif head.startswith((ZIP_MEMBER, b"PK\x05\x06")):
@@ -115,23 +122,23 @@ class Unpacker:
             read = self._read_misnamed
         else:
             if head.startswith(_OPAQUE):
-                layer.damage = "is an archive that dsh-gc cannot open: unpack it if it has sessions"
+                layer.damage = Message(Code.ARCHIVE_NOT_SUPPORTED)
             return self._read_text(chunks, layer)
         with _seekable(chunks, file) as seekable:
             return read(seekable, layer)
 
     def _read_text(self, chunks: Iterable[bytes], layer: _Layer) -> None:
-        self.logs += self._search.read(chunks, log=not layer.where and self.logs > 0)
+        self.logs += self._search.read(chunks, log=not layer.members and self.logs > 0)
 
     def _read_zstd(self, file: IO[bytes], layer: _Layer) -> None:
         walk = FrameWalk(file)
         if is_log_name(layer.name):
             self._read_text(self._budget.metered(walk), layer)
         else:
-            self._read(walk, _Layer("", layer.where, layer.opened(), True))
+            self._read(walk, _Layer("", layer.members, layer.opened(), True))
         layer.damage = walk.damage
         if walk.warning:
-            self.flaws.append((Cause.WARNING, layer.where + walk.warning))
+            self.flaws.append((Cause.WARNING, layer.located(walk.warning)))
 
     def _read_tar(self, chunks: Iterable[bytes], layer: _Layer) -> None:
         bad_blocks: list[int] = []
@@ -141,7 +148,7 @@ class Unpacker:
                 if member.isfile() and (content := archive.extractfile(member)):
                     self._read_member(member.name, _decoded(content, layer), layer, depth)
         if bad_blocks:
-            layer.damage = f"is damaged at byte {bad_blocks[0]}"
+            layer.damage = Message(Code.TAR_DAMAGED, offset=bad_blocks[0])
             self._skipped_tar_blocks = True
 
     def _read_zip(self, file: IO[bytes], layer: _Layer) -> None:
@@ -162,7 +169,7 @@ class Unpacker:
             self._search.session_ids.add(session_id(folder.rpartition("/")[2]))
         elif is_derived_member(path):
             return
-        self._read(chunks, _Layer(name, f"{layer.where}has a member {path} that ", depth))
+        self._read(chunks, _Layer(name, (*layer.members, path), depth))
 
     def _read_database(self, file: IO[bytes], layer: _Layer) -> None:
         database = databases.Database(file, layer.name)
@@ -183,7 +190,7 @@ class Unpacker:
         is_harmless = _is_text_or_sidecar(layer.name, file.read(512))
         if not (is_harmless and find(file, MAGIC, 0) is None) and not layer.name.endswith("-wal"):
             self.logs += databases.is_session_database_name(layer.name)
-            layer.damage = "is damaged at byte 0: it does not start as its name says"
+            layer.damage = Message(Code.MISNAMED)
         return None
 
     def _sift(self, file: IO[bytes]) -> None:
@@ -205,10 +212,12 @@ def _is_text_or_sidecar(name: str, head: bytes) -> bool:
 def _noting_damage(layer: _Layer) -> Iterator[None]:
     try:
         yield
+    except ObstacleError:
+        raise
     except _DECODING_ERRORS as error:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise  # the disk's fault, not the content's
-        layer.damage = layer.damage or f"cannot be read to its end: {str(error)[:100]}"
+        layer.damage = layer.damage or Message(Code.ARCHIVE_DAMAGED, text=str(error)[:100])
 
 
 def _decoded(stream: Any, layer: _Layer) -> Iterator[bytes]:

@@ -1,6 +1,5 @@
 """The text in a SQLite database, row by row, with its zstd blobs decoded."""
 
-import errno
 import io
 import os
 import re
@@ -11,8 +10,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from typing import IO
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import describe, is_unchanged
-from dsh_gc.base.problems import reason
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.scan.frames import FrameWalk, is_zstd
 from dsh_gc.scan.streams import chunks_of
 
@@ -39,7 +40,7 @@ class Database:
         file.seek(68)
         self.holds_sessions = file.read(4) == _DSH_APPLICATION or is_session_database_name(name)
         self.session_ids: set[str] = set()
-        self.damage: str | None = None
+        self.damage: Message | None = None
 
     def __iter__(self) -> Iterator[bytes]:
         with ExitStack() as stack:
@@ -54,14 +55,14 @@ class Database:
                 connection.text_factory = bytes
                 yield from self._tables(connection)
             except (sqlite3.Error, UnicodeDecodeError) as error:
-                self.damage = f"is a damaged database: {error}"
+                self.damage = Message(Code.DATABASE_DAMAGED, text=str(error))
 
     def _without_a_copy(self, error: OSError) -> Iterator[bytes]:
         """A full disk and some plugin's database must not stop the tool that frees the disk."""
-        cause = f"no copy of it could be made in the temp folder ({reason(error)[:60]})"
+        why = Message(Code.NO_DATABASE_COPY, why=reason(error))
         if self.holds_sessions:
-            raise OSError(errno.EIO, cause)
-        self.damage, self.is_repeatable = f"was searched as plain bytes: {cause}", False
+            raise ObstacleError(why)
+        self.damage, self.is_repeatable = Message(Code.DATABASE_SEARCHED_AS_BYTES, why=why), False
         if self._path and os.path.exists(log := os.path.realpath(self._path) + "-wal"):
             with open(log, "rb") as file:
                 yield from chunks_of(file)
@@ -85,7 +86,7 @@ class Database:
             if is_unchanged(before, follow=True):  # no checkpoint moved rows between the two
                 return
         if self.holds_sessions:
-            raise OSError(errno.EBUSY, "the database keeps changing")
+            raise ObstacleError(Message(Code.DATABASE_STILL_CHANGING))
 
     def _tables(self, connection: sqlite3.Connection) -> Iterator[bytes]:
         tables = [name.decode() for (name,) in connection.execute(_TABLES)]
@@ -94,7 +95,7 @@ class Database:
             try:
                 yield from self._rows(connection, table)
             except sqlite3.Error as error:
-                self.damage = f"is a damaged database, in table {table}: {error}"
+                self.damage = Message(Code.TABLE_DAMAGED, table=table, text=str(error))
 
     def _rows(self, connection: sqlite3.Connection, table: str) -> Iterator[bytes]:
         quoted = table.replace('"', '""')
@@ -106,7 +107,7 @@ class Database:
                     walk = FrameWalk(io.BytesIO(value))
                     yield from walk
                     if walk.damage:
-                        self.damage = f"has a value in table {table} that {walk.damage}"
+                        self.damage = Message(Code.VALUE_DAMAGED, table=table, flaw=walk.damage)
                 else:
                     yield value
                 yield b"\n"

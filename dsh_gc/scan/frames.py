@@ -7,6 +7,9 @@ from typing import IO
 
 import zstandard
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
+
 MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_WINDOW = 128 << 20
 CHUNK = 256 << 10
@@ -24,6 +27,14 @@ class UnprovenError(Exception):
 
 class LimitError(Exception):
     """The input is past a limit that the docs state."""
+
+    def __init__(self, message: Message) -> None:
+        super().__init__(message.code)
+        self.message = message
+
+
+class _NoFrameError(Exception):
+    """No frame starts where one should."""
 
 
 class _CutError(Exception):
@@ -75,8 +86,8 @@ class FrameWalk:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._decoder = zstandard.ZstdDecompressor(max_window_size=MAX_WINDOW)
-        self.damage: str | None = None
-        self.warning: str | None = None
+        self.damage: Message | None = None
+        self.warning: Message | None = None
 
     def __iter__(self) -> Iterator[bytes]:
         size = self._file.seek(0, os.SEEK_END)
@@ -86,20 +97,23 @@ class FrameWalk:
             in_step = cut_at is None and self.damage is None
             try:
                 yield from self._frame(offset, in_step)
-            except (_CutError, zstandard.ZstdError) as error:
+            except (_CutError, _NoFrameError, zstandard.ZstdError) as error:
                 if offset > 0 and self._only_zeros_from(offset):
-                    self.warning = f"has only zero bytes from byte {offset} on"
+                    self.warning = Message(Code.TRAILING_ZEROS, offset=offset)
                     return
                 if in_step and isinstance(error, _CutError):
                     cut_at = offset
+                elif in_step and isinstance(error, _NoFrameError):
+                    self.damage = Message(Code.NO_FRAME, offset=offset)
                 elif in_step:
-                    self.damage = f"is damaged at byte {offset}: {str(error).split(': ')[-1]}"
+                    text = str(error).split(": ")[-1]
+                    self.damage = Message(Code.FRAME_DAMAGED, offset=offset, text=text)
                 offset = find(self._file, MAGIC, offset + 1)
                 yield b"\n"
             else:
                 offset = self._file.tell()
                 if cut_at is not None:
-                    self.damage = f"is damaged at byte {cut_at}: a frame is cut, and more follow"
+                    self.damage = Message(Code.FRAME_CUT, offset=cut_at)
 
     def _frame(self, offset: int, in_step: bool) -> Iterator[bytes]:
         """Decode a block at a time: that bounds the output, and keeps all before a fault."""
@@ -112,11 +126,13 @@ class FrameWalk:
             self._file.seek(end)
             return
         if len(head) >= 4 and not head.startswith(MAGIC):
-            raise zstandard.ZstdError("no frame starts there")
+            raise _NoFrameError
         if len(head) < 6 or len(head) < (header_size := zstandard.frame_header_size(head)):
             raise _CutError
         if in_step and _window_size(head) > MAX_WINDOW:
-            raise LimitError(f"needs a zstd window over {MAX_WINDOW >> 20} MiB, at byte {offset}")
+            raise LimitError(
+                Message(Code.WINDOW_TOO_LARGE, mebibytes=MAX_WINDOW >> 20, offset=offset)
+            )
         stream = self._decoder.decompressobj()
         stream.decompress(head[:header_size])
         self._file.seek(offset + header_size)

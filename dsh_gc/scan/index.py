@@ -15,8 +15,10 @@ from typing import Any, NamedTuple
 import platformdirs
 from blake3 import blake3
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import absolute, entries, resolves_inside
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause
 from dsh_gc.base.version import __version__
@@ -114,11 +116,24 @@ def _path(home: str) -> str:
     return os.path.join(cache_folder(), name + ".index")
 
 
+_STORED_TYPES = (
+    Cause,
+    Code,
+    File,
+    Header,
+    IndexRecord,
+    Message,
+    Reading,
+    SpillName,
+    restore_findings,
+)
+
+
 class _Unpickler(pickle.Unpickler):
     """Builds our own records and nothing else, so a planted index cannot run code."""
 
     def find_class(self, module: str, name: str) -> Any:
-        for kind in (Cause, IndexRecord, File, Header, Reading, SpillName, restore_findings):
+        for kind in _STORED_TYPES:
             if (kind.__module__, kind.__name__) == (module, name):
                 return kind
         raise pickle.UnpicklingError(name)

@@ -4,7 +4,9 @@ import json
 import os
 import re
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.model.journal import Item, Journal, State, decode, journal_folder
@@ -25,8 +27,8 @@ def read_runs(home: str) -> tuple[list[TrashedRun], list[Problem]]:
             except FileNotFoundError:
                 pass
             except (OSError, ValueError, LookupError, TypeError, AttributeError):
-                detail = "is damaged or from a newer dsh-gc, so that run's trash is left alone"
-                problems.append(Problem(Cause.WARNING, entry.path, detail))
+                message = Message(Code.JOURNAL_UNUSABLE)
+                problems.append(Problem(Cause.WARNING, entry.path, message))
     journals.sort(key=lambda journal: (journal.time, journal.run))
     return [TrashedRun(one, in_trash(one), unplugged_trash(one)) for one in journals], problems
 

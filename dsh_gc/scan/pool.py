@@ -6,7 +6,9 @@ import sys
 import threading
 from collections.abc import Callable, Container, Iterator, Sequence
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
+from dsh_gc.base.messages import Message
 from dsh_gc.scan.reader import Reading, Task, read
 
 Result = tuple[Task, Reading | OSError]
@@ -65,7 +67,7 @@ def _read_in_processes(
         for future in as_completed(batches):
             yield from zip(batches[future], future.result(), strict=True)
     except BrokenExecutor:
-        raise Error("A process that was reading logs died. Try again with --jobs 1.") from None
+        raise Error(Message(Code.READER_DIED)) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

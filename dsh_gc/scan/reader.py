@@ -6,6 +6,8 @@ from typing import IO, NamedTuple
 
 from blake3 import blake3
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
 from dsh_gc.base.outputs import is_own_output
 from dsh_gc.base.problems import Cause
 from dsh_gc.dsh.sessions import is_log_name
@@ -50,7 +52,7 @@ def read(task: Task, stored: Container[str]) -> Reading:
                 except UnprovenError:
                     file.seek(0)
                 except LimitError as error:
-                    return Reading(Findings(flaws=((Cause.OVER_LIMIT, str(error)),)))
+                    return Reading(Findings(flaws=((Cause.OVER_LIMIT, error.message),)))
         elif is_own_output(head):
             return Reading(Findings())
         elif head.startswith(_WRITE_AHEAD_LOG) and _is_beside_its_database(task.path):
@@ -90,9 +92,9 @@ def _read_anything(file: IO[bytes], task: Task, stored: Container[str]) -> Readi
     try:
         unpacker.read_file(file, name)
     except LimitError as error:
-        unpacker.flaws.append((Cause.OVER_LIMIT, str(error)))
+        unpacker.flaws.append((Cause.OVER_LIMIT, error.message))
     if size == 0 and is_log_name(name):
-        unpacker.flaws.append((Cause.WARNING, "is an empty log"))
+        unpacker.flaws.append((Cause.WARNING, Message(Code.EMPTY_LOG)))
     flaws = tuple(dict.fromkeys(unpacker.flaws))
     findings = search.findings()._replace(holds_logs=unpacker.logs > 0 and size > 0, flaws=flaws)
     return Reading(findings, reusable=search.is_complete and unpacker.is_repeatable)

@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, is_inside
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh import spill
@@ -64,12 +66,12 @@ class SpillFinder:
 
     def hidden_roots(self) -> list[Problem]:
         """In a sandbox, a temp root that is not there may just be out of sight."""
-        detail = "may be hidden by this agent's sandbox, with the only reference to an image in it"
+        message = Message(Code.HIDDEN_BY_SANDBOX)
         roots = {
             name.root for name in self._named if spill.is_temp_root(name.root.rpartition("/")[2])
         }
         return [
-            Problem(Cause.UNVERIFIED, root, detail) for root in roots if not os.path.isdir(root)
+            Problem(Cause.UNVERIFIED, root, message) for root in roots if not os.path.isdir(root)
         ]
 
     def _list(self, root: str) -> None:

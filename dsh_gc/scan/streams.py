@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO, Any
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
 from dsh_gc.scan.frames import CHUNK, LimitError, least_text
 
 MAX_EXPANDED = 16 * 10**9
@@ -36,7 +38,7 @@ class Budget:
     def _check(self, expanded: int) -> None:
         if expanded > self._limit:
             gigabytes = MAX_EXPANDED // 10**9
-            raise LimitError(f"expands past {gigabytes} GB at more than {MAX_RATIO:,} to 1")
+            raise LimitError(Message(Code.EXPANDS_TOO_FAR, gigabytes=gigabytes, ratio=MAX_RATIO))
 
 
 def chunks_of(file: IO[bytes], limit: int = sys.maxsize) -> Iterator[bytes]:

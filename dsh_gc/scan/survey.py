@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import is_log_name
@@ -78,9 +80,9 @@ def take_survey(
         *(problem for problem in places.problems if not is_ignored(problem.path, settings)),
         *listing.problems,
         *(
-            Problem(c, path, detail)
+            Problem(c, path, message)
             for path, found in findings.items()
-            for c, detail in found.flaws
+            for c, message in found.flaws
         ),
         *finder.problems,
         *(finder.hidden_roots() if running and running.is_hidden else ()),
@@ -122,8 +124,8 @@ def _read_roots(
     for path in listing.vanished:
         name = os.path.basename(path)
         if is_log_name(name) or not name.endswith((".tmp", ".lock", "-wal", "-shm", "-journal")):
-            detail = "moved while it was being read, and files keep moving"
-            listing.problems.append(Problem(Cause.UNREADABLE, path, detail))
+            message = Message(Code.STILL_MOVING)
+            listing.problems.append(Problem(Cause.UNREADABLE, path, message))
     return listing, findings
 
 

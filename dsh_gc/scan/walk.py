@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import NamedTuple
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File, Identity
 from dsh_gc.base.filesystem import describe, is_link, resolves_inside
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain, relative
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import is_derived
@@ -75,7 +77,7 @@ def list_roots(settings: Settings, places: Places) -> Listing:
         if os.path.lexists(path) or is_ignored(path, settings):
             walker.walk(path, follow_links=True)
         else:
-            walker.refuse(path, "was given as a root, but is not there")
+            walker.refuse(path, Message(Code.GIVEN_ROOT_ABSENT))
     walker.visited -= home
     walker.walk(settings.home, follow_links=False)
     return walker.listing
@@ -103,8 +105,8 @@ class _Walker:
         self.visited |= keys
         return keys
 
-    def refuse(self, path: str, detail: str) -> None:
-        self.listing.problems.append(Problem(Cause.UNREADABLE, path, detail))
+    def refuse(self, path: str, message: Message) -> None:
+        self.listing.problems.append(Problem(Cause.UNREADABLE, path, message))
 
     def check_links_on_the_way(self, path: str) -> bool:
         """Refuse a place that is absent because a link to it, or above it, leads nowhere."""
@@ -178,7 +180,7 @@ class _Walker:
         elif os.path.isfile(path):
             self._add_file(path, logs_only)
         elif not os.path.exists(path) and not _NOT_LOGS.fullmatch(os.path.basename(path)):
-            self.refuse(path, "is a link that leads nowhere, and logs could be behind it")
+            self.refuse(path, Message(Code.DANGLING_LINK))
 
     def _warn_of_link(self, path: str) -> None:
         places = (self.settings.home, *self.settings.roots)
@@ -186,8 +188,8 @@ class _Walker:
         if is_harmless or not os.path.isdir(path):
             return
         if not any(resolves_inside(path, place) for place in places):
-            detail = "is a link that is not followed: add it by --root if it has sessions"
-            self.listing.problems.append(Problem(Cause.WARNING, path, detail))
+            message = Message(Code.LINK_NOT_FOLLOWED)
+            self.listing.problems.append(Problem(Cause.WARNING, path, message))
 
     def _note(self, path: str, error: OSError) -> None:
         if isinstance(error, FileNotFoundError):

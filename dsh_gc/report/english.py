@@ -1,0 +1,213 @@
+"""The English for each message. A field may be a `path`, a `size` or in `lower` case."""
+
+from dsh_gc.base.codes import Code
+
+SENTENCES = {
+    # Requests that cannot be met
+    Code.HOME_EMPTY: "--home is empty. Name a folder, or leave the option out.",
+    Code.NO_HOME_FOLDERS: "it has no sessions or attachments",
+    Code.NOT_A_HOME: (
+        "{path:path} is not a DSH home: {why:lower}. Name yours with --home PATH, or try a "
+        "sample with: dsh-gc demo"
+    ),
+    Code.WRONG_USAGE: "{text}",
+    Code.FROM_WITHOUT_REPAIR: "--from is for repairing: add --repair.",
+    Code.NOT_A_DURATION: "{text!r} is not a duration: write 0, or 90s, 30min, 24h, 7d or 2w",
+    Code.DURATION_TOO_LONG: "{text!r} is too long: the limit is {days}d",
+    Code.NOT_A_SIZE: "{text!r} is not a size: write 500KB, 100MB or 2GB",
+    Code.LIST_NEEDED: "{name} takes a list, not one string.",
+    Code.NEGATIVE_DURATION: "Options.grace and Options.keep cannot be negative.",
+    Code.NO_SELECTOR: (
+        "Say what to purge: session ids, --archived, --older-than, --larger-than or "
+        "--orphaned-subagents. To see the largest conversations: dsh-gc usage"
+    ),
+    Code.TWO_SCOPES: "--logs-only and --written-files exclude each other. Give one.",
+    Code.UNKNOWN_SESSION: "No session has the id {id!r}. To see the ids: dsh-gc usage",
+    Code.AMBIGUOUS_SESSION: "{id!r} fits {count} sessions ({some}). Give more of the id.",
+    Code.SESSION_NOT_LISTED: (
+        "Session {id} is not where DSH lists sessions, but at {path:path}. Remove it with "
+        "whatever put it there, then run: dsh-gc sweep"
+    ),
+    Code.AMBIGUOUS_GRAPH_SESSION: (
+        "More than one session has the id {id!r}. To see the ids: dsh-gc usage"
+    ),
+    Code.NO_MATCH: (
+        "Nothing in this home or its trash matches {query!r}. Give a session id, the start of a"
+        " digest, an attachment's name, or the path of a file."
+    ),
+    Code.TOO_MANY_MATCHES: (
+        "{query!r} fits {count:,} things. Give more of the id or the path of the file itself, "
+        "or ask about one session: dsh-gc usage lists them."
+    ),
+    Code.UNKNOWN_RUN: "No run in the trash fits {run!r}. To see them: dsh-gc trash list",
+    Code.AMBIGUOUS_RUN: (
+        "More than one run in the trash fits {run!r}. To see them: dsh-gc trash list"
+    ),
+    Code.RUN_PARTLY_DELETED: "Run {run} is partly deleted already, so it cannot be undone.",
+    Code.PLAN_ID_TOO_SHORT: (
+        "--plan needs the id that the preview printed: {least} characters or more."
+    ),
+    Code.SOURCE_ABSENT: "--from {path} is not there. Name a folder, a zip or a file.",
+    Code.OUTPUT_NOT_OURS: "{path} exists, and dsh-gc did not write it. Name another file.",
+    Code.OUTPUT_NOT_WRITTEN: "{path} cannot be written: {why}. Name another file.",
+    Code.DEMO_FOLDER_IN_USE: "{path} is not empty. Name a new folder, or none.",
+    Code.DEMO_NOT_WRITTEN: "The sample cannot be written: {why}. Name another folder.",
+    # What is wrong with `config.toml`
+    Code.NOT_A_LIST_OF_TEXTS: "must be a list of texts, such as ['D:\\backups']",
+    Code.CONTROL_CHARACTER: "holds a control character: put Windows paths in 'single quotes'",
+    Code.NAME_OUTSIDE_LOCALE: "holds a name that this locale cannot spell: set PYTHONUTF8=1",
+    Code.NOT_A_SWITCH: "must be true or false, without quotes",
+    Code.NOT_A_COUNT: "must be a whole number, 1 or more",
+    Code.CONFIG_OTHER_FORMAT: "{path:path}: 'format' must be {format}, or upgrade dsh-gc.",
+    Code.CONFIG_UNKNOWN_KEY: "{path:path}: unknown key {key!r}. The keys are {keys}.",
+    Code.CONFIG_WRONG_VALUE: "{path:path}: key {key!r}: {why}.",
+    Code.CONFIG_UNREADABLE: "{path:path} cannot be read: {why}.",
+    Code.CONFIG_NOT_UTF8: "{path:path} is not UTF-8. Save it again as UTF-8.",
+    Code.CONFIG_NOT_TOML: (
+        "{path:path} is not valid TOML, near {line:.80}: {text}. Put paths and durations in "
+        "'single quotes'."
+    ),
+    # Errors that end a run, and their parts
+    Code.SYSTEM_ERROR: "{text}",
+    Code.RAISED_BY_CALLER: "{text}",
+    Code.FAILED: "{why}. Nothing is lost: fix that, and run the command again.",
+    Code.FAILED_AT: "{path:path}: {why}. Nothing is lost: fix that, and run the command again.",
+    Code.INTERRUPTED: "Interrupted. Nothing is lost; to go on, run the command again.",
+    Code.READER_DIED: "A process that was reading logs died. Try again with --jobs 1.",
+    Code.LOCKED: "Another dsh-gc is at work on this home. Try again when it is done.",
+    Code.DSH_RUNNING: (
+        "DSH is running on this home ({evidence}). Quit DSH, then run this again from an "
+        "ordinary terminal."
+    ),
+    Code.DSH_PROCESS: "process {pid}",
+    Code.DSH_LEASE: "a session is open",
+    Code.DSH_SHELL: "this shell belongs to it",
+    Code.SESSION_OPEN: "DSH has session {id} open. Quit DSH, then try again.",
+    Code.NOTHING_REMOVED: "Nothing was removed.",
+    Code.ONLY_PUT_BACK: "Nothing was removed. Put back from the trash: {count:,}.",
+    Code.REFUSED: "Some references may be out of sight. {outcome}",
+    Code.PLAN_CHANGED: (
+        "The plan is no longer {plan}: the home or the options have changed. {outcome} Run the "
+        "command without --apply to see the new one."
+    ),
+    Code.RECOVERY_FAILED: "An interrupted run cannot be put back whole. Fix {path} first: {why}.",
+    Code.ONLY_DERIVED_DELETED: "Only caches and expired trash were deleted: {bytes:size}.",
+    Code.SECOND_MARK_REFUSED: "The second mark was not sure, so the whole run was put back.",
+    Code.SURVIVOR_UNREADABLE: "A surviving log cannot be read.",
+    Code.STORAGE_CHANGED: "{path:path} changed during the purge. Try again.",
+    # Refusals and warnings. Each follows the path that it is about
+    Code.UNREADABLE: "cannot be read: {why}",
+    Code.NO_LOGS: "has attachments but no session log, so the logs may be somewhere else",
+    Code.DUPLICATE_SESSION: "has the same id as {other:path}, which breaks DSH's list",
+    Code.PATCH_NOT_A_LIST: "it is not a list",
+    Code.PATCH_NOT_YAML: "{text}",
+    Code.PATCH_INVALID: "may move the sessions, but is not a valid patch: {why}",
+    Code.PLACE_SET_BY_CODE: "sets {what} by code ({value}), so its place is unknown",
+    Code.PLACE_NOT_ABSOLUTE: (
+        "sets {what} by what is no absolute path here ({value}), so its place is unknown"
+    ),
+    Code.THE_SESSION_ROOT: "the session root",
+    Code.THE_STORE: "the attachment store",
+    Code.STOCK_BACKEND_OFF: (
+        "turns off the stock session backend, so sessions are kept somewhere else"
+    ),
+    Code.OTHER_BACKEND: "adds the session backend {name}, which dsh-gc may not be able to read",
+    Code.LISTED_ROOT_NOT_A_PATH: "lists {value}, not a path here",
+    Code.ROOTS_LIST_INVALID: "is not a JSON list of session roots",
+    Code.SESSION_ROOT_ABSENT: "is set as a session root, but is not there",
+    Code.STORE_OUTSIDE_HOME: (
+        "resolves outside the home, to {target:path}, where another home may use it too"
+    ),
+    Code.STORE_UNREADABLE: "cannot be read, so it is left alone: {why}",
+    Code.NOT_JSON: "not valid JSON",
+    Code.STORAGE_UNREADABLE: "is left alone: {why}",
+    Code.STORAGE_UNKNOWN_VERSION: "has a version that dsh-gc does not know, so it is left alone",
+    Code.GIVEN_ROOT_ABSENT: "was given as a root, but is not there",
+    Code.DANGLING_LINK: "is a link that leads nowhere, and logs could be behind it",
+    Code.LINK_NOT_FOLLOWED: "is a link that is not followed: add it by --root if it has sessions",
+    Code.STILL_MOVING: "moved while it was being read, and files keep moving",
+    Code.HIDDEN_BY_SANDBOX: (
+        "may be hidden by this agent's sandbox, with the only reference to an image in it"
+    ),
+    Code.JOURNAL_UNUSABLE: "is damaged or from a newer dsh-gc, so that run's trash is left alone",
+    Code.RECEIPT_NOT_WRITTEN: "was not written: {why}",
+    Code.EMPTY_LOG: "is an empty log",
+    Code.TRAILING_ZEROS: "has only zero bytes from byte {offset} on",
+    Code.NO_FRAME: "is damaged at byte {offset}: no frame starts there",
+    Code.FRAME_DAMAGED: "is damaged at byte {offset}: {text}",
+    Code.FRAME_CUT: "is damaged at byte {offset}: a frame is cut, and more follow",
+    Code.WINDOW_TOO_LARGE: "needs a zstd window over {mebibytes} MiB, at byte {offset}",
+    Code.EXPANDS_TOO_FAR: "expands past {gigabytes} GB at more than {ratio:,} to 1",
+    Code.NESTED_TOO_DEEP: "holds archives nested more than {depth} deep",
+    Code.MEMBER_FLAWED: "has a member {member} that {flaw}",
+    Code.ARCHIVE_NOT_SUPPORTED: (
+        "is an archive that dsh-gc cannot open: unpack it if it has sessions"
+    ),
+    Code.TAR_DAMAGED: "is damaged at byte {offset}",
+    Code.MISNAMED: "is damaged at byte 0: it does not start as its name says",
+    Code.ARCHIVE_DAMAGED: "cannot be read to its end: {text}",
+    Code.DATABASE_DAMAGED: "is a damaged database: {text}",
+    Code.TABLE_DAMAGED: "is a damaged database, in table {table}: {text}",
+    Code.VALUE_DAMAGED: "has a value in table {table} that {flaw}",
+    Code.NO_DATABASE_COPY: "no copy of it could be made in the temp folder ({why:.60})",
+    Code.DATABASE_SEARCHED_AS_BYTES: "was searched as plain bytes: {why}",
+    Code.DATABASE_STILL_CHANGING: "the database keeps changing",
+    # The way forward from each cause of a refusal
+    Code.RESTORE_OR_SALVAGE: (
+        "Restore it from a backup, or add --salvage to keep all that can still be read."
+    ),
+    Code.FIX_OR_IGNORE: "Fix that, or add --ignore PATH if no session you want is there.",
+    Code.UNPACK_OR_IGNORE: "Unpack it, or add --ignore PATH if no session you want is there.",
+    Code.NAME_ROOTS_AND_TRUST: (
+        "Give any other place with sessions as --root PATH, then add --trust-roots."
+    ),
+    # Why a purge passes something over
+    Code.PINNED: "it is pinned; name it by its id to purge it",
+    Code.SUBAGENT_PINNED: "its subagent {id} is pinned; name both to purge them",
+    Code.SCHEDULED: "it is scheduled; name it by its id to purge it",
+    Code.SUBAGENT_SCHEDULED: "its subagent {id} is scheduled; name both to purge them",
+    Code.TAGS_UNKNOWN: "it may be pinned or scheduled, and {path:path} cannot be read",
+    Code.WRITTEN_UNREADABLE: "it cannot be read: {why}",
+    Code.WRITTEN_BY_PARENT: "its parent wrote it",
+    Code.WRITTEN_ONLY_EDITED: "it was only edited or overwritten",
+    Code.WRITTEN_ELSEWHERE: "the session's directory is not on this machine",
+    Code.WRITTEN_OUTSIDE_PROJECT: "it is outside the session's directory",
+    Code.WRITTEN_BEHIND_LINK: "it is reached through a link",
+    Code.WRITTEN_IN_HOME: "it is inside the DSH home",
+    Code.WRITTEN_GONE: "it is already gone",
+    Code.WRITTEN_NOT_REGULAR: "it is not a regular file",
+    Code.WRITTEN_CHANGED: "it has changed since",
+    Code.WRITTEN_BY_SURVIVOR: "a surviving session also wrote it",
+    Code.STRAY_COPY: "it lies with a purged attachment, but DSH did not put it there",
+    Code.VARIANTS_WITHOUT_SOURCE: (
+        "{count:,} of its cached images have no known source, which may be one of these; a "
+        "sweep with --grace 0 deletes them"
+    ),
+    # Why something outlives a purge
+    Code.COPY_OF_SESSION: "holds a copy or a record of a purged session",
+    Code.FORK_OF_SESSION: "is a fork, with its own copy of the conversation up to that point",
+    Code.PARENT_OF_SESSION: "is the parent, and has the part that the two share",
+    Code.HELD_BY_OTHERS: "is held by",
+    Code.SPILL_NOT_OURS: "may belong to another home",
+    Code.LOGS_ONLY: "stays until a sweep, because of --logs-only",
+    Code.COPY_IN_TRASH: "has a copy in the trash of run {run}",
+    # What a run could not do
+    Code.FILE_CHANGED: "has changed since the mark, so it stays",
+    Code.NO_TRASH_FOR_SESSION: "there is no trash on its volume",
+    Code.FAMILY_STAYS: "{why}, so its whole family stays",
+    Code.SESSION_CHANGED: "it has changed since the mark",
+    Code.JOURNAL_NOT_WRITTEN: "{why}; without a journal, nothing was moved",
+    Code.NO_PLACE_FOR_TRASH: "its volume has no place for a trash outside the sessions",
+    Code.TRASH_UNPLUGGED: (
+        "holds a part of run {run}, but is not there. Reconnect its drive or, if it is gone for"
+        " good, make that folder"
+    ),
+    Code.STUCK_IN_TRASH: "is referenced again, but is still in the trash: {why}",
+    Code.WAITS_FOR_ATTACHMENTS: "waits in the trash for its attachments",
+    Code.PLACE_TAKEN: "something else is there now; ours stays in the trash",
+    Code.SESSION_EXISTS_AGAIN: "stays in the trash: its id exists again, at {other:path}",
+    Code.STORAGE_NOW_UNKNOWN: "now has a version that dsh-gc does not know, and is left alone",
+    Code.STORAGE_NOW_INVALID: "is not valid JSON, and is left alone",
+    Code.INDEX_NOT_DELETED: "this index holds titles of deleted sessions: delete it",
+    Code.SOURCE_CHANGED: "its source changed while it was being copied",
+}
