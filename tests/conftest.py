@@ -88,3 +88,11 @@ def registered(home):
         b"Top secret title",
     )
     return session
+
+
+@pytest.fixture
+def brisk(monkeypatch):
+    """For tests of thousands of runs: no pause, no process list, and no wait for the disk."""
+    monkeypatch.setattr("dsh_gc.applying.disk._PAUSES", ())
+    monkeypatch.setattr("dsh_gc.dsh.running._dsh_processes", lambda home: ())
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # still a step that can go wrong

@@ -1,11 +1,28 @@
 """Makes the Nth change to a disk go wrong."""
 
+import errno
 import os
-from contextlib import contextmanager
+import shutil
+from contextlib import contextmanager, suppress
+from itertools import count
 
 import pytest
 
-_STEPS = ("rename", "replace", "unlink", "rmdir", "mkdir", "chmod", "link", "fsync", "open")
+import dsh_gc
+from tests.support import files, remove
+
+_STEPS = (
+    "rename",
+    "replace",
+    "unlink",
+    "rmdir",
+    "mkdir",
+    "chmod",
+    "link",
+    "fsync",
+    "ftruncate",
+    "open",
+)
 
 
 class Killed(BaseException):
@@ -54,3 +71,33 @@ class Fault:
 
                 patch.setattr(windows, "unlink_read_only", self.wrap("", windows.unlink_read_only))
             yield
+
+
+def in_use():
+    error = PermissionError(errno.EACCES, "The file is being used by another process")
+    error.winerror = 32
+    return error
+
+
+FAULTS = {
+    "killed before": lambda step: Fault(step),
+    "killed after": lambda step: Fault(step, after=True),
+    "disk full": lambda step: Fault(step, OSError(errno.ENOSPC, "No space left"), lasting=True),
+    "denied": lambda step: Fault(step, PermissionError(errno.EACCES, "Permission denied")),
+    "open elsewhere": lambda step: Fault(step, in_use(), lasting=True),
+}
+
+
+def at_every_step(folder, make_fault, prepare, hit):
+    """Yields a fresh scene after each step of `hit` has gone wrong, and at last after none."""
+    for step in count():
+        scene, fault = prepare(folder / f"home{step}"), make_fault(step)
+        with suppress(Killed, dsh_gc.Error), fault.striking():
+            hit(scene)
+        yield scene
+        if not fault.has_struck:
+            assert step > 5
+            return
+        for path in files(folder / f"home{step}", own=True).values():
+            remove(path)
+        shutil.rmtree(folder / f"home{step}")

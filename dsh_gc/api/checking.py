@@ -1,54 +1,80 @@
-"""The steps of `check`, with or without repair."""
+"""`check`, with or without repair."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 
 from dsh_gc.api.config import load_settings
+from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.marking import mark
-from dsh_gc.applying.lock import exclusive
-from dsh_gc.applying.repair import repair
+from dsh_gc.api.run import Run
 from dsh_gc.base.codes import Code
-from dsh_gc.base.errors import UsageError, os_errors
+from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import reason
-from dsh_gc.dsh.places import find_places
-from dsh_gc.explain.check import find_damage, nearby_copies
-from dsh_gc.model.answers import Check, Repaired
+from dsh_gc.base.paths import PathLike
+from dsh_gc.dsh.host import Host
+from dsh_gc.explain.check import find_damage, nearby_copies, with_outcome
+from dsh_gc.model.answers import Check
+from dsh_gc.model.commands import Command
 from dsh_gc.model.nodes import Attached
+from dsh_gc.model.plan import Source
 from dsh_gc.model.settings import Options
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.scan.copies import find_copies
+from dsh_gc.planning.repair import places_of, plan_repair
+from dsh_gc.planning.undo import interrupted
+from dsh_gc.scan.copies import digests_at, find_copies
 
 
-def check(home: str | None, options: Options, read_data: bool, watcher: Watcher) -> Check:
-    return find_damage(mark(home, options, watcher=watcher), read_data)
+def check(
+    home: PathLike | None,
+    options: Options | None = None,
+    *,
+    read_data: bool = False,
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
+) -> Check:
+    return find_damage(mark(home, options, watcher=watcher, host=host), read_data)
 
 
-def check_and_repair(
-    home: str | None, options: Options, read_data: bool, sources: Sequence[str], watcher: Watcher
+def repair(
+    home: PathLike | None,
+    options: Options | None = None,
+    *,
+    read_data: bool = False,
+    sources: Sequence[str] = (),
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
 ) -> Check:
     """Copies are matched by digest alone. Those in the trash stay there, so undo still works."""
     for source in sources:
         if not os.path.exists(source):
             raise UsageError(Message(Code.SOURCE_ABSENT, path=source))
-    places = find_places(load_settings(home, options).home)
-    with os_errors(), exclusive(places):
-        before = check(home, options, read_data, watcher)
-        wanted: dict[str, set[Attached]] = {}
-        for damage in before.damage:
-            wanted.setdefault(damage.reference.digest, set()).add(damage.reference)
-        nearby = [node.file.path for node in nearby_copies(before.mark, set(wanted))]
-        repaired, failures = [], []
-        for copy in find_copies(wanted, [*nearby, *map(absolute, sources)]):
-            for reference in sorted(wanted.pop(copy.digest), key=lambda one: one.name):
-                try:
-                    repair(places.stores[-1], reference, copy.read())
-                    repaired.append(Repaired(reference, copy.path))
-                except OSError as error:
-                    failures.append((reference.name or reference.digest, reason(error)))
-        after = (
-            check(home, replace(options, rescan=False), read_data, watcher) if repaired else before
-        )
-    return replace(after, repaired=repaired, failures=failures)
+    run = Run(Command.REPAIR, load_settings(home, options), host, watcher or Watcher())
+    with run.lock() as situation:
+        # Other interrupted runs can wait: putting back a purge would need DSH to be stopped.
+        repairs = [one for one in interrupted(situation.runs) if one.command is Command.REPAIR]
+        before = find_damage(run.mark(run.recover(situation, repairs)), read_data)
+        copies = _find_copies(before, sources)
+        references = _references_to(copies, before)
+        present = digests_at(path for one in references for _, path in places_of(before.mark, one))
+        plan = plan_repair(before.mark, references, copies, present)
+        if plan.is_empty:
+            return before
+        run.apply(plan)
+        if run.receipt.interrupted:
+            raise KeyboardInterrupt
+        after = find_damage(run.mark_again(), read_data)
+    return with_outcome(after, run.receipt, references, copies)
+
+
+def _find_copies(damaged: Check, sources: Sequence[str]) -> dict[str, Source]:
+    digests = {damage.reference.digest for damage in damaged.damage}
+    nearby = [node.file.path for node in nearby_copies(damaged.mark, digests)]
+    return find_copies(digests, [*nearby, *map(absolute, sources)])
+
+
+def _references_to(copies: Mapping[str, Source], damaged: Check) -> list[Attached]:
+    """In the order of their copies, so that each zip is opened once."""
+    order = {digest: position for position, digest in enumerate(copies)}
+    references = {damage.reference for damage in damaged.damage if damage.reference.digest in order}
+    return sorted(references, key=lambda one: (order[one.digest], one.name))

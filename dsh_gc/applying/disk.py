@@ -37,6 +37,23 @@ def rename(source: str, target: str) -> None:
     _patiently(os.rename, source, target)
 
 
+def link(source: str, target: str) -> None:
+    os.link(source, target)
+
+
+def append(path: str, content: bytes) -> None:
+    with open(path, "ab") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def truncate(path: str, length: int) -> None:
+    with open(path, "r+b") as file:
+        os.ftruncate(file.fileno(), length)
+        os.fsync(file.fileno())
+
+
 def delete_file(path: str) -> int:
     """Returns the bytes freed: none while the inode has another link."""
     status = os.lstat(path)

@@ -7,15 +7,15 @@ from threading import Event
 from typing import NamedTuple
 
 from dsh_gc.applying import disk
+from dsh_gc.applying.sessions import leased
 from dsh_gc.base.codes import Code
-from dsh_gc.base.errors import BusyError
 from dsh_gc.base.files import File, Identity
 from dsh_gc.base.filesystem import describe, is_unchanged
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import LOCK_NAME
-from dsh_gc.model.journal import Item
+from dsh_gc.model.journal import Moved
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.plan import PurgedFamily, Removal
 from dsh_gc.model.receipt import Receipt
@@ -23,7 +23,7 @@ from dsh_gc.model.receipt import Receipt
 
 class Move(NamedTuple):
     removal: Removal
-    item: Item
+    item: Moved
 
 
 class ChangeGuard:
@@ -74,7 +74,7 @@ def move_families(
     items = {item.origin: item for _, item in moves}
     staying = []
     for purged in families:
-        moved: list[Item] = []
+        moved: list[Moved] = []
         sessions = {session.path: session for session in purged.family.sessions}
         try:
             for path in (*sessions, *sorted(purged.records)):
@@ -98,16 +98,13 @@ def move_families(
     return staying
 
 
-def _move_session(session: Session, item: Item, guard: ChangeGuard, host: Host) -> None:
+def _move_session(session: Session, item: Moved, guard: ChangeGuard, host: Host) -> None:
     """The lease is given up after the rename, so a family of thousands needs one descriptor."""
     had_lock = os.path.lexists(os.path.join(session.path, LOCK_NAME))
-    try:
-        with host.lease(session.path):
-            if not all(guard.allows(file, follow=True) for file in session.files):
-                raise ObstacleError(Message(Code.SESSION_CHANGED))
-            disk.rename(item.origin, item.trashed)
-    except BlockingIOError:
-        raise BusyError(Message(Code.SESSION_OPEN, id=session.id)) from None
+    with leased(host, session.path):
+        if not all(guard.allows(file, follow=True) for file in session.files):
+            raise ObstacleError(Message(Code.SESSION_CHANGED))
+        disk.rename(item.origin, item.trashed)
     if not had_lock and os.path.lexists(lock := os.path.join(item.trashed, LOCK_NAME)):
         with suppress(OSError):
             disk.delete_file(lock)  # taking the lease made it

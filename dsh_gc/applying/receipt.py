@@ -31,6 +31,7 @@ def save_receipt(home: str, receipt: Receipt) -> None:
         "deleted_files": receipt.deleted_files,
         "freed_bytes": receipt.freed_bytes,
         "restored_files": receipt.restored_files,
+        "added_files": len(receipt.added),
         "purged_sessions": len(receipt.purged_sessions),
         "undone_runs": receipt.undone_runs,
         "expired_runs": receipt.expired_runs,

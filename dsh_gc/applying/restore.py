@@ -1,20 +1,21 @@
-"""Taking things out of the trash: single files that are wanted again, or a whole run."""
+"""Taking things out of the trash: files that are wanted again, a conversation, or a whole run."""
 
 import filecmp
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 
 from dsh_gc.applying import disk
+from dsh_gc.applying.additions import take_back
+from dsh_gc.applying.sessions import clear_husk
 from dsh_gc.applying.trash import close_if_empty, is_within_reach, set_state, write_journal
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.sessions import LOCK_NAME, generation, session_folders, session_id
+from dsh_gc.dsh.sessions import generation, session_folders, session_id
 from dsh_gc.model.host import StorageEntry
-from dsh_gc.model.journal import Item, Journal, State
+from dsh_gc.model.journal import ConversationItems, Journal, Moved, State
 from dsh_gc.model.nodes import Session, Variant
 from dsh_gc.model.places import Places
 from dsh_gc.model.plan import CACHE_RECORD
@@ -37,20 +38,31 @@ def put_back(wanted: Iterable[Trashed], receipt: Receipt) -> set[str]:
 
 
 def undo_run(
-    journal: Journal, places: Places, host: Host, receipt: Receipt, watcher: Watcher
+    journal: Journal,
+    places: Places,
+    host: Host,
+    receipt: Receipt,
+    watcher: Watcher,
+    only: ConversationItems | None = None,
 ) -> None:
     """Attachments, then sessions, then their entries: no session is ever back without its files.
 
-    Repeating any part is harmless, so this also recovers a run that was killed, in or out.
+    Repeating any part is harmless, so this also recovers a run that was killed, in or out. Such a
+    run comes back whole, even if it was killed while `only` one conversation was put back.
     """
     if not is_within_reach(journal, receipt):
         return
+    is_divisible = journal.state == State.FINISHED
     journal = set_state(journal, State.OPEN)
+    part = journal.part(only) if only and is_divisible else journal
     receipt.undone_runs.append(journal.run)
     watcher.reached("reopened")
-    held = in_trash(journal)
-    sessions = [item for item in held if item.kind == Session.kind]
-    is_done = _restore_all(journal, (item for item in held if item.kind != Session.kind), receipt)
+
+    trashed = in_trash(part)
+    sessions = [item for item in trashed if item.kind == Session.kind]
+    is_done = _restore_all(
+        journal, (item for item in trashed if item.kind != Session.kind), receipt
+    )
     watcher.reached("files back")
     if is_done:
         is_done = _restore_all(
@@ -61,17 +73,15 @@ def undo_run(
             receipt.fail(item.origin, Message(Code.WAITS_FOR_ATTACHMENTS))
     watcher.reached("sessions back")
 
-    left = {_id(item) for item in journal.items if item.kind == Session.kind and not _is_back(item)}
-    is_done &= _restore_entries(
-        [e for e in journal.entries if e.session not in left], host, receipt
-    )
-    if is_done and not close_if_empty(journal):  # what is left was in the way of something
-        journal = replace(journal, entries=tuple(e for e in journal.entries if e.session in left))
-        write_journal(journal)
-        set_state(journal, State.FINISHED)
+    left = {_id(item) for item in part.moves if item.kind == Session.kind and not _is_back(item)}
+    is_done &= _restore_entries([e for e in part.entries if e.session not in left], host, receipt)
+    is_done &= take_back(part, host, receipt)
+    if is_done and not close_if_empty(rest := journal.after_undoing(part, left)):
+        write_journal(rest)
+        set_state(rest, State.FINISHED)
 
 
-def _restore_all(journal: Journal, items: Iterable[Item], receipt: Receipt) -> bool:
+def _restore_all(journal: Journal, items: Iterable[Moved], receipt: Receipt) -> bool:
     """Returns false if something failed that trying again may cure."""
     is_done = True
     for item in items:
@@ -83,7 +93,7 @@ def _restore_all(journal: Journal, items: Iterable[Item], receipt: Receipt) -> b
     return is_done
 
 
-def _restore(journal: Journal, item: Item, receipt: Receipt) -> None:
+def _restore(journal: Journal, item: Moved, receipt: Receipt) -> None:
     if os.path.lexists(item.origin):
         is_derived = item.kind in (Variant.kind, CACHE_RECORD)
         if not is_derived and not filecmp.cmp(item.trashed, item.origin, shallow=False):
@@ -98,13 +108,13 @@ def _restore(journal: Journal, item: Item, receipt: Receipt) -> None:
 
 
 def _without_duplicates(
-    journal: Journal, sessions: list[Item], places: Places, receipt: Receipt
-) -> list[Item]:
+    journal: Journal, sessions: list[Moved], places: Places, receipt: Receipt
+) -> list[Moved]:
     """One id in two folders would break DSH's whole list of sessions."""
     if not sessions:
         return []
     waiting = set(sessions)
-    ours = {item.origin for item in journal.items if item not in waiting}
+    ours = {item.origin for item in journal.moves if item not in waiting}
     existing = {
         os.path.basename(folder): folder
         for root in places.session_roots
@@ -116,17 +126,9 @@ def _without_duplicates(
         if other := existing.get(os.path.basename(item.origin)):
             receipt.fail(item.origin, Message(Code.SESSION_EXISTS_AGAIN, other=other))
         else:
-            _clear_husk(item.origin)
+            clear_husk(item.origin)
             free.append(item)
     return free
-
-
-def _clear_husk(folder: str) -> None:
-    """A failed attempt to open a purged session can leave a folder with just a lock in it."""
-    found = entries(folder)
-    if [entry.name for entry in found] == [LOCK_NAME]:
-        disk.delete_file(found[0].path)
-    disk.remove_if_empty(folder)
 
 
 def _restore_entries(removed: list[StorageEntry], host: Host, receipt: Receipt) -> bool:
@@ -136,9 +138,9 @@ def _restore_entries(removed: list[StorageEntry], host: Host, receipt: Receipt) 
     return not any(isinstance(why, OSError) for why in failures.values())
 
 
-def _id(item: Item) -> str:
+def _id(item: Moved) -> str:
     return session_id(os.path.basename(item.origin))
 
 
-def _is_back(item: Item) -> bool:
+def _is_back(item: Moved) -> bool:
     return os.path.lexists(item.origin) and not os.path.lexists(item.trashed)

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from threading import Event
 
 from dsh_gc.applying import disk
+from dsh_gc.applying.additions import add
 from dsh_gc.applying.interrupt import deferred_interrupt
 from dsh_gc.applying.moves import ChangeGuard, Move, move_families, move_files
 from dsh_gc.applying.restore import put_back, undo_run
@@ -44,8 +45,8 @@ def carry_out(
     with deferred_interrupt() as stop:
         steps = _Steps(plan, mark_again, host, receipt, watcher, stop)
         steps.free_space()
-        if plan.moves and not stop.is_set():
-            steps.fill_trash()
+        if plan.needs_journal and not stop.is_set():
+            steps.change_under_journal()
         receipt.interrupted = stop.is_set()
 
 
@@ -81,7 +82,7 @@ class _Steps:
                 expire(run.journal, receipt, self.stop)
         self.guard.accept(siblings)
 
-    def fill_trash(self) -> None:
+    def change_under_journal(self) -> None:
         survey, receipt = self.plan.mark.survey, self.receipt
         try:
             journal, moves = open_run(self.plan, receipt)
@@ -91,9 +92,10 @@ class _Steps:
             return
         try:
             self.watcher.reached("journalled")
+            add(journal, self.plan.new_files, self.host, receipt, self.stop)
             self._move(moves)
             self.watcher.reached("moved")
-            stuck = self._save_what_is_referenced()
+            stuck = self._save_what_is_referenced() if self.plan.moves else set()
             self.watcher.reached("marked again")
             finished = self._commit(journal)
         except BaseException:

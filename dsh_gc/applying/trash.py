@@ -7,12 +7,14 @@ from dataclasses import replace
 from threading import Event
 
 from dsh_gc.applying import disk
+from dsh_gc.applying.additions import require_room
 from dsh_gc.applying.moves import Move
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries, resolves_inside
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor
-from dsh_gc.model.journal import VOLUME_TRASH, Item, Journal, State, encode, home_trash
+from dsh_gc.model.journal import VOLUME_TRASH, Journal, Moved, State, home_trash
+from dsh_gc.model.journal_format import encode
 from dsh_gc.model.margins import nanoseconds
 from dsh_gc.model.nodes import Link, Spill
 from dsh_gc.model.plan import Plan, Removal
@@ -39,7 +41,7 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
             receipt.fail(move.path, Message(Code.NO_PLACE_FOR_TRASH))
             continue
         trashed = f"{trash}{os.sep}{receipt.run}{os.sep}{len(moves)}"
-        moves.append(Move(move, Item(move.kind, move.path, trashed, move.frees)))
+        moves.append(Move(move, Moved(move.kind, move.path, trashed, move.frees)))
 
     modes = {}
     for folder in {
@@ -55,10 +57,14 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
         time=survey.now,
         keep_until=survey.now + nanoseconds(survey.settings.keep),
         ignore_mentions=survey.settings.ignore_mentions,
-        items=tuple(item for _, item in moves),
+        moves=[item for _, item in moves],
+        creations=[new.creation for new in plan.new_files],
+        appends=plan.appends,
         folder_modes=modes,
-        entries=tuple(plan.entries),
+        entries=plan.entries,
+        conversations=plan.conversations,
     )
+    require_room(journal)
     write_journal(journal)
     for folder in journal.folders:
         with suppress(OSError):  # then each move into it fails, and is reported
@@ -99,8 +105,8 @@ def is_within_reach(journal: Journal, receipt: Receipt) -> bool:
 
 
 def close_if_empty(journal: Journal) -> bool:
-    """Drop the journal of a run that holds nothing any more."""
-    if in_trash(journal):
+    """Drop the journal of a run that has nothing left to undo."""
+    if in_trash(journal) or (journal.writes_logs and journal.state != State.EXPIRING):
         return False
     for folder in journal.folders:
         disk.sync_folder(folder)
@@ -117,7 +123,7 @@ def expire(journal: Journal, receipt: Receipt, stop: Event) -> None:
         if stop.is_set() or not is_within_reach(journal, receipt):
             return
         journal = set_state(journal, State.EXPIRING)
-        ours = {item.trashed for item in journal.items}
+        ours = {item.trashed for item in journal.moves}
         for entry in (entry for folder in journal.folders for entry in entries(folder)):
             if stop.is_set():
                 return

@@ -171,3 +171,6 @@ class Code(StrEnum):
     STORAGE_NOW_INVALID = auto()
     INDEX_NOT_DELETED = auto()
     SOURCE_CHANGED = auto()
+    WAITS_FOR_OBJECT = auto()
+    ALREADY_THERE = auto()
+    LOG_HAS_GONE_ON = auto()

@@ -168,15 +168,19 @@ def check(call: Invocation, read_data: bool, repair: bool, sources: tuple[str, .
     if sources and not repair:
         raise click.UsageError(sentence(Message(Code.FROM_WITHOUT_REPAIR)))
     if repair:
-        result = checking.check_and_repair(
-            call.home, call.options, read_data, sources, call.watcher
+        result = checking.repair(
+            call.home, call.options, read_data=read_data, sources=sources, watcher=call.watcher
         )
     else:
-        result = checking.check(call.home, call.options, read_data, call.watcher)
+        result = checking.check(call.home, call.options, read_data=read_data, watcher=call.watcher)
     call.display.learn(result.mark)
     code = DAMAGE_FOUND if result.damage else 0
-    call.show_marked(
-        result.mark, lambda: check_lines(result, call.display), lambda: check_json(result), code
+    call.show(
+        lambda: check_lines(result, call.display),
+        lambda: check_json(result),
+        [*result.mark.warnings, *result.warnings],
+        result.mark.refusals,
+        code,
     )
 
 

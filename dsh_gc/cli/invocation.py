@@ -94,13 +94,9 @@ class Invocation:
         self._context.exit(code)
 
     def show_marked(
-        self,
-        mark: Mark,
-        lines: Callable[[], Iterable[str]],
-        body: Callable[[], Json],
-        code: int = 0,
+        self, mark: Mark, lines: Callable[[], Iterable[str]], body: Callable[[], Json]
     ) -> None:
-        self.show(lines, body, mark.warnings, mark.refusals, code)
+        self.show(lines, body, mark.warnings, mark.refusals)
 
     def fail(self, error: Error) -> None:
         from dsh_gc.report import data

@@ -16,7 +16,7 @@ from itertools import product
 from dsh_gc.model.nodes import Variant
 
 Size = tuple[int, int]
-Source = tuple[Size | None, int]  # of an image, with its length in bytes
+Measures = tuple[Size | None, int]  # an image's size, and its length in bytes
 
 _LOSSY_LADDER = (
     '"encoding":{"webpQualities":[85,75,60],"webpEffort":0,"jpegQualities":[85,75,60],'
@@ -32,7 +32,7 @@ _OLD_BUDGETS = (640_000, 262_144, 4_194_304)  # DeepSeek, its low message, pi-ai
 
 
 def find_sources(
-    variants: Sequence[Variant], images: Mapping[str, Source], home: str
+    variants: Sequence[Variant], images: Mapping[str, Measures], home: str
 ) -> dict[str, str]:
     """Map variants to these images, trying one route after another while any is left."""
     unplaced = {variant.id for variant in variants}

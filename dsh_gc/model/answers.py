@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Problem
 from dsh_gc.model.families import Family
 from dsh_gc.model.graph import Edge
 from dsh_gc.model.journal import Journal
@@ -83,7 +84,8 @@ class Check:
     damage: Sequence[Damage]
     recoverable: frozenset[str]  # digests whose bytes are somewhere in the home or its trash
     repaired: Sequence[Repaired] = ()
-    failures: Sequence[tuple[str, Message]] = ()
+    failures: Sequence[tuple[str, Message]] = ()  # each attachment by its name
+    warnings: Sequence[Problem] = ()  # of the repair, beyond the mark's
 
 
 class Subgraph(NamedTuple):

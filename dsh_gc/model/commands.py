@@ -9,6 +9,7 @@ class Command(StrEnum):
     SWEEP = "sweep"
     PURGE = "purge"
     EMPTY_TRASH = "trash empty"
+    REPAIR = "check --repair"
     UNDO = "undo"
 
     @property

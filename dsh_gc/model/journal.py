@@ -1,20 +1,19 @@
-"""The journal of a run: what it moves to the trash, and from where. Only the format is here.
+"""The journal of a run: all that it moves, creates and appends, and for which conversation.
 
 A run's state is in its journal's file name, so changing it takes a rename and no free space.
 """
 
-import json
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from dsh_gc.base.paths import ancestor, join, locate, parent, relative
+from dsh_gc.base.paths import join, parent
 from dsh_gc.model.commands import Command
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.places import OWN_PREFIX, own_folder
 
-FORMAT = 1
 VOLUME_TRASH = OWN_PREFIX + "-trash"
 
 
@@ -24,14 +23,49 @@ class State(StrEnum):
     EXPIRING = "expiring"  # deleting has begun, so there is no way back
 
 
-class Item(NamedTuple):
+class Moved(NamedTuple):
+    """A file or a session's folder that goes to the trash."""
+
     kind: str
     origin: str
     trashed: str
     frees: int
 
 
-@dataclass(frozen=True, eq=False)
+class Creation(NamedTuple):
+    """A new file. It takes the place of nothing, unless that is corrupt and is set aside."""
+
+    kind: str
+    path: str
+    digest: str  # the SHA-256 of its bytes
+    mode: int
+    set_aside: str | None = None
+
+    @property
+    def is_reversible(self) -> bool:
+        """DSH may come to rely on a stored file at any moment, so only a sweep takes one away."""
+        return self.kind == Session.kind
+
+
+class Append(NamedTuple):
+    """Bytes added to a session's log."""
+
+    path: str
+    length: int  # of the log without them
+    content: bytes
+
+
+class ConversationItems(NamedTuple):
+    """One conversation's part of a run. A shared file is in the part of each that needs it."""
+
+    id: str
+    title: str | None
+    project: str | None
+    sessions: frozenset[str]
+    paths: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Journal:
     home: str
     run: str
@@ -40,23 +74,70 @@ class Journal:
     time: int
     keep_until: int
     ignore_mentions: bool
-    items: tuple[Item, ...]
-    folder_modes: dict[str, int]  # of the folders that the run may leave empty and remove
-    entries: tuple[StorageEntry, ...]
+    moves: Sequence[Moved] = ()
+    creations: Sequence[Creation] = ()
+    appends: Sequence[Append] = ()
+    entries: Sequence[StorageEntry] = ()  # those that the run removes
+    conversations: Sequence[ConversationItems] = ()
+    # Of the folders that the run may leave empty and remove.
+    folder_modes: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def path(self) -> str:
         return join(journal_folder(self.home), f"{self.run}.{self.state}.json")
 
     @property
-    def changes_sessions(self) -> bool:
-        """Whether undoing it touches what a running DSH has in memory."""
-        return bool(self.entries) or any(item.kind == Session.kind for item in self.items)
+    def paths(self) -> list[str]:
+        """Where in the home each item is, or was."""
+        return [
+            *(moved.origin for moved in self.moves),
+            *(creation.path for creation in self.creations),
+            *(append.path for append in self.appends),
+        ]
 
     @property
     def folders(self) -> set[str]:
         """This run's part of the trash on each volume."""
-        return {parent(item.trashed) for item in self.items}
+        return {parent(moved.trashed) for moved in self.moves}
+
+    @property
+    def writes_logs(self) -> bool:
+        """Whether it creates or extends a session's log, which an undo takes back."""
+        return bool(self.appends) or any(creation.is_reversible for creation in self.creations)
+
+    @property
+    def changes_sessions(self) -> bool:
+        """Whether undoing it touches what a running DSH has in memory."""
+        moves_sessions = any(moved.kind == Session.kind for moved in self.moves)
+        return moves_sessions or self.writes_logs or bool(self.entries)
+
+    def part(self, conversation: ConversationItems) -> "Journal":
+        """The same run, as if it had been about this conversation alone. Never to be stored."""
+        paths = conversation.paths
+        return replace(
+            self,
+            moves=[moved for moved in self.moves if moved.origin in paths],
+            creations=[creation for creation in self.creations if creation.path in paths],
+            appends=[append for append in self.appends if append.path in paths],
+            entries=[entry for entry in self.entries if entry.session in conversation.sessions],
+            conversations=[conversation],
+        )
+
+    def after_undoing(self, part: "Journal", left: Set[str]) -> "Journal":
+        """What is still to undo, when all of `part` is back but for the sessions in `left`.
+
+        Every move stays listed, since its position is its name in the trash.
+        """
+        undone = set(part.paths)
+        sessions = {entry.session for entry in part.entries} - left
+        whole = {one.id for one in part.conversations if one.sessions.isdisjoint(left)}
+        return replace(
+            self,
+            creations=[creation for creation in self.creations if creation.path not in undone],
+            appends=[append for append in self.appends if append.path not in undone],
+            entries=[entry for entry in self.entries if entry.session not in sessions],
+            conversations=[one for one in self.conversations if one.id not in whole],
+        )
 
 
 def journal_folder(home: str) -> str:
@@ -65,56 +146,3 @@ def journal_folder(home: str) -> str:
 
 def home_trash(home: str) -> str:
     return join(own_folder(home), "trash")
-
-
-def encode(journal: Journal) -> bytes:
-    """Paths inside the home are relative to it, so that a home can move with its trash."""
-    home = journal.home
-    folders = {folder: number for number, folder in enumerate(sorted(journal.folders))}
-    document = {
-        "format": FORMAT,
-        "command": journal.command,
-        "time_ns": journal.time,
-        "keep_until_ns": journal.keep_until,
-        "ignore_mentions": journal.ignore_mentions,
-        "trashes": [relative(ancestor(folder, 1), home) for folder in folders],
-        # An item lies at <its trash>/<run>/<its position in this list>.
-        "items": [
-            (kind, relative(origin, home), folders[parent(trashed)], frees)
-            for kind, origin, trashed, frees in journal.items
-        ],
-        "folder_modes": {relative(path, home): mode for path, mode in journal.folder_modes.items()},
-        "entries": [
-            entry._replace(storage=relative(entry.storage, home))._asdict()
-            for entry in journal.entries
-        ],
-    }
-    return json.dumps(document).encode()
-
-
-def decode(document: dict[str, Any], home: str, run: str, state: State) -> Journal:
-    if document["format"] != FORMAT:
-        raise ValueError(document["format"])
-
-    folders = [join(locate(trash, home), run, "") for trash in document["trashes"]]
-    return Journal(
-        home=home,
-        run=run,
-        state=state,
-        command=Command(document["command"]),
-        time=int(document["time_ns"]),
-        keep_until=int(document["keep_until_ns"]),
-        ignore_mentions=bool(document["ignore_mentions"]),
-        items=tuple(
-            Item(kind, locate(origin, home), f"{folders[trash]}{position}", int(frees))
-            for position, (kind, origin, trash, frees) in enumerate(document["items"])
-        ),
-        folder_modes={locate(path, home): mode for path, mode in document["folder_modes"].items()},
-        entries=tuple(
-            StorageEntry(
-                **entry
-                | {"storage": locate(entry["storage"], home), "place": tuple(entry["place"])}
-            )
-            for entry in document["entries"]
-        ),
-    )

@@ -14,6 +14,7 @@ from dsh_gc.base.problems import Problem
 from dsh_gc.model.commands import Command
 from dsh_gc.model.families import Family
 from dsh_gc.model.host import StorageEntry
+from dsh_gc.model.journal import Append, ConversationItems, Creation
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Root, Session, Stored
 from dsh_gc.model.settings import Settings
@@ -31,6 +32,19 @@ class Removal(NamedTuple):
     files: tuple[File, ...]  # as they were marked; if any has changed, it all stays
     frees: int
     depth: int  # how many folders up a trash may be made, if it is on a volume of its own
+
+
+class Source(NamedTuple):
+    """Where the bytes for a new file are."""
+
+    path: str
+    member: int | None = None  # its position in the zip at that path
+
+
+class NewFile(NamedTuple):
+    creation: Creation
+    source: Source
+    link_to: str | None = None  # a file to share the bytes with, where the volume allows it
 
 
 class PurgedFamily(NamedTuple):
@@ -58,11 +72,14 @@ class Plan:
     command: Command
     mark: Mark
     refusals: tuple[Problem, ...]
-    warnings: tuple[Problem, ...]
-    expiring: Sequence[TrashedRun]  # runs whose trash is deleted
+    warnings: tuple[Problem, ...] = ()
+    expiring: Sequence[TrashedRun] = ()  # runs whose trash is deleted
     deletions: Sequence[Removal] = ()  # derived files, which skip the trash
     moves: Sequence[Removal] = ()  # to the trash, in this order
+    new_files: Sequence[NewFile] = ()  # in this order, so attachments go before their logs
+    appends: Sequence[Append] = ()
     purged: Sequence[PurgedFamily] = ()
+    conversations: Sequence[ConversationItems] = ()
     entries: Sequence[StorageEntry] = ()
     survivors: Sequence[Survivor] = ()
     skipped: Sequence[Skipped] = ()
@@ -81,6 +98,8 @@ class Plan:
             for file in removal.files
         )
         lines += sorted(entry.content for entry in self.entries)
+        lines += [f"{new.creation.path}\0{new.creation.digest}" for new in self.new_files]
+        lines += [f"{one.path}\0{one.length}\0{one.content.hex()}" for one in self.appends]
         return blake3("\0".join(lines).encode(errors="surrogatepass")).hexdigest()
 
     @property
@@ -95,7 +114,11 @@ class Plan:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.expiring or self.deletions or self.moves)
+        return not (self.expiring or self.deletions or self.needs_journal)
+
+    @property
+    def needs_journal(self) -> bool:
+        return bool(self.moves or self.new_files or self.appends)
 
     @property
     def needs_dsh_stopped(self) -> bool:

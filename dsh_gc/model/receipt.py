@@ -48,6 +48,7 @@ class Receipt:
 
     keep_until: int | None = None
     purged_sessions: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)  # the files that it created or appended to
     restored_sessions: int = 0
     undone_runs: list[str] = field(default_factory=list)
     expired_runs: list[str] = field(default_factory=list)

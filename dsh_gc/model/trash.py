@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dsh_gc.model.journal import Item, Journal, State
+from dsh_gc.model.journal import Journal, Moved, State
 from dsh_gc.model.nodes import Session, Stored
 
 
 class TrashedRun(NamedTuple):
     journal: Journal
-    items: Sequence[Item]  # those that are in the trash now
+    items: Sequence[Moved]  # those that are in the trash now
     unplugged: str | None  # a trash of this run whose drive is not there
 
     @property
@@ -24,7 +24,7 @@ class TrashedRun(NamedTuple):
 
 class Trashed(NamedTuple):
     journal: Journal
-    item: Item
+    item: Moved
 
 
 @dataclass(frozen=True)

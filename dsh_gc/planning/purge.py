@@ -11,6 +11,7 @@ from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.commands import Command
 from dsh_gc.model.families import Family, members
 from dsh_gc.model.host import CacheRecords, SessionEntries
+from dsh_gc.model.journal import ConversationItems
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Session, Stored
 from dsh_gc.model.plan import (
@@ -43,6 +44,7 @@ def plan_purge(
     obstacles = {one: obstacle(one, workspaces.by_survivors) for one in workspaces.written}
     written = [one for one, reason in obstacles.items() if not reason]
     moves = _moves(sessions, records, going, written)
+    purged = list(_purged(mark, purge, selection.families, records, written))
     refusals, excused = _excuse_damage(mark.refusals, sessions)
     return Plan(
         command=Command.PURGE,
@@ -51,7 +53,8 @@ def plan_purge(
         warnings=(*mark.warnings, *excused, *entries.warnings),
         expiring=due(mark) if moves else (),
         moves=moves,
-        purged=list(_purged(mark, purge, selection.families, records, written)),
+        purged=purged,
+        conversations=[_items(one) for one in purged],
         entries=entries.entries,
         survivors=[
             *surviving_sessions(mark, sessions),
@@ -122,3 +125,10 @@ def _purged(
         cached = {file.path for id in family.ids for file in records.get(id, ())}
         frees = freed_by(mark, family.sessions, records, purge.logs_only)
         yield PurgedFamily(family, frees, frozenset(cached), frozenset(needs))
+
+
+def _items(purged: PurgedFamily) -> ConversationItems:
+    family = purged.family
+    paths = purged.needs.union(purged.records, (session.path for session in family.sessions))
+    head = family.head
+    return ConversationItems(head.id, head.title, head.project, frozenset(family.ids), paths)

@@ -210,4 +210,7 @@ SENTENCES = {
     Code.STORAGE_NOW_INVALID: "is not valid JSON, and is left alone",
     Code.INDEX_NOT_DELETED: "this index holds titles of deleted sessions: delete it",
     Code.SOURCE_CHANGED: "its source changed while it was being copied",
+    Code.WAITS_FOR_OBJECT: "waits for the file that it is a name of",
+    Code.ALREADY_THERE: "something else is at {path:path}",
+    Code.LOG_HAS_GONE_ON: "has changed since that run, so its conversation stays as it is",
 }

@@ -1,67 +1,94 @@
 """Finding files by their SHA-256, in folders and zips."""
 
 import hashlib
+import lzma
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from typing import IO
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.filesystem import content_digest
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import ObstacleError
+from dsh_gc.model.plan import Source
 from dsh_gc.scan.frames import LimitError
 from dsh_gc.scan.streams import Budget, chunks_of
 
 _UNREADABLE = (
-    OSError,
     EOFError,
+    IndexError,
     RuntimeError,
     ValueError,
+    lzma.LZMAError,
     zipfile.BadZipFile,
     zlib.error,
-    LimitError,
 )
 
 
-class Copy(NamedTuple):
-    digest: str
-    path: str  # of the file, or of the zip that holds it
-    read: Callable[[], Iterator[bytes]]  # good until the next copy is asked for
+def find_copies(digests: Iterable[str], places: Iterable[str]) -> dict[str, Source]:
+    """The first file with each of these digests, in the order of finding."""
+    wanted, found = set(digests), {}
+    with closing(SourceReader()) as reader:
+        for source in (source for place in places for source in _candidates(place)):
+            if not wanted:
+                break
+            hasher = hashlib.sha256()
+            with suppress(OSError):
+                for chunk in reader.read(source):
+                    hasher.update(chunk)
+                if (digest := hasher.hexdigest()) in wanted:
+                    wanted.remove(digest)
+                    found[digest] = source
+    return found
 
 
-def find_copies(wanted: Collection[str], places: Iterable[str]) -> Iterator[Copy]:
-    """Each file with a wanted digest. The caller may shrink `wanted`, which ends the search."""
-    for path, read in (found for place in places for found in _candidates(place)):
-        if not wanted:
-            return
-        hasher = hashlib.sha256()
+def digests_at(paths: Iterable[str]) -> dict[str, str | None]:
+    """The digest of whatever is at each path: None for what is no file that can be read."""
+    digests: dict[str, str | None] = dict.fromkeys(filter(os.path.lexists, paths))
+    for path in filter(os.path.isfile, digests):
+        with suppress(OSError):
+            digests[path] = content_digest(path)
+    return digests
+
+
+class SourceReader:
+    """The latest zip stays open, since opening one reads its whole directory."""
+
+    def __init__(self) -> None:
+        self._archive: zipfile.ZipFile | None = None
+        self._path = ""
+
+    def read(self, source: Source) -> Iterator[bytes]:
+        """Raises OSError, whatever is wrong."""
         try:
-            for chunk in read():
-                hasher.update(chunk)
-        except _UNREADABLE:
-            continue
-        if hasher.hexdigest() in wanted:
-            yield Copy(hasher.hexdigest(), path, read)
+            with self._open(source) as file:
+                yield from chunks_of(file)
+        except _UNREADABLE as error:
+            raise ObstacleError(Message(Code.SOURCE_CHANGED)) from error
+
+    def close(self) -> None:
+        if self._archive:
+            self._archive.close()
+            self._archive = None
+
+    def _open(self, source: Source) -> IO[bytes]:
+        if source.member is None:
+            return open(source.path, "rb")
+        if not self._archive or self._path != source.path:
+            self.close()
+            self._archive, self._path = zipfile.ZipFile(source.path), source.path
+        return self._archive.open(self._archive.infolist()[source.member])
 
 
-def _candidates(place: str) -> Iterator[tuple[str, Callable[[], Iterator[bytes]]]]:
+def _candidates(place: str) -> Iterator[Source]:
     below = (os.path.join(folder, name) for folder, _, names in os.walk(place) for name in names)
     for path in filter(os.path.isfile, below if os.path.isdir(place) else [place]):
-        yield path, partial(_read_file, path)
-        with suppress(*_UNREADABLE), zipfile.ZipFile(path) as archive:
-            Budget(path, os.path.getsize(path)).foresee(
-                sum(m.file_size for m in archive.infolist())
-            )
-            for member in archive.infolist():
-                if not member.is_dir():
-                    yield path, partial(_read_member, archive, member)
-
-
-def _read_file(path: str) -> Iterator[bytes]:
-    with open(path, "rb") as file:
-        yield from chunks_of(file)
-
-
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
-    with archive.open(member) as file:
-        yield from chunks_of(file)
+        yield Source(path)
+        with suppress(OSError, LimitError, *_UNREADABLE):
+            with zipfile.ZipFile(path) as archive:
+                members = archive.infolist()
+            Budget(path, os.path.getsize(path)).foresee(sum(one.file_size for one in members))
+            yield from (Source(path, n) for n, one in enumerate(members) if not one.is_dir())

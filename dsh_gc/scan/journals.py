@@ -1,6 +1,5 @@
 """Reading the journals of earlier runs, and seeing what their trash still has."""
 
-import json
 import os
 import re
 
@@ -9,7 +8,8 @@ from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.model.journal import Item, Journal, State, decode, journal_folder
+from dsh_gc.model.journal import Journal, Moved, State, journal_folder
+from dsh_gc.model.journal_format import decode
 from dsh_gc.model.nodes import Spill
 from dsh_gc.model.trash import TrashedRun
 
@@ -23,23 +23,23 @@ def read_runs(home: str) -> tuple[list[TrashedRun], list[Problem]]:
         if name := _NAME.fullmatch(entry.name):
             try:
                 with open(entry.path, "rb") as file:
-                    journals.append(decode(json.load(file), home, name[1], State(name[2])))
+                    journals.append(decode(file.read(), home, name[1], State(name[2])))
             except FileNotFoundError:
                 pass
-            except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 message = Message(Code.JOURNAL_UNUSABLE)
                 problems.append(Problem(Cause.WARNING, entry.path, message))
     journals.sort(key=lambda journal: (journal.time, journal.run))
     return [TrashedRun(one, in_trash(one), unplugged_trash(one)) for one in journals], problems
 
 
-def in_trash(journal: Journal) -> list[Item]:
+def in_trash(journal: Journal) -> list[Moved]:
     present = {entry.path for folder in journal.folders for entry in entries(folder)}
-    return [item for item in journal.items if item.trashed in present]
+    return [item for item in journal.moves if item.trashed in present]
 
 
 def unplugged_trash(journal: Journal) -> str | None:
     """A trash whose drive seems to be unplugged. One in a temp folder may simply be gone."""
-    folders = {parent(item.trashed) for item in journal.items if item.kind != Spill.kind}
+    folders = {parent(item.trashed) for item in journal.moves if item.kind != Spill.kind}
     trashes = (os.path.dirname(folder) for folder in sorted(folders))
     return next((trash for trash in trashes if not entries(os.path.dirname(trash))), None)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import describe
 from dsh_gc.dsh.spill import key_of
-from dsh_gc.model.journal import Item, State
+from dsh_gc.model.journal import Moved, State
 from dsh_gc.model.nodes import Attachment, FileObject, Findings, Image, Link, Session, Spill, Stored
 from dsh_gc.model.trash import Trash, Trashed, TrashedRun
 from dsh_gc.scan.roots import make_session
@@ -54,7 +54,7 @@ def trashed_digests(runs: Iterable[TrashedRun]) -> Iterator[str]:
                 yield attachment.digest
 
 
-def _attachment(item: Item) -> Attachment | None:
+def _attachment(item: Moved) -> Attachment | None:
     *_, folder, name = item.origin.rsplit(os.sep, 2)
     match item.kind:
         case Image.kind:

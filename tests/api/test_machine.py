@@ -175,10 +175,7 @@ def machine(tmp_path, wait):
     return Machine
 
 
-def test_nothing_referenced_is_lost_and_all_garbage_goes_in_the_end(tmp_path, wait, monkeypatch):
-    monkeypatch.setattr(
-        "dsh_gc.dsh.running._dsh_processes", lambda home: ()
-    )  # slow, and no part of this
+def test_nothing_referenced_is_lost_and_all_garbage_goes_in_the_end(tmp_path, wait, brisk):
     run_state_machine_as_test(
         machine(tmp_path, wait), settings=settings(max_examples=60, stateful_step_count=30)
     )

@@ -1,12 +1,9 @@
 """Every job, stopped or failed at every change that it makes to the disk."""
 
-import errno
 import json
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from itertools import count
 from pathlib import Path
 
 import pytest
@@ -14,8 +11,9 @@ import pytest
 import dsh_gc
 from dsh_gc.api import collecting
 from dsh_gc.sample.builder import HomeBuilder
-from tests.faults import Fault, Killed
-from tests.support import NOW, OWN, files, remove, snapshot
+from tests.faults import FAULTS, Fault, Killed, at_every_step
+from tests.runs import undo_one
+from tests.support import NOW, OWN, files, snapshot
 
 ARCHIVED = dsh_gc.Purge(archived=True)
 FOR_GOOD = replace(NOW, keep=timedelta(0))
@@ -119,6 +117,10 @@ def undo(scene):
     return dsh_gc.undo(scene.home)
 
 
+def undo_the_archived(scene):
+    return undo_one(scene.home, max(scene.archived_ids))  # only a head's id starts with "session"
+
+
 def empty(scene):
     return collecting.empty_trash(scene.home, NOW)
 
@@ -163,46 +165,22 @@ JOBS = {
     "purge, again": (then(), purge, purge, assert_is_purged),
     "purge, undo": (then(), purge, undo, assert_all_is_back),
     "undo of a purge": (purge, undo, undo, assert_all_is_back),
+    "undo of one": (purge, undo_the_archived, undo, assert_all_is_back),
     "recovery of a purge": (killed(purge), purge, purge, assert_is_purged),
     "expiry of a purge": (purge, empty, empty, then(assert_is_purged, assert_trash_is_empty)),
 }
 
 
-def in_use():
-    error = PermissionError(errno.EACCES, "The file is being used by another process")
-    error.winerror = 32
-    return error
-
-
-FAULTS = {
-    "killed before": lambda step: Fault(step),
-    "killed after": lambda step: Fault(step, after=True),
-    "disk full": lambda step: Fault(step, OSError(errno.ENOSPC, "No space left"), lasting=True),
-    "denied": lambda step: Fault(step, PermissionError(errno.EACCES, "Permission denied")),
-    "open elsewhere": lambda step: Fault(step, in_use(), lasting=True),
-}
-
-
 @pytest.mark.parametrize("make_fault", FAULTS.values(), ids=FAULTS)
 @pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
-def test_nothing_live_is_lost_and_the_next_run_ends_right(tmp_path, monkeypatch, job, make_fault):
-    monkeypatch.setattr("dsh_gc.applying.disk._PAUSES", ())
-    monkeypatch.setattr(
-        "dsh_gc.dsh.running._dsh_processes", lambda home: ()
-    )  # slow, and no part of this
-    prepare, hit, follow, check = job
-    for step in count():
-        scene = build(tmp_path / f"home{step}")
-        prepare(scene)
-        fault = make_fault(step)
-        with suppress(Killed, dsh_gc.Error), fault.striking():
-            hit(scene)
+def test_nothing_live_is_lost_and_the_next_run_ends_right(tmp_path, brisk, job, make_fault):
+    before, hit, follow, check = job
+
+    def prepare(path):
+        before(scene := build(path))
+        return scene
+
+    for scene in at_every_step(tmp_path, make_fault, prepare, hit):
         assert_nothing_live_is_gone(scene)
-        assert follow(scene).is_complete, step
+        assert follow(scene).is_complete, scene.home
         check(scene)
-        if not fault.has_struck:
-            break
-        for path in files(scene.home, own=True).values():
-            remove(path)
-        shutil.rmtree(scene.home)
-    assert step > 5

@@ -6,7 +6,8 @@ from contextlib import ExitStack
 import pytest
 
 import dsh_gc
-from tests.support import At, files, holding, posix_only, run, snapshot, stored
+from tests.runs import undo_one
+from tests.support import At, ask, files, holding, posix_only, run, snapshot, stored
 
 
 @pytest.mark.parametrize("cwd", ["/work/shop", "/work/other"])
@@ -71,3 +72,54 @@ def test_a_trash_on_an_unplugged_drive_is_not_taken_for_an_empty_one(home, other
     (other_volume / "unplugged").rename(other_volume / "v1")
     run(home, "undo")
     assert (session.log.exists(), image.path.exists()) == (True, True)
+
+
+@pytest.fixture
+def three(home):
+    """Three purged conversations, each with the files that it needs. All share an image."""
+    shared = home.image("shared.png")
+    needs = {}
+    for title in "ABC":
+        file = home.file(f"{title}.txt")
+        session = home.session(title, shared, file)
+        record = home.path / f"storages/session_projcache/sessions/{session.id}.json"
+        needs[session] = {session.log, session.subagent("Child").log, record, session.spill()}
+        needs[session] |= {shared.path, file.path, file.object}
+    home.register([*needs, home.session("Stays")], archived=needs)
+    before = snapshot(home)
+    run(home, "purge", "--archived", "--apply")
+    return needs, before
+
+
+def test_one_conversation_comes_back_alone_with_all_that_it_needs(home, three):
+    needs, before = three
+    a, b, c = needs
+    assert undo_one(home.path, b.id).is_complete
+    assert {path for paths in needs.values() for path in paths if path.exists()} == needs[b]
+    assert stored(home, "workspace")["global"]["archivedSessionIds"] == [b.id]
+    assert [(one["state"], one["sessions"]) for one in ask(home, "trash", "list")["runs"]] == [
+        ("kept", 4)
+    ]
+    undo_one(home.path, a.id)
+    undo_one(home.path, c.id)
+    assert ask(home, "trash", "list")["runs"] == []
+    assert snapshot(home).keys() == before.keys()
+    assert sorted(stored(home, "workspace")["global"]["archivedSessionIds"]) == sorted(
+        one.id for one in needs
+    )
+
+
+def test_the_rest_of_the_run_can_expire_without_the_one_that_came_back(home, three):
+    needs, _ = three
+    a, *_ = needs
+    undo_one(home.path, a.id)
+    run(home, "trash", "empty", "--apply")
+    assert {path for paths in needs.values() for path in paths if path.exists()} == needs[a]
+
+
+def test_undoing_the_rest_does_not_archive_again_the_one_that_came_back(home, three):
+    a, b, c = three[0]
+    undo_one(home.path, a.id)
+    home.register([a])
+    run(home, "undo")
+    assert stored(home, "workspace")["global"]["archivedSessionIds"] == [b.id, c.id]

@@ -245,7 +245,7 @@ def test_a_journal_that_cannot_be_read_keeps_its_trash(home, session, wait):
     home.image("orphan.png")
     sweep(home)
     (journal,) = home.path.glob("plugin-data/dsh-gc/journals/*")
-    journal.write_bytes(journal.read_bytes().replace(b'"format": 1', b'"format": 2'))
+    journal.write_bytes(journal.read_bytes().replace(b'"format": 2', b'"format": 3'))
     wait(days=8)
     assert "newer dsh-gc" in ask(home, "trash", "empty", "--apply")["warnings"][0]["detail"]
     assert swept(home) == set()

@@ -1,11 +1,13 @@
+import json
 import os
 import shutil
 import zipfile
 
 import pytest
 
+from dsh_gc.api import checking
 from dsh_gc.sample.builder import write
-from tests.support import ask, files, remove, run, snapshot, sweep
+from tests.support import OWN, At, ask, files, holding, remove, run, snapshot, sweep
 
 
 @pytest.fixture
@@ -109,3 +111,42 @@ def test_a_name_from_a_log_never_becomes_a_path(home, file, tmp_path):
 def test_from_needs_repair_and_a_place_that_exists(home, session, tmp_path):
     run(home, "check", "--from", tmp_path, code=2)
     run(home, "check", "--repair", "--from", tmp_path / "nowhere", code=2)
+
+
+def test_a_repair_is_journalled_leaves_a_receipt_and_is_never_undone(
+    home, session, image, tmp_path
+):
+    backup = shutil.move(image.path, tmp_path / "backup")
+    journals = []
+
+    def look():
+        journals.extend(
+            json.loads(path.read_bytes()) for path in home.path.glob(f"{OWN}/journals/*")
+        )
+        assert not image.path.exists()
+
+    checking.repair(home.path, sources=[backup], watcher=At("journalled", look))
+    assert [creation[2] for journal in journals for creation in journal["creations"]] == [
+        image.digest
+    ]
+    (receipt,) = (json.loads(path.read_bytes()) for path in files(home.path / OWN).values())
+    assert (receipt["command"], receipt["added_files"]) == ("check --repair", 1)
+    assert "nothing to undo" in run(home, "undo").stdout
+    assert image.path.read_bytes() == image.content
+
+
+def test_a_repair_goes_on_under_a_refusal_and_while_dsh_runs(home, session, image, tmp_path):
+    backup = shutil.move(image.path, tmp_path / "backup")
+    write(home.session("Damaged").log, b"junk")
+    with holding(session):
+        run(home, "check", "--repair", "--from", backup, code=3)
+    assert image.path.read_bytes() == image.content
+
+
+def test_a_source_that_changes_during_a_repair_is_not_published(home, session, image, tmp_path):
+    backup = write(tmp_path / "backup", image.content)
+    remove(image.path)
+    watcher = At("journalled", lambda: write(backup, b"another picture"))
+    result = checking.repair(home.path, sources=[str(backup)], watcher=watcher)
+    assert [(name, why.code) for name, why in result.failures] == [("登录.png", "source_changed")]
+    assert (result.repaired, list(image.path.parent.iterdir())) == ([], [])

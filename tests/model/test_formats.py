@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
+
 from dsh_gc.sample.builder import line, write
+from tests.runs import undo_one
 from tests.support import OWN, ask, run, sweep
 
 RUN = "20261225-120000-0a1b"
@@ -27,18 +30,82 @@ RECEIPT_1_KEYS = {
 }
 
 
-def test_a_trash_of_format_1_is_listed_and_undone(home):
+JOURNAL_2 = """{
+  "format": 2, "command": "purge", "time_ns": 1798200000000000000,
+  "keep_until_ns": 1798804800000000000, "ignore_mentions": false,
+  "trashes": ["plugin-data/dsh-gc/trash"],
+  "moves": [
+    ["session", "sessions/--p--/old", 0, 30],
+    ["spill", "spill/session-cba06b5736fa/0123456789ab-bash.txt", 0, 6]
+  ],
+  "creations": [[
+    "session", "sessions/--p--/new/session.jsonl",
+    "ca3d163bab055381827226140568f3bef7eaac187cebd76878e0b63e9e442356", 384, null
+  ]],
+  "appends": [["sessions/--p--/long/session.jsonl", 3, "5b5d0a"]],
+  "conversations": [
+    {"id": "old", "title": "\\u65e7", "project": "/p", "sessions": ["old"], "items": [0, 1]},
+    {"id": "new", "title": null, "project": null, "sessions": ["new", "long"], "items": [2, 3]}
+  ],
+  "folder_modes": {"spill/session-cba06b5736fa": 448},
+  "entries": [{
+    "session": "old", "storage": "storages/workspace.json",
+    "place": ["global", "archivedSessionIds"], "position": 0, "key": "old", "value": null
+  }]
+}"""
+SPILL = "spill/session-cba06b5736fa/0123456789ab-bash.txt"
+
+
+def plant(home, journal, state="kept", spill=f"{OWN}/trash/{RUN}/1"):
     home.register([home.session("Stays")])
-    write(home.path / OWN / f"journals/{RUN}.kept.json", JOURNAL_1.encode())
+    write(home.path / OWN / f"journals/{RUN}.{state}.json", journal.encode())
     write(home.path / OWN / f"trash/{RUN}/0/session.jsonl", line({"type": "session", "id": "old"}))
-    write(home.path / OWN / f"trash/{RUN}/1", b"output")
+    write(home.path / spill, b"output")
+
+
+def assert_old_is_back(home):
+    assert (home.path / SPILL).read_bytes() == b"output"
+    assert [one["id"] for one in ask(home, "purge", "--archived")["conversations"]] == ["old"]
+
+
+@pytest.mark.parametrize("journal", [JOURNAL_1, JOURNAL_2], ids=["1", "2"])
+def test_a_finished_run_is_listed_and_undone(home, journal):
+    plant(home, journal)
     (listed,) = ask(home, "trash", "list")["runs"]
     assert (listed["sessions"], listed["bytes"], listed["until"]) == (1, 36, "2027-01-01T12:00:00Z")
     run(home, "undo")
-    assert (
-        home.path / "spill/session-cba06b5736fa/0123456789ab-bash.txt"
-    ).read_bytes() == b"output"
-    assert [one["id"] for one in ask(home, "purge", "--archived")["conversations"]] == ["old"]
+    assert_old_is_back(home)
+
+
+@pytest.mark.parametrize("command", ["undo", "sweep --apply"])
+@pytest.mark.parametrize("journal", [JOURNAL_1, JOURNAL_2], ids=["1", "2"])
+def test_an_interrupted_run_is_put_back(home, journal, command):
+    plant(home, journal, "open", spill=SPILL)
+    assert ask(home, *command.split())["undone_runs"] == [RUN]
+    assert_old_is_back(home)
+
+
+def test_a_run_of_format_1_that_comes_back_in_part_can_be_finished(home):
+    plant(home, JOURNAL_1)
+    twin = home.session("In the way", id="old")
+    run(home, "undo", code=5)
+    twin.delete()
+    run(home, "undo")
+    assert_old_is_back(home)
+
+
+def test_format_2_says_which_items_are_whose(home):
+    plant(home, JOURNAL_2)
+    new = write(home.path / "sessions/--p--/new/session.jsonl", b"{}\n")
+    long = write(home.path / "sessions/--p--/long/session.jsonl", b"{}\n[]\n")
+    undo_one(home.path, "new")
+    assert (new.exists(), long.read_bytes(), (home.path / SPILL).exists()) == (
+        False,
+        b"{}\n",
+        False,
+    )
+    undo_one(home.path, "old")
+    assert_old_is_back(home)
 
 
 def test_each_run_leaves_a_receipt_of_format_1(home):

@@ -1,10 +1,12 @@
 """The index saves time, and never changes a verdict."""
 
+import json
 import os
 import pickle
 import shutil
 import stat
 import tempfile
+import time
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -18,7 +20,7 @@ import dsh_gc
 from dsh_gc.model import margins
 from dsh_gc.sample.builder import HomeBuilder, frame, write
 from dsh_gc.scan import pool, reader, search
-from tests.support import NOW, files, next_tick, posix_only, run, swept
+from tests.support import NOW, files, next_tick, posix_only, run, spawn, swept
 
 
 class Meter(dsh_gc.Watcher):
@@ -240,3 +242,18 @@ def test_a_pool_gives_what_one_process_gives_and_a_small_home_starts_none(home, 
         alone = outcome(dsh_gc.mark(home.path, replace(NOW, jobs=2)))
     monkeypatch.setattr(pool, "SMALL", 0)
     assert outcome(dsh_gc.mark(home.path, replace(NOW, jobs=2, rescan=True))) == alone
+
+
+def test_a_change_to_the_scanner_starts_a_new_index(home, tmp_path):
+    home.session("Stays")
+    package = shutil.copytree(Path(dsh_gc.__file__).parent, tmp_path / "source/dsh_gc")
+    time.sleep(0.15)  # another process has the real tick
+
+    def title():
+        result = spawn("usage", "--json", "--home", home.path, cwd=package.parent)
+        return json.loads(result.stdout)["conversations"][0]["title"]
+
+    assert title() == "Stays"
+    source = package / "scan/search.py"
+    source.write_bytes(source.read_bytes().replace(b"title=self._title", b"title='Read again'"))
+    assert title() == "Read again"

@@ -1,0 +1,51 @@
+"""The plan of `check --repair`: the files to create, as DSH would have written them."""
+
+from collections.abc import Iterable, Mapping
+
+from dsh_gc.base.paths import join
+from dsh_gc.dsh.names import is_leaf_name, link_path, object_path
+from dsh_gc.model.commands import Command
+from dsh_gc.model.journal import Creation
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Attached, FileObject, Image, Link
+from dsh_gc.model.places import OWN_PREFIX
+from dsh_gc.model.plan import NewFile, Plan, Source
+
+SET_ASIDE = OWN_PREFIX + "-corrupt"
+_READ_ONLY = 0o400
+
+
+def places_of(mark: Mark, reference: Attached) -> list[tuple[str, str]]:
+    """The kind and path of each file that a reference needs, its object first."""
+    store, digest = mark.survey.places.stores[-1], reference.digest
+    if reference.is_image is not False:
+        return [(Image.kind, object_path(store, digest, image=True))]
+    places = [(FileObject.kind, object_path(store, digest, image=False))]
+    if is_leaf_name(reference.name):
+        places.append((Link.kind, link_path(store, digest, reference.name)))
+    return places
+
+
+def plan_repair(
+    mark: Mark,
+    references: Iterable[Attached],
+    sources: Mapping[str, Source],
+    present: Mapping[str, str | None],
+) -> Plan:
+    """`present` has the digest of whatever is at those places now, or None if it has none."""
+    survey = mark.survey
+    new_files: dict[str, NewFile] = {}
+    for reference in references:
+        digest, places = reference.digest, places_of(mark, reference)
+        for kind, path in places:
+            if path in new_files or present.get(path) == digest:
+                continue
+            set_aside = None
+            if path in present:  # corrupt bytes are not deleted: they may be somebody's edit
+                name = f"{digest[:12]}-{survey.now}-{len(new_files)}"
+                set_aside = join(survey.places.stores[-1], SET_ASIDE, name)
+            creation = Creation(kind, path, digest, _READ_ONLY, set_aside)
+            link_to = places[0][1] if kind == Link.kind else None
+            new_files[path] = NewFile(creation, sources[digest], link_to)
+    # It removes nothing, so what the mark is unsure of does not stand in its way.
+    return Plan(command=Command.REPAIR, mark=mark, refusals=(), new_files=list(new_files.values()))

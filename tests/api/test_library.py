@@ -1,0 +1,67 @@
+"""What a program that was written against a release may rely on."""
+
+import json
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+import dsh_gc
+from dsh_gc.sample.builder import write
+from tests.support import NOW, At, next_tick
+
+
+@pytest.mark.parametrize("first", ["dsh_gc", "dsh_gc.mark.verdicts", "dsh_gc.api.marking"])
+def test_mark_is_the_function_whatever_is_imported_first(first):
+    script = f"""
+import {first}, dsh_gc.mark.holds
+from dsh_gc import *
+assert callable(mark) and dsh_gc.mark is mark
+"""
+    subprocess.run([sys.executable, "-c", script], stdin=subprocess.DEVNULL, check=True)
+
+
+def test_a_refusal_is_a_tuple_in_english(home):
+    home.image("no log anywhere.png")
+    (problem,) = dsh_gc.mark(home.path).refusals
+    cause, _, detail = problem
+    assert (cause, problem.code, problem.detail) == ("unverified", "no_logs", detail)
+    assert detail.startswith("has attachments but no session log")
+    assert problem.remedy.endswith("--trust-roots.")
+    assert json.loads(json.dumps(problem)) == list(problem._asdict().values())
+    assert pickle.loads(pickle.dumps(problem)).code == "no_logs"
+
+
+def test_a_failure_is_a_tuple_in_english(home):
+    home.session("Stays")
+    image = home.image("a.png")
+    next_tick()
+    receipt = dsh_gc.apply(home.path, NOW, watcher=At("planned", lambda: home.image("a.png")))
+    assert receipt.failures == [(str(image.path), "has changed since the mark, so it stays")]
+    assert receipt.failures[0].code == "file_changed"
+
+
+def test_an_exception_is_an_english_sentence_with_a_code(home):
+    write(home.session("Damaged").log, b"junk")
+    with pytest.raises(dsh_gc.RefusedError) as caught:
+        dsh_gc.apply(home.path)
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
+        assert (
+            error.args
+            == (str(error),)
+            == ("Some references may be out of sight. Nothing was removed.",)
+        )
+        assert (error.code, error.exit_code, len(error.problems)) == ("refused", 3, 1)
+
+
+def test_a_watcher_can_stop_a_run_with_an_error_of_its_own(home):
+    home.session("Stays")
+    image = home.image("a.png")
+
+    def stop():
+        raise dsh_gc.RefusedError("Not {today}")
+
+    with pytest.raises(dsh_gc.RefusedError, match=r"^Not \{today\}$"):
+        dsh_gc.apply(home.path, NOW, watcher=At("moved", stop))
+    assert image.path.exists()
