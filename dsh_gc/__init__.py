@@ -52,7 +52,7 @@ _MODULES = {
 # `mark` is a function here, and a folder too. Python binds a folder's name on its first import
 # only, so that is done and undone now.
 import_module("dsh_gc.mark")
-del globals()["mark"]
+globals().pop("mark", None)
 
 
 def __getattr__(name: str) -> object:

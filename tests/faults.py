@@ -101,3 +101,14 @@ def at_every_step(folder, make_fault, prepare, hit):
         for path in files(folder / f"home{step}", own=True).values():
             remove(path)
         shutil.rmtree(folder / f"home{step}")
+
+
+def deny_renaming_to(patch, name):
+    real = os.rename
+
+    def rename(source, target):
+        if target.endswith(name):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        real(source, target)
+
+    patch.setattr(os, "rename", rename)

@@ -6,7 +6,6 @@ import dsh_gc
 from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.run import Run
-from dsh_gc.applying.restore import undo_run
 from dsh_gc.base.filesystem import absolute
 from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Append, ConversationItems, Creation
@@ -43,7 +42,5 @@ def undo_one(home, id):
     """Put back one conversation of the latest run."""
     run = _run(Command.UNDO, home)
     with run.lock() as situation:
-        journal = situation.runs[-1].journal
-        (only,) = (one for one in journal.conversations if one.id == id)
-        undo_run(journal, situation.places, STOPPED_DSH, run.receipt, dsh_gc.Watcher(), only)
+        run.undo(situation, [situation.runs[-1].journal], dsh_gc.Watcher(), id)
     return run.receipt

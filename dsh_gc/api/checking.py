@@ -1,7 +1,8 @@
 """`check`, with or without repair."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
@@ -11,13 +12,14 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import PathLike
+from dsh_gc.base.paths import PathLike, plain
 from dsh_gc.dsh.host import Host
-from dsh_gc.explain.check import find_damage, nearby_copies, with_outcome
-from dsh_gc.model.answers import Check
+from dsh_gc.explain.check import find_damage, nearby_copies
+from dsh_gc.model.answers import Check, Repaired
 from dsh_gc.model.commands import Command
 from dsh_gc.model.nodes import Attached
 from dsh_gc.model.plan import Source
+from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.settings import Options
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.repair import places_of, plan_repair
@@ -58,13 +60,13 @@ def repair(
         references = _references_to(copies, before)
         present = digests_at(path for one in references for _, path in places_of(before.mark, one))
         plan = plan_repair(before.mark, references, copies, present)
-        if plan.is_empty:
+        if plan.is_empty and not repairs:
             return before
         run.apply(plan)
         if run.receipt.interrupted:
             raise KeyboardInterrupt
         after = find_damage(run.mark_again(), read_data)
-    return with_outcome(after, run.receipt, references, copies)
+    return _with_outcome(after, run.receipt, references, copies)
 
 
 def _find_copies(damaged: Check, sources: Sequence[str]) -> dict[str, Source]:
@@ -78,3 +80,23 @@ def _references_to(copies: Mapping[str, Source], damaged: Check) -> list[Attache
     order = {digest: position for position, digest in enumerate(copies)}
     references = {damage.reference for damage in damaged.damage if damage.reference.digest in order}
     return sorted(references, key=lambda one: (order[one.digest], one.name))
+
+
+def _with_outcome(
+    after: Check, receipt: Receipt, references: Iterable[Attached], copies: Mapping[str, Source]
+) -> Check:
+    """Tell a repair by the references that it was for, since users know no paths in the store."""
+    why = {failure.path: failure.message for failure in receipt.failures}
+    not_made = {new.creation.path for new in receipt.plan.new_files} if receipt.plan else set()
+    not_made.difference_update(receipt.added)
+    repaired, failures = [], []
+    for reference in references:
+        failed = [path for _, path in places_of(after.mark, reference) if path in not_made]
+        if not failed:
+            repaired.append(Repaired(reference, copies[reference.digest].path))
+        else:  # with no failure of its own, it was the journal that could not be written
+            message = why.get(plain(failed[0]), receipt.failures[-1].message)
+            failures.append((reference.name or reference.digest, message))
+    if not failures:  # any that there is came from putting back an interrupted repair
+        failures = list(why.items())
+    return replace(after, repaired=repaired, failures=failures, warnings=receipt.warnings)

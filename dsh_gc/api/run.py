@@ -72,11 +72,17 @@ class Run:
             raise Error(Message(Code.RECOVERY_FAILED, path=first.path, why=first.message))
         return self._look_up(situation.places)
 
-    def undo(self, situation: Situation, journals: Sequence[Journal], watcher: Watcher) -> None:
+    def undo(
+        self,
+        situation: Situation,
+        journals: Sequence[Journal],
+        watcher: Watcher,
+        only: str | None = None,
+    ) -> None:
         if any(journal.changes_sessions for journal in journals):
             _require_stopped(situation.running)
         for journal in journals:
-            undo_run(journal, situation.places, self._host, self.receipt, watcher)
+            undo_run(journal, situation.places, self._host, self.receipt, watcher, only)
 
     def mark(self, situation: Situation) -> Mark:
         mark = take_mark(self._settings, situation, self._host, self._watcher)

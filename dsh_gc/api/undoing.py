@@ -14,7 +14,7 @@ from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.trash import TrashedRun
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.undo import runs_to_undo
-from dsh_gc.scan.journals import read_runs
+from dsh_gc.scan.journals import read_runs, require_listed
 
 
 def undo(
@@ -38,4 +38,6 @@ def undo(
 
 def list_trash(home: PathLike | None) -> tuple[list[TrashedRun], list[Problem]]:
     """Every run that still has a trash, oldest first, and the journals that cannot be used."""
-    return read_runs(find_home(home))
+    runs, problems = read_runs(find_home(home))
+    require_listed(runs)
+    return runs, problems

@@ -1,17 +1,18 @@
 """Creating files and appending to logs, and taking both back."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import closing, suppress
 from threading import Event
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.sessions import clear_husk, leased
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import content_digest
+from dsh_gc.base.filesystem import content_digest, entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.sessions import generation
 from dsh_gc.model.journal import Append, Creation, Journal
 from dsh_gc.model.places import OWN_PREFIX
 from dsh_gc.model.plan import NewFile
@@ -22,7 +23,7 @@ from dsh_gc.scan.copies import SourceReader
 def require_room(journal: Journal) -> None:
     """An undo takes back what the journal lists, so nothing listed may be there before the run."""
     for creation in journal.creations:
-        if creation.is_reversible and os.path.lexists(creation.path):
+        if creation.is_log and os.path.lexists(creation.path):
             raise ObstacleError(Message(Code.ALREADY_THERE, path=creation.path))
     for append in journal.appends:
         _require_length(append)
@@ -54,7 +55,7 @@ def add(
 def _create(new: NewFile, staged: str, reader: SourceReader) -> None:
     """Publish as DSH does: staged, verified, and only then given its name."""
     creation = new.creation
-    if not creation.is_reversible and _is_as_created(creation):  # it was uploaded again meanwhile
+    if not creation.is_log and _is_as_created(creation):  # it was uploaded again meanwhile
         return
     if new.link_to and not _is_as_created(creation._replace(path=new.link_to)):
         raise ObstacleError(Message(Code.WAITS_FOR_OBJECT))
@@ -95,17 +96,19 @@ def _abandon(creation: Creation, staged: str) -> None:
 
 
 def take_back(journal: Journal, host: Host, receipt: Receipt) -> bool:
-    """Undo the run's logs and appends, except in a conversation that has gone on since.
+    """Undo the journal's logs and appends, except in a conversation that has gone on since.
 
     Returns false if something failed that trying again may cure.
     """
-    logs = [creation for creation in journal.creations if creation.is_reversible]
+    logs = [creation for creation in journal.creations if creation.is_log]
     additions: list[Creation | Append] = [*reversed(journal.appends), *reversed(logs)]
-    path = journal.path
+    ours, path = {one.path for one in additions}, journal.path
     try:
         for creation in journal.creations:
             _abandon(creation, _staged(journal, creation))
-        changed = {one.path for one in additions if _has_gone_on(one)}
+        changed = {
+            one.path for one in additions if _has_gone_on(one) or _is_superseded(one.path, ours)
+        }
         staying = changed.union(
             *(one.paths for one in journal.conversations if one.paths & changed)
         )
@@ -144,6 +147,13 @@ def _has_gone_on(addition: Creation | Append) -> bool:
         is_shorter = file.seek(0, os.SEEK_END) < addition.length
         file.seek(addition.length)
         return is_shorter or not addition.content.startswith(file.read(len(addition.content) + 1))
+
+
+def _is_superseded(log: str, ours: Container[str]) -> bool:
+    """DSH goes on from an older format in a new file, and leaves the old one as it was."""
+    folder, name = os.path.split(log)
+    others = (generation(entry.name) or 0 for entry in entries(folder) if entry.path not in ours)
+    return max(others, default=0) > (generation(name) or 0)
 
 
 def _is_as_created(creation: Creation) -> bool:

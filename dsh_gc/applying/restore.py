@@ -3,6 +3,7 @@
 import filecmp
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.additions import take_back
@@ -15,7 +16,7 @@ from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import generation, session_folders, session_id
 from dsh_gc.model.host import StorageEntry
-from dsh_gc.model.journal import ConversationItems, Journal, Moved, State
+from dsh_gc.model.journal import Journal, Moved, State
 from dsh_gc.model.nodes import Session, Variant
 from dsh_gc.model.places import Places
 from dsh_gc.model.plan import CACHE_RECORD
@@ -43,18 +44,19 @@ def undo_run(
     host: Host,
     receipt: Receipt,
     watcher: Watcher,
-    only: ConversationItems | None = None,
+    only: str | None = None,
 ) -> None:
     """Attachments, then sessions, then their entries: no session is ever back without its files.
 
-    Repeating any part is harmless, so this also recovers a run that was killed, in or out. Such a
-    run comes back whole, even if it was killed while `only` one conversation was put back.
+    `only` names one conversation of a finished run. Repeating any part is harmless, so this also
+    recovers a run that was killed, in or out.
     """
     if not is_within_reach(journal, receipt):
         return
-    is_divisible = journal.state == State.FINISHED
+    if journal.state == State.FINISHED and journal.undoing != only:
+        write_journal(journal := replace(journal, undoing=only))
     journal = set_state(journal, State.OPEN)
-    part = journal.part(only) if only and is_divisible else journal
+    part = journal.part(journal.undoing) if journal.undoing else journal
     receipt.undone_runs.append(journal.run)
     watcher.reached("reopened")
 

@@ -106,7 +106,7 @@ def is_within_reach(journal: Journal, receipt: Receipt) -> bool:
 
 def close_if_empty(journal: Journal) -> bool:
     """Drop the journal of a run that has nothing left to undo."""
-    if in_trash(journal) or (journal.writes_logs and journal.state != State.EXPIRING):
+    if in_trash(journal) or (journal.appends and journal.state != State.EXPIRING):
         return False
     for folder in journal.folders:
         disk.sync_folder(folder)

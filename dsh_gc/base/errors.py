@@ -13,11 +13,11 @@ class Error(Exception):
 
     exit_code = 1
 
-    def __init__(self, message: Message | str = "") -> None:
-        """Only a caller of the library gives text, as from a watcher that stops a run."""
-        if isinstance(message, str):
-            message = Message(Code.RAISED_BY_CALLER, text=message)
-        super().__init__(in_english(message))
+    def __init__(self, message: object = "", *more: object) -> None:
+        """Only a caller of the library gives anything but a message, as to stop a run."""
+        super().__init__(in_english(message) if isinstance(message, Message) else message, *more)
+        if not isinstance(message, Message):
+            message = Message(Code.RAISED_BY_CALLER, text=str(self))
         self.message = message
         self.postscripts: list[Message] = []
 
@@ -41,7 +41,7 @@ class RefusedError(Error):
 
     exit_code = 3
 
-    def __init__(self, message: Message | str, problems: Sequence[Problem] = ()) -> None:
+    def __init__(self, message: object, problems: Sequence[Problem] = ()) -> None:
         super().__init__(message)
         self.problems = tuple(problems)
 

@@ -1,4 +1,4 @@
-"""Where a home keeps sessions, attachments, spill and storages, by its configuration.
+"""Where a home has sessions, attachments, spill and storages, by its configuration.
 
 DSH lets the last patch win. We take the places of every patch in every profile instead: one that
 is overridden today may still hold the logs of last month.

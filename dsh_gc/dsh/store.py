@@ -11,7 +11,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.names import fold, is_leaf_name
 from dsh_gc.model.nodes import FileObject, Image, Link, Staging, Variant
-from dsh_gc.model.places import Places
+from dsh_gc.model.places import OWN_PREFIX, Places
 from dsh_gc.model.survey import Store
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -54,7 +54,7 @@ class _Lister:
                 self.store.objects.append(FileObject(file, entry.name))
         for folder, linked in self._by_digest(link_tree):
             digest = folder.name
-            found = self._entries(folder.path)
+            found = [e for e in self._entries(folder.path) if not e.name.startswith(OWN_PREFIX)]
             for entry in found:
                 file = None if linked or is_link(folder) else self._regular(entry)
                 if file and _is_link_of(

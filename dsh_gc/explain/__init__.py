@@ -1,1 +1,1 @@
-"""Questions that change nothing: what is broken, what keeps a file, where the space is."""
+"""Questions that change nothing: what is broken, what holds a file, where the space is."""

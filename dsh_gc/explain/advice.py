@@ -1,4 +1,4 @@
-"""What a mark can tell beyond its verdicts: who keeps the most, and what else would free space."""
+"""What a mark can tell beyond its verdicts: who holds the most, and what else would free space."""
 
 from dsh_gc.base.files import total_size
 from dsh_gc.dsh.host import Host

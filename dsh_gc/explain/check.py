@@ -1,17 +1,12 @@
 """Attachments that a session needs and cannot have, and where their bytes may still be."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator
 
 from dsh_gc.base.filesystem import content_digest
-from dsh_gc.base.paths import plain
 from dsh_gc.dsh.names import fold
-from dsh_gc.model.answers import Check, Damage, Repaired
+from dsh_gc.model.answers import Check, Damage
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attached, Attachment, FileObject, Holder, Image, Link
-from dsh_gc.model.plan import Source
-from dsh_gc.model.receipt import Receipt
-from dsh_gc.planning.repair import places_of
+from dsh_gc.model.nodes import Attachment, FileObject, Holder, Image, Link
 
 
 def find_damage(mark: Mark, read_data: bool) -> Check:
@@ -61,21 +56,3 @@ def _is_intact(node: Attachment) -> bool:
         return content_digest(node.file.path) == node.digest
     except OSError:
         return False
-
-
-def with_outcome(
-    after: Check, receipt: Receipt, references: Iterable[Attached], copies: Mapping[str, Source]
-) -> Check:
-    """Tell a repair by the references that it was for, since users know no paths in the store."""
-    why = {failure.path: failure.message for failure in receipt.failures}
-    not_made = {new.creation.path for new in receipt.plan.new_files} if receipt.plan else set()
-    not_made.difference_update(receipt.added)
-    repaired, failures = [], []
-    for reference in references:
-        failed = [path for _, path in places_of(after.mark, reference) if path in not_made]
-        if not failed:
-            repaired.append(Repaired(reference, copies[reference.digest].path))
-        else:  # with no failure of its own, it was the journal that could not be written
-            message = why.get(plain(failed[0]), receipt.failures[-1].message)
-            failures.append((reference.name or reference.digest, message))
-    return replace(after, repaired=repaired, failures=failures, warnings=receipt.warnings)

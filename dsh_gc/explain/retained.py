@@ -1,4 +1,4 @@
-"""What each conversation alone keeps, from the graph's dominators, as in a heap profiler."""
+"""What each conversation alone holds, from the graph's dominators, as in a heap profiler."""
 
 from collections.abc import Hashable, Sequence
 from typing import cast
@@ -57,7 +57,7 @@ def _measure(
 
 
 def _dominated(mark: Mark, groups: Sequence[Family]) -> dict[Family, set[Node]]:
-    """Fold each group into one node below a common top. What it dominates, only it keeps."""
+    """Fold each group into one node below a common top. What it dominates, only it holds."""
     folded: dict[Node, Family] = {session: group for group in groups for session in group.sessions}
     top = "every root"
     flow: nx.DiGraph[Hashable] = nx.DiGraph()

@@ -1,4 +1,4 @@
-"""Who keeps a file, or what a session holds."""
+"""Who holds a file, or what a session holds."""
 
 import os
 import re

@@ -75,7 +75,7 @@ def orphaned(mark: Mark, families: Iterable[Family]) -> list[Family]:
     traces = {session.id for session in (*survey.sessions, *survey.trash.sessions)}
     for root in mark.roots:
         traces.update(*(found.session_ids for found in root.findings))
-    # A parent that cannot be read, or that a plugin keeps in its own way, shows only in a path.
+    # A parent that cannot be read, or that a plugin stores in its own way, shows only in a path.
     paths = [root.path for root in survey.others if not root.path.endswith("session.lock")]
     for path in (*paths, *(problem.path for problem in survey.problems)):
         traces.update(part.partition(".")[0] for part in segments(path))
@@ -83,7 +83,7 @@ def orphaned(mark: Mark, families: Iterable[Family]) -> list[Family]:
 
 
 class Release(NamedTuple):
-    """What becomes of the files that some sessions keep, once those sessions are gone."""
+    """What becomes of the files that some sessions hold, once those sessions are gone."""
 
     going: list[Stored]
     staying: list[Stored]
@@ -102,7 +102,7 @@ def release(mark: Mark, sessions: Collection[Session]) -> Release:
 
 
 def removable(mark: Mark, nodes: set[Node]) -> list[Stored]:
-    """The files to remove when nothing keeps these nodes."""
+    """The files to remove when nothing holds these nodes."""
     stored = _stored(mark, with_links(mark.graph, nodes))
     return [node for node in stored if not isinstance(node, Spill) or node.ours]
 

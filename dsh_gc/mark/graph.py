@@ -90,7 +90,7 @@ class _Attachments:
     def references(self, holders: Iterable[Holder]) -> _Edges:
         stored = self.objects.keys() | self.links.keys()
         for holder in holders:
-            # Mentions come first: of two edges between the same nodes, the graph keeps the last.
+            # Mentions come first: of two edges between the same nodes, the last one counts.
             for found in holder.findings:
                 for digest in stored.intersection(found.mentions()):
                     for node in chain(self.objects.get(digest, ()), self.links.get(digest, ())):
@@ -100,7 +100,7 @@ class _Attachments:
                     for node in self.objects.get(attached.digest, ()):
                         yield holder, node, Edge.ATTACHED
                     if links := self.links.get(attached.digest):
-                        # A name that fits no link may have been mangled by a copy: keep them all.
+                        # A name that fits no link may have been mangled by a copy: hold them all.
                         name = fold(attached.name)
                         for node in [link for link in links if fold(link.name) == name] or links:
                             yield holder, node, Edge.ATTACHED

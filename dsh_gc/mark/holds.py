@@ -1,4 +1,4 @@
-"""The graph read backwards: which roots keep a file, and how."""
+"""The graph read backwards: which roots hold a file, and how."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from dsh_gc.model.nodes import Attachment, Node, Root, Spill, Stored
 
 
 def holds_on(mark: Mark, nodes: Iterable[Stored]) -> list[Hold]:
-    """The shortest chain from each root that keeps any of these nodes."""
+    """The shortest chain from each root that holds any of these nodes."""
     seen: set[Node] = set(nodes)
     pending: deque[tuple[Node, Edge | None, tuple[Spill, ...]]]
     pending = deque((node, None, ()) for node in seen)

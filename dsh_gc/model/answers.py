@@ -24,7 +24,7 @@ class Summary(NamedTuple):
     conversations: int
     subagents: int
     elsewhere: int  # sessions in bins and backups
-    mentioners: list[tuple[Root, Tally]]  # the roots whose mentions alone keep the most
+    mentioners: list[tuple[Root, Tally]]  # the roots whose mentions alone hold the most
     savings: list[Saving]
     trash: Tally
 

@@ -18,7 +18,7 @@ class Edge(StrEnum):
     OWNS = "owns"  # a session made a spill file
     LINK = "link"  # from a link to its object
     VARIANT = "variant"  # from an image to a copy made from it
-    SUBAGENT = "subagent"  # from a parent to its child; lineage keeps nothing alive
+    SUBAGENT = "subagent"  # from a parent to its child; lineage holds nothing
     FORK = "fork"
 
 

@@ -1,4 +1,4 @@
-"""Short ids. A full digest in our output would end up in an agent's log, and keep its object."""
+"""Short ids. A full digest in our output would end up in an agent's log, and hold its object."""
 
 import re
 from collections.abc import Iterable

@@ -33,7 +33,12 @@ class Moved(NamedTuple):
 
 
 class Creation(NamedTuple):
-    """A new file. It takes the place of nothing, unless that is corrupt and is set aside."""
+    """A new file. It takes the place of nothing, unless that is corrupt and is set aside.
+
+    It may soon be the only copy, so a finished run's journal no longer lists it: only a sweep or a
+    purge takes it away. Rolling back an unfinished run removes its logs, but no attachment, on
+    which DSH may rely already.
+    """
 
     kind: str
     path: str
@@ -42,8 +47,7 @@ class Creation(NamedTuple):
     set_aside: str | None = None
 
     @property
-    def is_reversible(self) -> bool:
-        """DSH may come to rely on a stored file at any moment, so only a sweep takes one away."""
+    def is_log(self) -> bool:
         return self.kind == Session.kind
 
 
@@ -79,6 +83,7 @@ class Journal:
     appends: Sequence[Append] = ()
     entries: Sequence[StorageEntry] = ()  # those that the run removes
     conversations: Sequence[ConversationItems] = ()
+    undoing: str | None = None  # while it is open: the one conversation on its way back
     # Of the folders that the run may leave empty and remove.
     folder_modes: Mapping[str, int] = field(default_factory=dict)
 
@@ -102,8 +107,8 @@ class Journal:
 
     @property
     def writes_logs(self) -> bool:
-        """Whether it creates or extends a session's log, which an undo takes back."""
-        return bool(self.appends) or any(creation.is_reversible for creation in self.creations)
+        """Whether it creates or extends a session's log."""
+        return bool(self.appends) or any(creation.is_log for creation in self.creations)
 
     @property
     def changes_sessions(self) -> bool:
@@ -111,8 +116,9 @@ class Journal:
         moves_sessions = any(moved.kind == Session.kind for moved in self.moves)
         return moves_sessions or self.writes_logs or bool(self.entries)
 
-    def part(self, conversation: ConversationItems) -> "Journal":
+    def part(self, id: str) -> "Journal":
         """The same run, as if it had been about this conversation alone. Never to be stored."""
+        (conversation,) = (one for one in self.conversations if one.id == id)
         paths = conversation.paths
         return replace(
             self,
@@ -137,6 +143,7 @@ class Journal:
             appends=[append for append in self.appends if append.path not in undone],
             entries=[entry for entry in self.entries if entry.session not in sessions],
             conversations=[one for one in self.conversations if one.id not in whole],
+            undoing=None,
         )
 
 

@@ -49,6 +49,7 @@ def encode(journal: Journal) -> bytes:
             }
             for one in journal.conversations
         ],
+        "undoing": journal.undoing,
         "folder_modes": {relative(path, home): mode for path, mode in journal.folder_modes.items()},
         "entries": [
             entry._replace(storage=relative(entry.storage, home))._asdict()
@@ -101,7 +102,10 @@ def decode(content: bytes, home: str, run: str, state: State) -> Journal:
         )
         for one in document["conversations"]
     ]
-    return replace(journal, conversations=conversations)
+    undoing = document.get("undoing")
+    if undoing not in (None, *(one.id for one in conversations)):
+        raise ValueError(undoing)
+    return replace(journal, conversations=conversations, undoing=undoing)
 
 
 def _upgraded(document: dict[str, Any]) -> dict[str, Any]:

@@ -137,7 +137,7 @@ class Variant:
     kind: ClassVar[str] = "variant"
     file: File
     id: str
-    in_old_place: bool  # inside the store, where 0.1 keeps them
+    in_old_place: bool  # inside the store, where 0.1 puts them
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,4 +1,4 @@
-"""Where a home keeps its things, and where dsh-gc keeps its own."""
+"""Where a home's things are, and where dsh-gc's own are."""
 
 from dataclasses import dataclass, field
 
@@ -10,7 +10,7 @@ OWN_PREFIX = ".dsh-gc"
 
 
 def own_folder(home: str) -> str:
-    """Where dsh-gc keeps its configuration, journals, trash and receipts."""
+    """Where dsh-gc has its configuration, journals, trash and receipts."""
     return join(home, "plugin-data", "dsh-gc")
 
 

@@ -129,4 +129,4 @@ def needs_dsh_stopped(command: Command, settings: Settings) -> bool:
     """What cannot be undone is not safe from the references that DSH has only in memory."""
     if command is Command.SWEEP:
         return not settings.keep
-    return command in (Command.PURGE, Command.EMPTY_TRASH)
+    return command not in (Command.REPAIR, Command.UNDO)  # an undo goes by its journal

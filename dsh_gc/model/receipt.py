@@ -37,7 +37,7 @@ class Failure(_ReleasedFailure):
 @dataclass(eq=False)
 class Receipt:
     command: Command
-    run: str
+    run: str = ""
     trashed_files: int = 0  # a session's folder counts as one
     trashed_bytes: int = 0
     deleted_files: int = 0

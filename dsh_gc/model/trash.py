@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Journal, Moved, State
 from dsh_gc.model.nodes import Session, Stored
 
@@ -12,6 +13,7 @@ class TrashedRun(NamedTuple):
     journal: Journal
     items: Sequence[Moved]  # those that are in the trash now
     unplugged: str | None  # a trash of this run whose drive is not there
+    error: OSError | None = None  # why its trash could not be listed: it must not pass for empty
 
     @property
     def sessions(self) -> int:
@@ -34,5 +36,6 @@ class Trash:
     sessions: Sequence[Session] = ()
 
     @property
-    def has_interrupted_run(self) -> bool:
-        return any(run.journal.state == State.OPEN for run in self.runs)
+    def interrupted(self) -> set[Command]:
+        """The commands of the runs that did not finish."""
+        return {run.journal.command for run in self.runs if run.journal.state == State.OPEN}

@@ -36,7 +36,7 @@ class Conversation(NamedTuple):
     family: Family
     logs: int
     retained: int  # what purging it would free, logs included
-    shared: int  # what it keeps together with others
+    shared: int  # what it holds together with others
 
 
 class Project(NamedTuple):

@@ -1,4 +1,4 @@
-"""The plan of `purge`: whole families of sessions, and what only they keep."""
+"""The plan of `purge`: whole families of sessions, and what only they hold."""
 
 from collections.abc import Iterator, Sequence
 

@@ -37,5 +37,5 @@ def _choose(runs: Sequence[TrashedRun], name: str | None) -> Journal | None:
 
 def _can_be_undone(run: TrashedRun) -> bool:
     if run.journal.state == State.FINISHED:
-        return bool(run.items or run.unplugged or run.journal.writes_logs)
+        return bool(run.items or run.unplugged or run.journal.appends or run.error)
     return run.journal.state == State.OPEN

@@ -3,6 +3,7 @@
 from dsh_gc.base.problems import Cause
 from dsh_gc.base.units import format_duration, format_size
 from dsh_gc.model.answers import Summary
+from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Mark, Tally, Verdict
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
@@ -69,7 +70,11 @@ def _next_step(summary: Summary, display: Display) -> Lines:
     mark = summary.mark
     if mark.refusals:
         return []
-    if mark.survey.trash.has_interrupted_run:
+    if mark.survey.trash.interrupted == {Command.REPAIR}:
+        return [
+            f"A repair was interrupted. Next, finish it: {display.command('check', '--repair')}"
+        ]
+    if mark.survey.trash.interrupted:
         undo = display.command("undo", scans=False)
         return [f"A run was interrupted. Next, put its files back: {undo}"]
     if mark.missing:

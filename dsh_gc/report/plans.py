@@ -129,7 +129,7 @@ def _bytes(runs: Sequence[TrashedRun]) -> int:
 
 def _pending(plan: Plan) -> Lines:
     lines = []
-    if plan.mark.survey.trash.has_interrupted_run:
+    if plan.mark.survey.trash.interrupted:
         lines.append("An interrupted run will be put back first.")
     if wanted := plan.mark.wanted_back:
         lines.append(f"Referenced again, and to be put back first: {count(len(wanted), 'file')}.")

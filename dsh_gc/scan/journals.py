@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries
@@ -30,7 +31,20 @@ def read_runs(home: str) -> tuple[list[TrashedRun], list[Problem]]:
                 message = Message(Code.JOURNAL_UNUSABLE)
                 problems.append(Problem(Cause.WARNING, entry.path, message))
     journals.sort(key=lambda journal: (journal.time, journal.run))
-    return [TrashedRun(one, in_trash(one), unplugged_trash(one)) for one in journals], problems
+    return [_list_run(journal) for journal in journals], problems
+
+
+def require_listed(runs: Iterable[TrashedRun]) -> None:
+    for run in runs:
+        if run.error:
+            raise run.error
+
+
+def _list_run(journal: Journal) -> TrashedRun:
+    try:
+        return TrashedRun(journal, in_trash(journal), unplugged_trash(journal))
+    except OSError as error:  # another run can be undone all the same
+        return TrashedRun(journal, (), None, error)
 
 
 def in_trash(journal: Journal) -> list[Moved]:

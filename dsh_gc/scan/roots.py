@@ -86,7 +86,7 @@ def make_session(
     is_dated = is_dated and all(cause == Cause.WARNING for cause, _ in findings[log.path].flaws)
     named = session_id((origin or folder).rpartition(os.sep)[2])
     return Session(
-        id=header.id if header and not (listed or run) else named,
+        id=header.id if header and not (listed or origin) else named,
         path=folder,
         files=tuple(files),
         findings=tuple(findings[file.path] for file in files if file.path in findings),

@@ -172,7 +172,7 @@ def _attachment(text: bytes, position: int, digest: str, spill: bool) -> Attache
         return (
             _parse_block(text[opening : closing + 1], digest)
             or _parse_block(text[opening : position + 2048], digest)
-            or Attached(digest)  # with no name, it keeps every link of its file
+            or Attached(digest)  # with no name, it holds every link of its file
         )
     if spill and _SPILLED_IMAGE.search(text, behind, position):
         return Attached(digest, is_image=True)

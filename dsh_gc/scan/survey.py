@@ -67,7 +67,7 @@ def take_survey(
     )
 
     listing, findings = _read_roots(settings, places, scanner)
-    store, trash = listed_store(), read_trash(runs, scanner)
+    store, trash = listed_store(), read_trash(settings.home, runs, scanner)
     sessions, others = group_roots(listing, findings, places.session_roots)
     holders: list[Holder] = [*sessions, *others, *trash.sessions]
     holders += [node for node in trash.stored if isinstance(node, Spill)]

@@ -5,23 +5,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from dsh_gc.base.files import File
-from dsh_gc.base.filesystem import describe
+from dsh_gc.base.filesystem import describe, entries
 from dsh_gc.dsh.spill import key_of
-from dsh_gc.model.journal import Moved, State
+from dsh_gc.model.journal import Moved, State, home_trash
 from dsh_gc.model.nodes import Attachment, FileObject, Findings, Image, Link, Session, Spill, Stored
 from dsh_gc.model.trash import Trash, Trashed, TrashedRun
+from dsh_gc.scan.journals import require_listed
 from dsh_gc.scan.roots import make_session
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.walk import list_folders
 
 
-def read_trash(runs: Sequence[TrashedRun], scanner: Scanner) -> Trash:
+def read_trash(home: str, runs: Sequence[TrashedRun], scanner: Scanner) -> Trash:
     """What is wrong with a session or a spill file in the trash stops nothing."""
+    require_listed(runs)
     stored: dict[Stored, Trashed] = {}
     spills: dict[File, Trashed] = {}
     folders: dict[Trashed, list[File]] = {}
-    for journal, items, _ in runs:
-        for item in items:
+    for run in runs:
+        journal = run.journal
+        for item in run.items:
             trashed = Trashed(journal, item)
             with suppress(FileNotFoundError):
                 if item.kind == Session.kind and journal.state != State.EXPIRING:
@@ -44,7 +47,17 @@ def read_trash(runs: Sequence[TrashedRun], scanner: Scanner) -> Trash:
         for (journal, item), files in folders.items()
         if files
     ]
-    return Trash(runs, stored, sessions)
+    return Trash(runs, stored, [*sessions, *_stray_sessions(home, runs, scanner)])
+
+
+def _stray_sessions(home: str, runs: Sequence[TrashedRun], scanner: Scanner) -> Iterator[Session]:
+    """Those of a run whose journal is lost, or is from a newer release. They may yet come back."""
+    known = {run.journal.run for run in runs}
+    for stray in (folder for folder in entries(home_trash(home)) if folder.name not in known):
+        for entry in entries(stray.path):
+            if entry.is_dir() and (files := list_folders([entry.path], home).roots):
+                findings = _readable(scanner.scan(files))
+                yield make_session(entry.path, files, findings, listed=False, run=stray.name)
 
 
 def trashed_digests(runs: Iterable[TrashedRun]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -175,6 +176,7 @@ def machine(tmp_path, wait):
     return Machine
 
 
+@pytest.mark.portable
 def test_nothing_referenced_is_lost_and_all_garbage_goes_in_the_end(tmp_path, wait, brisk):
     run_state_machine_as_test(
         machine(tmp_path, wait), settings=settings(max_examples=60, stateful_step_count=30)

@@ -4,6 +4,7 @@ import pytest
 
 import dsh_gc
 from dsh_gc.sample.builder import HomeBuilder, frame, write
+from tests.faults import Fault, Killed
 from tests.runs import appended, apply_additions, conversation, new_file, undo_one
 from tests.support import At, ask, holding, run, snapshot
 
@@ -12,6 +13,13 @@ EVENT = frame(b'{"type":"image/offload"}\n')
 
 def state(home):
     return snapshot(home, skip=["session.lock"])
+
+
+def killed_at_the_end(home, **additions):
+    fault = Fault(10**9)
+    with pytest.raises(Killed), fault.striking():
+        watcher = At("marked again", lambda: setattr(fault, "step", fault.seen))
+        apply_additions(home.path, watcher, **additions)
 
 
 @pytest.fixture
@@ -37,10 +45,17 @@ def arrival(home, session, tmp_path):
     return paths, {"new_files": files, "conversations": [conversation(parent.id, *paths)]}
 
 
-def test_an_undo_takes_back_new_logs_and_leaves_their_attachments_to_a_sweep(home, arrival):
+def test_what_a_finished_run_created_is_not_deleted_by_an_undo(home, arrival):
+    paths, additions = arrival
+    assert len(apply_additions(home.path, **additions).added) == 3
+    assert "nothing to undo" in run(home, "undo").stdout
+    assert all(path.exists() for path in paths)
+
+
+def test_rolling_back_takes_new_logs_and_leaves_their_attachments_to_a_sweep(home, arrival):
     (image, *logs), additions = arrival
     before = state(home)
-    assert len(apply_additions(home.path, **additions).added) == 3
+    killed_at_the_end(home, **additions)
     assert ask(home, "mark")["in_use"]["files"] == 1
     run(home, "undo")
     assert not any(log.parent.exists() for log in logs)
@@ -49,10 +64,11 @@ def test_an_undo_takes_back_new_logs_and_leaves_their_attachments_to_a_sweep(hom
     assert (state(home), image.exists()) == (before, False)
 
 
-def test_a_conversation_that_has_gone_on_stays_whole(home, arrival):
+@pytest.mark.parametrize("log", ["session.v4.jsonl.zstd", "session.v5.jsonl.zstd"])
+def test_a_conversation_that_has_gone_on_stays_whole(home, arrival, log):
     (_, parent, _), additions = arrival
-    apply_additions(home.path, **additions)
-    write(parent, parent.read_bytes() + EVENT)
+    killed_at_the_end(home, **additions)
+    write(parent.with_name(log), parent.read_bytes() + EVENT)
     before = state(home)
     assert [one["code"] for one in ask(home, "undo", code=5)["failures"]] == ["log_has_gone_on"]
     assert state(home) == before

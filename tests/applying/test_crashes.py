@@ -171,8 +171,25 @@ JOBS = {
 }
 
 
-@pytest.mark.parametrize("make_fault", FAULTS.values(), ids=FAULTS)
-@pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
+# What differs on Windows: deleting read-only files, leases, and files that are open elsewhere.
+ON_WINDOWS = {
+    ("sweep for good", "killed after"),
+    ("sweep for good", "open elsewhere"),
+    ("purge, undo", "open elsewhere"),
+}
+CASES = [
+    pytest.param(
+        JOBS[job],
+        FAULTS[fault],
+        id=f"{job}-{fault}",
+        marks=() if (job, fault) in ON_WINDOWS else pytest.mark.portable,
+    )
+    for job in JOBS
+    for fault in FAULTS
+]
+
+
+@pytest.mark.parametrize(("job", "make_fault"), CASES)
 def test_nothing_live_is_lost_and_the_next_run_ends_right(tmp_path, brisk, job, make_fault):
     before, hit, follow, check = job
 

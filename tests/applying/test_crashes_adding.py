@@ -11,7 +11,13 @@ from tests.faults import FAULTS, at_every_step
 from tests.runs import appended, apply_additions, new_file
 from tests.support import OWN, files, remove, snapshot
 
-pytestmark = pytest.mark.parametrize("make_fault", FAULTS.values(), ids=FAULTS)
+pytestmark = pytest.mark.parametrize(
+    "make_fault",
+    [
+        pytest.param(fault, id=name, marks=() if name == "killed after" else pytest.mark.portable)
+        for name, fault in FAULTS.items()
+    ],
+)
 EDIT = b"somebody's edit"
 EVENT = frame(b'{"type":"image/offload"}\n')
 
@@ -84,6 +90,10 @@ def test_no_log_is_without_its_image_and_an_undo_ends_right(
         assert scene.image.exists() or not scene.session.exists()
         assert undo(scene).is_complete
         now = contents(scene.home)
-        now.pop(scene.image.relative_to(scene.home).as_posix(), None)  # that is for a sweep
+        image, log = (
+            now.pop(path.relative_to(scene.home).as_posix(), None)
+            for path in (scene.image, scene.session)
+        )
+        assert (image and log) or (hit is add and not log)  # a finished run's files stay
         assert now == scene.before
         assert [name for name in files(scene.home / OWN) if name.endswith("open.json")] == []

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 import dsh_gc
+from tests.faults import deny_renaming_to
 from tests.runs import undo_one
 from tests.support import At, ask, files, holding, posix_only, run, snapshot, stored
 
@@ -123,3 +124,27 @@ def test_undoing_the_rest_does_not_archive_again_the_one_that_came_back(home, th
     home.register([a])
     run(home, "undo")
     assert stored(home, "workspace")["global"]["archivedSessionIds"] == [b.id, c.id]
+
+
+def test_a_failed_undo_of_one_conversation_brings_back_no_other(home, three, monkeypatch):
+    needs, _ = three
+    a, *_ = needs
+    with monkeypatch.context() as patch:
+        deny_renaming_to(patch, a.id)
+        assert not undo_one(home.path, a.id).is_complete
+    run(home, "sweep", "--apply")
+    assert {path for paths in needs.values() for path in paths if path.exists()} == needs[a]
+    run(home, "undo")
+    assert all(session.log.exists() for session in needs)
+
+
+def test_no_session_is_back_before_its_attachments_and_no_purge_starts_meanwhile(home, monkeypatch):
+    image = home.image("a.png")
+    session, other = home.session("Purged", image), home.session("Other")
+    run(home, "purge", session.id, "--apply")
+    with monkeypatch.context() as patch:
+        deny_renaming_to(patch, image.digest)
+        failures = ask(home, "undo", code=5)["failures"]
+        assert [one["code"] for one in failures] == ["system_error", "waits_for_attachments"]
+        assert ask(home, "purge", other.id, "--apply", code=1)["code"] == "recovery_failed"
+    assert (session.log.exists(), other.log.exists()) == (False, True)

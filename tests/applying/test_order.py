@@ -11,6 +11,7 @@ import pytest
 import dsh_gc
 from dsh_gc.base.paths import plain
 from dsh_gc.model import margins
+from tests.runs import appended, apply_additions
 from tests.support import NOW, OWN, posix_only
 
 SETTLE = margins.SETTLE  # the real one: every test runs with none
@@ -107,3 +108,11 @@ def test_no_link_is_ever_in_the_store_without_its_object(home, monkeypatch, is_p
     before_each(monkeypatch, "rename", look)
     dsh_gc.apply(home.path, NOW, purge=purge)
     assert links_left == [[False, False]]
+
+
+@posix_only
+def test_an_append_is_on_the_disk_before_its_run_is_finished(home, monkeypatch):
+    log, synced = home.session("Grows").log, []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor)))
+    apply_additions(home.path, appends=[appended(log, b"event")])
+    assert (log.stat().st_ino, log.stat().st_size) in [(one.st_ino, one.st_size) for one in synced]

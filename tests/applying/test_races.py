@@ -1,6 +1,5 @@
 """Things that happen while a run stands still at a named point."""
 
-import errno
 import os
 import signal
 import subprocess
@@ -13,12 +12,11 @@ import pytest
 
 import dsh_gc
 from dsh_gc.sample.builder import write
+from tests.faults import deny_renaming_to
 from tests.support import (
     NOW,
     At,
     as_ordinary_user,
-    ask,
-    files,
     linux_only,
     next_tick,
     posix_only,
@@ -26,7 +24,6 @@ from tests.support import (
     snapshot,
     spawn,
     sweep,
-    swept,
 )
 
 PAUSED_RUN = """
@@ -123,14 +120,7 @@ def test_what_cannot_be_put_back_does_not_expire(home, session, wait, monkeypatc
     session.say("Again", image)
     wait(days=8)
     with monkeypatch.context() as patch:
-        real = os.rename
-
-        def rename(source, target):
-            if target.endswith(image.digest):
-                raise PermissionError(errno.EACCES, "Permission denied")
-            real(source, target)
-
-        patch.setattr(os, "rename", rename)
+        deny_renaming_to(patch, image.digest)
         assert sweep(home, code=5)["expired_runs"] == []
     sweep(home)
     assert image.path.exists()
@@ -241,12 +231,19 @@ def test_a_really_full_disk_does_not_stop_the_tool_that_frees_it(home, session, 
     assert result.stderr.count(b"No space left") >= 2
 
 
-def test_a_journal_that_cannot_be_read_keeps_its_trash(home, session, wait):
-    home.image("orphan.png")
+def test_keep_0_does_not_delete_what_is_referenced_and_would_not_go_back(
+    home, session, monkeypatch
+):
+    image = home.image("a.png")
+    with monkeypatch.context() as patch:
+        deny_renaming_to(patch, image.digest)
+        watcher = At("moved", lambda: session.say("Again", image))
+        dsh_gc.apply(home.path, replace(NOW, keep=timedelta(0)), watcher=watcher)
     sweep(home)
-    (journal,) = home.path.glob("plugin-data/dsh-gc/journals/*")
-    journal.write_bytes(journal.read_bytes().replace(b'"format": 2', b'"format": 3'))
-    wait(days=8)
-    assert "newer dsh-gc" in ask(home, "trash", "empty", "--apply")["warnings"][0]["detail"]
-    assert swept(home) == set()
-    assert len(files(home.path / "plugin-data/dsh-gc/trash")) == 1
+    assert image.path.read_bytes() == image.content
+
+
+def test_a_staging_file_that_is_still_being_written_stays(home, session):
+    staged = home.staging()
+    dsh_gc.apply(home.path, NOW, watcher=At("planned", lambda: write(staged, b"more")))
+    assert staged.exists()

@@ -10,6 +10,7 @@ import pytest
 from dsh_gc.sample.story import build_demo_home
 from tests.support import ask, run, spawn
 
+pytestmark = pytest.mark.portable
 PROJECT = Path(__file__).parents[2]
 READMES = ["README.md", "README.zh-CN.md"]
 

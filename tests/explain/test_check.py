@@ -7,6 +7,7 @@ import pytest
 
 from dsh_gc.api import checking
 from dsh_gc.sample.builder import write
+from tests.faults import Fault, Killed
 from tests.support import OWN, At, ask, files, holding, remove, run, snapshot, sweep
 
 
@@ -150,3 +151,20 @@ def test_a_source_that_changes_during_a_repair_is_not_published(home, session, i
     result = checking.repair(home.path, sources=[str(backup)], watcher=watcher)
     assert [(name, why.code) for name, why in result.failures] == [("登录.png", "source_changed")]
     assert (result.repaired, list(image.path.parent.iterdir())) == ([], [])
+
+
+def test_a_killed_repair_leaves_nothing_that_passes_for_an_attachment(home, session, file):
+    remove(file.path)
+    fault = Fault(10**9)
+
+    def die_after_the_link():
+        real = os.link
+        os.link = lambda *paths: (real(*paths), setattr(fault, "step", fault.seen))
+
+    with pytest.raises(Killed), fault.striking():
+        checking.repair(home.path, watcher=At("journalled", die_after_the_link))
+    assert len(list(file.path.parent.iterdir())) == 1
+    assert ask(home, "mark")["in_use"]["files"] == 2
+    assert "finish it: dsh-gc check --repair" in run(home, "mark").stdout
+    run(home, "check", "--repair")
+    assert list(file.path.parent.iterdir()) == [file.path]

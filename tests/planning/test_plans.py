@@ -1,5 +1,6 @@
 """Planning, on one-letter nodes."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -9,7 +10,9 @@ from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.model.host import StorageEntry
-from dsh_gc.model.journal import State
+from dsh_gc.model.journal import Append, Creation, State
+from dsh_gc.model.plan import NewFile, Source
+from dsh_gc.model.settings import Settings
 from dsh_gc.model.written import Authorship, WrittenFile
 from dsh_gc.planning.sweep import plan_emptying, plan_sweep
 from dsh_gc.planning.undo import runs_to_undo
@@ -200,3 +203,19 @@ def test_undo_takes_interrupted_runs_first_and_then_the_latest_that_has_anything
     runs = [RUNS[3], run("older")._replace(items=["an item"]), full, run("empty"), RUNS[2]]
     assert [journal.run for journal in runs_to_undo(runs, None)] == ["open", "full"]
     assert [journal.run for journal in runs_to_undo([full, RUNS[3]], None)] == ["open"]
+
+
+def test_a_plans_id_covers_its_home_each_files_state_and_what_it_adds():
+    plan = plan_sweep(mark(unused="A x"))
+    (move,) = plan.moves
+    elsewhere = replace(plan.mark.survey, settings=Settings(home=path("other")))
+    new = NewFile(Creation("image", path("y"), "digest", 0o400), Source(path("backup")))
+    changes = [
+        {},
+        {"mark": replace(plan.mark, survey=elsewhere)},
+        {"moves": [move._replace(files=(move.files[0]._replace(size=11),))]},
+        {"moves": [move._replace(files=(move.files[0]._replace(modified=2),))]},
+        {"new_files": [new]},
+        {"appends": [Append(path("A"), 10, b"event")]},
+    ]
+    assert len({replace(plan, **change).id for change in changes}) == len(changes)

@@ -95,6 +95,7 @@ def test_lineage_that_loops_is_one_family(home):
     ]
 
 
+@pytest.mark.portable
 def test_lineage_5000_deep_is_one_family(home):
     head, stays = home.session("Head", id="d0"), home.session("Stays")
     for depth in range(1, 5001):

@@ -5,7 +5,8 @@ import os
 
 import pytest
 
-from tests.support import ask, posix_only, run
+import dsh_gc
+from tests.support import At, ask, posix_only, run
 
 
 @pytest.fixture
@@ -168,3 +169,13 @@ def test_a_path_that_no_system_takes_is_passed_over(home, session):
     for path in ("a\0b", "a\ud800"):
         call(session, "write", {"file_path": path, "content": ""}, "Done.")
     assert purge(home, session) == {}
+
+
+def test_no_written_file_goes_while_a_family_stays(home, session, project):
+    write(session, "file")
+    busy = home.session("Busy", cwd=session.cwd)
+    request = dsh_gc.Purge(ids=[session.id, busy.id], written_files=True)
+    receipt = dsh_gc.apply(
+        home.path, purge=request, watcher=At("journalled", lambda: busy.say("More"))
+    )
+    assert (receipt.purged_sessions, (project / "file").exists()) == ([session.id], True)

@@ -113,6 +113,7 @@ edits = st.tuples(
 )
 
 
+@pytest.mark.portable
 @settings(max_examples=40)
 @given(st.lists(edits, min_size=3, max_size=10))
 def test_warm_equals_cold_after_any_edits(tmp_path, monkeypatch, steps):
@@ -244,6 +245,7 @@ def test_a_pool_gives_what_one_process_gives_and_a_small_home_starts_none(home, 
     assert outcome(dsh_gc.mark(home.path, replace(NOW, jobs=2, rescan=True))) == alone
 
 
+@pytest.mark.portable
 def test_a_change_to_the_scanner_starts_a_new_index(home, tmp_path):
     home.session("Stays")
     package = shutil.copytree(Path(dsh_gc.__file__).parent, tmp_path / "source/dsh_gc")

@@ -14,6 +14,8 @@ from dsh_gc.sample.builder import frame, line
 from dsh_gc.scan import frames, search
 from dsh_gc.scan.reader import Task, read
 
+pytestmark = pytest.mark.portable
+
 digests = st.binary(min_size=32, max_size=32).map(bytes.hex)
 names = st.text('ab{}"\\ 季度', min_size=1, max_size=8)
 pieces = st.one_of(

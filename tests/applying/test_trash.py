@@ -1,0 +1,85 @@
+"""What the trash deletes, and what it must not take for empty or for its own."""
+
+import os
+import shutil
+
+import pytest
+
+from dsh_gc.sample.builder import write
+from tests.support import OWN, as_ordinary_user, ask, files, posix_only, run, spawn, sweep, swept
+
+
+@pytest.fixture(autouse=True)
+def session(home):
+    return home.session("Stays")
+
+
+def test_a_journal_that_cannot_be_read_keeps_its_trash(home, session, wait):
+    home.image("orphan.png")
+    sweep(home)
+    (journal,) = home.path.glob("plugin-data/dsh-gc/journals/*")
+    journal.write_bytes(journal.read_bytes().replace(b'"format": 2', b'"format": 3'))
+    wait(days=8)
+    assert "newer dsh-gc" in ask(home, "trash", "empty", "--apply")["warnings"][0]["detail"]
+    assert swept(home) == set()
+    assert len(files(home.path / "plugin-data/dsh-gc/trash")) == 1
+
+
+def test_a_session_in_a_trash_without_a_usable_journal_still_holds_its_files(home):
+    image = home.image("a.png")
+    run(home, "purge", home.session("Purged", image).id, "--logs-only", "--apply")
+    (journal,) = home.path.glob(f"{OWN}/journals/*")
+    whole = journal.read_bytes()
+    journal.write_bytes(whole.replace(b'"format": 2', b'"format": 3'))
+    assert swept(home, "--keep", "0") == set()
+
+
+def test_emptying_leaves_a_file_that_no_journal_lists(home):
+    home.image("orphan.png")
+    stranger = write(home.path / OWN / "trash" / sweep(home)["run"] / "mine.txt", b"mine")
+    run(home, "trash", "empty", "--apply")
+    assert list(files(home.path / OWN / "trash").values()) == [stranger]
+
+
+@posix_only
+def test_emptying_follows_no_link_out_of_a_sessions_folder(home, tmp_path):
+    purged, outside = home.session("Purged"), write(tmp_path / "notes/mine.txt", b"mine")
+    (purged.folder / "notes").symlink_to(outside.parent)
+    run(home, "purge", purged.id, "--apply", "--keep", "0")
+    assert (outside.exists(), files(home.path / OWN / "trash")) == (True, {})
+
+
+def test_a_run_on_an_unplugged_drive_does_not_expire(home, other_volume):
+    image = home.image("a.png")
+    home.store.symlink_to(shutil.move(home.store, other_volume / "v1"))
+    sweep(home, "--trust-roots")
+    home.store.unlink()
+    (other_volume / "v1").rename(other_volume / "unplugged")
+    assert ask(home, "trash", "empty", "--apply", code=5)["expired_runs"] == []
+    home.store.symlink_to((other_volume / "unplugged").rename(other_volume / "v1"))
+    run(home, "undo")
+    assert image.path.exists()
+
+
+@posix_only
+def test_a_trash_that_cannot_be_listed_stops_a_sweep_but_not_the_undo_of_another_run(home):
+    home.image("first.png")
+    unreadable = home.path / OWN / "trash" / sweep(home)["run"]
+    second = home.image("second.png")
+    sweep(home)
+    unreadable.chmod(0)
+    commands = (["sweep", "--apply"], ["undo"])
+    results = [spawn(*one, "--home", home.path, prefix=as_ordinary_user()) for one in commands]
+    unreadable.chmod(0o700)
+    assert ([result.returncode for result in results], second.path.exists()) == ([1, 0], True)
+
+
+def test_undo_tells_other_bytes_of_the_same_size_and_time_from_its_own(home):
+    image = home.image("a.png")
+    before = image.path.stat()
+    sweep(home)
+    os.utime(write(image.path, image.content[::-1]), ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert [one["code"] for one in ask(home, "undo", code=5)["failures"]] == ["place_taken"]
+    assert [path.read_bytes() for path in files(home.path / OWN / "trash").values()] == [
+        image.content
+    ]
