@@ -42,5 +42,5 @@ def undo_one(home, id):
     """Put back one conversation of the latest run."""
     run = _run(Command.UNDO, home)
     with run.lock() as situation:
-        run.undo(situation, [situation.runs[-1].journal], dsh_gc.Watcher(), id)
+        run.undo(situation, situation.runs[-1].journal, id)
     return run.receipt

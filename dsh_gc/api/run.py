@@ -8,7 +8,7 @@ from dsh_gc.api.marking import take_mark
 from dsh_gc.applying.interrupt import deferred_interrupt
 from dsh_gc.applying.lock import exclusive
 from dsh_gc.applying.receipt import new_receipt, save_receipt
-from dsh_gc.applying.restore import put_back, undo_run
+from dsh_gc.applying.restore import put_back, roll_back, undo_run
 from dsh_gc.applying.run import carry_out
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
@@ -63,8 +63,8 @@ class Run:
         """Put back these runs, which were interrupted."""
         if not journals:
             return situation
-        with deferred_interrupt() as stop:  # putting back is quick, and best done whole
-            self.undo(situation, journals, Watcher())
+        with deferred_interrupt() as stop:
+            self._roll_back(situation, journals, Watcher())
         if stop.is_set():
             raise KeyboardInterrupt
         if self.receipt.failures and self.receipt.command.needs_whole_families:
@@ -72,17 +72,15 @@ class Run:
             raise Error(Message(Code.RECOVERY_FAILED, path=first.path, why=first.message))
         return self._look_up(situation.places)
 
-    def undo(
-        self,
-        situation: Situation,
-        journals: Sequence[Journal],
-        watcher: Watcher,
-        only: str | None = None,
-    ) -> None:
-        if any(journal.changes_sessions for journal in journals):
-            _require_stopped(situation.running)
-        for journal in journals:
-            undo_run(journal, situation.places, self._host, self.receipt, watcher, only)
+    def undo(self, situation: Situation, journal: Journal | None, only: str | None = None) -> None:
+        """Put back the other interrupted runs, and then this one or `only` one conversation."""
+        others = [one for one in interrupted(situation.runs) if one is not journal]
+        if journal:
+            _require_stopped_for([journal], situation)
+        with deferred_interrupt():  # putting back is quick, and best done whole
+            self._roll_back(situation, others, self._watcher)
+            if journal:
+                undo_run(journal, situation.places, self._host, self.receipt, self._watcher, only)
 
     def mark(self, situation: Situation) -> Mark:
         mark = take_mark(self._settings, situation, self._host, self._watcher)
@@ -126,11 +124,23 @@ class Run:
                 receipt.fail(path, Message(Code.INDEX_NOT_DELETED))
         save_receipt(home, receipt)
 
+    def _roll_back(
+        self, situation: Situation, journals: Sequence[Journal], watcher: Watcher
+    ) -> None:
+        _require_stopped_for(journals, situation)
+        for journal in journals:
+            roll_back(journal, situation.places, self._host, self.receipt, watcher)
+
     def _look_up(self, places: Places) -> Situation:
         situation = look_up(places, self._host)
         if self._needs_dsh_stopped:
             _require_stopped(situation.running)
         return situation
+
+
+def _require_stopped_for(journals: Sequence[Journal], situation: Situation) -> None:
+    if any(journal.changes_sessions for journal in journals):
+        _require_stopped(situation.running)
 
 
 def _require_stopped(running: Running | None) -> None:

@@ -3,7 +3,6 @@
 from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.run import Run
-from dsh_gc.applying.interrupt import deferred_interrupt
 from dsh_gc.applying.receipt import save_receipt
 from dsh_gc.base.paths import PathLike
 from dsh_gc.base.problems import Problem
@@ -13,7 +12,7 @@ from dsh_gc.model.commands import Command
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.trash import TrashedRun
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.planning.undo import runs_to_undo
+from dsh_gc.planning.undo import choose_run
 from dsh_gc.scan.journals import read_runs, require_listed
 
 
@@ -25,12 +24,11 @@ def undo(
     host: Host = STOPPED_DSH,
 ) -> Receipt:
     """Put back what a run moved to the trash: by default, the latest run that has any there."""
-    settings, watcher = load_settings(home, None), watcher or Watcher()
-    undoing = Run(Command.UNDO, settings, host, watcher)
+    settings = load_settings(home, None)
+    undoing = Run(Command.UNDO, settings, host, watcher or Watcher())
     with undoing.lock() as situation:
         undoing.receipt.warnings += situation.unusable_journals
-        with deferred_interrupt():  # putting back is quick, and best done whole
-            undoing.undo(situation, runs_to_undo(situation.runs, run), watcher)
+        undoing.undo(situation, choose_run(situation.runs, run))
         if undoing.receipt.undone_runs:
             save_receipt(settings.home, undoing.receipt)
     return undoing.receipt

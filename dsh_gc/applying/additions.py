@@ -14,7 +14,7 @@ from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import generation
 from dsh_gc.model.journal import Append, Creation, Journal
-from dsh_gc.model.places import OWN_PREFIX
+from dsh_gc.model.places import staged_name
 from dsh_gc.model.plan import NewFile
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.scan.copies import SourceReader
@@ -167,4 +167,4 @@ def _require_length(append: Append) -> None:
 
 def _staged(journal: Journal, creation: Creation) -> str:
     """Beside its place, and so on its volume. DSH and the scan both pass over such a name."""
-    return os.path.join(os.path.dirname(creation.path), f"{OWN_PREFIX}-{journal.run}.tmp")
+    return os.path.join(os.path.dirname(creation.path), staged_name(journal.run))

@@ -10,6 +10,7 @@ from dsh_gc.applying.additions import take_back
 from dsh_gc.applying.sessions import clear_husk
 from dsh_gc.applying.trash import close_if_empty, is_within_reach, set_state, write_journal
 from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
@@ -46,18 +47,34 @@ def undo_run(
     watcher: Watcher,
     only: str | None = None,
 ) -> None:
-    """Attachments, then sessions, then their entries: no session is ever back without its files.
+    """Put back a run, or `only` the conversation with this id."""
+    if journal.state == State.OPEN:
+        rest = roll_back(journal, places, host, receipt, watcher)
+        if not rest or journal.undoing in (None, only):
+            return
+        journal = rest
+    if only and all(one.id != only for one in journal.conversations):
+        raise UsageError(Message(Code.UNKNOWN_SESSION, id=only))
+    if is_within_reach(journal, receipt):
+        in_trash(journal)  # if that fails, the run must not be left open
+        if journal.creations or journal.undoing != only:
+            write_journal(journal := replace(journal, creations=(), undoing=only))
+        roll_back(set_state(journal, State.OPEN), places, host, receipt, watcher)
 
-    `only` names one conversation of a finished run. Repeating any part is harmless, so this also
-    recovers a run that was killed, in or out.
+
+def roll_back(
+    journal: Journal, places: Places, host: Host, receipt: Receipt, watcher: Watcher
+) -> Journal | None:
+    """Put back an open run, and return its journal if that is then finished and not empty.
+
+    Attachments, then sessions, then their entries: no session is ever back without its files.
+    Repeating any part is harmless, so this also recovers a run that was killed, in or out.
     """
     if not is_within_reach(journal, receipt):
-        return
-    if journal.state == State.FINISHED and journal.undoing != only:
-        write_journal(journal := replace(journal, undoing=only))
-    journal = set_state(journal, State.OPEN)
+        return None
     part = journal.part(journal.undoing) if journal.undoing else journal
-    receipt.undone_runs.append(journal.run)
+    if journal.run not in receipt.undone_runs:
+        receipt.undone_runs.append(journal.run)
     watcher.reached("reopened")
 
     trashed = in_trash(part)
@@ -80,7 +97,8 @@ def undo_run(
     is_done &= take_back(part, host, receipt)
     if is_done and not close_if_empty(rest := journal.after_undoing(part, left)):
         write_journal(rest)
-        set_state(rest, State.FINISHED)
+        return set_state(rest, State.FINISHED)
+    return None
 
 
 def _restore_all(journal: Journal, items: Iterable[Moved], receipt: Receipt) -> bool:

@@ -9,15 +9,15 @@ the object back. And if the reference is logged later still, the next run does t
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from threading import Event
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.additions import add
 from dsh_gc.applying.interrupt import deferred_interrupt
 from dsh_gc.applying.moves import ChangeGuard, Move, move_families, move_files
-from dsh_gc.applying.restore import put_back, undo_run
-from dsh_gc.applying.trash import close_if_empty, expire, open_run, set_state, write_journal
+from dsh_gc.applying.restore import put_back, roll_back
+from dsh_gc.applying.trash import close_if_empty, expire, open_run, set_state
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError
 from dsh_gc.base.filesystem import is_unchanged
@@ -100,7 +100,7 @@ class _Steps:
             finished = self._commit(journal)
         except BaseException:
             with suppress(OSError):  # then the journal stays open, and the next run goes on from it
-                undo_run(journal, survey.places, self.host, receipt, Watcher())
+                roll_back(journal, survey.places, self.host, receipt, Watcher())
             raise
         if finished and not survey.settings.keep and journal.run not in stuck:
             expire(finished, receipt, self.stop)
@@ -134,6 +134,4 @@ class _Steps:
         self.host.remove([entry for entry in journal.entries if entry.session in gone])
         for folder in journal.folder_modes:
             disk.remove_if_empty(folder)
-        if journal.creations:
-            write_journal(journal := replace(journal, creations=()))
         return None if close_if_empty(journal) else set_state(journal, State.FINISHED)

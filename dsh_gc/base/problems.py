@@ -1,7 +1,7 @@
 """What a scan finds wrong. Problems are data: they end nothing by themselves."""
 
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message, in_english
@@ -41,8 +41,8 @@ class Problem(_ReleasedProblem):
         problem.message = message
         return problem
 
-    def __getnewargs__(self) -> tuple[Cause, str, Message]:
-        return self.cause, self.path, self.message
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._make, (tuple(self),), vars(self)
 
     @classmethod
     def unreadable(cls, path: str, error: OSError) -> "Problem":

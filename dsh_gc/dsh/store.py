@@ -11,13 +11,13 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.names import fold, is_leaf_name
 from dsh_gc.model.nodes import FileObject, Image, Link, Staging, Variant
-from dsh_gc.model.places import OWN_PREFIX, Places
+from dsh_gc.model.places import Places, is_staged_name
 from dsh_gc.model.survey import Store
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 _STAGED_OBJECT = re.compile(_UUID)
-_STAGED_VARIANT = re.compile(rf"[0-9a-f]{{64}}\.{_UUID}\.tmp")
+_VARIANT = re.compile(rf"[0-9a-f]{{64}}(\.{_UUID}\.tmp)?")  # or a staged one
 _FAN_OUT = re.compile(r"[0-9a-f]{2}")
 _CLUTTER = re.compile(
     r"\A(\.DS_Store|Thumbs\.db|desktop\.ini)\Z|\A\._|conflict|冲突|副本| copy\b", re.IGNORECASE
@@ -40,7 +40,7 @@ class _Lister:
         self.store = Store()
 
     def add_images(self, tree: str) -> None:
-        for entry, linked in self._by_digest(tree):
+        for entry, linked in self._fanned_out(tree):
             if not linked and (file := self._regular(entry)):
                 self.store.objects.append(Image(file, entry.name))
             elif os.path.isfile(entry):
@@ -48,13 +48,13 @@ class _Lister:
 
     def add_files(self, object_tree: str, link_tree: str) -> None:
         objects = {}
-        for entry, linked in self._by_digest(object_tree):
+        for entry, linked in self._fanned_out(object_tree):
             if not linked and (file := self._regular(entry)):
                 objects[entry.name] = file
                 self.store.objects.append(FileObject(file, entry.name))
-        for folder, linked in self._by_digest(link_tree):
+        for folder, linked in self._fanned_out(link_tree):
             digest = folder.name
-            found = [e for e in self._entries(folder.path) if not e.name.startswith(OWN_PREFIX)]
+            found = [e for e in self._entries(folder.path) if not is_staged_name(e.name)]
             for entry in found:
                 file = None if linked or is_link(folder) else self._regular(entry)
                 if file and _is_link_of(
@@ -70,23 +70,22 @@ class _Lister:
                 self.store.staging.append(Staging(file))
 
     def add_variants(self, tree: str, *, in_old_place: bool) -> None:
-        for entry, linked in self._fanned_out(tree):
+        for entry, linked in self._fanned_out(tree, _VARIANT):
             if not linked and (file := self._regular(entry)):
-                if _DIGEST.fullmatch(entry.name):
-                    self.store.variants.append(Variant(file, entry.name, in_old_place))
-                elif _STAGED_VARIANT.fullmatch(entry.name):
+                if entry.name.endswith(".tmp"):
                     self.store.staging.append(Staging(file))
+                else:
+                    self.store.variants.append(Variant(file, entry.name, in_old_place))
 
-    def _by_digest(self, tree: str) -> Iterator[tuple[os.DirEntry[str], bool]]:
-        return (found for found in self._fanned_out(tree) if _DIGEST.fullmatch(found[0].name))
-
-    def _fanned_out(self, tree: str) -> Iterator[tuple[os.DirEntry[str], bool]]:
+    def _fanned_out(
+        self, tree: str, names: re.Pattern[str] = _DIGEST
+    ) -> Iterator[tuple[os.DirEntry[str], bool]]:
         """Each `ab/ab…` entry of a tree, and whether its `ab` is a link to somewhere else."""
         for folder in self._entries(tree):
             if _FAN_OUT.fullmatch(prefix := folder.name):
                 linked = is_link(folder)
                 for entry in self._entries(folder.path):
-                    if entry.name.startswith(prefix):
+                    if entry.name[:2] == prefix and names.fullmatch(entry.name):
                         yield entry, linked
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:

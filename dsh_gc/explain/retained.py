@@ -16,7 +16,7 @@ from dsh_gc.model.usage import Conversation, Project
 
 
 def rank_conversations(mark: Mark, records: CacheRecords) -> list[Conversation]:
-    families = Lineage(mark).families()
+    families = Lineage(mark).all_families
     sizes = _measure(mark, families, records)
     rows = [Conversation(family, *size) for family, size in zip(families, sizes, strict=True)]
     return sorted(rows, key=lambda row: (-row.retained, row.family.head.id))
@@ -25,7 +25,7 @@ def rank_conversations(mark: Mark, records: CacheRecords) -> list[Conversation]:
 def rank_projects(mark: Mark, records: CacheRecords) -> list[Project]:
     """A project retains what its conversations share among themselves, too."""
     projects: dict[str | None, list[Family]] = {}
-    for family in Lineage(mark).families():
+    for family in Lineage(mark).all_families:
         projects.setdefault(family.head.project, []).append(family)
     groups = [Family(tuple(s for f in group for s in f.sessions)) for group in projects.values()]
     rows = [

@@ -28,6 +28,6 @@ def _chosen(mark: Mark, session: str | None) -> list[Node]:
         raise UsageError(Message(Code.UNKNOWN_SESSION, id=session))
     if len(matches) > 1:
         raise UsageError(Message(Code.AMBIGUOUS_GRAPH_SESSION, id=session))
-    family = next(family for family in lineage.families() if matches[0] in family.ids)
+    family = next(family for family in lineage.all_families if matches[0] in family.ids)
     reached = reach(graph, family.sessions, mark.strong)
     return [node for node in graph if node in reached]

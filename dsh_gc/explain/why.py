@@ -19,7 +19,7 @@ from dsh_gc.model.host import CacheRecords
 from dsh_gc.model.ids import SHORTEST, match_sessions
 from dsh_gc.model.mark import Mark, Verdict
 from dsh_gc.model.names import FileNames, id_of
-from dsh_gc.model.nodes import Attachment, FileObject, Image, Link, Spill, Stored
+from dsh_gc.model.nodes import Attachment, Link, Object, Spill, Stored
 
 _MOST_MATCHES = 50
 _SPILL_NAME = re.compile(r"session-([0-9a-f]{4,12})[\\/]+([0-9a-f]{4,12})")
@@ -48,7 +48,7 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
         query,
         [finder.answer(subject) for subject in files],
         [_session_answer(mark, family, records) for family in families],
-        {session: family.head for family in lineage.families() for session in family.sessions},
+        {session: family.head for family in lineage.all_families for session in family.sessions},
         only_by_name,
     )
 
@@ -60,7 +60,7 @@ def _session_answer(mark: Mark, family: Family, records: CacheRecords) -> Sessio
         Holding(node, [hold.root for hold in holds_on(mark, [node]) if hold.root not in own])
         for node in staying
     ]
-    holdings = [one for one in holdings if isinstance(one.node, Image | FileObject | Spill)]
+    holdings = [one for one in holdings if isinstance(one.node, Object | Spill)]
     holdings.sort(key=lambda one: -one.node.file.size)
     return SessionAnswer(family, freed_by(mark, family.sessions, records), holdings)
 
@@ -81,7 +81,7 @@ class _Finder:
         home = self._mark.survey.settings.home
         paths = {absolute(query), absolute(os.path.join(home, *re.split(r"[\\/]", query)))}
         found = [node for node in self._nodes if self._names.origin(node) in paths]
-        return [n.digest if isinstance(n, Image | FileObject) else n for n in found[:1]]
+        return [n.digest if isinstance(n, Object) else n for n in found[:1]]
 
     def by_content(self, path: str) -> list[str | Stored]:
         digest = content_digest(path)

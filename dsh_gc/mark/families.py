@@ -1,6 +1,7 @@
 """Who is whose subagent, and which files only some sessions reach."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from dsh_gc.base.files import File, freed_sizes
@@ -37,9 +38,13 @@ class Lineage:
                 return parent.id
         return None
 
-    def families(self, heads: Iterable[str] | None = None) -> list[Family]:
-        """The families of these sessions, or of all. No session is in two, even in a loop."""
-        wanted = set(self.copies if heads is None else heads)
+    @cached_property
+    def all_families(self) -> list[Family]:
+        return self.families(self.copies)
+
+    def families(self, heads: Iterable[str]) -> list[Family]:
+        """The families of these sessions. No session is in two, even in a loop."""
+        wanted = set(heads)
         members = set(self._descend(wanted, set()))
         taken: set[str] = set()
         tops = [id for id in sorted(wanted) if self._parents.get(id) not in members]
@@ -94,7 +99,8 @@ def release(mark: Mark, sessions: Collection[Session]) -> Release:
     entered_from_outside = (
         node
         for node in held
-        if any(s not in held and s in mark.live for s in sources(mark.graph, node, mark.strong))
+        if not held.issuperset(mark.graph.predecessors(node))  # the quick answer, for most
+        and any(s not in held and s in mark.live for s in sources(mark.graph, node, mark.strong))
     )
     staying = reach(mark.graph, entered_from_outside, mark.strong)
     going = removable(mark, held - staying)

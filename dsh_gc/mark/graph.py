@@ -5,7 +5,17 @@ from itertools import chain
 
 from dsh_gc.dsh.names import fold, owner_key
 from dsh_gc.model.graph import Edge, Graph
-from dsh_gc.model.nodes import FileObject, Holder, Image, Link, Node, Session, Spill, Variant
+from dsh_gc.model.nodes import (
+    FileObject,
+    Holder,
+    Image,
+    Link,
+    Node,
+    Object,
+    Session,
+    Spill,
+    Variant,
+)
 from dsh_gc.model.survey import Survey
 
 _Edges = Iterator[tuple[Node, Node, Edge]]
@@ -15,30 +25,27 @@ def reach(
     graph: Graph, starts: Iterable[Node], along: Collection[Edge], known: Iterable[Node] = ()
 ) -> set[Node]:
     """The starts, and all that they lead to by these kinds of edge. `known` is not entered."""
+    successors, edge = graph.successors, graph.get_edge_data
     pending = list(starts)
     reached = {*known, *pending}
     while pending:
         source = pending.pop()
-        for node in graph.successors(source):
-            if node not in reached and _kind(graph, source, node) in along:
+        for node in successors(source):
+            if node not in reached and edge(source, node)["kind"] in along:
                 reached.add(node)
                 pending.append(node)
     return reached
 
 
 def edges_into(graph: Graph, node: Node, along: Collection[Edge]) -> Iterator[tuple[Node, Edge]]:
-    edges = ((source, _kind(graph, source, node)) for source in graph.predecessors(node))
-    return ((source, kind) for source, kind in edges if kind in along)
+    for source in graph.predecessors(node):
+        if (kind := graph.get_edge_data(source, node)["kind"]) in along:
+            yield source, kind
 
 
 def sources(graph: Graph, node: Node, along: Collection[Edge]) -> Iterator[Node]:
     """The nodes that lead directly to this one."""
     return (source for source, _ in edges_into(graph, node, along))
-
-
-def _kind(graph: Graph, source: Node, target: Node) -> Edge:
-    kind: Edge = graph.get_edge_data(source, target)["kind"]
-    return kind
 
 
 def new_graph() -> Graph:
@@ -79,12 +86,12 @@ class _Attachments:
     """Objects and links by digest. The digest alone decides, whatever a reference calls it."""
 
     def __init__(self, nodes: Iterable[Node]) -> None:
-        self.objects: dict[str, list[Image | FileObject]] = {}
+        self.objects: dict[str, list[Object]] = {}
         self.links: dict[str, list[Link]] = {}
         for node in nodes:
             if isinstance(node, Link):
                 self.links.setdefault(node.digest, []).append(node)
-            elif isinstance(node, Image | FileObject):
+            elif isinstance(node, Object):
                 self.objects.setdefault(node.digest, []).append(node)
 
     def references(self, holders: Iterable[Holder]) -> _Edges:

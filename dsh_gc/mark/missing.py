@@ -23,9 +23,13 @@ def find_missing(store: Store, holders: Iterable[Holder]) -> Iterator[Missing]:
         return digest not in images and (bool(is_image) or digest not in files)
 
     for holder in sorted(holders, key=_is_secondary):
-        absent = (one for found in holder.findings for one in found.attached if is_absent(one))
-        distinct = {one[:2]: one for one in sorted(absent, key=attrgetter("digest", "name"))}
-        yield from (Missing(holder, attached) for attached in distinct.values())
+        references = (one for found in holder.findings for one in found.attached)
+        # Most are of images that are there, which takes no call to see.
+        if absent := [
+            r for r in references if not (r.is_image and r.digest in images) and is_absent(r)
+        ]:
+            distinct = {one[:2]: one for one in sorted(absent, key=attrgetter("digest", "name"))}
+            yield from (Missing(holder, attached) for attached in distinct.values())
 
 
 def _is_secondary(holder: Holder) -> bool:

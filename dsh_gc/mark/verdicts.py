@@ -21,8 +21,10 @@ def mark_survey(survey: Survey) -> Mark:
 
     roots: list[Root] = [*survey.sessions, *survey.others]
     in_use = reach(graph, roots, strong - {Edge.MENTIONED})
-    spills_in_use = filter(in_use.__contains__, (*survey.spills, *survey.trash.stored))
-    referenced = reach(graph, [*roots, *spills_in_use], strong, known=in_use)
+    spills = [node for node in (*survey.spills, *survey.trash.stored) if isinstance(node, Spill)]
+    holders: list[Holder] = [*roots, *spills]
+    mentioners = (h for h in holders if h in in_use and any(f.mentioned for f in h.findings))
+    referenced = reach(graph, mentioners, strong, known=in_use)
     live = reach(graph, survey.trash.sessions, strong, known=referenced)
 
     # Links go before their objects. A repeated upload makes the object, then the link, so in this
@@ -51,7 +53,10 @@ def mark_survey(survey: Survey) -> Mark:
         verdicts[Verdict.YOUNG if node in young else Verdict.GARBAGE].append(node)
 
     refusals, warnings = judge(survey)
-    holders: list[Holder] = [*roots, *(spill for spill in survey.spills if spill in referenced)]
+    live_holders: list[Holder] = [
+        *roots,
+        *(spill for spill in survey.spills if spill in referenced),
+    ]
     return Mark(
         survey=survey,
         graph=graph,
@@ -60,7 +65,7 @@ def mark_survey(survey: Survey) -> Mark:
         verdicts=verdicts,
         young_until=young_until,
         wanted_back=_wanted_back(survey, graph, roots),
-        missing=list(find_missing(store, holders)),
+        missing=list(find_missing(store, live_holders)),
         refusals=refusals,
         warnings=warnings,
     )

@@ -18,7 +18,7 @@ VOLUME_TRASH = OWN_PREFIX + "-trash"
 
 
 class State(StrEnum):
-    OPEN = "open"  # files are on their way in or out; whoever finds this puts them all back
+    OPEN = "open"  # files are on their way in or out; whoever finds this puts them back
     FINISHED = "kept"
     EXPIRING = "expiring"  # deleting has begun, so there is no way back
 
@@ -35,8 +35,8 @@ class Moved(NamedTuple):
 class Creation(NamedTuple):
     """A new file. It takes the place of nothing, unless that is corrupt and is set aside.
 
-    It may soon be the only copy, so a finished run's journal no longer lists it: only a sweep or a
-    purge takes it away. Rolling back an unfinished run removes its logs, but no attachment, on
+    It may soon be the only copy, so once its run has finished, only a sweep or a purge takes it
+    away. Rolling back an unfinished run removes its logs, but no attachment, on
     which DSH may rely already.
     """
 
@@ -118,15 +118,16 @@ class Journal:
 
     def part(self, id: str) -> "Journal":
         """The same run, as if it had been about this conversation alone. Never to be stored."""
-        (conversation,) = (one for one in self.conversations if one.id == id)
-        paths = conversation.paths
+        conversations = [one for one in self.conversations if one.id == id]  # none, once it is back
+        paths = {path for one in conversations for path in one.paths}
+        sessions = {session for one in conversations for session in one.sessions}
         return replace(
             self,
             moves=[moved for moved in self.moves if moved.origin in paths],
             creations=[creation for creation in self.creations if creation.path in paths],
             appends=[append for append in self.appends if append.path in paths],
-            entries=[entry for entry in self.entries if entry.session in conversation.sessions],
-            conversations=[conversation],
+            entries=[entry for entry in self.entries if entry.session in sessions],
+            conversations=conversations,
         )
 
     def after_undoing(self, part: "Journal", left: Set[str]) -> "Journal":
@@ -143,7 +144,6 @@ class Journal:
             appends=[append for append in self.appends if append.path not in undone],
             entries=[entry for entry in self.entries if entry.session not in sessions],
             conversations=[one for one in self.conversations if one.id not in whole],
-            undoing=None,
         )
 
 

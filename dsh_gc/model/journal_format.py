@@ -102,10 +102,7 @@ def decode(content: bytes, home: str, run: str, state: State) -> Journal:
         )
         for one in document["conversations"]
     ]
-    undoing = document.get("undoing")
-    if undoing not in (None, *(one.id for one in conversations)):
-        raise ValueError(undoing)
-    return replace(journal, conversations=conversations, undoing=undoing)
+    return replace(journal, conversations=conversations, undoing=document.get("undoing"))
 
 
 def _upgraded(document: dict[str, Any]) -> dict[str, Any]:

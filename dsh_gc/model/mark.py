@@ -72,10 +72,9 @@ class Mark:
             if verdict == Verdict.GARBAGE:
                 size = sum(self.garbage_sizes)
             else:
-                size = sum(node.file.size for node in nodes if node.file.links <= 1)
-                shared = {
-                    node.file.identity: node.file.size for node in nodes if node.file.links > 1
-                }
+                files = [node.file for node in nodes]
+                size = sum([file.size for file in files if file.links <= 1])
+                shared = {file.identity: file.size for file in files if file.links > 1}
                 size += sum(shared[identity] for identity in shared.keys() - counted)
                 counted |= shared.keys()
             result[verdict] = Tally(len(nodes), size)

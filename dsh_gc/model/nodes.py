@@ -162,7 +162,8 @@ class Spill:
 
 
 Root = Session | OtherRoot
-Attachment = Image | FileObject | Link
+Object = Image | FileObject
+Attachment = Object | Link
 Stored = Attachment | Variant | Staging | Spill
 Holder = Root | Spill
 Node = Root | Stored

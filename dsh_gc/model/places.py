@@ -1,5 +1,6 @@
 """Where a home's things are, and where dsh-gc's own are."""
 
+import re
 from dataclasses import dataclass, field
 
 from dsh_gc.base.paths import join
@@ -7,6 +8,17 @@ from dsh_gc.base.problems import Problem
 
 # Whatever dsh-gc puts outside its own folder has a name that starts so.
 OWN_PREFIX = ".dsh-gc"
+RUN_ID = r"[0-9]{8}-[0-9]{6}-[0-9a-f]{4}"
+_STAGED = re.compile(rf"\{OWN_PREFIX}-{RUN_ID}\.tmp")
+
+
+def staged_name(run: str) -> str:
+    """Of a new file that is not yet verified."""
+    return f"{OWN_PREFIX}-{run}.tmp"
+
+
+def is_staged_name(name: str) -> bool:
+    return _STAGED.fullmatch(name) is not None
 
 
 def own_folder(home: str) -> str:

@@ -1,7 +1,7 @@
 """What a run really did."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message, in_english
@@ -26,8 +26,8 @@ class Failure(_ReleasedFailure):
         failure.message = message
         return failure
 
-    def __getnewargs__(self) -> tuple[str, Message]:
-        return self.path, self.message
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._make, (tuple(self),), vars(self)
 
     @property
     def code(self) -> Code:

@@ -5,7 +5,15 @@ from dataclasses import dataclass, field
 
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.host import Running, SessionTags
-from dsh_gc.model.nodes import FileObject, Image, Link, OtherRoot, Session, Spill, Staging, Variant
+from dsh_gc.model.nodes import (
+    Link,
+    Object,
+    OtherRoot,
+    Session,
+    Spill,
+    Staging,
+    Variant,
+)
 from dsh_gc.model.places import Places
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.trash import Trash, TrashedRun
@@ -13,7 +21,7 @@ from dsh_gc.model.trash import Trash, TrashedRun
 
 @dataclass
 class Store:
-    objects: list[Image | FileObject] = field(default_factory=list)
+    objects: list[Object] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     variants: list[Variant] = field(default_factory=list)
     staging: list[Staging] = field(default_factory=list)

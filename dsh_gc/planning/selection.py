@@ -26,7 +26,7 @@ class Selection(NamedTuple):
 def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) -> Selection:
     survey = mark.survey
     named, already_purged = _resolve(mark, lineage, purge.ids)
-    families = lineage.families(named if purge.ids else None)
+    families = lineage.families(named) if purge.ids else lineage.all_families
     orphans = set(orphaned(mark, families))
     if purge.orphaned_subagents:
         families = [family for family in families if family in orphans]

@@ -10,7 +10,7 @@ from dsh_gc.mark.graph import reach
 from dsh_gc.mark.holds import holds_on
 from dsh_gc.model.graph import Edge
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attachment, FileObject, Image, Root, Session, Spill, Stored
+from dsh_gc.model.nodes import Attachment, Image, Object, Root, Session, Spill, Stored
 from dsh_gc.model.plan import Skipped, Survivor
 from dsh_gc.model.settings import Purge
 
@@ -39,7 +39,7 @@ def surviving_files(
 ) -> Iterator[Survivor]:
     purged = set(sessions)
     for node in released.staying:
-        if isinstance(node, Image | FileObject | Spill):
+        if isinstance(node, Object | Spill):
             holders = [hold.root for hold in holds_on(mark, [node]) if hold.root not in purged]
             yield Survivor(
                 node,
@@ -48,9 +48,9 @@ def surviving_files(
             )
     if purge.logs_only:
         for node in released.going:
-            if isinstance(node, Image | FileObject | Spill):
+            if isinstance(node, Object | Spill):
                 yield Survivor(node, Message(Code.LOGS_ONLY))
-    digests = {node.digest for node in released.going if isinstance(node, Image | FileObject)}
+    digests = {node.digest for node in released.going if isinstance(node, Object)}
     for node, trashed in mark.survey.trash.stored.items():
         if isinstance(node, Attachment) and node.digest in digests:
             yield Survivor(node, Message(Code.COPY_IN_TRASH, run=trashed.journal.run))

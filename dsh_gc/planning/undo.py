@@ -13,14 +13,7 @@ def interrupted(runs: Iterable[TrashedRun]) -> list[Journal]:
     return [run.journal for run in runs if run.journal.state == State.OPEN]
 
 
-def runs_to_undo(runs: Sequence[TrashedRun], name: str | None) -> list[Journal]:
-    """Interrupted runs are put back first. If the latest is one of them, that is the undo."""
-    chosen = _choose(runs, name)
-    journals = [journal for journal in interrupted(runs) if journal is not chosen]
-    return [*journals, chosen] if chosen else journals
-
-
-def _choose(runs: Sequence[TrashedRun], name: str | None) -> Journal | None:
+def choose_run(runs: Sequence[TrashedRun], name: str | None) -> Journal | None:
     """The run that is named, or else the latest that has anything to undo."""
     if name is None:
         return next((run.journal for run in reversed(runs) if _can_be_undone(run)), None)

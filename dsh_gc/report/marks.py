@@ -71,9 +71,7 @@ def _next_step(summary: Summary, display: Display) -> Lines:
     if mark.refusals:
         return []
     if mark.survey.trash.interrupted == {Command.REPAIR}:
-        return [
-            f"A repair was interrupted. Next, finish it: {display.command('check', '--repair')}"
-        ]
+        return ["A repair was interrupted. Next, run the same check --repair again."]
     if mark.survey.trash.interrupted:
         undo = display.command("undo", scans=False)
         return [f"A run was interrupted. Next, put its files back: {undo}"]

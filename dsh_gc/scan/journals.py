@@ -12,9 +12,10 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.model.journal import Journal, Moved, State, journal_folder
 from dsh_gc.model.journal_format import decode
 from dsh_gc.model.nodes import Spill
+from dsh_gc.model.places import RUN_ID
 from dsh_gc.model.trash import TrashedRun
 
-_NAME = re.compile(r"([0-9]{8}-[0-9]{6}-[0-9a-f]{4})\.(open|kept|expiring)\.json")
+_NAME = re.compile(rf"({RUN_ID})\.(open|kept|expiring)\.json")
 
 
 def read_runs(home: str) -> tuple[list[TrashedRun], list[Problem]]:

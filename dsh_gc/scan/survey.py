@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 
 from dsh_gc.base.codes import Code
@@ -22,7 +23,7 @@ from dsh_gc.scan.journals import read_runs
 from dsh_gc.scan.roots import group_roots
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.spills import SpillFinder
-from dsh_gc.scan.trash import read_trash, trashed_digests
+from dsh_gc.scan.trash import read_trash, stray_sessions, trashed_digests
 from dsh_gc.scan.walk import Listing, is_ignored, list_roots
 
 _LISTINGS = 4  # a busy DSH changes some folder all the time, so listing again has to end
@@ -67,7 +68,10 @@ def take_survey(
     )
 
     listing, findings = _read_roots(settings, places, scanner)
-    store, trash = listed_store(), read_trash(settings.home, runs, scanner)
+    store, trash = listed_store(), read_trash(runs, scanner)
+    folders = [*places.session_roots, *listing.links]
+    strays = stray_sessions(settings, folders, runs, scanner, listing.problems)
+    trash = replace(trash, sessions=[*trash.sessions, *strays])
     sessions, others = group_roots(listing, findings, places.session_roots)
     holders: list[Holder] = [*sessions, *others, *trash.sessions]
     holders += [node for node in trash.stored if isinstance(node, Spill)]

@@ -6,17 +6,20 @@ from contextlib import suppress
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import describe, entries
+from dsh_gc.base.paths import ancestor, join
+from dsh_gc.base.problems import Problem
 from dsh_gc.dsh.spill import key_of
-from dsh_gc.model.journal import Moved, State, home_trash
+from dsh_gc.model.journal import VOLUME_TRASH, Moved, State, home_trash
 from dsh_gc.model.nodes import Attachment, FileObject, Findings, Image, Link, Session, Spill, Stored
+from dsh_gc.model.settings import Settings
 from dsh_gc.model.trash import Trash, Trashed, TrashedRun
 from dsh_gc.scan.journals import require_listed
 from dsh_gc.scan.roots import make_session
 from dsh_gc.scan.scanner import Scanner
-from dsh_gc.scan.walk import list_folders
+from dsh_gc.scan.walk import is_ignored, list_folders
 
 
-def read_trash(home: str, runs: Sequence[TrashedRun], scanner: Scanner) -> Trash:
+def read_trash(runs: Sequence[TrashedRun], scanner: Scanner) -> Trash:
     """What is wrong with a session or a spill file in the trash stops nothing."""
     require_listed(runs)
     stored: dict[Stored, Trashed] = {}
@@ -47,15 +50,34 @@ def read_trash(home: str, runs: Sequence[TrashedRun], scanner: Scanner) -> Trash
         for (journal, item), files in folders.items()
         if files
     ]
-    return Trash(runs, stored, [*sessions, *_stray_sessions(home, runs, scanner)])
+    return Trash(runs, stored, sessions)
 
 
-def _stray_sessions(home: str, runs: Sequence[TrashedRun], scanner: Scanner) -> Iterator[Session]:
-    """Those of a run whose journal is lost, or is from a newer release. They may yet come back."""
+def stray_sessions(
+    settings: Settings,
+    folders: Iterable[str],
+    runs: Sequence[TrashedRun],
+    scanner: Scanner,
+    problems: list[Problem],
+) -> Iterator[Session]:
+    """Those of a run whose journal is lost, or is from a newer release. They may yet come back.
+
+    `folders` are the session roots and the links that were followed: a trash may be beside each.
+    """
+    beside = {join(ancestor(os.path.realpath(folder), 1), VOLUME_TRASH) for folder in folders}
     known = {run.journal.run for run in runs}
-    for stray in (folder for folder in entries(home_trash(home)) if folder.name not in known):
-        for entry in entries(stray.path):
-            if entry.is_dir() and (files := list_folders([entry.path], home).roots):
+
+    def listed(folder: str) -> list[os.DirEntry[str]]:
+        try:
+            return [] if is_ignored(folder, settings) else entries(folder)
+        except OSError as error:
+            problems.append(Problem.unreadable(folder, error))
+            return []
+
+    trashes = (home_trash(settings.home), *sorted(beside))
+    for stray in (one for trash in trashes for one in listed(trash) if one.name not in known):
+        for entry in listed(stray.path):
+            if entry.is_dir() and (files := list_folders([entry.path], settings.home).roots):
                 findings = _readable(scanner.scan(files))
                 yield make_session(entry.path, files, findings, listed=False, run=stray.name)
 

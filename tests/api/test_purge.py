@@ -54,3 +54,10 @@ def test_only_a_surviving_damaged_log_is_a_refusal(home):
     write(damaged.log, damaged.log.read_bytes() + b"junk at the end")
     assert purged(home, other.id, code=3) == set()
     assert purged(home, damaged.id) == {damaged.log}
+
+
+def test_an_attachment_may_be_named_like_our_own_files(home):
+    file = home.file(".dsh-gc.toml")
+    session = home.session("Purged", file)
+    run(home, "check")
+    assert purged(home, session.id) == {session.log, file.path, file.object}

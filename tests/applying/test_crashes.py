@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -117,10 +118,6 @@ def undo(scene):
     return dsh_gc.undo(scene.home)
 
 
-def undo_the_archived(scene):
-    return undo_one(scene.home, max(scene.archived_ids))  # only a head's id starts with "session"
-
-
 def empty(scene):
     return collecting.empty_trash(scene.home, NOW)
 
@@ -165,7 +162,6 @@ JOBS = {
     "purge, again": (then(), purge, purge, assert_is_purged),
     "purge, undo": (then(), purge, undo, assert_all_is_back),
     "undo of a purge": (purge, undo, undo, assert_all_is_back),
-    "undo of one": (purge, undo_the_archived, undo, assert_all_is_back),
     "recovery of a purge": (killed(purge), purge, purge, assert_is_purged),
     "expiry of a purge": (purge, empty, empty, then(assert_is_purged, assert_trash_is_empty)),
 }
@@ -201,3 +197,24 @@ def test_nothing_live_is_lost_and_the_next_run_ends_right(tmp_path, brisk, job, 
         assert_nothing_live_is_gone(scene)
         assert follow(scene).is_complete, scene.home
         check(scene)
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("make_fault", FAULTS.values(), ids=FAULTS)
+def test_the_undo_of_one_conversation_never_brings_back_another(tmp_path, brisk, make_fault):
+    def prepare(path):
+        home = HomeBuilder(path)
+        image = home.image("shared.png")
+        one, other = (home.session(title, image) for title in ("One", "Other"))
+        home.register([one, other], archived=[one, other])
+        dsh_gc.apply(path, purge=ARCHIVED)
+        return SimpleNamespace(home=path, one=one, other=other, image=image)
+
+    for scene in at_every_step(tmp_path, make_fault, prepare, lambda s: undo_one(s.home, s.one.id)):
+        assert scene.image.path.exists() or not scene.one.log.exists()
+        assert sweep(scene).is_complete
+        assert not scene.other.log.exists()
+        assert undo(scene).is_complete
+        assert all(path.exists() for path in (scene.one.log, scene.other.log, scene.image.path))
+        registry = json.loads((scene.home / "storages/workspace.json").read_bytes())
+        assert set(registry["global"]["archivedSessionIds"]) == {scene.one.id, scene.other.id}

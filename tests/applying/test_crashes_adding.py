@@ -88,7 +88,9 @@ def test_no_log_is_without_its_image_and_an_undo_ends_right(
 ):
     for scene in at_every_step(tmp_path, make_fault, prepare, hit):
         assert scene.image.exists() or not scene.session.exists()
+        is_unfinished = any(scene.home.glob(f"{OWN}/journals/*.open.json"))
         assert undo(scene).is_complete
+        assert not (hit is add and is_unfinished and scene.session.exists())
         now = contents(scene.home)
         image, log = (
             now.pop(path.relative_to(scene.home).as_posix(), None)

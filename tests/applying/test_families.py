@@ -148,3 +148,25 @@ def test_no_session_is_back_before_its_attachments_and_no_purge_starts_meanwhile
         assert [one["code"] for one in failures] == ["system_error", "waits_for_attachments"]
         assert ask(home, "purge", other.id, "--apply", code=1)["code"] == "recovery_failed"
     assert (session.log.exists(), other.log.exists()) == (False, True)
+
+
+@pytest.mark.parametrize("then", ["undo", "another"])
+def test_an_unfinished_undo_of_one_conversation_does_not_override_the_next(
+    home, three, monkeypatch, then
+):
+    a, b, c = three[0]
+    with monkeypatch.context() as patch:
+        deny_renaming_to(patch, a.id)
+        undo_one(home.path, a.id)
+    receipt = dsh_gc.undo(home.path) if then == "undo" else undo_one(home.path, b.id)
+    assert receipt.is_complete
+    assert [one.log.exists() for one in (a, b, c)] == [True, True, then == "undo"]
+
+
+def test_a_conversation_that_is_back_already_is_a_usage_error_and_harms_no_other(home, three):
+    a, b, _ = three[0]
+    undo_one(home.path, a.id)
+    with pytest.raises(dsh_gc.UsageError):
+        undo_one(home.path, a.id)
+    run(home, "undo")
+    assert b.log.exists()

@@ -25,7 +25,13 @@ def test_a_journal_that_cannot_be_read_keeps_its_trash(home, session, wait):
     assert len(files(home.path / "plugin-data/dsh-gc/trash")) == 1
 
 
-def test_a_session_in_a_trash_without_a_usable_journal_still_holds_its_files(home):
+@pytest.mark.parametrize("is_elsewhere", [False, True])
+def test_a_session_in_a_trash_without_a_usable_journal_still_holds_its_files(
+    home, request, is_elsewhere
+):
+    if is_elsewhere:
+        sessions = home.path / "sessions"
+        sessions.symlink_to(shutil.move(sessions, request.getfixturevalue("other_volume")))
     image = home.image("a.png")
     run(home, "purge", home.session("Purged", image).id, "--logs-only", "--apply")
     (journal,) = home.path.glob(f"{OWN}/journals/*")
@@ -68,10 +74,10 @@ def test_a_trash_that_cannot_be_listed_stops_a_sweep_but_not_the_undo_of_another
     second = home.image("second.png")
     sweep(home)
     unreadable.chmod(0)
-    commands = (["sweep", "--apply"], ["undo"])
+    commands = (["sweep", "--apply"], ["undo", unreadable.name], ["undo"])
     results = [spawn(*one, "--home", home.path, prefix=as_ordinary_user()) for one in commands]
     unreadable.chmod(0o700)
-    assert ([result.returncode for result in results], second.path.exists()) == ([1, 0], True)
+    assert ([result.returncode for result in results], second.path.exists()) == ([1, 1, 0], True)
 
 
 def test_undo_tells_other_bytes_of_the_same_size_and_time_from_its_own(home):

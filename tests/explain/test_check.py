@@ -165,6 +165,6 @@ def test_a_killed_repair_leaves_nothing_that_passes_for_an_attachment(home, sess
         checking.repair(home.path, watcher=At("journalled", die_after_the_link))
     assert len(list(file.path.parent.iterdir())) == 1
     assert ask(home, "mark")["in_use"]["files"] == 2
-    assert "finish it: dsh-gc check --repair" in run(home, "mark").stdout
+    assert "the same check --repair again" in run(home, "mark").stdout
     run(home, "check", "--repair")
     assert list(file.path.parent.iterdir()) == [file.path]

@@ -98,9 +98,9 @@ def test_format_2_says_which_items_are_whose(home):
     plant(home, JOURNAL_2)
     new = write(home.path / "sessions/--p--/new/session.jsonl", b"{}\n")
     long = write(home.path / "sessions/--p--/long/session.jsonl", b"{}\n[]\n")
-    undo_one(home.path, "new")
+    undo_one(home.path, "new")  # what a finished run created stays
     assert (new.exists(), long.read_bytes(), (home.path / SPILL).exists()) == (
-        False,
+        True,
         b"{}\n",
         False,
     )

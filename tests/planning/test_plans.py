@@ -15,7 +15,7 @@ from dsh_gc.model.plan import NewFile, Source
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.written import Authorship, WrittenFile
 from dsh_gc.planning.sweep import plan_emptying, plan_sweep
-from dsh_gc.planning.undo import runs_to_undo
+from dsh_gc.planning.undo import choose_run
 from dsh_gc.planning.written import obstacle
 from tests.letters import HOME, HOUR, NOW, leaving, mark, name_of, path, purge, run
 
@@ -198,11 +198,10 @@ def test_any_one_doubt_leaves_a_written_file(change, code):
     assert obstacle(written("m")._replace(**change), {"theirs"}).code == code
 
 
-def test_undo_takes_interrupted_runs_first_and_then_the_latest_that_has_anything():
-    full = run("full")._replace(items=["an item"])
-    runs = [RUNS[3], run("older")._replace(items=["an item"]), full, run("empty"), RUNS[2]]
-    assert [journal.run for journal in runs_to_undo(runs, None)] == ["open", "full"]
-    assert [journal.run for journal in runs_to_undo([full, RUNS[3]], None)] == ["open"]
+def test_undo_takes_the_latest_run_that_has_anything_or_was_interrupted():
+    older, full = (run(name)._replace(items=["an item"]) for name in ("older", "full"))
+    assert choose_run([RUNS[3], older, full, run("empty"), RUNS[2]], None).run == "full"
+    assert choose_run([full, RUNS[3]], None).run == "open"
 
 
 def test_a_plans_id_covers_its_home_each_files_state_and_what_it_adds():
