@@ -53,10 +53,10 @@ class _Lister:
                 objects[entry.name] = file
                 self.store.objects.append(FileObject(file, entry.name))
         for folder, linked in self._fanned_out(link_tree):
-            digest = folder.name
+            digest, linked = folder.name, linked or is_link(folder)
             found = [e for e in self._entries(folder.path) if not is_staged_name(e.name)]
             for entry in found:
-                file = None if linked or is_link(folder) else self._regular(entry)
+                file = None if linked else self._regular(entry)
                 if file and _is_link_of(
                     file, entry.name, digest, objects.get(digest), len(found) == 1
                 ):

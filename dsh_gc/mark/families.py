@@ -96,15 +96,22 @@ class Release(NamedTuple):
 
 def release(mark: Mark, sessions: Collection[Session]) -> Release:
     held = reach(mark.graph, sessions, mark.strong)
+    going = removable(mark, _held_alone(mark, held))
+    return Release(going, _stored(mark, held.difference(going)))
+
+
+def _held_alone(mark: Mark, held: set[Node]) -> set[Node]:
+    """Of all that some sessions reach, what no other root does."""
+    graph = mark.graph
     entered_from_outside = (
         node
         for node in held
-        if not held.issuperset(mark.graph.predecessors(node))  # the quick answer, for most
-        and any(s not in held and s in mark.live for s in sources(mark.graph, node, mark.strong))
+        for source in graph.predecessors(node)
+        if source not in held
+        and source in mark.live
+        and graph.get_edge_data(source, node)["kind"] in mark.strong
     )
-    staying = reach(mark.graph, entered_from_outside, mark.strong)
-    going = removable(mark, held - staying)
-    return Release(going, _stored(mark, held.difference(going)))
+    return held - reach(graph, entered_from_outside, mark.strong)
 
 
 def removable(mark: Mark, nodes: set[Node]) -> list[Stored]:
@@ -129,5 +136,6 @@ def freed_by(
     mark: Mark, sessions: Sequence[Session], records: CacheRecords, logs_only: bool = False
 ) -> int:
     """What purging these sessions, and no others, would really free."""
-    going = [] if logs_only else release(mark, sessions).going
+    held = set() if logs_only else reach(mark.graph, sessions, mark.strong)
+    going = removable(mark, _held_alone(mark, held))
     return sum(freed_sizes([*own_files(sessions, records), *(node.file for node in going)]))

@@ -12,7 +12,7 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import is_log_name
 from dsh_gc.dsh.store import list_store
-from dsh_gc.dsh.variants import find_sources, measure_image
+from dsh_gc.dsh.variants import Size, find_sources, measure_image
 from dsh_gc.model.nodes import Attachment, Findings, Holder, Image, Session, Spill
 from dsh_gc.model.places import Places
 from dsh_gc.model.settings import Settings
@@ -143,15 +143,15 @@ def _paths(holder: Holder) -> Iterator[str]:
 def _variant_sources(store: Store, holders: Sequence[Holder], home: str) -> dict[str, str]:
     if not store.variants:
         return {}
-    files = {node.digest: node.file for node in store.objects if isinstance(node, Image)}
     findings = [found for holder in holders for found in holder.findings]
-    attached = [reference for found in findings for reference in found.attached]
-    sizes = {reference.digest: reference.size for reference in attached if reference.size}
-    named = {reference.digest for reference in attached}
-    named.update(digest for found in findings for digest in found.mentions() if digest in files)
+    sizes: dict[str, Size | None] = {digest: None for one in findings for digest in one.mentions()}
+    for found in findings:
+        for digest, _, _, size in found.attached:
+            if size or digest not in sizes:
+                sizes[digest] = size
     images = {
-        digest: (sizes.get(digest) or measure_image(file.path), file.size)
-        for digest, file in files.items()
-        if digest in named
+        node.digest: (sizes[node.digest] or measure_image(node.file.path), node.file.size)
+        for node in store.objects
+        if node.digest in sizes and isinstance(node, Image)
     }
     return find_sources(store.variants, images, home)
