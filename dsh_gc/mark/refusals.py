@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.model.nodes import Root
 from dsh_gc.model.survey import Survey
@@ -24,7 +25,10 @@ def judge(survey: Survey) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
 
 
 def _absent_logs(survey: Survey) -> Iterator[Problem]:
-    roots: list[Root] = [*survey.sessions, *survey.trash.sessions, *survey.others]
+    # A trash on another volume may be shared, and one without a journal another home's.
+    runs, home = {run.journal.run for run in survey.trash.runs}, survey.settings.home
+    trashed = (s for s in survey.trash.sessions if s.run in runs or is_inside(s.path, home))
+    roots: list[Root] = [*survey.sessions, *trashed, *survey.others]
     has_logs = any(found.holds_logs for root in roots for found in root.findings)
     if (survey.store.objects or survey.store.links) and not has_logs:
         message = Message(Code.NO_LOGS)

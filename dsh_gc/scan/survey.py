@@ -69,7 +69,7 @@ def take_survey(
 
     listing, findings = _read_roots(settings, places, scanner)
     store, trash = listed_store(), read_trash(runs, scanner)
-    folders = [*places.session_roots, *listing.links]
+    folders = [*places.session_roots, *filter(os.path.isdir, listing.links)]
     strays = stray_sessions(settings, folders, runs, scanner, listing.problems)
     trash = replace(trash, sessions=[*trash.sessions, *strays])
     sessions, others = group_roots(listing, findings, places.session_roots)

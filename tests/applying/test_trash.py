@@ -6,7 +6,18 @@ import shutil
 import pytest
 
 from dsh_gc.sample.builder import write
-from tests.support import OWN, as_ordinary_user, ask, files, posix_only, run, spawn, sweep, swept
+from tests.support import (
+    OWN,
+    as_ordinary_user,
+    ask,
+    files,
+    linux_only,
+    posix_only,
+    run,
+    spawn,
+    sweep,
+    swept,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -89,3 +100,24 @@ def test_undo_tells_other_bytes_of_the_same_size_and_time_from_its_own(home):
     assert [path.read_bytes() for path in files(home.path / OWN / "trash").values()] == [
         image.content
     ]
+
+
+@posix_only
+def test_a_session_in_another_homes_trash_does_not_vouch_for_this_homes_logs(home, tmp_path):
+    image = home.image("needed.png")
+    home.session("Of another home").move(tmp_path / "volume/.dsh-gc-trash/20260101-000000-0000/0")
+    shutil.rmtree(home.path / "sessions")
+    (tmp_path / "volume/unmounted").mkdir()
+    (home.path / "sessions").symlink_to(tmp_path / "volume/unmounted")
+    assert [one["code"] for one in sweep(home, code=3)["refusals"]] == ["no_logs"]
+    assert image.path.exists()
+
+
+@linux_only
+def test_no_trash_is_looked_for_beside_a_linked_file(home, tmp_path):
+    home.session("Stays")
+    (home.path / ".env").symlink_to(write(tmp_path / "secret/env", b""))
+    (tmp_path / "secret").chmod(0)
+    result = spawn("mark", "--home", home.path, prefix=as_ordinary_user())
+    (tmp_path / "secret").chmod(0o700)
+    assert result.returncode == 0, result.stderr
