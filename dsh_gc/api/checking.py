@@ -13,6 +13,7 @@ from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, plain
+from dsh_gc.base.problems import Problem
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.check import find_damage, nearby_copies
 from dsh_gc.model.answers import Check, Repaired
@@ -56,12 +57,12 @@ def repair(
         # Other interrupted runs can wait: putting back a purge would need DSH to be stopped.
         repairs = [one for one in interrupted(situation.runs) if one.command is Command.REPAIR]
         before = find_damage(run.mark(run.recover(situation, repairs)), read_data)
-        copies = _find_copies(before, sources)
+        copies = _find_copies(before, sources, run.receipt.warnings)
         references = _references_to(copies, before)
         present = digests_at(path for one in references for _, path in places_of(before.mark, one))
         plan = plan_repair(before.mark, references, copies, present)
         if plan.is_empty and not repairs:
-            return before
+            return replace(before, warnings=run.receipt.warnings)
         run.apply(plan)
         if run.receipt.interrupted:
             raise KeyboardInterrupt
@@ -69,16 +70,19 @@ def repair(
     return _with_outcome(after, run.receipt, references, copies)
 
 
-def _find_copies(damaged: Check, sources: Sequence[str]) -> dict[str, Source]:
-    digests = {damage.reference.digest for damage in damaged.damage}
+def _find_copies(
+    damaged: Check, sources: Sequence[str], warnings: list[Problem]
+) -> dict[str, Source]:
+    digests = {reference.digest for reference in damaged.wanted}
     nearby = [node.file.path for node in nearby_copies(damaged.mark, digests)]
-    return find_copies(digests, [*nearby, *map(absolute, sources)])
+    strays = [stray.folder.path for stray in damaged.mark.survey.trash.strays]
+    return find_copies(digests, [*nearby, *strays, *map(absolute, sources)], warnings)
 
 
 def _references_to(copies: Mapping[str, Source], damaged: Check) -> list[Attached]:
     """In the order of their copies, so that each zip is opened once."""
     order = {digest: position for position, digest in enumerate(copies)}
-    references = {damage.reference for damage in damaged.damage if damage.reference.digest in order}
+    references = (one for one in damaged.wanted if one.digest in order)
     return sorted(references, key=lambda one: (order[one.digest], one.name))
 
 

@@ -1,17 +1,21 @@
 """`sweep`, `purge` and `trash empty`: their previews, and their runs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.run import Run
+from dsh_gc.applying.receipt import new_receipt, save_receipt
 from dsh_gc.base.codes import Code
-from dsh_gc.base.errors import RefusedError, os_errors
+from dsh_gc.base.errors import RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.base.problems import Problem
+from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
+from dsh_gc.explain.dead import dead_entries
 from dsh_gc.mark.families import Lineage
 from dsh_gc.model.commands import Command
 from dsh_gc.model.families import members
@@ -19,7 +23,7 @@ from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.plan import Plan
 from dsh_gc.model.receipt import Receipt
-from dsh_gc.model.settings import Options, Purge
+from dsh_gc.model.settings import Options, Purge, Settings
 from dsh_gc.model.survey import Survey
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.model.written import Workspaces
@@ -27,13 +31,15 @@ from dsh_gc.planning.purge import plan_purge
 from dsh_gc.planning.selection import select
 from dsh_gc.planning.sweep import plan_emptying, plan_sweep
 from dsh_gc.planning.written import obstacle
+from dsh_gc.scan.volumes import obstacles
 from dsh_gc.scan.written import inspect_written, paths_written_by
 
 
 def plan(mark: Mark, purge: Purge | None = None, *, host: Host = STOPPED_DSH) -> Plan:
     """What a sweep, or this purge, would do. Nothing in the home changes."""
     with os_errors():
-        return _plan_purge(mark, purge, host) if purge else plan_sweep(mark)
+        planned = _plan(mark, purge, host)
+        return replace(planned, warnings=(*planned.warnings, *obstacles(planned)))
 
 
 def apply(
@@ -47,8 +53,8 @@ def apply(
 ) -> Receipt:
     """Sweep a home, or purge it. The plan is made afresh under the lock; `plan_id` pins it."""
     command = Command.PURGE if purge else Command.SWEEP
-    run = Run(command, load_settings(home, options), host, watcher or Watcher())
-    return run.collect(partial(plan, purge=purge, host=host), plan_id)
+    run = Run(command, _settings(command, home, options), host, watcher or Watcher())
+    return run.collect(partial(_plan, purge=purge, host=host), plan_id)
 
 
 def plan_empty_trash(mark: Mark) -> Plan:
@@ -63,8 +69,23 @@ def empty_trash(
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
 ) -> Receipt:
-    run = Run(Command.EMPTY_TRASH, load_settings(home, options), host, watcher or Watcher())
+    settings = _settings(Command.EMPTY_TRASH, home, options)
+    run = Run(Command.EMPTY_TRASH, settings, host, watcher or Watcher())
     return run.collect(plan_emptying, plan_id)
+
+
+def _settings(command: Command, home: PathLike | None, options: Options | None) -> Settings:
+    """A broken `config.toml` fails every unattended run, so that leaves a receipt too."""
+    found = find_home(home)
+    try:
+        return load_settings(home, options)
+    except UsageError as error:
+        save_receipt(found, new_receipt(command), error)
+        raise
+
+
+def _plan(mark: Mark, purge: Purge | None, host: Host) -> Plan:
+    return _plan_purge(mark, purge, host) if purge else plan_sweep(mark, dead_entries(mark, host))
 
 
 def _plan_purge(mark: Mark, purge: Purge, host: Host) -> Plan:

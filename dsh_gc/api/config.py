@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
-from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.filesystem import absolute, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, can_be_path, plain
 from dsh_gc.base.problems import reason
@@ -23,19 +23,27 @@ CONFIG_FORMAT = 1
 def load_settings(home: PathLike | None, options: Options | None) -> Settings:
     found = find_home(home)
     given = {k: v for k, v in vars(options or Options()).items() if v is not None}
-    config = _read_config(os.path.join(own_folder(found), "config.toml"))
+    config = _read_config(found)
     values = config | given
-    for name in ("roots", "spill_roots", "ignore"):
+    for name in ("roots", "spill_roots", "ignore", "trust"):
         if isinstance(given[name], str):
             raise UsageError(Message(Code.LIST_NEEDED, name=f"Options.{name}"))
     for name in ("roots", "spill_roots"):
-        stored = [os.path.join(plain(found), os.path.expanduser(p)) for p in config.get(name, ())]
-        values[name] = tuple(absolute(os.path.expanduser(p)) for p in (*stored, *given[name]))
-    values["ignore"] = (*config.get("ignore", ()), *given["ignore"])
+        values[name] = _paths(config.get(name, ()), found) + _paths(given[name], "")
+    for name in ("ignore", "trust"):
+        values[name] = (*config.get(name, ()), *given[name])
     settings = Settings(home=found, **values)
     if min(settings.grace, settings.keep) < timedelta(0):
         raise UsageError(Message(Code.NEGATIVE_DURATION))
     return settings
+
+
+def configured_roots(home: str) -> tuple[str, ...]:
+    return _paths(_read_config(home).get("roots", ()), home)
+
+
+def _paths(paths: Iterable[PathLike], start: str) -> tuple[str, ...]:
+    return tuple(absolute(os.path.join(plain(start), os.path.expanduser(one))) for one in paths)
 
 
 def _texts(value: object) -> list[str]:
@@ -73,13 +81,16 @@ _KEYS: dict[str, tuple[str, Callable[[object], object]]] = {
     "keep": ("keep", _duration),
     "ignore-mentions": ("ignore_mentions", _switch),
     "all-caches": ("all_caches", _switch),
+    "all-temp": ("all_temp", _switch),
+    "trust": ("trust", _texts),
     "salvage": ("salvage", _switch),
     "trust-roots": ("trust_roots", _switch),
     "jobs": ("jobs", _count),
 }
 
 
-def _read_config(path: str) -> dict[str, Any]:
+def _read_config(home: str) -> dict[str, Any]:
+    path = os.path.join(own_folder(home), "config.toml")
     if not os.path.lexists(path):
         return {}
     table = _read_toml(path)
@@ -104,7 +115,7 @@ def _read_toml(path: str) -> dict[str, Any]:
     import tomllib
 
     try:
-        with open(path, encoding="utf-8-sig") as file:
+        with open(path, encoding="utf-8-sig", opener=regular) as file:
             text = file.read()
         return tomllib.loads(text)
     except OSError as error:

@@ -20,12 +20,9 @@ def why(mark: Mark, query: str, *, host: Host = STOPPED_DSH) -> Answer:
 
 
 def usage(mark: Mark, *, by_project: bool = False, host: Host = STOPPED_DSH) -> Usage:
-    from dsh_gc.explain.retained import rank_conversations, rank_projects
-    from dsh_gc.explain.space import measure_space
+    from dsh_gc.explain.usage import account
 
-    records = host.cache_records(mark.survey.places)
-    ranking = rank_projects(mark, records) if by_project else rank_conversations(mark, records)
-    return Usage(mark, measure_space(mark), ranking)
+    return account(mark, by_project, host)
 
 
 def gallery(mark: Mark) -> Gallery:

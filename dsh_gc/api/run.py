@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from dsh_gc.api.marking import take_mark
+from dsh_gc.api.places import places_for
 from dsh_gc.applying.interrupt import deferred_interrupt
 from dsh_gc.applying.lock import exclusive
 from dsh_gc.applying.receipt import new_receipt, save_receipt
@@ -13,8 +14,8 @@ from dsh_gc.applying.run import carry_out
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import is_disk_full
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.places import find_places
 from dsh_gc.model.commands import Command
 from dsh_gc.model.host import Running
 from dsh_gc.model.journal import Journal
@@ -44,7 +45,7 @@ class Run:
         """A sweep, a purge or an emptying of the trash. Only their planners differ."""
         if plan_id is not None and len(plan_id) < _SHORTEST_PLAN_ID:
             raise UsageError(Message(Code.PLAN_ID_TOO_SHORT, least=_SHORTEST_PLAN_ID))
-        with self.lock() as situation:
+        with self._recording_failure(), self.lock() as situation:
             situation = self.recover(situation, interrupted(situation.runs))
             mark = self.mark(situation)
             mark = self.rescue(mark)
@@ -55,7 +56,7 @@ class Run:
 
     @contextmanager
     def lock(self) -> Iterator[Situation]:
-        places = find_places(self._settings.home)
+        places = places_for(self._settings)
         with os_errors(), exclusive(places):
             yield self._look_up(places)
 
@@ -88,7 +89,7 @@ class Run:
         return mark
 
     def mark_again(self) -> Mark:
-        return self.mark(self._look_up(find_places(self._settings.home)))
+        return self.mark(self._look_up(places_for(self._settings)))
 
     def rescue(self, mark: Mark) -> Mark:
         """Put back what is referenced again. That removes nothing, so no refusal stops it."""
@@ -117,12 +118,28 @@ class Run:
         except Error as error:
             if receipt.deleted_files:
                 error.add_postscript(Message(Code.ONLY_DERIVED_DELETED, bytes=receipt.freed_bytes))
-                save_receipt(home, receipt)
+            raise
+        except OSError as error:
+            if is_disk_full(error) and plan.command is not Command.REPAIR:
+                raise Error(Message(Code.DISK_FULL)) from error
             raise
         if receipt.expired_runs:
             for path in index.drop_vanished(home):
                 receipt.fail(path, Message(Code.INDEX_NOT_DELETED))
         save_receipt(home, receipt)
+
+    @contextmanager
+    def _recording_failure(self) -> Iterator[None]:
+        """A weekly run that has been refusing for months must be visible afterwards."""
+        try:
+            with os_errors():
+                yield
+        except UsageError:  # someone is at the keyboard
+            raise
+        except (Error, KeyboardInterrupt) as error:
+            ending = error if isinstance(error, Error) else Error(Message(Code.INTERRUPTED))
+            save_receipt(self._settings.home, self.receipt, ending)
+            raise
 
     def _roll_back(
         self, situation: Situation, journals: Sequence[Journal], watcher: Watcher

@@ -15,7 +15,7 @@ from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import generation
 from dsh_gc.model.journal import Append, Creation, Journal
 from dsh_gc.model.places import staged_name
-from dsh_gc.model.plan import NewFile
+from dsh_gc.model.plan import NewFile, Source
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.scan.copies import SourceReader
 
@@ -62,7 +62,8 @@ def _create(new: NewFile, staged: str, reader: SourceReader) -> None:
     disk.make_folder(os.path.dirname(staged))
     try:
         if not (new.link_to and _link(new.link_to, staged)):
-            disk.write_new(staged, reader.read(new.source), creation.mode)
+            source = Source(new.link_to) if new.link_to else new.source
+            disk.write_new(staged, reader.read(source), creation.mode)
             if content_digest(staged) != creation.digest:
                 raise ObstacleError(Message(Code.SOURCE_CHANGED))
         if os.path.lexists(creation.path):

@@ -67,11 +67,15 @@ def delete_file(path: str) -> int:
 def delete_entry(entry: os.DirEntry[str], freed: Callable[[int], None]) -> None:
     """Delete a file or a whole folder. A link goes, and what it leads to stays."""
     if entry.is_dir(follow_symlinks=False) and not is_link(entry):
-        for child in entries(entry.path):
-            delete_entry(child, freed)
-        _patiently(os.rmdir, entry.path)
+        delete_folder(entry.path, freed)
     else:
         freed(delete_file(entry.path))
+
+
+def delete_folder(path: str, freed: Callable[[int], None]) -> None:
+    for child in entries(path):
+        delete_entry(child, freed)
+    _patiently(os.rmdir, path)
 
 
 def make_folder(path: str, mode: int = 0o700) -> None:
@@ -90,7 +94,7 @@ def remove_if_empty(folder: str) -> None:
 
 def sync_folder(folder: str) -> None:
     with suppress(OSError):  # Windows and some network drives cannot
-        descriptor = os.open(folder, os.O_RDONLY)
+        descriptor = os.open(folder, os.O_RDONLY | getattr(os, "O_DIRECTORY", 0))
         try:
             os.fsync(descriptor)
         finally:
@@ -113,13 +117,13 @@ def write_new(path: str, chunks: Iterable[bytes], mode: int) -> None:
         raise
 
 
-def write_atomically(path: str, content: bytes) -> None:
+def write_atomically(path: str, chunks: Iterable[bytes]) -> None:
     """Readers see the old content or the new, and a power cut leaves one of them whole."""
     path = os.path.realpath(path)
     folder = os.path.dirname(path)
     staged = discard_staged(folder)
     mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else 0o600
-    write_new(staged, [content], mode)
+    write_new(staged, chunks, mode)
     _patiently(os.replace, staged, path)
     sync_folder(folder)
 

@@ -1,4 +1,4 @@
-"""Renaming a plan's files into the trash."""
+"""Taking a plan's files and entries out of their places."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -15,9 +15,10 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import LOCK_NAME
+from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.journal import Moved
 from dsh_gc.model.nodes import Session
-from dsh_gc.model.plan import PurgedFamily, Removal
+from dsh_gc.model.plan import WRITTEN_FILE, Plan, PurgedFamily, Removal
 from dsh_gc.model.receipt import Receipt
 
 
@@ -108,3 +109,24 @@ def _move_session(session: Session, item: Moved, guard: ChangeGuard, host: Host)
     if not had_lock and os.path.lexists(lock := os.path.join(item.trashed, LOCK_NAME)):
         with suppress(OSError):
             disk.delete_file(lock)  # taking the lease made it
+
+
+def files_to_go(plan: Plan, staying: Sequence[PurgedFamily]) -> list[Removal]:
+    """All that does not go with a family, and that no family needs which could not go."""
+    spared = {path for purged in plan.purged for path in purged.records}
+    spared.update(*(purged.needs for purged in staying))
+    # A call of theirs that has no result may have had a hand in any written file.
+    passed_over = (Session.kind, WRITTEN_FILE) if staying else (Session.kind,)
+    return [one for one in plan.moves if one.kind not in passed_over and one.path not in spared]
+
+
+def entries_to_go(plan: Plan, receipt: Receipt) -> list[StorageEntry]:
+    gone = set(receipt.purged_sessions)
+    return [entry for entry in plan.entries if entry.session in gone or not plan.purged]
+
+
+def remove_entries(entries: Sequence[StorageEntry], host: Host, receipt: Receipt) -> None:
+    host.remove(entries)
+    for entry in entries:
+        if entry.size:
+            receipt.count_deletion(entry.size)

@@ -6,10 +6,11 @@ import time
 
 from dsh_gc.applying import disk
 from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import Error, RefusedError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.model.commands import Command
-from dsh_gc.model.places import own_folder
+from dsh_gc.model.places import receipt_folder
 from dsh_gc.model.receipt import Receipt
 
 FORMAT = 1
@@ -19,8 +20,8 @@ def new_receipt(command: Command) -> Receipt:
     return Receipt(command, f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
 
 
-def save_receipt(home: str, receipt: Receipt) -> None:
-    """Only numbers are stored: a receipt outlives the trash, and names can be secrets."""
+def save_receipt(home: str, receipt: Receipt, error: Error | None = None) -> None:
+    """Only numbers and codes are stored: a receipt outlives the trash, and names can be secrets."""
     document = {
         "format": FORMAT,
         "run": receipt.run,
@@ -38,11 +39,16 @@ def save_receipt(home: str, receipt: Receipt) -> None:
         "failures": len(receipt.failures),
         "interrupted": receipt.interrupted,
     }
-    path = os.path.join(own_folder(home), "receipts", receipt.run + ".json")
+    if error:
+        problems = error.problems if isinstance(error, RefusedError) else ()
+        refusals = sorted({problem.code for problem in problems})
+        document |= {"error": error.code, "exit_code": error.exit_code, "refusals": refusals}
+    path = os.path.join(receipt_folder(home), receipt.run + ".json")
     try:
         disk.make_folder(os.path.dirname(path))
-        disk.write_atomically(path, json.dumps(document, indent=2).encode() + b"\n")
-    except OSError as error:
-        receipt.warnings.append(
-            Problem(Cause.WARNING, path, Message(Code.RECEIPT_NOT_WRITTEN, why=reason(error)))
-        )
+        # Staged under a name of its own: a run that was locked out leaves one too.
+        disk.write_new(path + ".tmp", [json.dumps(document, indent=2).encode(), b"\n"], 0o600)
+        disk.rename(path + ".tmp", path)
+    except OSError as obstacle:
+        message = Message(Code.RECEIPT_NOT_WRITTEN, why=reason(obstacle))
+        receipt.warnings.append(Problem(Cause.WARNING, path, message))

@@ -13,18 +13,18 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import ObstacleError, reason
+from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import generation, session_folders, session_id
+from dsh_gc.model.commands import Command
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.journal import Journal, Moved, State
-from dsh_gc.model.nodes import Session, Variant
+from dsh_gc.model.nodes import CACHE_RECORD, Session, Variant
 from dsh_gc.model.places import Places
-from dsh_gc.model.plan import CACHE_RECORD
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.trash import Trashed
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.scan.journals import in_trash
+from dsh_gc.scan.journals import in_trash, lost
 
 
 def put_back(wanted: Iterable[Trashed], receipt: Receipt) -> set[str]:
@@ -92,13 +92,31 @@ def roll_back(
             receipt.fail(item.origin, Message(Code.WAITS_FOR_ATTACHMENTS))
     watcher.reached("sessions back")
 
-    left = {_id(item) for item in part.moves if item.kind == Session.kind and not _is_back(item)}
-    is_done &= _restore_entries([e for e in part.entries if e.session not in left], host, receipt)
+    left = in_trash(part)
+    gone = lost(part, left)
+    _report(gone, receipt)
+    waiting = _restore_entries(part, left, gone, host, receipt)
     is_done &= take_back(part, host, receipt)
-    if is_done and not close_if_empty(rest := journal.after_undoing(part, left)):
-        write_journal(rest)
-        return set_state(rest, State.FINISHED)
-    return None
+    if not is_done or waiting is None:
+        receipt.unfinished_runs.append(journal.run)
+        return None
+    rest = journal.after_undoing(part, left, waiting)
+    if left or waiting:
+        receipt.unfinished_runs.append(journal.run)
+    if close_if_empty(rest):
+        return None
+    write_journal(rest)
+    return set_state(rest, State.FINISHED)
+
+
+def _report(gone: Iterable[Moved], receipt: Receipt) -> None:
+    """This fails an undo. Another job, which only came across the run, can go on."""
+    message = Message(Code.LOST_FROM_TRASH)
+    for item in gone:
+        if receipt.command is Command.UNDO:
+            receipt.fail(item.origin, message)
+        else:
+            receipt.warnings.append(Problem(Cause.WARNING, item.origin, message))
 
 
 def _restore_all(journal: Journal, items: Iterable[Moved], receipt: Receipt) -> bool:
@@ -151,16 +169,19 @@ def _without_duplicates(
     return free
 
 
-def _restore_entries(removed: list[StorageEntry], host: Host, receipt: Receipt) -> bool:
-    failures = host.restore(removed)
+def _restore_entries(
+    part: Journal, left: Iterable[Moved], gone: Iterable[Moved], host: Host, receipt: Receipt
+) -> list[StorageEntry] | None:
+    """Returns those that must wait, or None if something failed that trying again may cure."""
+    trashed, never_back = _session_ids(left), _session_ids(gone)
+    wanted = [entry for entry in part.entries if entry.session not in never_back]
+    failures = host.restore([entry for entry in wanted if entry.session not in trashed])
     for path, why in failures.items():
         receipt.fail(path, why)
-    return not any(isinstance(why, OSError) for why in failures.values())
+    if any(isinstance(why, OSError) for why in failures.values()):
+        return None
+    return [entry for entry in wanted if entry.session in trashed or entry.storage in failures]
 
 
-def _id(item: Moved) -> str:
-    return session_id(os.path.basename(item.origin))
-
-
-def _is_back(item: Moved) -> bool:
-    return os.path.lexists(item.origin) and not os.path.lexists(item.trashed)
+def _session_ids(items: Iterable[Moved]) -> set[str]:
+    return {session_id(os.path.basename(one.origin)) for one in items if one.kind == Session.kind}

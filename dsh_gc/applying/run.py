@@ -9,29 +9,39 @@ the object back. And if the reference is logged later still, the next run does t
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Event
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.additions import add
+from dsh_gc.applying.in_place import InPlace
 from dsh_gc.applying.interrupt import deferred_interrupt
-from dsh_gc.applying.moves import ChangeGuard, Move, move_families, move_files
+from dsh_gc.applying.moves import (
+    ChangeGuard,
+    Move,
+    entries_to_go,
+    files_to_go,
+    move_families,
+    move_files,
+    remove_entries,
+)
 from dsh_gc.applying.restore import put_back, roll_back
 from dsh_gc.applying.trash import close_if_empty, expire, open_run, set_state
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError
 from dsh_gc.base.filesystem import is_unchanged
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import reason
+from dsh_gc.base.problems import is_disk_full, reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.model import margins
+from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Journal, State, journal_folder
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Session
-from dsh_gc.model.plan import CACHE_RECORD, WRITTEN_FILE, Plan
+from dsh_gc.model.plan import Plan
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.journals import in_trash
+from dsh_gc.scan.volumes import has_room
 
 
 def carry_out(
@@ -46,7 +56,7 @@ def carry_out(
         steps = _Steps(plan, mark_again, host, receipt, watcher, stop)
         steps.free_space()
         if plan.needs_journal and not stop.is_set():
-            steps.change_under_journal()
+            steps.change()
         receipt.interrupted = stop.is_set()
 
 
@@ -82,14 +92,27 @@ class _Steps:
                 expire(run.journal, receipt, self.stop)
         self.guard.accept(siblings)
 
-    def change_under_journal(self) -> None:
-        survey, receipt = self.plan.mark.survey, self.receipt
+    def change(self) -> None:
+        """Under a journal, unless there is no room for one and nothing is to be kept anyway."""
+        plan, receipt = self.plan, self.receipt
+        settings = plan.mark.survey.settings
+        can_do_without = not settings.keep and plan.command is not Command.REPAIR
+        in_place = InPlace(plan, self.mark_again, self.host, receipt, self.guard, self.stop)
+        if can_do_without and not has_room(plan):
+            return in_place.delete()
         try:
-            journal, moves = open_run(self.plan, receipt)
+            journal, moves = open_run(plan, receipt)
         except OSError as error:
-            folder = journal_folder(survey.settings.home)
-            receipt.fail(folder, Message(Code.JOURNAL_NOT_WRITTEN, why=reason(error)))
-            return
+            if can_do_without and is_disk_full(error):
+                return in_place.delete()
+            message = Message(Code.JOURNAL_NOT_WRITTEN, why=reason(error))
+            if is_disk_full(error) and plan.command is not Command.REPAIR:
+                message = Message(Code.NO_ROOM_FOR_JOURNAL, why=reason(error))
+            return receipt.fail(journal_folder(settings.home), message)
+        return self._change_under(journal, moves)
+
+    def _change_under(self, journal: Journal, moves: list[Move]) -> None:
+        survey, receipt = self.plan.mark.survey, self.receipt
         try:
             self.watcher.reached("journalled")
             add(journal, self.plan.new_files, self.host, receipt, self.stop)
@@ -105,18 +128,16 @@ class _Steps:
         if finished and not survey.settings.keep and journal.run not in stuck:
             expire(finished, receipt, self.stop)
         trashed = in_trash(journal)
+        has_entries = finished and journal.entries and survey.settings.keep
         receipt.trashed_files = len(trashed)
         receipt.trashed_bytes = sum(item.frees for item in trashed)
-        receipt.keep_until = journal.keep_until if trashed else None
+        receipt.keep_until = journal.keep_until if trashed or has_entries else None
 
     def _move(self, moves: list[Move]) -> None:
         plan = self.plan
         staying = move_families(plan.purged, moves, self.guard, self.host, self.receipt, self.stop)
-        needed = {path for purged in staying for path in purged.needs}
-        passed_over = {Session.kind, CACHE_RECORD}
-        if staying:  # a call of theirs that has no result may have had a hand in any written file
-            passed_over.add(WRITTEN_FILE)
-        files = (m for m in moves if m.item.kind not in passed_over and m.item.origin not in needed)
+        going = {removal.path for removal in files_to_go(plan, staying)}
+        files = (move for move in moves if move.item.origin in going)
         # A purge stops only between families: one that has gone takes its files along.
         move_files(files, self.guard, self.receipt, Event() if plan.purged else self.stop)
 
@@ -130,8 +151,9 @@ class _Steps:
 
     def _commit(self, journal: Journal) -> Journal | None:
         """Returns the journal, unless there is nothing to undo after all."""
-        gone = set(self.receipt.purged_sessions)
-        self.host.remove([entry for entry in journal.entries if entry.session in gone])
+        removed = entries_to_go(self.plan, self.receipt)
+        remove_entries(removed, self.host, self.receipt)
         for folder in journal.folder_modes:
             disk.remove_if_empty(folder)
-        return None if close_if_empty(journal) else set_state(journal, State.FINISHED)
+        is_closed = close_if_empty(replace(journal, entries=removed))
+        return None if is_closed else set_state(journal, State.FINISHED)

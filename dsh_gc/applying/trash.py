@@ -4,49 +4,41 @@ import os
 import stat
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from threading import Event
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.additions import require_room
 from dsh_gc.applying.moves import Move
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import entries, resolves_inside
+from dsh_gc.base.filesystem import entries, is_users_own
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import ancestor
+from dsh_gc.base.problems import is_disk_full
 from dsh_gc.model.journal import VOLUME_TRASH, Journal, Moved, State, home_trash
 from dsh_gc.model.journal_format import encode
 from dsh_gc.model.margins import nanoseconds
-from dsh_gc.model.nodes import Link, Spill
-from dsh_gc.model.plan import Plan, Removal
+from dsh_gc.model.plan import Plan
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.scan.journals import in_trash, unplugged_trash
+from dsh_gc.scan.volumes import Trashes
 
 
 def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
     """Write and sync the journal. Nothing has moved yet."""
     survey = plan.mark.survey
     home = survey.settings.home
-    disk.make_folder(main_trash := home_trash(home))
-    home_device = os.stat(main_trash).st_dev
-    beside: dict[tuple[str, int], str | None] = {}
+    disk.make_folder(home_trash(home))
+    trashes, is_safe = Trashes(survey.places), cache(_make_private)
     moves: list[Move] = []
     for move in plan.moves:
-        trash: str | None = main_trash
-        if move.files[0].device != home_device:
-            key = (os.path.dirname(move.path), move.depth)
-            if key not in beside:
-                beside[key] = _trash_beside(move, survey.places.session_roots)
-            trash = beside[key]
-        if trash is None:
+        if (trash := trashes.of(move)) and is_safe(trash):
+            trashed = f"{trash}{os.sep}{receipt.run}{os.sep}{len(moves)}"
+            moves.append(Move(move, Moved(move.kind, move.path, trashed, move.frees)))
+        else:
             receipt.fail(move.path, Message(Code.NO_PLACE_FOR_TRASH))
-            continue
-        trashed = f"{trash}{os.sep}{receipt.run}{os.sep}{len(moves)}"
-        moves.append(Move(move, Moved(move.kind, move.path, trashed, move.frees)))
 
     modes = {}
-    for folder in {
-        os.path.dirname(m.path) for m in plan.moves if m.kind in (Link.kind, Spill.kind)
-    }:
+    for folder in plan.folders:
         with suppress(OSError):
             modes[folder] = stat.S_IMODE(os.stat(folder).st_mode)
     journal = Journal(
@@ -67,26 +59,26 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
     require_room(journal)
     write_journal(journal)
     for folder in journal.folders:
-        with suppress(OSError):  # then each move into it fails, and is reported
+        try:
             disk.make_folder(folder)
+        except OSError as error:  # otherwise each move into it fails, and is reported
+            if is_disk_full(error):
+                close_if_empty(replace(journal, entries=(), appends=()))
+                raise
     return journal, moves
 
 
-def _trash_beside(move: Removal, session_roots: list[str]) -> str | None:
-    """A place on the file's own volume. In a session root, a trash would break DSH's list."""
-    folder = ancestor(os.path.realpath(move.path), move.depth)
-    while any(resolves_inside(folder, root) for root in session_roots):
-        if folder == (folder := os.path.dirname(folder)):
-            return None
-    with suppress(OSError):
-        if os.stat(folder).st_dev == move.files[0].device:
-            return os.path.join(folder, VOLUME_TRASH)
-    return None
+def _make_private(trash: str) -> bool:
+    """In a shared folder, another user could have put something in the trash's place."""
+    if not os.path.basename(trash).startswith(VOLUME_TRASH + "-"):
+        return True
+    disk.make_folder(trash)
+    return is_users_own(trash) and not os.path.islink(trash)
 
 
 def write_journal(journal: Journal) -> None:
     disk.make_folder(os.path.dirname(journal.path))
-    disk.write_atomically(journal.path, encode(journal))
+    disk.write_atomically(journal.path, [encode(journal)])
 
 
 def set_state(journal: Journal, state: State) -> Journal:
@@ -106,12 +98,13 @@ def is_within_reach(journal: Journal, receipt: Receipt) -> bool:
 
 def close_if_empty(journal: Journal) -> bool:
     """Drop the journal of a run that has nothing left to undo."""
-    if in_trash(journal) or (journal.appends and journal.state != State.EXPIRING):
+    has_edits = (journal.appends or journal.entries) and journal.state != State.EXPIRING
+    if has_edits or in_trash(journal):
         return False
     for folder in journal.folders:
         disk.sync_folder(folder)
         disk.remove_if_empty(folder)
-        if os.path.basename(trash := os.path.dirname(folder)) == VOLUME_TRASH:
+        if os.path.basename(trash := os.path.dirname(folder)).startswith(VOLUME_TRASH):
             disk.remove_if_empty(trash)
     disk.delete_file(journal.path)
     return True

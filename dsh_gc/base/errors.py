@@ -7,6 +7,8 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message, in_english
 from dsh_gc.base.problems import Problem, reason
 
+DONE_IN_PART = 5  # the exit code of a run that has failures, which is no exception
+
 
 class Error(Exception):
     """A command failed. The message names the way forward."""

@@ -1,11 +1,16 @@
 """Looking at files and folders, in the same way on every system."""
 
+import errno
 import hashlib
 import os
+import stat
 import sys
 
-from dsh_gc.base.files import File
+from dsh_gc.base.codes import Code
+from dsh_gc.base.files import File, freed_sizes
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, extended, is_inside
+from dsh_gc.base.problems import ObstacleError
 
 if sys.platform == "win32":
     from dsh_gc.base import windows
@@ -23,11 +28,40 @@ def describe(path: str, *, follow: bool = False) -> File:
     )
 
 
+def describe_folder(path: str) -> File:
+    """A folder as one file: the bytes that deleting it would free, and its latest change."""
+    files, folders = [], [describe(path)]
+    for folder in folders:
+        if folder.device != folders[0].device:
+            raise OSError(errno.EXDEV, os.strerror(errno.EXDEV), folder.path)
+        for entry in entries(folder.path):
+            if entry.is_file(follow_symlinks=False):
+                files.append(describe(entry.path))
+            elif entry.is_dir(follow_symlinks=False) and not is_link(entry):
+                folders.append(describe(entry.path))
+    return folders[0]._replace(
+        size=sum(freed_sizes(files)),
+        links=1,
+        modified=max(one.modified for one in (*folders, *files)),
+        changed=max(one.changed for one in (*folders, *files)),
+    )
+
+
 def is_unchanged(file: File, *, follow: bool = False) -> bool:
     try:
-        return describe(file.path, follow=follow) == file
+        return describe(file.path, follow=follow) == file or (
+            os.path.isdir(file.path) and describe_folder(file.path) == file
+        )
     except OSError:
         return False
+
+
+def is_users_own(path: str) -> bool:
+    """On Windows, each user has a temp folder of their own."""
+    if sys.platform == "win32":
+        return True
+    else:
+        return os.lstat(path).st_uid == os.geteuid()
 
 
 def is_link(entry: os.DirEntry[str]) -> bool:
@@ -56,6 +90,31 @@ def resolves_inside(path: str, folder: str) -> bool:
     return is_inside(os.path.realpath(path), os.path.realpath(folder))
 
 
+def regular(path: str, flags: int) -> int:
+    """An opener for `open`. A pipe in a file's place would make a plain `open` wait for ever."""
+    descriptor = os.open(path, flags | getattr(os, "O_NONBLOCK", 0), 0o666)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise ObstacleError(Message(Code.NOT_A_REGULAR_FILE))
+    return descriptor
+
+
+def read_file(path: str) -> bytes:
+    with open(path, "rb", opener=regular) as file:
+        return file.read()
+
+
+def is_same_folder(one: str, other: str) -> bool:
+    """By any spelling, link or bind mount."""
+    try:
+        first, second = os.stat(one), os.stat(other)
+    except OSError:
+        return False
+    if first.st_ino:
+        return os.path.samestat(first, second)
+    return os.path.normcase(os.path.realpath(one)) == os.path.normcase(os.path.realpath(other))
+
+
 def content_digest(path: str) -> str:
-    with open(path, "rb") as file:
+    with open(path, "rb", opener=regular) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

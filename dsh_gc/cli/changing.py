@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import DONE_IN_PART
 from dsh_gc.base.messages import Message
 from dsh_gc.cli import options
 from dsh_gc.cli.invocation import Group, Invocation, invoked
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from dsh_gc.model.plan import Plan
     from dsh_gc.model.receipt import Receipt
 
-DAMAGE_FOUND, DONE_IN_PART = 1, 5
+DAMAGE_FOUND = 1
 
 
 @click.command()
@@ -28,8 +29,10 @@ def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
     """Remove the files that no session needs.
 
     These are attachments and spill files that nothing refers to, cached copies of such images,
-    and what failed uploads left behind. A sweep never removes a session, and is safe while DSH
-    runs. To have the space back at once, quit DSH and add --keep 0.
+    the output of old shell commands, and what deleted sessions, failed uploads and updates left
+    behind. A sweep never removes a session, and is safe while DSH runs.
+
+    To have the space back at once, quit DSH and add --keep 0.
     """
     from dsh_gc.api import collecting
     from dsh_gc.report.plans import sweep_lines
@@ -40,7 +43,7 @@ def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
         )
     else:
         plan = collecting.plan(call.mark())
-        _preview(call, plan, lambda: sweep_lines(plan, call.display, call.flags(["keep"])))
+        _preview(call, plan, lambda: sweep_lines(plan, call.display))
 
 
 @click.command()
@@ -77,8 +80,7 @@ def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: An
         _show_receipt(call, receipt)
     else:
         plan = collecting.plan(call.mark(), request)
-        flags = call.flags([*(selectors.keys() - {"ids"}), "keep"])
-        _preview(call, plan, lambda: purge_lines(plan, call.display, flags, request.ids))
+        _preview(call, plan, lambda: purge_lines(plan, call.display))
 
 
 @click.command()
@@ -99,6 +101,7 @@ def undo(call: Invocation, run: str | None) -> None:
         lambda: receipt_json(receipt, call.display.home),
         receipt.warnings,
         code=0 if receipt.is_complete else DONE_IN_PART,
+        has_acted=True,
     )
 
 
@@ -113,11 +116,12 @@ def trash() -> None:
 def list_runs(call: Invocation) -> None:
     """Show the runs that can be undone."""
     from dsh_gc.api import undoing
-    from dsh_gc.report.receipts import trash_json, trash_lines
+    from dsh_gc.report.trashes import trash_json, trash_lines
 
     home = call.display.home
-    runs, warnings = undoing.list_trash(call.home)
-    call.show(lambda: trash_lines(runs, call.display), lambda: trash_json(runs, home), warnings)
+    found, warnings = undoing.list_trash(call.home)
+    call.display.learn_ids(found.sessions)
+    call.show(lambda: trash_lines(found, call.display), lambda: trash_json(found, home), warnings)
 
 
 @trash.command()
@@ -150,7 +154,7 @@ def empty(call: Invocation, apply: bool, plan_id: str | None) -> None:
     "sources",
     type=options.PATH,
     multiple=True,
-    help="With --repair, search this folder or zip too.",
+    help="With --repair, search this folder, zip or tar too.",
 )
 @options.scanning
 @invoked
@@ -181,6 +185,7 @@ def check(call: Invocation, read_data: bool, repair: bool, sources: tuple[str, .
         [*result.mark.warnings, *result.warnings],
         result.mark.refusals,
         code,
+        has_acted=repair,
     )
 
 
@@ -200,4 +205,5 @@ def _show_receipt(call: Invocation, receipt: Receipt) -> None:
         lambda: receipt_json(receipt, call.display.home),
         receipt.warnings,
         code=0 if receipt.is_complete else DONE_IN_PART,
+        has_acted=True,
     )

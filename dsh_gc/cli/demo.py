@@ -17,6 +17,7 @@ def demo(context: click.Context, folder: str | None) -> None:
     DIR must be new or empty. By default, it is a new folder in the temp folder.
     """
     from dsh_gc.api.demo import make_demo_home
+    from dsh_gc.api.terminal import users_shell
     from dsh_gc.report.display import Display
 
     try:
@@ -24,7 +25,7 @@ def demo(context: click.Context, folder: str | None) -> None:
     except UsageError as error:
         raise click.UsageError(str(error)) from None
 
-    display = Display(home_flags=["--home", home])
+    display = Display(home_flags=["--home", home], shell=users_shell)
     click.echo(
         "This sample home has sessions that were deleted by hand, and what they left behind."
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import timedelta
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
@@ -13,6 +13,7 @@ import click
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.base.units import format_duration
 
@@ -21,22 +22,15 @@ if TYPE_CHECKING:
     from dsh_gc.report.data import Json
 
 Parameters = ParamSpec("Parameters")
-
-_REPEATED = (
-    "roots",
-    "spill_roots",
-    "ignore",
-    "grace",
-    "ignore_mentions",
-    "all_caches",
-    "salvage",
-    "trust_roots",
-)
+_COMMAND_LINE = click.core.ParameterSource.COMMANDLINE
+# These change how a result is shown, or whether it is applied. An offered command leaves them out.
+_NOT_REPEATED = ("home", "as_json", "verbose", "full_ids", "apply", "plan_id")
 
 
 class Invocation:
     def __init__(self, values: dict[str, Any]) -> None:
         """Takes the shared options out of `values`."""
+        from dsh_gc.api import terminal
         from dsh_gc.cli.progress import Progress
         from dsh_gc.model.settings import Options
         from dsh_gc.report.display import Display
@@ -47,25 +41,52 @@ class Invocation:
         names = [field.name for field in dataclasses.fields(Options)]
         self.options = Options(**{name: values.pop(name) for name in names if name in values})
         self.watcher = Progress()
+        shared = set(names) - {"keep"}
         self.display = Display(
             full_ids=values.pop("full_ids"),
             verbose=values.pop("verbose"),
-            home_flags=self.flags(["home"]),
-            scan_flags=self.flags(_REPEATED),
+            scan_flags=self._flags(shared),
+            own_flags=self._flags(self._context.params.keys() - shared - set(_NOT_REPEATED)),
+            operands=self._operands(),
+            name=self._context.command_path.partition(" ")[2],
+            is_pinned=values.get("plan_id") is not None,
+            shell=terminal.users_shell,
         )
 
-    def flags(self, names: Sequence[str]) -> list[str]:
-        """These options as the user gave them, to repeat in a suggested command."""
+    def find_home(self) -> None:
+        from dsh_gc.api.config import locate_home
+        from dsh_gc.api.terminal import is_default_home
+
+        self.display.home = home = locate_home(self.home)
+        self.display.home_flags = [] if is_default_home(home) else ["--home", plain(home)]
+
+    def _flags(self, names: Container[str | None]) -> list[str]:
+        """These options as the user gave them, to repeat in an offered command."""
         flags = []
-        for option in (one for one in self._context.command.params if one.name in names):
-            value = self._context.params[option.name or ""]
-            if isinstance(value, bool):
-                flags += option.opts[:1] if value else option.secondary_opts
-            elif value is not None:
-                for one in value if option.multiple else [value]:
-                    text = format_duration(one) if isinstance(one, timedelta) else str(one)
-                    flags += [option.opts[0], text]
+        for option in self._context.command.params:
+            is_given = self._context.get_parameter_source(option.name or "") is _COMMAND_LINE
+            if isinstance(option, click.Option) and option.name in names and is_given:
+                if option.is_flag:
+                    is_on = self._context.params[option.name or ""]
+                    flags += option.opts[:1] if is_on else option.secondary_opts
+                else:
+                    flags += (word for one in self._texts(option) for word in (option.opts[0], one))
         return flags
+
+    def _operands(self) -> list[str]:
+        arguments = (one for one in self._context.command.params if isinstance(one, click.Argument))
+        return [text for argument in arguments for text in self._texts(argument)]
+
+    def _texts(self, parameter: click.Parameter) -> Iterator[str]:
+        """A path is made absolute, since the command may be pasted in another folder."""
+        from dsh_gc.api.terminal import spelled_in_full
+
+        value = self._context.params[parameter.name or ""]
+        for one in value if isinstance(value, tuple) else [value]:
+            if isinstance(parameter.type, click.Path):
+                yield spelled_in_full(one)
+            elif one is not None:
+                yield format_duration(one) if isinstance(one, timedelta) else str(one)
 
     def mark(self) -> Mark:
         from dsh_gc.api import marking
@@ -81,14 +102,18 @@ class Invocation:
         warnings: Sequence[Problem] = (),
         refusals: Sequence[Problem] = (),
         code: int = 0,
+        has_acted: bool = False,
     ) -> None:
         """Print a result in the form asked for, and end with its exit code."""
-        from dsh_gc.report.problems import refusal_lines, warning_lines
+        from dsh_gc.report.problems import refusal_lines, unprinted_lines, warning_lines
 
         self.watcher.close()
         code = code or (RefusedError.exit_code if refusals else 0)
         self._say(warning_lines(warnings, self.display), err=True)
-        self._say([self._document(body(), warnings, refusals, code)] if self.as_json else lines())
+        result = [self._document(body(), warnings, refusals, code)] if self.as_json else lines()
+        if error := self._say(result):
+            self._say(unprinted_lines(error, has_acted, self.display), err=True)
+            code = code if has_acted else code or Error.exit_code
         if refusals:
             self._say(refusal_lines(refusals, self.display), err=True)
         self._context.exit(code)
@@ -114,12 +139,16 @@ class Invocation:
     ) -> str:
         from dsh_gc.report import data
 
-        command = self._context.command_path.partition(" ")[2]
-        return data.document(command, body, code, warnings, refusals)
+        return data.document(self.display.name, body, code, warnings, refusals)
 
-    def _say(self, lines: Iterable[str], err: bool = False) -> None:
+    def _say(self, lines: Iterable[str], err: bool = False) -> OSError | None:
+        """Returns what kept it from being said, such as a closed pipe. That undoes nothing."""
         if text := "\n".join(lines):
-            click.echo(self.display.safe(text), err=err)
+            try:
+                click.echo(self.display.safe(text), err=err)
+            except OSError as error:
+                return error
+        return None
 
 
 def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Callable[..., None]:
@@ -127,12 +156,10 @@ def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Cal
 
     @wraps(command)
     def run(**values: Any) -> None:
-        from dsh_gc.api.config import locate_home
-
         invocation = Invocation(values)
         try:
             with os_errors():
-                invocation.display.home = locate_home(invocation.home)
+                invocation.find_home()
                 command(invocation, **values)  # type: ignore[call-arg]
         except Error as error:
             invocation.fail(error)

@@ -77,8 +77,12 @@ scanning = _all(
     ),
     _switch("ignore-mentions", "Let go of files that are only mentioned, not attached."),
     _switch("all-caches", "Count the cached copies of live images as garbage too."),
+    _switch("all-temp", "Count DSH's old temp folders that no known home claims as garbage too."),
     _switch("salvage", "Go on past damaged logs, keeping all that can be read."),
-    _switch("trust-roots", "Confirm that no session is anywhere else."),
+    click.option(
+        "--trust", metavar="DOUBT", multiple=True, help="Accept one doubt that a refusal named."
+    ),
+    _switch("trust-roots", "Accept every doubt about where sessions are, even later ones."),
     click.option(
         "--jobs",
         type=click.IntRange(1),

@@ -7,7 +7,9 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import reason
+from dsh_gc.dsh.known import other_homes
 from dsh_gc.model.places import OWN_PREFIX
 
 _MARKERS = ("sessions", "attachments", "storages", "profiles", ".anonymous-user-id")
@@ -45,6 +47,8 @@ def find_home(given: str | os.PathLike[str] | None) -> str:
             why = Message(Code.NO_HOME_FOLDERS)
         except OSError as error:
             why = reason(error)
+        if found := tuple(map(plain, other_homes(home)[:5])):
+            raise UsageError(Message(Code.HOME_IS_ELSEWHERE, path=home, why=why, found=found))
         raise UsageError(Message(Code.NOT_A_HOME, path=home, why=why))
     return home
 

@@ -1,17 +1,27 @@
 """All that dsh-gc asks of the DSH that owns a home, beyond reading its logs and its store."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
 from dsh_gc.base.messages import Message
-from dsh_gc.model.host import CacheRecords, Running, SessionEntries, SessionTags, StorageEntry
+from dsh_gc.model.host import (
+    Activity,
+    CacheRecords,
+    Running,
+    SessionEntries,
+    SessionTags,
+    StorageEntry,
+)
 from dsh_gc.model.places import Places
 
 
 class Host(Protocol):
     def running(self, places: Places) -> Running | None:
         """A DSH on this home that is beyond this host's control. Asked once before each mark."""
+
+    def activity(self, pids: Iterable[int]) -> Activity:
+        """When these processes started, and when any DSH did. Asked only if it has temp folders."""
 
     def tags(self, places: Places) -> SessionTags:
         """Which sessions are archived, pinned or scheduled."""
@@ -21,6 +31,9 @@ class Host(Protocol):
 
     def entries(self, places: Places, ids: Container[str]) -> SessionEntries:
         """Where the storages name these sessions."""
+
+    def cache_entries(self, places: Places, ids: Container[str], before: float) -> SessionEntries:
+        """Their records in the legacy projection cache, if that last changed before this time."""
 
     def lease(self, folder: str) -> AbstractContextManager[None]:
         """Bar DSH from the session in this folder, or raise BlockingIOError."""

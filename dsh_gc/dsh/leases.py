@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
+from dsh_gc.base.filesystem import regular
 from dsh_gc.base.paths import plain
 from dsh_gc.dsh.sessions import LOCK_NAME
 
@@ -49,7 +50,7 @@ else:
     def lease(folder: str) -> Iterator[None]:
         """Hold a session's lease as DSH does, or raise BlockingIOError."""
         path = os.path.join(folder, LOCK_NAME)
-        with open(path, "ab") as file:
+        with open(path, "ab", opener=regular) as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             if not os.path.samestat(os.fstat(file.fileno()), os.stat(path)):
                 raise BlockingIOError(path)
@@ -75,7 +76,7 @@ else:
     def _is_locked_on_macos(folder: str) -> bool:
         """There, F_GETLK reports flock's locks too, and takes none."""
         layout = "qqihh"  # start, length, pid, type, whence
-        with suppress(OSError), open(os.path.join(folder, LOCK_NAME), "rb") as file:
+        with suppress(OSError), open(os.path.join(folder, LOCK_NAME), "rb", opener=regular) as file:
             answer = fcntl.fcntl(
                 file, fcntl.F_GETLK, struct.pack(layout, 0, 0, 0, fcntl.F_WRLCK, 0)
             )

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import absolute, entries
+from dsh_gc.base.filesystem import absolute, entries, read_file
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, can_be_path, plain
 from dsh_gc.base.problems import Cause, Problem
@@ -26,23 +26,35 @@ class Row(NamedTuple):
     name: str
     config: dict[str, Any] | Script
     disabled: object
+    patch: str
 
     def is_plugin(self, id: str) -> bool:
         return self.id == id or self.name == f"@deepseek-ai/dsh-{id}"
 
+    def setting(self, key: str) -> object:
+        """If the whole configuration is code, so is each of its settings."""
+        if isinstance(self.config, Script):
+            return Script(f"({self.config}).{key}")
+        return self.config.get(key)
 
-def patch_files(home: str, problems: list[Problem]) -> Iterator[str]:
-    """Every patch that some profile applies, in DSH's order."""
-    folder = os.path.join(home, "profiles")
+
+def patches_by_profile(home: str, problems: list[Problem]) -> list[list[str]]:
+    """The patches that each profile applies, in DSH's order."""
+    folder, last = os.path.join(home, "profiles"), os.path.join(home, _PATCH)
     try:
-        profiles = sorted(entry.path for entry in entries(folder))
+        profiles = sorted(entry.path for entry in entries(folder) if _is_profile(entry.path))
     except OSError as error:
         problems.append(Problem.unreadable(folder, error))
         profiles = []
-    for profile in profiles:
-        yield from _bundle_patches(profile)
-        yield os.path.join(profile, _PATCH)
-    yield os.path.join(home, _PATCH)
+    chains = [[*_bundle_patches(one), os.path.join(one, _PATCH), last] for one in profiles]
+    return chains or [[last]]
+
+
+def _is_profile(folder: str) -> bool:
+    """One that cannot be entered may be. Reading its patch will say so."""
+    names = (_PATCH, "package.json")
+    is_shut = os.path.isdir(folder) and not os.access(folder, os.X_OK)
+    return is_shut or any(os.path.lexists(os.path.join(folder, name)) for name in names)
 
 
 def _bundle_patches(profile: str) -> Iterator[str]:
@@ -56,8 +68,7 @@ def _bundle_patches(profile: str) -> Iterator[str]:
 def _manifest_list(package: str, section: str, key: str) -> list[str]:
     """A list from a package's `dsh` settings. DSH skips a package that it cannot read, too."""
     with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-        with open(os.path.join(package, "package.json"), "rb") as file:
-            value = json.load(file)["dsh"][section][key]
+        value = json.loads(read_file(os.path.join(package, "package.json")))["dsh"][section][key]
         values = [value] if isinstance(value, str) else value
         return [text for text in values if isinstance(text, str) and can_be_path(text)]
     return []
@@ -65,8 +76,7 @@ def _manifest_list(package: str, section: str, key: str) -> list[str]:
 
 def read_rows(path: str, problems: list[Problem]) -> list[Row]:
     try:
-        with open(path, "rb") as file:
-            content = file.read()
+        content = read_file(path)
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
@@ -84,7 +94,7 @@ def read_rows(path: str, problems: list[Problem]) -> list[Row]:
     try:
         patch = yaml.load(content, Loader)
         if isinstance(patch, list | None):
-            return list(_rows(patch, set()))
+            return list(_rows(patch, path, set()))
         why = Message(Code.PATCH_NOT_A_LIST)
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError) as error:
         text = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
@@ -96,7 +106,7 @@ def read_rows(path: str, problems: list[Problem]) -> list[Row]:
     return []
 
 
-def _rows(items: object, seen: set[int]) -> Iterator[Row]:
+def _rows(items: object, patch: str, seen: set[int]) -> Iterator[Row]:
     """Flatten inserts and groups. YAML aliases can repeat a list, or put it inside itself."""
     if not isinstance(items, list) or id(items) in seen:
         return
@@ -109,6 +119,7 @@ def _rows(items: object, seen: set[int]) -> Iterator[Row]:
                 str(item.get("name") or ""),
                 config if isinstance(config, dict | Script) else {},
                 item.get("disabled"),
+                patch,
             )
-            yield from _rows(item.get("insert"), seen)
-            yield from _rows(config, seen)
+            yield from _rows(item.get("insert"), patch, seen)
+            yield from _rows(config, patch, seen)

@@ -8,85 +8,107 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import absolute, resolves_inside
+from dsh_gc.base.filesystem import (
+    entries,
+    is_link,
+    is_same_folder,
+    read_file,
+    resolves_inside,
+)
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import ancestor, can_be_path, plain
+from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.patches import Row, Script, patch_files, read_rows
+from dsh_gc.dsh.backends import add_tag_storages, tags_unreadable
+from dsh_gc.dsh.expressions import possible_paths
+from dsh_gc.dsh.known import other_homes
+from dsh_gc.dsh.patches import Row, Script, patches_by_profile, read_rows
+from dsh_gc.dsh.sessions import SEGMENT_DATABASE
 from dsh_gc.model.places import Places
 
 _STOCK_BACKEND = "@deepseek-ai/dsh-session-persistence-jsonl"
 _STOCK_BACKEND_IDS = ("session-persistence-jsonl", "sessions")
-_QUOTED = r"""(?:'[^'\\]*'|"[^"\\]*")"""
-_HOME_PATH = re.compile(rf"dshHomePath\(\s*((?:{_QUOTED}\s*(?:,\s*)?)*)\)")
+_SQLITE_BACKEND = "@deepseek-ai/dsh-session-persistence-sqlite"
 
 
 def find_places(home: str) -> Places:
+    places = _configured_places(home)
+    places.problems.extend(_stores_outside(places))
+    stores = (ancestor(os.path.realpath(store), 2) for store in places.stores)
+    places.other_homes = other_homes(home, stores)
+    others = map(_configured_places, places.other_homes)
+    places.neighbours = [other for other in others if _reaches(other, places)]
+    return places
+
+
+def _configured_places(home: str) -> Places:
     places = Places(
         home,
         session_roots=[os.path.join(home, "sessions")],
         store_homes=[home],
         storages=[os.path.join(home, "storages")],
     )
-    names: dict[str, str] = {}  # a later patch finds a row by its id alone
-    for path in patch_files(home, places.problems):
-        for row in read_rows(path, places.problems):
-            if row.id and row.name:
-                names[row.id] = row.name
-            _add_row(places, row._replace(name=row.name or names.get(row.id, "")), path)
+    profiles = patches_by_profile(home, places.problems)
+    patches = dict.fromkeys(path for profile in profiles for path in profile)
+    read = {path: read_rows(path, places.problems) for path in patches}
+    places.tag_problems += [tags_unreadable(one.path, one.message) for one in places.problems]
+    for profile in profiles:
+        rows = _with_names([row for path in profile for row in read[path]])
+        has_database = any(_database_roots(row, home) for row in rows)
+        for row in rows:
+            _add_row(places, row, has_database)
+        add_tag_storages(places, rows)
     places.session_roots += _project_roots(home, places.problems)
-    for paths in (places.session_roots, places.store_homes, places.storages):
+    for paths in (places.session_roots, places.databases, places.store_homes, places.storages):
         paths[:] = _distinct(paths)
     places.problems.extend(_absent_places(places))
-    places.problems.extend(_shared_stores(places))
     return places
 
 
-def _add_row(places: Places, row: Row, patch: str) -> None:
-    def doubt(message: Message) -> None:
-        places.problems.append(Problem(Cause.UNVERIFIED, patch, message))
+def _with_names(rows: list[Row]) -> list[Row]:
+    """A later patch finds a row by its id alone."""
+    names = {row.id: row.name for row in rows if row.id and row.name}
+    return [row._replace(name=row.name or names.get(row.id, "")) for row in rows]
 
-    def take(key: str, into: list[str], essential: Message | None = None) -> None:
-        value = row.config if isinstance(row.config, Script) else row.config.get(key)
-        if value is None:
-            return
-        if path := _path(value, places.home, expand=key == "dshHome"):
-            into.append(path)
-        elif essential:
+
+def _add_row(places: Places, row: Row, has_database: bool) -> None:
+    def doubt(message: Message) -> None:
+        places.problems.append(Problem(Cause.UNVERIFIED, row.patch, message))
+
+    def paths(key: str, essential: Message | None = None) -> list[str]:
+        value = row.setting(key)
+        found = possible_paths(value, places.home, expand=key == "dshHome")
+        if essential and value is not None and not found:
             if isinstance(value, Script):
                 doubt(Message(Code.PLACE_SET_BY_CODE, what=essential, value=str(value)))
             else:
                 doubt(Message(Code.PLACE_NOT_ABSOLUTE, what=essential, value=str(value)))
+        return found or []
 
     if row.name == _STOCK_BACKEND or (not row.name and row.id in _STOCK_BACKEND_IDS):
-        take("root", places.session_roots, Message(Code.THE_SESSION_ROOT))
-        if row.disabled:
+        places.session_roots += paths("root", Message(Code.THE_SESSION_ROOT))
+        if row.disabled and not has_database:
             doubt(Message(Code.STOCK_BACKEND_OFF))
     elif re.search("session-?persistence", f"{row.id} {row.name}") and row.disabled is not True:
-        take("path", places.databases)
-        doubt(Message(Code.OTHER_BACKEND, name=row.name or row.id))
-    elif row.is_plugin("attachment-local"):
-        take("dshHome", places.store_homes, Message(Code.THE_STORE))
-    elif row.is_plugin("spill-local"):
-        take("root", places.spill_roots)
+        places.databases += (*paths("path"), *paths("root"))
+        if not _database_roots(row, places.home):
+            doubt(Message(Code.OTHER_BACKEND, name=row.name or row.id))
+    elif row.is_plugin("attachment-local"):  # a repair writes to the last
+        places.store_homes += reversed(paths("dshHome", Message(Code.THE_STORE)))
+    elif row.is_plugin("spill-local"):  # another branch may be another home's
+        places.spill_roots += paths("root")[:1]
     elif row.is_plugin("storage-json"):
-        take("root", places.storages)
+        places.storages += paths("root")
 
 
-def _path(value: Any, home: str, *, expand: bool) -> str | None:
-    """The path that a setting stands for, if that can be known without running DSH."""
-    if isinstance(value, Script):
-        if can_be_path(value) and (call := _HOME_PATH.fullmatch(value.strip())):
-            parts = [part[1:-1] for part in re.findall(_QUOTED, call[1])]
-            return absolute("/".join([plain(home), *parts]))
-        return None
-    if not isinstance(value, str) or not can_be_path(value):
-        return None
-    path = os.path.expanduser(value) if expand else value
-    return absolute(path) if os.path.isabs(path) else None
+def _database_roots(row: Row, home: str) -> list[str]:
+    """Where this row has the one database backend whose layout we know."""
+    if row.name != _SQLITE_BACKEND or row.disabled:
+        return []
+    roots = possible_paths(row.setting("root"), home) or []
+    return [root for root in roots if os.path.isfile(os.path.join(root, *SEGMENT_DATABASE))]
 
 
 def _distinct(paths: list[str]) -> list[str]:
@@ -101,11 +123,10 @@ def _project_roots(home: str, problems: list[Problem]) -> Iterator[str]:
     """The folders that the in-project plugin has put sessions in."""
     path = os.path.join(home, "session-persistence-in-project", "roots.json")
     try:
-        with open(path, "rb") as file:
-            listed = json.load(file)
+        listed = json.loads(read_file(path))
         for value in listed if isinstance(listed, list) else listed["roots"]:
-            if root := _path(value, home, expand=False):
-                yield root
+            if roots := possible_paths(value, home):
+                yield from roots
             else:
                 message = Message(Code.LISTED_ROOT_NOT_A_PATH, value=str(value))
                 problems.append(Problem(Cause.UNVERIFIED, path, message))
@@ -131,9 +152,25 @@ def _absent_places(places: Places) -> Iterator[Problem]:
             yield Problem(Cause.UNREADABLE, root, Message(Code.SESSION_ROOT_ABSENT))
 
 
-def _shared_stores(places: Places) -> Iterator[Problem]:
+def _stores_outside(places: Places) -> Iterator[Problem]:
     for store in places.stores:
-        trees = [store, *(os.path.join(store, t) for t in ("objects", "file-objects", "files"))]
-        if outside := [tree for tree in trees if not resolves_inside(tree, places.home)]:
+        if outside := [tree for tree in _trees(store) if not resolves_inside(tree, places.home)]:
             message = Message(Code.STORE_OUTSIDE_HOME, target=os.path.realpath(outside[0]))
             yield Problem(Cause.UNVERIFIED, outside[0], message)
+
+
+def _trees(store: str) -> list[str]:
+    return [store, *(os.path.join(store, tree) for tree in ("objects", "file-objects", "files"))]
+
+
+def _reaches(other: Places, places: Places) -> bool:
+    """Whether any part of the other home's store is a part of this one's."""
+    ours = [tree for store in places.stores for tree in _trees(store)]
+    for tree in (tree for store in other.stores for tree in _trees(store)):
+        if any(is_same_folder(tree, own) for own in ours):
+            return True
+        with suppress(OSError):
+            links = [entry.path for entry in entries(tree) if is_link(entry)]
+            if any(resolves_inside(link, own) for link in links for own in ours):
+                return True
+    return False

@@ -11,7 +11,8 @@ from dsh_gc.base.filesystem import entries
 from dsh_gc.model.nodes import Header
 
 LOCK_NAME = "session.lock"
-
+# The SQLite backend's database, below its root, and how the folder of its archives ends.
+SEGMENT_DATABASE, COLD_FOLDER = (".segments", "sessions.sqlite"), ".cold"
 _GENERATION = re.compile(r"session(?:\.v([0-9]+))?\.jsonl(?:\.zstd)?")
 _LOG_LIKE = re.compile(r"session.*\.jsonl|\.jsonl\.zstd", re.IGNORECASE)
 _YEAR_9000 = 221_845_392_000_000
@@ -69,6 +70,23 @@ def session_id(folder_name: str) -> str:
         return folder_name
     units = re.sub("~([0-9A-F]{4})", lambda match: chr(int(match[1], 16)), folder_name)
     return units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def session_folder(root: str, header: Header) -> str:
+    """Where DSH looks for the session with this header."""
+    project = "_no-cwd"
+    if header.cwd:
+        key = _escaped(re.sub(r"[/\\:]+", "-", header.cwd)).lstrip("-") or "root"
+        project = f"--{key[:251]}--"
+    name = header.id.replace(".", "~002E") if header.id in (".", "..") else _escaped(header.id)
+    return os.path.join(root, project, name)
+
+
+def _escaped(text: str) -> str:
+    def units(match: re.Match[str]) -> str:
+        return "~" + match[0].encode("utf-16-be", "surrogatepass").hex("~", 2).upper()
+
+    return re.sub(r"[^A-Za-z0-9._-]", units, text)
 
 
 def session_folders(root: str) -> Iterator[str]:

@@ -1,18 +1,24 @@
-"""Spill files: tool output too large for a log, at `<root>/session-<owner>/<id>-<name>`."""
+"""Output too large for a log, and the other things that DSH leaves in the temp folder.
+
+Spill lies at `<root>/session-<owner>/<id>-<name>`, and shell output at
+`<temp>/dsh-subprocess-XXXXXX/dsh-subprocess-<pid>-<count>-<id>-<label>.log`.
+"""
 
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import absolute, describe, entries, is_link
+from dsh_gc.model.nodes import ShellOutput, Spill
 
 _FOLDER = re.compile(r"session-([0-9a-f]{12})")
 _FILE = re.compile(r"([0-9a-f]{12})-.+", re.DOTALL)
 _WRITTEN_BY_DSH = re.compile(r"[0-9a-f]{12}-[A-Za-z0-9._~-]+")
-_TEMP_ROOT = re.compile(r"dsh-spill-[A-Za-z0-9]{6}")
+_SHELL_OUTPUT = re.compile(r"dsh-subprocess-([0-9]{1,10})-[0-9]+-([0-9a-f]{12})-[\w -]+\.log")
+_TEMP_FOLDER = re.compile(r"dsh-(spill|subprocess|workspace-changes)-[A-Za-z0-9]{6}")
 
 
 def spill_key(folder_name: str, name: str) -> str | None:
@@ -22,32 +28,45 @@ def spill_key(folder_name: str, name: str) -> str | None:
     return None
 
 
-def key_of(path: str) -> str | None:
-    return spill_key(*path.split(os.sep)[-2:])
+def unread_spill(file: File, origin: str | None = None) -> Spill:
+    """The node for a file that is named as spill or shell output, or was at `origin`."""
+    folder, name = (origin or file.path).split(os.sep)[-2:]
+    if shell := _SHELL_OUTPUT.fullmatch(name):
+        return ShellOutput(file, shell[2], (), False, int(shell[1]))
+    return Spill(file, spill_key(folder, name) or "", (), False)
 
 
-def is_written_by_dsh(name: str) -> bool:
-    return _WRITTEN_BY_DSH.fullmatch(name) is not None and ".sync-conflict-" not in name
+def is_written_by_dsh(spill: Spill) -> bool:
+    name = os.path.basename(spill.file.path)
+    is_well_named = isinstance(spill, ShellOutput) or _WRITTEN_BY_DSH.fullmatch(name) is not None
+    return is_well_named and ".sync-conflict-" not in name
 
 
-def is_temp_root(name: str) -> bool:
-    return _TEMP_ROOT.fullmatch(name) is not None
+def is_temp_folder(name: str) -> bool:
+    return _TEMP_FOLDER.fullmatch(name) is not None
 
 
-def temp_roots() -> list[str]:
-    """The default spill roots of every DSH process, of this home or any other."""
+def temp_folders() -> list[str]:
+    """Those of every DSH process, of this home or any other."""
     # Node's rule. Python's own probes by writing, and so picks another folder on a full disk.
     names = ("TEMP", "TMP") if sys.platform == "win32" else ("TMPDIR", "TMP", "TEMP")
     temp = next(filter(None, map(os.environ.get, names)), "/tmp")
     with suppress(OSError):
-        return [e.path for e in entries(absolute(temp)) if is_temp_root(e.name) and not is_link(e)]
+        found = (entry for entry in entries(absolute(temp)) if is_temp_folder(entry.name))
+        return sorted(entry.path for entry in found if not is_link(entry) and entry.is_dir())
     return []
 
 
 def list_spills(root: str) -> Iterator[File]:
-    for folder in entries(root):
-        if _FOLDER.fullmatch(folder.name) and not is_link(folder):
-            for entry in entries(folder.path):
-                if _FILE.fullmatch(entry.name) and entry.is_file(follow_symlinks=False):
-                    with suppress(FileNotFoundError):
-                        yield describe(entry.path)
+    for entry in entries(root):
+        if _FOLDER.fullmatch(entry.name) and not is_link(entry):
+            yield from _regular(one for one in entries(entry.path) if _FILE.fullmatch(one.name))
+        elif _SHELL_OUTPUT.fullmatch(entry.name):
+            yield from _regular([entry])
+
+
+def _regular(found: Iterable[os.DirEntry[str]]) -> Iterator[File]:
+    for entry in found:
+        if entry.is_file(follow_symlinks=False):
+            with suppress(FileNotFoundError):
+                yield describe(entry.path)

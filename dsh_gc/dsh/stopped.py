@@ -1,26 +1,42 @@
 """The host that is nothing but its files: a DSH that is stopped, or is to be left alone."""
 
 import os
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
+from dsh_gc.base.filesystem import describe
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh import leases
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.running import find_running
-from dsh_gc.dsh.storages import Storage, list_cache_records, open_storages, read_tags
-from dsh_gc.model.host import CacheRecords, Running, SessionEntries, SessionTags, StorageEntry
+from dsh_gc.dsh.running import find_activity, find_running
+from dsh_gc.dsh.storages import (
+    LEGACY_CACHE,
+    UNIT_VERSIONS,
+    is_legacy_cache,
+    list_cache_records,
+    open_storage,
+    read_entries,
+    storage_files,
+)
+from dsh_gc.dsh.tags import read_tags
+from dsh_gc.model.host import (
+    Activity,
+    CacheRecords,
+    Running,
+    SessionEntries,
+    SessionTags,
+    StorageEntry,
+)
 from dsh_gc.model.places import Places
 
 
 class Writer(Protocol):
     """How a storage's file is changed. Every write to a home is made in `applying`."""
 
-    def write_atomically(self, path: str, content: bytes) -> None: ...
+    def write_atomically(self, path: str, chunks: Iterable[bytes]) -> None: ...
 
     def discard_staged(self, folder: str) -> object: ...
 
@@ -34,22 +50,23 @@ class StoppedHost(Host):
     def running(self, places: Places) -> Running | None:
         return find_running(places)
 
+    def activity(self, pids: Iterable[int]) -> Activity:
+        return find_activity(pids)
+
     def tags(self, places: Places) -> SessionTags:
-        return read_tags(places.storages)
+        return read_tags(places)
 
     def cache_records(self, places: Places, ids: Container[str] | None = None) -> CacheRecords:
         return list_cache_records(places.storages, ids)
 
     def entries(self, places: Places, ids: Container[str]) -> SessionEntries:
-        found: list[StorageEntry] = []
-        warnings: list[Problem] = []
-        for storage in open_storages(places.storages, warnings):
-            if storage.is_known:
-                found += (entry for entry in storage.entries() if entry.session in ids)
-            else:
-                message = Message(Code.STORAGE_UNKNOWN_VERSION)
-                warnings.append(Problem(Cause.WARNING, storage.path, message))
-        return SessionEntries(found, warnings)
+        return read_entries(storage_files(places.storages, (*UNIT_VERSIONS, LEGACY_CACHE)), ids)
+
+    def cache_entries(self, places: Places, ids: Container[str], before: float) -> SessionEntries:
+        paths = filter(os.path.exists, storage_files(places.storages, [LEGACY_CACHE]))
+        return read_entries(
+            (one for one in paths if describe(one, follow=True).touched < before), ids
+        )
 
     def lease(self, folder: str) -> AbstractContextManager[None]:
         return leases.lease(folder)
@@ -58,28 +75,30 @@ class StoppedHost(Host):
         sessions = {entry.session for entry in entries}
         for path, expected in _by_storage(entries):
             try:
-                storage = Storage(path)
+                storage = open_storage(path)
             except ValueError:
                 raise Error(Message(Code.STORAGE_CHANGED, path=path)) from None
             # Only what is in the journal could ever be put back.
-            removed = {entry.content for entry in storage.remove(sessions)}
+            removed = {entry.content for entry in storage.entries(sessions)}
             if not removed.issubset(entry.content for entry in expected):
                 raise Error(Message(Code.STORAGE_CHANGED, path=path))
             if removed:
-                self._writer.write_atomically(path, storage.encode())
+                storage.remove(sessions)
+                self._writer.write_atomically(path, storage.chunks())
 
     def restore(self, entries: Sequence[StorageEntry]) -> dict[str, Message | OSError]:
         failures: dict[str, Message | OSError] = {}
         for path, removed in _by_storage(entries):
             try:
                 self._writer.discard_staged(os.path.dirname(path))
-                storage = Storage(path)
+                storage = open_storage(path)
                 if not storage.is_known:
                     failures[path] = Message(Code.STORAGE_NOW_UNKNOWN)
                 elif storage.restore(removed):
-                    self._writer.write_atomically(path, storage.encode())
-            except FileNotFoundError:  # DSH has dropped this storage, or the user has reset it
-                pass
+                    self._writer.write_atomically(path, storage.chunks())
+            except FileNotFoundError:
+                if not is_legacy_cache(path):  # which nobody misses
+                    failures[path] = Message(Code.STORAGE_NOW_ABSENT)
             except ValueError:
                 failures[path] = Message(Code.STORAGE_NOW_INVALID)
             except OSError as error:

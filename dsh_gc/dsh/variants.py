@@ -13,6 +13,7 @@ from functools import cache
 from hashlib import sha256
 from itertools import product
 
+from dsh_gc.base.filesystem import regular
 from dsh_gc.model.nodes import Variant
 
 Size = tuple[int, int]
@@ -72,7 +73,7 @@ def _uploads(path: str) -> Iterator[tuple[str, str]]:
     """The variants that DSH sent to DeepSeek. A wrong guess here only costs DSH a resize."""
     with (
         suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError),
-        open(path, "rb") as file,
+        open(path, "rb", opener=regular) as file,
     ):
         for record in json.load(file)["records"]:
             variant, source = record["variantId"], record["attachmentId"]

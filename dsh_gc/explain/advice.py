@@ -1,40 +1,76 @@
 """What a mark can tell beyond its verdicts: who holds the most, and what else would free space."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+
 from dsh_gc.base.files import total_size
 from dsh_gc.dsh.host import Host
+from dsh_gc.explain.dead import dead_entries
 from dsh_gc.mark.families import Lineage, freed_by
 from dsh_gc.mark.holds import holds_on
-from dsh_gc.model.answers import Saving, Summary
+from dsh_gc.model.answers import Summary
 from dsh_gc.model.families import members
 from dsh_gc.model.mark import Mark, Tally, Verdict
 from dsh_gc.model.nodes import Root, Stored
+from dsh_gc.model.receipt import PastRun
 from dsh_gc.model.settings import Purge
+from dsh_gc.model.usage import Action, Step
 from dsh_gc.planning.selection import select
+from dsh_gc.planning.sweep import plan_emptying
+from dsh_gc.scan.receipts import read_receipts
+
+_PURGES = {Action.ARCHIVED: Purge(archived=True), Action.ORPHANED: Purge(orphaned_subagents=True)}
 
 
 def summarise(mark: Mark, host: Host) -> Summary:
     survey, lineage = mark.survey, Lineage(mark)
-    subagents = sum(copies[0].is_subagent for copies in lineage.copies.values())
-    purges = {
-        "archived": Purge(archived=True),
-        "orphaned-subagents": Purge(orphaned_subagents=True),
-    }
-    savings = []
-    for selector, purge in purges.items():
+    held = [item for run in survey.trash.runs for item in run.items]
+    conversations = len(lineage.all_families)
+    return Summary(
+        mark=mark,
+        conversations=conversations,
+        subagents=len(lineage.copies) - conversations,
+        elsewhere=sum(not session.listed for session in survey.sessions),
+        mentioners=_mentioners(mark),
+        steps=largest_first(ways_to_free(mark, lineage, host)),
+        trash=Tally(len(held), sum(item.frees for item in held)),
+        last_run=_last_run(list(read_receipts(survey.settings.home))),
+    )
+
+
+def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Step]:
+    survey, settings = mark.survey, mark.survey.settings
+    dead = dead_entries(mark, host).entries
+    if mark.verdicts[Verdict.GARBAGE] or mark.wanted_back or dead:
+        yield Step(Action.SWEEP, sum(mark.garbage_sizes) + sum(entry.size for entry in dead))
+    if mark.verdicts[Verdict.YOUNG] and settings.grace:
+        yield Step(Action.SWEEP_YOUNG, mark.tallies[Verdict.YOUNG].bytes)
+    live_variants = [node.file for node in survey.store.variants if node in mark.live]
+    if live_variants and not settings.all_caches:
+        yield Step(Action.ALL_CACHES, total_size(live_variants))
+    if mark.unclaimed and not settings.all_temp:
+        yield Step(Action.ALL_TEMP, total_size(node.file for node in mark.unclaimed))
+    if (emptying := plan_emptying(mark)).expiring:
+        yield Step(Action.EMPTY_TRASH, emptying.frees)
+    for action, purge in _PURGES.items():
         if families := select(mark, lineage, purge, {}).families:
             sessions = members(families)
             records = host.cache_records(survey.places, {session.id for session in sessions})
-            savings.append(Saving(selector, len(families), freed_by(mark, sessions, records)))
-    held = [item for run in survey.trash.runs for item in run.items]
-    return Summary(
-        mark=mark,
-        conversations=len(lineage.copies) - subagents,
-        subagents=subagents,
-        elsewhere=sum(not session.listed for session in survey.sessions),
-        mentioners=_mentioners(mark),
-        savings=savings,
-        trash=Tally(len(held), sum(item.frees for item in held)),
-    )
+            heads = [family.head for family in families]
+            yield Step(action, freed_by(mark, sessions, records), heads)
+
+
+def largest_first(steps: Iterable[Step]) -> list[Step]:
+    return sorted(steps, key=lambda step: -step.bytes)
+
+
+def _last_run(past: Sequence[PastRun]) -> PastRun | None:
+    """The latest that failed, unless its command has succeeded since. Otherwise the latest."""
+    for command in dict.fromkeys(run.command for run in past):
+        runs = (run for run in past if run.command == command)
+        if failed := list(takewhile(lambda run: run.exit_code, runs)):
+            return failed[0]._replace(streak=len(failed))
+    return past[0] if past else None
 
 
 def _mentioners(mark: Mark) -> list[tuple[Root, Tally]]:

@@ -1,31 +1,57 @@
 """Attachments that a session needs and cannot have, and where their bytes may still be."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import cache
 
 from dsh_gc.base.filesystem import content_digest
 from dsh_gc.dsh.names import fold
-from dsh_gc.model.answers import Check, Damage
+from dsh_gc.model.answers import Check, Damage, Fault
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attachment, FileObject, Holder, Image, Link
+from dsh_gc.model.nodes import Attached, Attachment, FileObject, Holder, Image, Link, Session
+from dsh_gc.scan.offloads import offloaded_in
 
 
 def find_damage(mark: Mark, read_data: bool) -> Check:
     holders: list[Holder] = [*mark.roots, *(s for s in mark.survey.spills if s in mark.live)]
     references = {(h, a) for h in holders for found in h.findings for a in found.attached}
     digests = {attached.digest for _, attached in references}
-    damage = [Damage(holder, attached, False) for holder, attached in mark.missing]
-    if read_data:
-        corrupt = set(_corrupt(mark, digests))
-        found = {
-            (holder, attached.digest, attached.name): Damage(holder, attached, True)
-            for holder, attached in references
-            if (attached.digest, fold(attached.name) if attached.is_image is False else "")
-            in corrupt
-        }
-        damage += sorted(found.values(), key=lambda one: one.reference[:2])
-    wanted = {one.reference.digest for one in damage}
-    copies = (node for node in nearby_copies(mark, wanted) if _is_intact(node))
-    return Check(mark, len(digests), read_data, damage, frozenset(node.digest for node in copies))
+    damage = [Damage(*missing, Fault.MISSING) for missing in mark.missing]
+    offloaded = [Damage(*missing, Fault.MISSING) for missing in mark.offloaded]
+    offloads = cache(offloaded_in)
+    for one in _wrong_bytes(mark, references, read_data):
+        is_offloaded = isinstance(one.holder, Session) and one.reference.digest in offloads(
+            one.holder
+        )
+        (offloaded if is_offloaded else damage).append(one)
+    wanted = {one.reference.digest for one in damage if one.fault is not Fault.WRONG_SIZE}
+    recoverable = frozenset(node.digest for node in nearby_copies(mark, wanted) if _is_intact(node))
+    return Check(mark, len(digests), read_data, damage, recoverable, offloaded)
+
+
+def _wrong_bytes(
+    mark: Mark, references: Collection[tuple[Holder, Attached]], read_data: bool
+) -> list[Damage]:
+    """DSH checks an attachment's length and its digest. Only the second takes reading."""
+    store = mark.survey.store
+    sizes = {(node.digest, ""): node.file.size for node in store.objects if isinstance(node, Image)}
+    sizes |= {(link.digest, fold(link.name)): link.file.size for link in store.links}
+    resized = {
+        one for _, one in references if one.length not in (None, sizes.get(_key(one), one.length))
+    }
+    suspects = {one.digest for _, one in references if read_data or one in resized}
+    corrupt = set(_corrupt(mark, suspects))
+    found = {
+        (holder, *one[:2]): Damage(
+            holder, one, Fault.CORRUPT if _key(one) in corrupt else Fault.WRONG_SIZE
+        )
+        for holder, one in references
+        if one in resized or _key(one) in corrupt
+    }
+    return sorted(found.values(), key=lambda one: one.reference[:2])
+
+
+def _key(reference: Attached) -> tuple[str, str]:
+    return reference.digest, fold(reference.name) if reference.is_image is False else ""
 
 
 def nearby_copies(mark: Mark, digests: set[str]) -> list[Attachment]:

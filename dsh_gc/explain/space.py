@@ -3,12 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
 from dsh_gc.base.files import File, Identity, total_size
 from dsh_gc.base.filesystem import entries, is_link
-from dsh_gc.base.paths import relative
+from dsh_gc.base.paths import is_inside, relative
 from dsh_gc.dsh.sessions import generation, is_log_name
+from dsh_gc.explain.items import name_items
 from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import OtherRoot
 from dsh_gc.model.places import OWN_PREFIX
 from dsh_gc.model.usage import Part, Space
 
@@ -30,21 +33,23 @@ def measure_space(mark: Mark) -> Space:
     home = mark.survey.settings.home
     known = dict(_known_parts(mark))
     unreadable: list[str] = []
-    best: dict[Identity, tuple[int, Part, int]] = {}
+    best: dict[Identity, tuple[int, str, Part, int]] = {}
     ranks = {part: rank for rank, part in enumerate(Part)}
     on_disk = _blocks(os.stat(home))
     for path, status, is_folder in _walk(home, unreadable):
         identity = (status.st_dev, status.st_ino) if status.st_ino else path
         on_disk += 0 if identity in best else _blocks(status)
         if not is_folder:  # an inode with several names counts as the first kind in `Part`
-            part = known.get(identity) or _part_by_path(relative(path, home))
-            entry = (ranks[part], part, status.st_size)
+            name = relative(path, home)
+            part = known.get(identity) or _part_by_path(name)
+            entry = (ranks[part], name, part, status.st_size)
             best[identity] = min(entry, best.get(identity, entry))
     parts = Counter(dict.fromkeys(Part, 0))
-    for _, part, size in best.values():
+    for _, _, part, size in best.values():
         parts[part] += size
     outside = total_size(file for file in _own_files(mark) if file.identity not in best)
-    return Space(dict(parts), on_disk, outside, unreadable)
+    items = name_items(mark, (entry[1:] for entry in best.values()))
+    return Space(dict(parts), items, on_disk, outside, unreadable)
 
 
 def _walk(home: str, unreadable: list[str]) -> Iterator[tuple[str, os.stat_result, bool]]:
@@ -54,9 +59,10 @@ def _walk(home: str, unreadable: list[str]) -> Iterator[tuple[str, os.stat_resul
         try:
             for entry in entries(folder):
                 is_folder = entry.is_dir(follow_symlinks=False) and not is_link(entry)
-                if os.path.lexists(entry.path):
+                with suppress(FileNotFoundError):
                     yield entry.path, os.lstat(entry.path), is_folder
-                pending += [entry.path] * is_folder
+                if is_folder:
+                    pending.append(entry.path)
         except OSError:
             unreadable.append(folder)
 
@@ -73,13 +79,21 @@ def _known_parts(mark: Mark) -> Iterator[tuple[Identity, Part]]:
             is_older = file != session.log and (generation(name) is not None or is_log_name(name))
             part = Part.OLDER_LOGS if is_older else Part.LOGS
             yield file.identity, part if session.listed else Part.BINS
+    in_use = (*survey.places.session_roots, *survey.places.databases)
     for root in survey.others:
-        if root.findings[0].holds_logs:
+        if any(is_inside(root.path, place) for place in in_use) and _is_of_database(root):
+            yield root.file.identity, Part.LOGS
+        elif root.findings[0].holds_logs:
             yield root.file.identity, Part.BINS
     yield from ((spill.file.identity, Part.SPILL) for spill in survey.spills)
     yield from ((node.file.identity, Part.CACHES) for node in survey.store.variants)
     for node in (*survey.store.objects, *survey.store.links):
         yield node.file.identity, Part.ATTACHMENTS
+
+
+def _is_of_database(root: OtherRoot) -> bool:
+    found = root.findings[0]
+    return bool(found.conversations or found.content_digest) or root.path.endswith("-wal")
 
 
 def _part_by_path(path: str) -> Part:

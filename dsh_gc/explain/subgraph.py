@@ -8,7 +8,7 @@ from dsh_gc.mark.graph import edges_of, reach
 from dsh_gc.model.answers import Subgraph
 from dsh_gc.model.ids import match_sessions
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Node, OtherRoot
+from dsh_gc.model.nodes import Leftover, Node, OtherRoot
 
 
 def subgraph(mark: Mark, session: str | None) -> Subgraph:
@@ -21,7 +21,8 @@ def subgraph(mark: Mark, session: str | None) -> Subgraph:
 def _chosen(mark: Mark, session: str | None) -> list[Node]:
     graph = mark.graph
     if session is None:
-        return [node for node in graph if not isinstance(node, OtherRoot) or graph.succ[node]]
+        lonely = OtherRoot | Leftover
+        return [node for node in graph if not isinstance(node, lonely) or graph.succ[node]]
     lineage = Lineage(mark)
     matches = match_sessions(session, lineage.copies)
     if not matches:

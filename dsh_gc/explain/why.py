@@ -11,6 +11,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.names import fold
 from dsh_gc.mark.families import Lineage, freed_by, release
+from dsh_gc.mark.graph import reach
 from dsh_gc.mark.holds import holds_on
 from dsh_gc.model.answers import Answer, FileAnswer, Hold, Holding, SessionAnswer
 from dsh_gc.model.families import Family
@@ -19,16 +20,19 @@ from dsh_gc.model.host import CacheRecords
 from dsh_gc.model.ids import SHORTEST, match_sessions
 from dsh_gc.model.mark import Mark, Verdict
 from dsh_gc.model.names import FileNames, id_of
-from dsh_gc.model.nodes import Attachment, Link, Object, Spill, Stored
+from dsh_gc.model.nodes import CACHE_RECORD, Attachment, Link, Object, Session, Spill, Stored
 
 _MOST_MATCHES = 50
 _SPILL_NAME = re.compile(r"session-([0-9a-f]{4,12})[\\/]+([0-9a-f]{4,12})")
+_SHELL_OUTPUT_NAME = re.compile(r"dsh-subprocess-[0-9]+-[0-9]+-([0-9a-f]{4,12})")
 _DIGEST_IN_PATH = re.compile(r"(?:objects|files|request-images)[\\/]\w\w[\\/]([0-9a-f]{4,64})")
 
 
 def explain(mark: Mark, query: str, host: Host) -> Answer:
     survey, lineage, finder = mark.survey, Lineage(mark), _Finder(mark)
-    sessions = {s.id: s for s in (*survey.trash.sessions, *survey.sessions)}
+    sessions: dict[str, list[Session]] = {}
+    for session in (*survey.sessions, *survey.trash.sessions):
+        sessions.setdefault(session.id, []).append(session)
     is_local = os.path.isfile(query)
     files = finder.at_path(query) or (finder.by_content(query) if is_local else [])
     ids = [] if is_local else match_sessions(query, sessions)
@@ -39,9 +43,8 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
         raise UsageError(Message(Code.NO_MATCH, query=query))
     if len(files) + len(ids) > _MOST_MATCHES:
         raise UsageError(Message(Code.TOO_MANY_MATCHES, query=query, count=len(files) + len(ids)))
-    families = [
-        lineage.families([id])[0] if id in lineage.copies else Family((sessions[id],)) for id in ids
-    ]
+    families = [lineage.families([id])[0] for id in ids if id in lineage.copies]
+    families += [_unlisted(mark, one) for id in ids for one in sessions[id] if not one.listed]
     records = host.cache_records(survey.places) if families else {}
     return Answer(
         mark,
@@ -53,16 +56,36 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
     )
 
 
+def _unlisted(mark: Mark, head: Session) -> Family:
+    """A session in a bin, or one in the trash with the subagents that went with it."""
+    sessions = [head]
+    for parent in sessions if head.run else ():
+        sessions += (
+            one
+            for one in mark.survey.trash.sessions
+            if one.run == head.run
+            and one.is_subagent
+            and one.parent == parent.id
+            and one not in sessions
+        )
+    return Family(tuple(sessions))
+
+
 def _session_answer(mark: Mark, family: Family, records: CacheRecords) -> SessionAnswer:
     own = set(family.sessions)
     going, staying = release(mark, own)
+    trash = mark.survey.trash
+    if family.head.run:  # what went with it is its own still
+        reached = reach(mark.graph, own, mark.strong)
+        staying += [node for node in trash.stored if node in reached]
+    journal = next((run.journal for run in trash.runs if run.journal.run == family.head.run), None)
     holdings = [Holding(node, []) for node in going] + [
         Holding(node, [hold.root for hold in holds_on(mark, [node]) if hold.root not in own])
         for node in staying
     ]
     holdings = [one for one in holdings if isinstance(one.node, Object | Spill)]
     holdings.sort(key=lambda one: -one.node.file.size)
-    return SessionAnswer(family, freed_by(mark, family.sessions, records), holdings)
+    return SessionAnswer(family, freed_by(mark, family.sessions, records), holdings, journal)
 
 
 class _Finder:
@@ -96,15 +119,18 @@ class _Finder:
 
     def _by_id(self, query: str) -> Iterator[str | Stored]:
         if spill := _SPILL_NAME.search(query):
-            for node in (node for node in self._nodes if isinstance(node, Spill)):
+            for node in (node for node in self._nodes if type(node) is Spill):
                 if node.owner.startswith(spill[1]) and node.key[12:].startswith(spill[2]):
                     yield node
             return
-        in_path = _DIGEST_IN_PATH.search(query)
+        in_path = _DIGEST_IN_PATH.search(query) or _SHELL_OUTPUT_NAME.search(query)
         prefix = in_path[1] if in_path else query.lower().removeprefix("sha256:")
         if len(prefix) >= SHORTEST:
             yield from (digest for digest in self._by_digest if digest.startswith(prefix))
-            others = (n for n in self._nodes if not isinstance(n, Attachment | Spill))
+            passed_over = (Spill.kind, CACHE_RECORD)  # a record is named like its session
+            others = (
+                n for n in self._nodes if not (isinstance(n, Attachment) or n.kind in passed_over)
+            )
             yield from (node for node in others if id_of(node).startswith(prefix))
 
     def answer(self, subject: str | Stored) -> FileAnswer:

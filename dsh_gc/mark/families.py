@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dsh_gc.base.files import File, freed_sizes
-from dsh_gc.base.paths import segments
 from dsh_gc.mark.graph import reach, sources
 from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.families import Family
@@ -13,6 +12,7 @@ from dsh_gc.model.graph import Edge
 from dsh_gc.model.host import CacheRecords
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import FileObject, Node, Session, Spill, Stored
+from dsh_gc.model.traces import traces_in
 
 
 class Lineage:
@@ -73,17 +73,10 @@ class Lineage:
 
 def orphaned(mark: Mark, families: Iterable[Family]) -> list[Family]:
     """Subagents with no trace of their parent: not in a bin, an archive or the trash."""
-    survey = mark.survey
     suspects = [f for f in families if all(session.is_subagent for session in f.sessions)]
     if not suspects:
         return []
-    traces = {session.id for session in (*survey.sessions, *survey.trash.sessions)}
-    for root in mark.roots:
-        traces.update(*(found.session_ids for found in root.findings))
-    # A parent that cannot be read, or that a plugin stores in its own way, shows only in a path.
-    paths = [root.path for root in survey.others if not root.path.endswith("session.lock")]
-    for path in (*paths, *(problem.path for problem in survey.problems)):
-        traces.update(part.partition(".")[0] for part in segments(path))
+    traces = traces_in(mark.survey)
     return [family for family in suspects if family.head.parent not in traces]
 
 

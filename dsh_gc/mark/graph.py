@@ -9,6 +9,7 @@ from dsh_gc.model.nodes import (
     FileObject,
     Holder,
     Image,
+    Leftover,
     Link,
     Node,
     Object,
@@ -65,11 +66,13 @@ def build_graph(survey: Survey) -> Graph:
 
     graph = new_graph()
     graph.add_nodes_from(chain(sessions, survey.others, stored, store.variants, store.staging))
+    graph.add_nodes_from(chain(survey.leftovers, survey.temp_folders))
     edges = chain(
         attachments.references(holders),
         attachments.links_to_objects(),
         attachments.images_to_variants(store.variants, survey.sources),
         _spill_edges(holders, spills),
+        _records(sessions, trash.stored),
         _lineage(sessions),
     )
     attributes = {kind: {"kind": kind} for kind in Edge}
@@ -139,6 +142,14 @@ def _spill_edges(holders: Iterable[Holder], spills: Iterable[Spill]) -> _Edges:
                 yield from ((holder, spill, Edge.SPILL) for spill in by_key.get(name.key, ()))
         for id in ids:
             yield from ((holder, spill, Edge.OWNS) for spill in by_owner.get(owner_key(id), ()))
+
+
+def _records(sessions: Iterable[Session], trashed: Iterable[Node]) -> _Edges:
+    if records := [node for node in trashed if isinstance(node, Leftover)]:
+        by_id = {session.id: session for session in sorted(sessions, key=lambda one: not one.run)}
+        for record in records:
+            if owner := by_id.get(record.session or ""):
+                yield owner, record, Edge.OWNS
 
 
 def _lineage(sessions: Collection[Session]) -> _Edges:

@@ -17,7 +17,7 @@ def find_missing(store: Store, holders: Iterable[Holder]) -> Iterator[Missing]:
     files = {digest for digest, _ in names}
 
     def is_absent(attached: Attached) -> bool:
-        digest, name, is_image, _ = attached
+        digest, name, is_image = attached[:3]
         if is_image is False and is_leaf_name(name):
             return (digest, fold(name)) not in names
         return digest not in images and (bool(is_image) or digest not in files)

@@ -1,6 +1,7 @@
 """Which problems mean that the roots may be incomplete, so that nothing may be removed."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
@@ -13,11 +14,16 @@ from dsh_gc.model.survey import Survey
 def judge(survey: Survey) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
     """Sort problems into refusals and warnings."""
     settings = survey.settings
+    passed = {
+        Cause.WARNING: True,
+        Cause.DAMAGED: settings.salvage,
+        Cause.UNVERIFIED: settings.trust_roots,
+    }
     refusals, warnings = [], []
     for problem in (*survey.problems, *_absent_logs(survey), *_duplicates(survey)):
-        if problem.cause == Cause.UNVERIFIED and settings.trust_roots:
+        if problem.doubt in settings.trust:
             continue
-        if problem.cause == Cause.WARNING or (problem.cause == Cause.DAMAGED and settings.salvage):
+        if passed.get(problem.cause):
             warnings.append(problem.as_warning())
         else:
             refusals.append(problem)
@@ -25,14 +31,14 @@ def judge(survey: Survey) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
 
 
 def _absent_logs(survey: Survey) -> Iterator[Problem]:
-    # A trash on another volume may be shared, and one without a journal another home's.
+    """Logs that may be another home's say nothing of where this one has its own."""
     runs, home = {run.journal.run for run in survey.trash.runs}, survey.settings.home
     trashed = (s for s in survey.trash.sessions if s.run in runs or is_inside(s.path, home))
-    roots: list[Root] = [*survey.sessions, *trashed, *survey.others]
-    has_logs = any(found.holds_logs for root in roots for found in root.findings)
+    roots: list[Root] = [*survey.sessions, *survey.others]
+    own = chain((root for root in roots if survey.is_own(root.path)), trashed)
+    has_logs = any(found.holds_logs for root in own for found in root.findings)
     if (survey.store.objects or survey.store.links) and not has_logs:
-        message = Message(Code.NO_LOGS)
-        yield Problem(Cause.UNVERIFIED, survey.settings.home, message)
+        yield Problem(Cause.UNVERIFIED, home, Message(Code.NO_LOGS))
 
 
 def _duplicates(survey: Survey) -> Iterator[Problem]:

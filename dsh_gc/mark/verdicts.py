@@ -6,10 +6,21 @@ from collections.abc import Iterable, Sequence
 from dsh_gc.mark.graph import build_graph, reach, sources
 from dsh_gc.mark.missing import find_missing
 from dsh_gc.mark.refusals import judge
+from dsh_gc.mark.temp import Temp, judge_temp
 from dsh_gc.model import margins
 from dsh_gc.model.graph import STRONG, Edge, Graph
-from dsh_gc.model.mark import Mark, Verdict
-from dsh_gc.model.nodes import FileObject, Holder, Node, Root, Spill, Stored, Variant
+from dsh_gc.model.mark import Mark, Missing, Verdict
+from dsh_gc.model.nodes import (
+    FileObject,
+    Holder,
+    Leftover,
+    Node,
+    Root,
+    Session,
+    Spill,
+    Stored,
+    Variant,
+)
 from dsh_gc.model.survey import Survey
 from dsh_gc.model.trash import Trashed
 
@@ -29,7 +40,16 @@ def mark_survey(survey: Survey) -> Mark:
 
     # Links go before their objects. A repeated upload makes the object, then the link, so in this
     # order an upload between two renames never ends up with an object and no link.
-    stored = [*store.links, *store.objects, *survey.spills, *store.variants, *store.staging]
+    stored: list[Stored] = [
+        *store.links,
+        *store.objects,
+        *survey.spills,
+        *store.variants,
+        *store.staging,
+    ]
+    temp = judge_temp(survey)
+    adopted = temp.unclaimed if settings.all_temp else {}
+    stored += [*survey.leftovers, *(node for node in adopted if isinstance(node, Leftover))]
     verdicts: dict[Verdict, list[Stored]] = {verdict: [] for verdict in Verdict}
     unreachable: list[Stored] = []
     for node in stored:
@@ -41,12 +61,12 @@ def mark_survey(survey: Survey) -> Mark:
             verdicts[Verdict.MENTIONED].append(node)
         elif node in live:
             verdicts[Verdict.HELD_BY_TRASH].append(node)
-        elif isinstance(node, Spill) and not node.ours:
+        elif isinstance(node, Spill) and not node.ours and node not in adopted:
             verdicts[Verdict.FOREIGN].append(node)
         else:
             unreachable.append(node)
 
-    fresh, young_until = _fresh(survey, unreachable)
+    fresh, young_until = _fresh(survey, unreachable, temp)
     # What a fresh file leads to waits with it, and a file waits with all its links.
     young = with_links(graph, reach(graph, fresh, strong) - live).union(fresh)
     for node in unreachable:
@@ -57,6 +77,7 @@ def mark_survey(survey: Survey) -> Mark:
         *roots,
         *(spill for spill in survey.spills if spill in referenced),
     ]
+    lost = list(find_missing(store, live_holders))
     return Mark(
         survey=survey,
         graph=graph,
@@ -65,7 +86,9 @@ def mark_survey(survey: Survey) -> Mark:
         verdicts=verdicts,
         young_until=young_until,
         wanted_back=_wanted_back(survey, graph, roots),
-        missing=list(find_missing(store, live_holders)),
+        missing=[one for one in lost if not _is_offloaded(one, survey)],
+        offloaded=[one for one in lost if _is_offloaded(one, survey)],
+        unclaimed=[node for node in temp.unclaimed if node not in live and node not in temp.busy],
         refusals=refusals,
         warnings=warnings,
     )
@@ -77,18 +100,40 @@ def with_links(graph: Graph, nodes: set[Node]) -> set[Node]:
     return nodes.union(*(sources(graph, node, {Edge.LINK}) for node in objects))
 
 
-def _fresh(survey: Survey, nodes: Iterable[Stored]) -> tuple[list[Stored], int | None]:
-    """The nodes that changed too recently to go, and when the last of them may."""
+def _is_offloaded(lost: Missing, survey: Survey) -> bool:
+    holder, reference = lost
+    return isinstance(holder, Session) and reference.digest in survey.offloaded.get(holder, ())
+
+
+def _grace(survey: Survey) -> int:
     period, running = survey.settings.grace, survey.running
     if running and running.since is None:
         period = max(period, margins.GRACE_UNDER_UNKNOWN_DSH)
-    grace = margins.nanoseconds(period)
-    dsh_start = running.since if running and running.since else math.inf
-    cutoff = min(survey.now - grace if grace else math.inf, dsh_start)
-    # Whatever the grace period, an upload during the survey came too late for its log to be read.
-    fresh = [n for n in nodes if n.file.touched >= cutoff or n.file.changed > survey.now]
-    latest = max((node.file.touched for node in fresh), default=None)
-    return fresh, latest + grace if latest is not None and latest < dsh_start else None
+    return margins.nanoseconds(period)
+
+
+def _dsh_start(survey: Survey) -> float:
+    return survey.running.since if survey.running and survey.running.since else math.inf
+
+
+def cutoff(survey: Survey) -> float:
+    """What has changed since then is too young to go."""
+    grace = _grace(survey)
+    return min(survey.now - grace if grace else math.inf, _dsh_start(survey))
+
+
+def _fresh(survey: Survey, nodes: Iterable[Stored], temp: Temp) -> tuple[list[Stored], int | None]:
+    """The nodes that are too recent to go, and when the last of them may."""
+    limit, fresh = cutoff(survey), {}
+    for node in nodes:
+        touched = temp.unclaimed.get(node) or node.file.touched
+        # Whatever the grace period, an upload during the survey came too late for its log.
+        if touched >= limit or node.file.changed > survey.now or node in temp.busy:
+            fresh[node] = touched
+    latest = max(fresh.values(), default=None)
+    if latest is None or latest >= _dsh_start(survey) or not temp.busy.isdisjoint(fresh):
+        return list(fresh), None
+    return list(fresh), latest + _grace(survey)
 
 
 def _wanted_back(survey: Survey, graph: Graph, roots: Sequence[Root]) -> list[Trashed]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 from dsh_gc.base.messages import Message
@@ -11,12 +12,8 @@ from dsh_gc.model.graph import Edge
 from dsh_gc.model.journal import Journal
 from dsh_gc.model.mark import Mark, Tally, Verdict
 from dsh_gc.model.nodes import Attached, Holder, Node, Root, Session, Spill, Stored
-
-
-class Saving(NamedTuple):
-    selector: str
-    conversations: int
-    bytes: int
+from dsh_gc.model.receipt import PastRun
+from dsh_gc.model.usage import Step
 
 
 class Summary(NamedTuple):
@@ -25,8 +22,9 @@ class Summary(NamedTuple):
     subagents: int
     elsewhere: int  # sessions in bins and backups
     mentioners: list[tuple[Root, Tally]]  # the roots whose mentions alone hold the most
-    savings: list[Saving]
+    steps: list[Step]
     trash: Tally
+    last_run: PastRun | None
 
 
 class Hold(NamedTuple):
@@ -53,6 +51,7 @@ class SessionAnswer(NamedTuple):
     family: Family
     frees: int
     holdings: list[Holding]
+    trash: Journal | None  # of the run that has it in the trash
 
 
 @dataclass(frozen=True)
@@ -65,10 +64,16 @@ class Answer:
     only_by_name: bool = False  # a local file's bytes are not in the home, but its name is
 
 
+class Fault(StrEnum):
+    MISSING = "missing"
+    CORRUPT = "corrupt"
+    WRONG_SIZE = "wrong_size"  # the bytes are right, so it is the log that is wrong
+
+
 class Damage(NamedTuple):
     holder: Holder
     reference: Attached
-    is_corrupt: bool  # or else missing
+    fault: Fault
 
 
 class Repaired(NamedTuple):
@@ -83,9 +88,16 @@ class Check:
     read_data: bool
     damage: Sequence[Damage]
     recoverable: frozenset[str]  # digests whose bytes are somewhere in the home or its trash
+    offloaded: Sequence[Damage] = ()  # of images that no turn needs
     repaired: Sequence[Repaired] = ()
     failures: Sequence[tuple[str, Message]] = ()  # each attachment by its name
     warnings: Sequence[Problem] = ()  # of the repair, beyond the mark's
+
+    @property
+    def wanted(self) -> set[Attached]:
+        """The references that a copy of the right bytes would mend."""
+        found = (*self.damage, *self.offloaded)
+        return {one.reference for one in found if one.fault is not Fault.WRONG_SIZE}
 
 
 class Subgraph(NamedTuple):

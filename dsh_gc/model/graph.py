@@ -15,7 +15,7 @@ class Edge(StrEnum):
     ATTACHED = "attached"
     MENTIONED = "mentioned"
     SPILL = "spill"  # a holder names a spill file
-    OWNS = "owns"  # a session made a spill file
+    OWNS = "owns"  # a session made a spill file, or has a cache record in the trash
     LINK = "link"  # from a link to its object
     VARIANT = "variant"  # from an image to a copy made from it
     SUBAGENT = "subagent"  # from a parent to its child; lineage holds nothing

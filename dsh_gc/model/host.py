@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from blake3 import blake3
+
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Problem
@@ -20,6 +22,14 @@ class Running(NamedTuple):
     is_hidden: bool = False  # by an agent's sandbox, which hides the temp folder too
 
 
+class Activity(NamedTuple):
+    """The processes that may be using the temp folder, whichever home they serve."""
+
+    starts: Mapping[int, int] = {}  # of those asked about that exist
+    first_dsh: int | None = None  # when the oldest running DSH started
+    is_hidden: bool = False  # by an agent's sandbox
+
+
 class StorageEntry(NamedTuple):
     """One mention of a session in a storage, with all that is needed to put it back."""
 
@@ -29,11 +39,15 @@ class StorageEntry(NamedTuple):
     position: int
     key: str
     value: Any  # a table's record; for a member of a workspace, that workspace's path
+    # In place of `value`, for the legacy cache: the record's text, compressed, and its length.
+    packed: str = ""
+    size: int = 0
 
     @property
     def content(self) -> str:
         """All but its position, which shifts as other sessions come and go."""
-        return json.dumps([self.storage, self.place, self.key, self.value], sort_keys=True)
+        value = blake3(self.packed.encode()).hexdigest() if self.packed else self.value
+        return json.dumps([self.storage, self.place, self.key, value], sort_keys=True)
 
 
 @dataclass
@@ -43,7 +57,8 @@ class SessionTags:
     archived: set[str] = field(default_factory=set)
     pinned: set[str] = field(default_factory=set)
     scheduled: set[str] = field(default_factory=set)
-    unreadable: list[str] = field(default_factory=list)
+    projects: set[str] = field(default_factory=set)  # the folders of DSH's workspaces
+    unreadable: list[Problem] = field(default_factory=list)  # if any, the rest may be incomplete
 
 
 class SessionEntries(NamedTuple):

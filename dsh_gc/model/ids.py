@@ -13,9 +13,16 @@ _DIGEST = re.compile(r"[0-9a-fA-F]{64,}")
 _SPILL = re.compile(r"(session-[0-9a-f]{8})[0-9a-f]{4}(?![0-9a-f-])([\\/]+[0-9a-f]{8})?[0-9a-f]*")
 
 
-def shorten(text: str) -> str:
-    """Cut every digest and spill name in a text to a length that is no reference."""
-    return _SPILL.sub(r"\1\2", _DIGEST.sub(lambda digest: digest[0][:12], text))
+_SHELL_OUTPUT = re.compile(r"(dsh-subprocess-[0-9]+-[0-9]+-[0-9a-f]{8})[0-9a-f]{4}")
+
+
+def shorten(text: str, spared: str = "") -> str:
+    """Cut every digest and spill name in a text to a length that is no reference.
+
+    A digest that is in `spared` stays whole.
+    """
+    text = _DIGEST.sub(lambda digest: digest[0] if digest[0] in spared else digest[0][:12], text)
+    return _SHELL_OUTPUT.sub(r"\1", _SPILL.sub(r"\1\2", text))
 
 
 def short_session_ids(ids: Iterable[str]) -> dict[str, str]:

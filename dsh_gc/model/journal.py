@@ -3,7 +3,7 @@
 A run's state is in its journal's file name, so changing it takes a rename and no free space.
 """
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -84,6 +84,7 @@ class Journal:
     entries: Sequence[StorageEntry] = ()  # those that the run removes
     conversations: Sequence[ConversationItems] = ()
     undoing: str | None = None  # while it is open: the one conversation on its way back
+    is_stuck: bool = False  # an undo could not finish, so the run does not expire by itself
     # Of the folders that the run may leave empty and remove.
     folder_modes: Mapping[str, int] = field(default_factory=dict)
 
@@ -114,7 +115,7 @@ class Journal:
     def changes_sessions(self) -> bool:
         """Whether undoing it touches what a running DSH has in memory."""
         moves_sessions = any(moved.kind == Session.kind for moved in self.moves)
-        return moves_sessions or self.writes_logs or bool(self.entries)
+        return moves_sessions or self.writes_logs or self.command is Command.PURGE
 
     def part(self, id: str) -> "Journal":
         """The same run, as if it had been about this conversation alone. Never to be stored."""
@@ -130,20 +131,31 @@ class Journal:
             conversations=conversations,
         )
 
-    def after_undoing(self, part: "Journal", left: Set[str]) -> "Journal":
-        """What is still to undo, when all of `part` is back but for the sessions in `left`.
+    def after_undoing(
+        self, part: "Journal", left: Sequence[Moved], waiting: Sequence[StorageEntry]
+    ) -> "Journal":
+        """What is still to undo, when all of `part` is back but for these moves and entries.
 
         Every move stays listed, since its position is its name in the trash.
         """
-        undone = set(part.paths)
-        sessions = {entry.session for entry in part.entries} - left
-        whole = {one.id for one in part.conversations if one.sessions.isdisjoint(left)}
+        undone, origins = set(part.paths), {moved.origin for moved in left}
+        dealt_with = {entry.session for entry in part.entries}
+        unfinished = {entry.session for entry in waiting}
+        whole = {
+            one.id
+            for one in part.conversations
+            if one.sessions.isdisjoint(unfinished) and one.paths.isdisjoint(origins)
+        }
         return replace(
             self,
             creations=[creation for creation in self.creations if creation.path not in undone],
             appends=[append for append in self.appends if append.path not in undone],
-            entries=[entry for entry in self.entries if entry.session not in sessions],
+            entries=[
+                *(entry for entry in self.entries if entry.session not in dealt_with),
+                *waiting,
+            ],
             conversations=[one for one in self.conversations if one.id not in whole],
+            is_stuck=bool(left or waiting or (self.is_stuck and self.undoing)),
         )
 
 

@@ -11,6 +11,25 @@ from dsh_gc.model.journal import Append, ConversationItems, Creation, Journal, M
 
 FORMAT = 2
 
+_PATH = "a path"
+# A list is any number of its one element, and a tuple is a row of these elements.
+_SHAPES: dict[str, Any] = {
+    "time_ns": int,
+    "keep_until_ns": int,
+    "ignore_mentions": bool,
+    "trashes": [_PATH],
+    "moves": [(str, _PATH, int, int)],
+    "creations": [(str, _PATH, str, int, str | None)],
+    "appends": [(_PATH, int, str)],
+    "conversations": [
+        {"id": str, "title": str | None, "project": str | None, "sessions": [str], "items": [int]}
+    ],
+    "undoing": str | None,
+    "stuck": bool,
+    "folder_modes": dict,
+    "entries": [{"session": str, "storage": _PATH, "place": [str], "position": int, "key": str}],
+}
+
 
 def encode(journal: Journal) -> bytes:
     """Paths inside the home are relative to it, so that a home can move with its trash."""
@@ -50,6 +69,7 @@ def encode(journal: Journal) -> bytes:
             for one in journal.conversations
         ],
         "undoing": journal.undoing,
+        "stuck": journal.is_stuck,
         "folder_modes": {relative(path, home): mode for path, mode in journal.folder_modes.items()},
         "entries": [
             entry._replace(storage=relative(entry.storage, home))._asdict()
@@ -62,28 +82,34 @@ def encode(journal: Journal) -> bytes:
 def decode(content: bytes, home: str, run: str, state: State) -> Journal:
     """Raises ValueError, LookupError, TypeError or AttributeError unless it is a known format."""
     document = _upgraded(json.loads(content))
+    if not all(_fits(document[key], shape) for key, shape in _SHAPES.items()):
+        raise TypeError(run)
     folders = [join(locate(trash, home), run, "") for trash in document["trashes"]]
     journal = Journal(
         home=home,
         run=run,
         state=state,
         command=Command(document["command"]),
-        time=int(document["time_ns"]),
-        keep_until=int(document["keep_until_ns"]),
-        ignore_mentions=bool(document["ignore_mentions"]),
+        time=document["time_ns"],
+        keep_until=document["keep_until_ns"],
+        ignore_mentions=document["ignore_mentions"],
+        undoing=document["undoing"],
+        is_stuck=document["stuck"],
         moves=[
-            Moved(kind, locate(origin, home), f"{folders[trash]}{position}", int(frees))
+            Moved(kind, locate(origin, home), f"{folders[trash]}{position}", frees)
             for position, (kind, origin, trash, frees) in enumerate(document["moves"])
         ],
         creations=[
-            Creation(kind, locate(path, home), digest, int(mode), aside and locate(aside, home))
+            Creation(kind, locate(path, home), digest, mode, aside and locate(aside, home))
             for kind, path, digest, mode, aside in document["creations"]
         ],
         appends=[
-            Append(locate(path, home), int(length), bytes.fromhex(content))
+            Append(locate(path, home), length, bytes.fromhex(content))
             for path, length, content in document["appends"]
         ],
-        folder_modes={locate(path, home): mode for path, mode in document["folder_modes"].items()},
+        folder_modes={
+            locate(path, home): mode & 0o7777 for path, mode in document["folder_modes"].items()
+        },
         entries=[
             StorageEntry(
                 **one | {"storage": locate(one["storage"], home), "place": tuple(one["place"])}
@@ -102,7 +128,19 @@ def decode(content: bytes, home: str, run: str, state: State) -> Journal:
         )
         for one in document["conversations"]
     ]
-    return replace(journal, conversations=conversations, undoing=document.get("undoing"))
+    return replace(journal, conversations=conversations)
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(one, shape[0]) for one in value)
+    if isinstance(shape, tuple):
+        return isinstance(value, list) and all(map(_fits, value, shape))
+    if isinstance(shape, dict):
+        return all(_fits(value[key], inner) for key, inner in shape.items())
+    if shape is _PATH:
+        return isinstance(value, str) and "\0" not in value
+    return isinstance(value, shape) and (shape is not int or value >= 0)
 
 
 def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
@@ -112,6 +150,8 @@ def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
             "creations": [],
             "appends": [],
             "conversations": [],
+            "undoing": None,
+            "stuck": False,
         }
     if document["format"] != FORMAT:
         raise ValueError(document["format"])

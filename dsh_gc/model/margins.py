@@ -20,5 +20,9 @@ FINE_TICK = timedelta(milliseconds=100)
 COARSE_TICK = timedelta(seconds=2)
 
 
+# A process that started this long after a file was last written has only inherited its pid.
+PID_REUSE = timedelta(minutes=1)
+
+
 def nanoseconds(span: timedelta) -> int:
     return span // timedelta(microseconds=1) * 1000

@@ -21,7 +21,7 @@ class Verdict(StrEnum):
     IN_USE = "in_use"
     MENTIONED = "only_mentioned"
     HELD_BY_TRASH = "held_by_trash"  # a purged session needs it, should it come back
-    FOREIGN = "not_ours"  # spill that may be another home's
+    FOREIGN = "not_ours"  # spill and shell output that may be another home's
     YOUNG = "too_young"
     GARBAGE = "garbage"
 
@@ -46,6 +46,8 @@ class Mark:
     young_until: int | None  # None if nothing is young, or if that depends on when DSH quits
     wanted_back: Sequence[Trashed]  # in the trash, and referenced again
     missing: Sequence[Missing]
+    offloaded: Sequence[Missing]  # lost too, but no turn needs them
+    unclaimed: Sequence[Stored]  # in the temp folder: what `--all-temp` takes once it is old
     refusals: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from dsh_gc.base.paths import segments
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attachment, Holder, Link, Spill, Stored, Variant
+from dsh_gc.model.nodes import Attachment, Holder, Link, ShellOutput, Spill, Stored, Variant
 
 
 class FileNames:
@@ -26,6 +26,8 @@ class FileNames:
     def of(self, node: Stored) -> str | None:
         if isinstance(node, Link):
             return node.name
+        if isinstance(node, ShellOutput):
+            return segments(self.origin(node))[-1].rpartition("-")[2]
         if isinstance(node, Spill):
             return segments(self.origin(node))[-1].partition("-")[2]
         if isinstance(node, Attachment):
@@ -41,6 +43,8 @@ class FileNames:
 def id_of(node: Stored) -> str:
     if isinstance(node, Attachment):
         return node.digest
+    if isinstance(node, ShellOutput):
+        return node.key
     if isinstance(node, Spill):
         return f"session-{node.owner}/{node.key[12:]}"
     return node.id if isinstance(node, Variant) else segments(node.file.path)[-1]

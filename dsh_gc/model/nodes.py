@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause
 
 
@@ -29,11 +30,21 @@ class Attached(NamedTuple):
     name: str = ""  # empty if the block gives none
     is_image: bool | None = None
     size: tuple[int, int] | None = None
+    length: int | None = None  # in bytes
 
 
 class SpillName(NamedTuple):
     key: str
     root: str  # the folder written before the name, or empty
+    is_announced: bool = False  # in the words with which DSH tells of a command's own output
+
+
+class ColdArchive(NamedTuple):
+    """A file of older events, as its database records it."""
+
+    name: str
+    digest: str
+    length: object
 
 
 class Findings(NamedTuple):
@@ -48,6 +59,12 @@ class Findings(NamedTuple):
     title: str | None = None
     last_event: int | None = None
     flaws: tuple[tuple[Cause, Message], ...] = ()
+    has_offloads: bool = False  # DSH has been told to go on without some image
+    uuids: bytes = b""  # in a file that is no log, 16 bytes each: some may be sessions' ids
+    named_ids: frozenset[str] = frozenset()  # in a database's tables about sessions
+    conversations: frozenset[str] = frozenset()  # those of a session database
+    archives: tuple[ColdArchive, ...] = ()  # likewise
+    content_digest: str = ""  # of such an archive
 
     def mentions(self) -> list[str]:
         return self.mentioned.hex(" ", 32).split()
@@ -160,10 +177,44 @@ class Spill:
     def owner(self) -> str:
         return self.key[:12]
 
+    @property
+    def root(self) -> str:
+        """The folder that one DSH process, or one home, spills into."""
+        return ancestor(self.file.path, 2)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ShellOutput(Spill):
+    """All that a command printed. It is spill that no session owns, named after DSH's process."""
+
+    kind: ClassVar[str] = "shell_output"
+    pid: int = 0
+
+    @property
+    def owner(self) -> str:
+        return ""
+
+    @property
+    def root(self) -> str:
+        return ancestor(self.file.path, 1)
+
+
+CACHE_RECORD, RUNTIME, TEMP_FOLDER = "cache_record", "runtime", "temp_folder"
+TEMP_KINDS = (Spill.kind, ShellOutput.kind, TEMP_FOLDER)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Leftover:
+    """What DSH has done with, and no log refers to. A folder is summed up as one file."""
+
+    kind: str
+    file: File
+    session: str | None = None  # whose record it is, should that session come back
+
 
 Root = Session | OtherRoot
 Object = Image | FileObject
 Attachment = Object | Link
-Stored = Attachment | Variant | Staging | Spill
+Stored = Attachment | Variant | Staging | Spill | Leftover
 Holder = Root | Spill
 Node = Root | Stored

@@ -1,7 +1,9 @@
 """Where a home's things are, and where dsh-gc's own are."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from dsh_gc.base.paths import join
 from dsh_gc.base.problems import Problem
@@ -26,6 +28,18 @@ def own_folder(home: str) -> str:
     return join(home, "plugin-data", "dsh-gc")
 
 
+def receipt_folder(home: str) -> str:
+    return join(own_folder(home), "receipts")
+
+
+class StoragePlace(NamedTuple):
+    """Where some profile has one of DSH's storages: a JSON file, or a database of them all."""
+
+    unit: str
+    path: str
+    is_database: bool
+
+
 @dataclass
 class Places:
     home: str
@@ -35,6 +49,12 @@ class Places:
     spill_roots: list[str] = field(default_factory=list)
     storages: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    # Those in use today. `storages` also has the folders that a later patch has overridden.
+    tag_storages: list[StoragePlace] = field(default_factory=list)
+    tag_problems: list[Problem] = field(default_factory=list)
+    other_homes: list[str] = field(default_factory=list)  # every other that could be found
+    neighbours: list["Places"] = field(default_factory=list)  # of those, the ones on this store
+    named_roots: Sequence[str] = ()  # a neighbour's, from its own `config.toml`
 
     @property
     def stores(self) -> list[str]:

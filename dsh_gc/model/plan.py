@@ -20,7 +20,6 @@ from dsh_gc.model.nodes import Root, Session, Stored
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.trash import TrashedRun
 
-CACHE_RECORD = "cache_record"
 WRITTEN_FILE = "written_file"
 
 
@@ -38,7 +37,7 @@ class Source(NamedTuple):
     """Where the bytes for a new file are."""
 
     path: str
-    member: int | None = None  # its position in the zip at that path
+    member: int | None = None  # its position among the files of the archive at that path
 
 
 class NewFile(NamedTuple):
@@ -57,7 +56,7 @@ class PurgedFamily(NamedTuple):
 class Survivor(NamedTuple):
     """Something of the purged sessions that outlives them."""
 
-    what: Stored | Root
+    what: Stored | Root | str  # or a path
     reason: Message
     holders: Sequence[Root] = ()
 
@@ -81,6 +80,7 @@ class Plan:
     purged: Sequence[PurgedFamily] = ()
     conversations: Sequence[ConversationItems] = ()
     entries: Sequence[StorageEntry] = ()
+    folders: Sequence[str] = ()  # to remove if the moves leave them empty, the deepest first
     survivors: Sequence[Survivor] = ()
     skipped: Sequence[Skipped] = ()
     has_orphans: bool = False
@@ -110,7 +110,18 @@ class Plan:
     @property
     def frees(self) -> int:
         """The bytes that this frees, once it has all left the trash."""
-        return sum(removal.frees for removal in (*self.deletions, *self.moves))
+        if self.command is Command.EMPTY_TRASH:
+            return self.expiring_bytes
+        removals = (*self.deletions, *self.moves)
+        return sum(removal.frees for removal in removals) + sum(one.size for one in self.entries)
+
+    @property
+    def expiring_bytes(self) -> int:
+        """What is referenced again goes back instead."""
+        wanted = {trashed.item.trashed for trashed in self.mark.wanted_back}
+        return sum(
+            one.frees for run in self.expiring for one in run.items if one.trashed not in wanted
+        )
 
     @property
     def is_empty(self) -> bool:
@@ -118,7 +129,7 @@ class Plan:
 
     @property
     def needs_journal(self) -> bool:
-        return bool(self.moves or self.new_files or self.appends)
+        return bool(self.moves or self.entries or self.new_files or self.appends)
 
     @property
     def needs_dsh_stopped(self) -> bool:

@@ -10,6 +10,8 @@ from dsh_gc.base.problems import Problem, reason
 from dsh_gc.model.commands import Command
 from dsh_gc.model.plan import Plan
 
+_PASSING = (Code.FILE_CHANGED, Code.SESSION_CHANGED, Code.FILE_IN_USE)
+
 
 class _ReleasedFailure(NamedTuple):
     path: str
@@ -33,6 +35,12 @@ class Failure(_ReleasedFailure):
     def code(self) -> Code:
         return self.message.code
 
+    @property
+    def may_pass(self) -> bool:
+        """Whether trying again can help, with nothing else done."""
+        causes = [self.message, *(value for _, value in self.message.parameters)]
+        return any(isinstance(one, Message) and one.code in _PASSING for one in causes)
+
 
 @dataclass(eq=False)
 class Receipt:
@@ -51,6 +59,7 @@ class Receipt:
     added: list[str] = field(default_factory=list)  # the files that it created or appended to
     restored_sessions: int = 0
     undone_runs: list[str] = field(default_factory=list)
+    unfinished_runs: list[str] = field(default_factory=list)  # still to be undone, in part
     expired_runs: list[str] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     plan: Plan | None = field(default=None, repr=False)
@@ -65,3 +74,15 @@ class Receipt:
     def count_deletion(self, freed: int) -> None:
         self.deleted_files += 1
         self.freed_bytes += freed
+
+
+class PastRun(NamedTuple):
+    """What a stored receipt says of how its run ended."""
+
+    run: str
+    command: str
+    time: int
+    exit_code: int
+    error: str | None  # the code of what ended it
+    refusals: tuple[str, ...]  # likewise
+    streak: int = 1  # how many runs of this command in a row have failed, if this one did

@@ -26,6 +26,8 @@ class Options:
     trust_roots: bool | None = None
     jobs: int | None = None
     rescan: bool = False
+    trust: Sequence[str] = ()
+    all_temp: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,8 @@ class Settings:
     ignore_mentions: bool = False
     all_caches: bool = False
     salvage: bool = False
+    all_temp: bool = False
+    trust: tuple[str, ...] = ()
     trust_roots: bool = False
     jobs: int | None = None
     rescan: bool = False

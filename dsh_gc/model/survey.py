@@ -1,11 +1,13 @@
 """One look at everything: the value that the graph and every plan are made from."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Problem
-from dsh_gc.model.host import Running, SessionTags
+from dsh_gc.model.host import Activity, Running, SessionTags
 from dsh_gc.model.nodes import (
+    Leftover,
     Link,
     Object,
     OtherRoot,
@@ -56,3 +58,15 @@ class Survey:
     sources: dict[str, str]  # the image that each variant was made from, where known
     trash: Trash
     problems: Sequence[Problem]
+    leftovers: Sequence[Leftover] = ()  # in the home
+    temp_folders: Sequence[Leftover] = ()  # the user's own, that this home does not claim
+    claimed_elsewhere: Container[str] = ()  # of those. Other homes are asked only under --all-temp
+    activity: Activity = Activity()  # noqa: RUF009
+    offloaded: Mapping[Session, Container[str]] = field(default_factory=dict)  # of lost images
+    other_names: Sequence[str] = ()  # of folders, and of files that are not read
+
+    def is_own(self, path: str) -> bool:
+        """Whether this is in the home, or where its configuration or the user says to look."""
+        places = self.places
+        folders = (places.home, *places.session_roots, *places.databases, *self.settings.roots)
+        return any(is_inside(path, folder) for folder in folders)

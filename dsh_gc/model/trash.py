@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dsh_gc.base.files import File
 from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Journal, Moved, State
 from dsh_gc.model.nodes import Session, Stored
@@ -14,6 +15,7 @@ class TrashedRun(NamedTuple):
     items: Sequence[Moved]  # those that are in the trash now
     unplugged: str | None  # a trash of this run whose drive is not there
     error: OSError | None = None  # why its trash could not be listed: it must not pass for empty
+    lost: Sequence[Moved] = ()  # neither in the trash nor at their origin
 
     @property
     def sessions(self) -> int:
@@ -22,6 +24,14 @@ class TrashedRun(NamedTuple):
     @property
     def bytes(self) -> int:
         return sum(item.frees for item in self.items)
+
+
+class Stray(NamedTuple):
+    """A run's folder in a trash, with no journal to say what its files are."""
+
+    run: str
+    folder: File  # summed up
+    sessions: Sequence[tuple[Session, str | None]]  # each with its place, if its header tells
 
 
 class Trashed(NamedTuple):
@@ -34,6 +44,13 @@ class Trash:
     runs: Sequence[TrashedRun] = ()  # oldest first
     stored: Mapping[Stored, Trashed] = field(default_factory=dict)
     sessions: Sequence[Session] = ()
+    strays: Sequence[Stray] = ()
+
+    def conversations(self, run: str) -> list[Session]:
+        """The head of each family in a run."""
+        sessions = [session for session in self.sessions if session.run == run]
+        ids = {session.id for session in sessions}
+        return [one for one in sessions if not (one.is_subagent and one.parent in ids)]
 
     @property
     def interrupted(self) -> set[Command]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dsh_gc.model.families import Family
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Image
+from dsh_gc.model.nodes import Image, Session
 
 
 class Part(StrEnum):
@@ -21,8 +21,57 @@ class Part(StrEnum):
     OTHER = "other"
 
 
+class Kind(StrEnum):
+    """What a named thing in a part is."""
+
+    VARIANTS = "request_images"
+    PROJECTION_CACHE = "projection_cache"
+    RUNTIME = "runtime"
+    OLD_RUNTIME = "old_runtime"
+    SPEECH = "speech_models"
+    PLUGIN = "plugin"
+    PACKAGES = "shared_packages"
+    DIAGNOSTICS = "diagnostic_logs"
+    SETTINGS = "dsh_settings"
+    OWN = "dsh_gc"
+    BIN = "bin"
+    PLUGIN_DATA = "plugin_data"
+    UNKNOWN = "unknown"
+    # These two are in the temp folder, and so in no part.
+    TEMP_CLAIMED = "temp_claimed"
+    TEMP_UNCLAIMED = "temp_unclaimed"
+
+
+class Item(NamedTuple):
+    part: Part | None
+    kind: Kind
+    name: str  # a path from the home, or a plugin's package
+    bytes: int
+    profile: str | None = None  # that has the plugin
+
+
+class Action(StrEnum):
+    SWEEP = "sweep"
+    SWEEP_YOUNG = "grace"
+    ALL_CACHES = "all-caches"
+    ALL_TEMP = "all-temp"
+    EMPTY_TRASH = "trash"
+    ARCHIVED = "archived"
+    ORPHANED = "orphaned-subagents"
+    LARGEST = "largest"
+
+
+class Step(NamedTuple):
+    """A way to free space."""
+
+    action: Action
+    bytes: int
+    conversations: Sequence[Session] = ()  # the heads of those that it would purge
+
+
 class Space(NamedTuple):
     parts: dict[Part, int]
+    items: list[Item]  # the largest first
     on_disk: int  # in whole blocks and with folders, as `du` counts
     outside: int  # sessions, attachments, spill and trash that lie elsewhere
     unreadable: list[str]
@@ -54,6 +103,8 @@ class Usage(NamedTuple):
     mark: Mark
     space: Space
     ranking: Ranking
+    conversations: int
+    steps: list[Step]
 
 
 class Gallery(NamedTuple):

@@ -13,9 +13,8 @@ from dsh_gc.model.families import Family, members
 from dsh_gc.model.host import CacheRecords, SessionEntries
 from dsh_gc.model.journal import ConversationItems
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Session, Stored
+from dsh_gc.model.nodes import CACHE_RECORD, Session, Stored
 from dsh_gc.model.plan import (
-    CACHE_RECORD,
     WRITTEN_FILE,
     Plan,
     PurgedFamily,
@@ -24,9 +23,14 @@ from dsh_gc.model.plan import (
 )
 from dsh_gc.model.settings import Purge
 from dsh_gc.model.written import Workspaces, WrittenFile
-from dsh_gc.planning.removals import due, removals
+from dsh_gc.planning.removals import due, emptied_folders, removals
 from dsh_gc.planning.selection import Selection
-from dsh_gc.planning.survivors import possible_copies, surviving_files, surviving_sessions
+from dsh_gc.planning.survivors import (
+    possible_copies,
+    surviving_files,
+    surviving_names,
+    surviving_sessions,
+)
 from dsh_gc.planning.written import obstacle
 
 
@@ -46,18 +50,21 @@ def plan_purge(
     moves = _moves(sessions, records, going, written)
     purged = list(_purged(mark, purge, selection.families, records, written))
     refusals, excused = _excuse_damage(mark.refusals, sessions)
+    copies = list(surviving_sessions(mark, sessions))
     return Plan(
         command=Command.PURGE,
         mark=mark,
-        refusals=refusals,
+        refusals=(*refusals, *selection.refusals),
         warnings=(*mark.warnings, *excused, *entries.warnings),
         expiring=due(mark) if moves else (),
         moves=moves,
         purged=purged,
         conversations=[_items(one) for one in purged],
         entries=entries.entries,
+        folders=emptied_folders(going),
         survivors=[
-            *surviving_sessions(mark, sessions),
+            *copies,
+            *surviving_names(mark, sessions, copies, entries.entries),
             *surviving_files(mark, purge, sessions, released),
         ],
         skipped=[

@@ -1,11 +1,14 @@
 """Which conversations a purge is about."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import is_inside, relative
+from dsh_gc.base.problems import Problem
 from dsh_gc.mark.families import Lineage, freed_by, orphaned
 from dsh_gc.model import margins
 from dsh_gc.model.families import Family
@@ -15,17 +18,21 @@ from dsh_gc.model.mark import Mark
 from dsh_gc.model.plan import Skipped
 from dsh_gc.model.settings import Purge
 
+_BACKUP = re.compile(r"backup|\bbak\b|trash|recycle|archive|snapshot|备份", re.IGNORECASE)
+
 
 class Selection(NamedTuple):
     families: list[Family]
     skipped: list[Skipped]
     already_purged: dict[str, str]
     has_orphans: bool
+    refusals: list[Problem]
 
 
 def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) -> Selection:
     survey = mark.survey
-    named, already_purged = _resolve(mark, lineage, purge.ids)
+    databases = _databases(mark)
+    named, already_purged = _resolve(mark, lineage, purge.ids, databases)
     families = lineage.families(named) if purge.ids else lineage.all_families
     orphans = set(orphaned(mark, families))
     if purge.orphaned_subagents:
@@ -39,23 +46,55 @@ def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) ->
         families = [f for f in families if f.last_event is not None and f.last_event < cutoff]
     if purge.larger_than is not None:
         families = [f for f in families if freed_by(mark, f.sessions, records) > purge.larger_than]
-    reasons = {family: _protection(mark, family, named) for family in families}
+    reasons = {
+        family: _held_by_database(family.ids, databases) or _protection(mark, family, named)
+        for family in families
+    }
+    for family in families:
+        if purge.ids and (why := _held_by_database(family.ids, databases)):
+            raise UsageError(Message(Code.SESSION_IN_DATABASE, id=family.head.id, why=why))
+    needs_tags = purge.archived or any(family.ids - named for family in families)
     return Selection(
         [family for family in families if not reasons[family]],
         [Skipped(family.head, reason) for family, reason in reasons.items() if reason],
         already_purged,
         not orphans.isdisjoint(families),
+        list(dict.fromkeys(survey.tags.unreadable)) if needs_tags else [],
     )
 
 
-def _resolve(mark: Mark, lineage: Lineage, given: Sequence[str]) -> tuple[set[str], dict[str, str]]:
+def _databases(mark: Mark) -> dict[str, str]:
+    """The database that holds each session. A log with the same id is then a frozen copy."""
+    survey = mark.survey
+    in_use = (*survey.places.session_roots, *survey.places.databases)
+    return {
+        id: root.path
+        for root in survey.others
+        if root.findings[0].conversations
+        and survey.is_own(root.path)
+        and (
+            any(is_inside(root.path, place) for place in in_use)
+            or not _BACKUP.search(relative(root.path, survey.settings.home))
+        )
+        for id in root.findings[0].conversations
+    }
+
+
+def _held_by_database(ids: Iterable[str], databases: Mapping[str, str]) -> Message | None:
+    paths = [databases[id] for id in ids if id in databases]
+    return Message(Code.HELD_BY_DATABASE, path=min(paths)) if paths else None
+
+
+def _resolve(
+    mark: Mark, lineage: Lineage, given: Sequence[str], databases: Mapping[str, str]
+) -> tuple[set[str], dict[str, str]]:
     """An id is only ever looked up among the sessions found, so none becomes a path."""
     survey = mark.survey
     trashed = {session.id: session.run or "" for session in survey.trash.sessions}
     elsewhere = {session.id: session.path for session in survey.sessions if not session.listed}
     named, already_purged = set(), {}
     for text in given:
-        matches = match_sessions(text, [*lineage.copies, *trashed, *elsewhere])
+        matches = match_sessions(text, [*lineage.copies, *trashed, *elsewhere, *databases])
         if not matches:
             raise UsageError(Message(Code.UNKNOWN_SESSION, id=text))
         if len(matches) > 1:
@@ -64,6 +103,8 @@ def _resolve(mark: Mark, lineage: Lineage, given: Sequence[str]) -> tuple[set[st
                 Message(Code.AMBIGUOUS_SESSION, id=text, count=len(matches), some=some)
             )
         id = matches[0]
+        if why := _held_by_database([id], databases):
+            raise UsageError(Message(Code.SESSION_IN_DATABASE, id=id, why=why))
         if id in lineage.copies:
             named.add(id)
         elif id in trashed:
@@ -84,6 +125,6 @@ def _protection(mark: Mark, family: Family, named: set[str]) -> Message | None:
         if head in scheduled:
             return Message(Code.SCHEDULED)
         return Message(Code.SUBAGENT_SCHEDULED, id=min(scheduled))
-    if tags.unreadable and head not in named:
-        return Message(Code.TAGS_UNKNOWN, path=tags.unreadable[0])
+    if tags.unreadable and unnamed:
+        return Message(Code.TAGS_UNKNOWN, path=tags.unreadable[0].path)
     return None

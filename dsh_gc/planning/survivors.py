@@ -1,18 +1,22 @@
 """What outlives a purge, so that nobody takes it for gone."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import ancestor
+from dsh_gc.base.paths import ancestor, parent, segments
 from dsh_gc.mark.families import Release
 from dsh_gc.mark.graph import reach
 from dsh_gc.mark.holds import holds_on
 from dsh_gc.model.graph import Edge
+from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Attachment, Image, Object, Root, Session, Spill, Stored
 from dsh_gc.model.plan import Skipped, Survivor
 from dsh_gc.model.settings import Purge
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
 def surviving_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Survivor]:
@@ -28,6 +32,41 @@ def surviving_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Surv
             yield Survivor(root, Message(Code.FORK_OF_SESSION))
         elif isinstance(root, Session) and root.id in parents:
             yield Survivor(root, Message(Code.PARENT_OF_SESSION))
+
+
+def surviving_names(
+    mark: Mark,
+    sessions: Sequence[Session],
+    copies: Sequence[Survivor],
+    entries: Sequence[StorageEntry],
+) -> Iterator[Survivor]:
+    """What else is named after the sessions or has their ids: a plugin's snapshots, an index."""
+    survey, ids = mark.survey, {session.id for session in sessions}
+    if not ids:
+        return
+    uuids = {found.lower() for id in ids for found in _UUID.findall(id)}
+    told = {session.path for session in (*survey.sessions, *survey.trash.sessions)}
+    told.update(one.what.path for one in copies if isinstance(one.what, Root))
+    told.update(entry.storage for entry in entries)
+
+    def is_new(path: str) -> bool:
+        while path and path not in told:
+            path = parent(path)
+        return not path
+
+    for path in sorted({*survey.other_names, *(root.path for root in survey.others)}):
+        name = segments(path)[-1]
+        is_named = name in ids or name.partition(".")[0] in ids
+        if (is_named or not uuids.isdisjoint(_UUID.findall(name))) and is_new(path):
+            told.add(path)
+            yield Survivor(path, Message(Code.NAMED_AFTER_SESSION))
+
+    wanted = {uuid.replace("-", "") for uuid in uuids}
+    for root in survey.others:
+        found = root.findings[0]
+        has_uuid = not wanted.isdisjoint(found.uuids.hex(" ", 16).split())
+        if (has_uuid or not ids.isdisjoint(found.named_ids)) and is_new(root.path):
+            yield Survivor(root, Message(Code.NAMES_SESSION))
 
 
 def _is_seeded(session: Session) -> bool:

@@ -8,27 +8,47 @@ from dsh_gc.base.messages import Message
 from dsh_gc.model.journal import Journal, State
 from dsh_gc.model.trash import TrashedRun
 
+_TO_THE_SECOND = len("20260101-120000")  # a run is named after its time
+
 
 def interrupted(runs: Iterable[TrashedRun]) -> list[Journal]:
     return [run.journal for run in runs if run.journal.state == State.OPEN]
 
 
-def choose_run(runs: Sequence[TrashedRun], name: str | None) -> Journal | None:
-    """The run that is named, or else the latest that has anything to undo."""
+def choose_run(
+    runs: Sequence[TrashedRun], name: str | None, unusable: Iterable[str] = ()
+) -> Journal | None:
+    """The run that is named, or else the latest that has anything to undo.
+
+    `unusable` are the runs whose journal is damaged or gone. None of them is ever passed over.
+    """
     if name is None:
-        return next((run.journal for run in reversed(runs) if _can_be_undone(run)), None)
-    journals = [run.journal for run in runs]
-    matches = [j for j in journals if name and (j.run.startswith(name) or j.run[-4:] == name)]
+        latest = next((run.journal for run in reversed(runs) if _can_be_undone(run)), None)
+        since = latest.run[:_TO_THE_SECOND] if latest else ""
+        if later := [run for run in unusable if run[:_TO_THE_SECOND] >= since]:
+            raise Error(Message(Code.RUN_UNUSABLE, run=max(later)))
+        return latest
+    matches = [run.journal for run in runs if _is_called(run.journal.run, name)]
+    broken = {run for run in unusable if _is_called(run, name)}
+    if len(matches) + len(broken) > 1:
+        raise UsageError(Message(Code.AMBIGUOUS_RUN, run=name))
+    if broken:
+        raise Error(Message(Code.RUN_UNUSABLE, run=broken.pop()))
     if not matches:
         raise UsageError(Message(Code.UNKNOWN_RUN, run=name))
-    if len(matches) > 1:
-        raise UsageError(Message(Code.AMBIGUOUS_RUN, run=name))
     if matches[0].state == State.EXPIRING:
         raise Error(Message(Code.RUN_PARTLY_DELETED, run=matches[0].run))
     return matches[0]
 
 
+def _is_called(run: str, name: str) -> bool:
+    return bool(name) and (run.startswith(name) or run[-4:] == name)
+
+
 def _can_be_undone(run: TrashedRun) -> bool:
     if run.journal.state == State.FINISHED:
-        return bool(run.items or run.unplugged or run.journal.appends or run.error)
+        journal = run.journal
+        return any(
+            (run.items, run.lost, run.unplugged, run.error, journal.appends, journal.entries)
+        )
     return run.journal.state == State.OPEN

@@ -4,6 +4,7 @@ from dsh_gc.base.paths import plain
 from dsh_gc.base.units import format_size
 from dsh_gc.model.answers import Answer, FileAnswer, Hold, SessionAnswer
 from dsh_gc.model.graph import Edge
+from dsh_gc.model.journal import Journal
 from dsh_gc.model.mark import Verdict
 from dsh_gc.model.names import FileNames, id_of
 from dsh_gc.model.nodes import Session
@@ -14,11 +15,11 @@ from dsh_gc.report.display import (
     Lines,
     count,
     day,
+    kept_until,
     kind_name,
     paragraphs,
     rfc3339,
     table,
-    when,
 )
 from dsh_gc.report.marks import young_until
 
@@ -67,7 +68,7 @@ def _file_lines(file: FileAnswer, answer: Answer, display: Display) -> Lines:
 
 def _state(file: FileAnswer, answer: Answer) -> str:
     if file.trash:
-        return f"in the trash until {when(file.trash.keep_until)}, from run {file.trash.run}"
+        return f"in the trash {kept_until(file.trash)}, from run {file.trash.run}"
     if file.verdict == Verdict.YOUNG:
         return f"unreferenced, but too young to go {young_until(answer.mark)}"
     return _STATES[file.verdict] if file.verdict else "missing"
@@ -116,13 +117,29 @@ def _session_lines(session: SessionAnswer, answer: Answer, display: Display) -> 
         )
         name = display.text(names.of(node) or id_of(node), 28)
         rows.append([kind_name(node.kind), name, format_size(node.file.size), sharing])
-    command = display.command("purge", operands=[display.id(head)])
     return [
         display.holder(head),
         ", ".join([*about, count(family.subagents, "subagent")]),
         *(display.some(table(rows, right=(2,)), 15) or ["  It holds no attachments and no spill."]),
-        *[f"Purging it would free {format_size(session.frees)}: {command}"] * head.listed,
+        *_session_step(session, display),
     ]
+
+
+def _session_step(session: SessionAnswer, display: Display) -> Lines:
+    head, journal = session.family.head, session.trash
+    if journal:
+        undo = display.command("undo", journal.run, scans=False)
+        return [
+            f"It was purged, and is in the trash {kept_until(journal)}. To put its run back: {undo}"
+        ]
+    if head.run:
+        return [
+            f"Its run has no journal. To recover it: {display.command('trash list', scans=False)}"
+        ]
+    if not head.listed:
+        return ["DSH does not list it, and dsh-gc does not remove it."]
+    command = display.command("purge", operands=[display.id(head)])
+    return [f"Purging it would free {format_size(session.frees)}: {command}"]
 
 
 def why_json(answer: Answer) -> Json:
@@ -137,8 +154,7 @@ def why_json(answer: Answer) -> Json:
                 "path": file.node and plain(names.origin(file.node)),
                 "bytes": file.node and file.node.file.size,
                 "state": file.verdict or ("in_trash" if file.trash else "missing"),
-                "trash": file.trash
-                and {"run": file.trash.run, "until": rfc3339(file.trash.keep_until)},
+                "trash": _trash(file.trash),
                 "held_by": [_hold(hold, answer) for hold in file.holds],
             }
             for file in answer.files
@@ -146,6 +162,8 @@ def why_json(answer: Answer) -> Json:
         "sessions": [
             data.conversation(session.family)
             | {
+                "state": data.session_state(session.family.head),
+                "trash": _trash(session.trash),
                 "frees": session.frees,
                 "holds": [
                     {
@@ -161,6 +179,10 @@ def why_json(answer: Answer) -> Json:
             for session in answer.sessions
         ],
     }
+
+
+def _trash(journal: Journal | None) -> Json | None:
+    return {"run": journal.run, "until": rfc3339(journal.keep_until)} if journal else None
 
 
 def _hold(hold: Hold, answer: Answer) -> Json:

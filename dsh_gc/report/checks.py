@@ -1,7 +1,7 @@
 """`check`, for a terminal and as JSON."""
 
 from dsh_gc.base.paths import plain
-from dsh_gc.model.answers import Check, Damage
+from dsh_gc.model.answers import Check, Damage, Fault
 from dsh_gc.model.nodes import Holder
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
@@ -17,8 +17,9 @@ def check_lines(check: Check, display: Display) -> Lines:
     checked = count(check.checked, "attachment")
     if not check.damage:
         state = "present and intact" if check.read_data else "present"
+        state = f"that are needed {state}" if check.offloaded else state
         headline = f"{display.home_name}: {checked} checked, all {state}"
-        return paragraphs([headline], repaired, _all_is_well(check, display))
+        return paragraphs([headline], repaired, _offloaded(check), _all_is_well(check, display))
 
     by_holder: dict[Holder, list[Damage]] = {}
     for damage in check.damage:
@@ -35,9 +36,17 @@ def check_lines(check: Check, display: Display) -> Lines:
         [f"{display.home_name}: {len(broken):,} of {checked} missing or corrupt"],
         repaired,
         display.some(lines, 12),
+        _offloaded(check),
         failures and ["Could not be written:", *display.some(failures)],
         _way_forward(check, broken, display),
     )
+
+
+def _offloaded(check: Check) -> Lines:
+    if not check.offloaded:
+        return []
+    images = count(len({one.reference.digest for one in check.offloaded}), "image")
+    return [f"Lost, but offloaded by DSH, so that no turn needs it: {images}."]
 
 
 def _source(path: str, check: Check, display: Display) -> str:
@@ -46,11 +55,12 @@ def _source(path: str, check: Check, display: Display) -> str:
 
 
 def _damage_line(damage: Damage, check: Check, display: Display) -> str:
-    digest, name, is_image, _ = damage.reference
+    digest, name, is_image = damage.reference[:3]
     kind = {True: "image", False: "file", None: "attachment"}[is_image]
-    what = (
-        f"{'corrupt' if damage.is_corrupt else 'missing'} {kind} {display.text(name, 40)}".rstrip()
-    )
+    what = f"{kind} {display.text(name, 40)}".rstrip()
+    if damage.fault is Fault.WRONG_SIZE:
+        return f"    {what} ({display.text(digest)}) is intact, but its log gives another size"
+    what = f"{damage.fault} {what}"
     return (
         f"    {what} ({display.text(digest)}){', can be repaired' * (digest in check.recoverable)}"
     )
@@ -72,6 +82,8 @@ def _way_forward(check: Check, broken: set[str], display: Display) -> Lines:
     lines = []
     if any(damage.reference.is_image for damage in check.damage):
         lines.append('A lost image makes every turn of its session fail with "transport failed".')
+    if all(damage.fault is Fault.WRONG_SIZE for damage in check.damage):
+        return ["DSH rejects a wrong size. Fork the conversation from before that message."]
     if broken & check.recoverable:
         return [*lines, f"Next: {display.command('check', *flags, '--repair')}"]
     return [
@@ -79,7 +91,7 @@ def _way_forward(check: Check, broken: set[str], display: Display) -> Lines:
         "The bytes are not in this home or its trash. Any of these will help:",
         "  - Attach the same picture or file in a new conversation. That repairs the old one too.",
         "  - Fork the conversation from before that message, and go on in the fork.",
-        "  - Search a backup, an exported session or any other folder or zip:",
+        "  - Search a backup, an exported session or any other folder, zip or tar:",
         f"    {display.command('check', *flags, '--repair', '--from', 'PATH')}",
     ]
 
@@ -91,11 +103,12 @@ def check_json(check: Check) -> Json:
         "damage": [
             data.reference(damage.holder, damage.reference)
             | {
-                "problem": "corrupt" if damage.is_corrupt else "missing",
+                "problem": damage.fault,
                 "repairable": damage.reference.digest in check.recoverable,
             }
             for damage in check.damage
         ],
+        "offloaded": [data.reference(one.holder, one.reference) for one in check.offloaded],
         "repaired": [
             {"digest": one.digest, "name": one.name or None, "from": plain(source)}
             for one, source in check.repaired

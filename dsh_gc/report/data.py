@@ -43,6 +43,7 @@ def _problems(found: Iterable[Problem]) -> list[Json]:
             "detail": one.detail,
             "remedy": one.remedy,
             "code": one.code,
+            "doubt": one.doubt,
         }
         for one in found
     ]
@@ -82,6 +83,10 @@ def holder(node: Holder) -> Json:
         "listed": node.listed,
         "trash_run": node.run,
     }
+
+
+def session_state(session: Session) -> str:
+    return "in_trash" if session.run else "listed" if session.listed else "in_bin"
 
 
 def reference(node: Holder, attached: Attached) -> Json:

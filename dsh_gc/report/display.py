@@ -2,9 +2,7 @@
 
 import os
 import re
-import shlex
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 
@@ -12,13 +10,15 @@ from rich.cells import cell_len, set_cell_size
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain, relative
+from dsh_gc.base.shells import Shell, is_plain, quote
 from dsh_gc.model.ids import short_session_ids, shorten
+from dsh_gc.model.journal import Journal
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Holder, Session, Spill
 from dsh_gc.report.sentences import sentence
 
 Lines = list[str]
-
+WIDTH = 80
 # Controls, surrogates, and the marks that reorder or break a line.
 _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -33,6 +33,9 @@ _KINDS = {
     "session": "session",
     "cache_record": "cache record",
     "written_file": "written file",
+    "shell_output": "shell output",
+    "runtime": "unused runtime",
+    "temp_folder": "temp folder",
 }
 
 
@@ -46,24 +49,28 @@ class Display:
     # The options given, which each suggested command repeats: a forgotten --root loses data.
     home_flags: Sequence[str] = ()
     scan_flags: Sequence[str] = ()
+    own_flags: Sequence[str] = ()  # those that only this command has
+    operands: Sequence[str] = ()
+    name: str = ""
+    is_pinned: bool = False  # by --plan
+    shell: Callable[[], Shell] = lambda: Shell.POSIX
     _short_ids: dict[str, str] = field(default_factory=dict)
 
     def learn(self, mark: Mark) -> None:
-        survey = mark.survey
-        self.home = survey.settings.home
-        self._short_ids = short_session_ids(
-            s.id for s in (*survey.sessions, *survey.trash.sessions)
-        )
+        self.home = mark.survey.settings.home
+        self.learn_ids([*mark.survey.sessions, *mark.survey.trash.sessions])
+
+    def learn_ids(self, sessions: Iterable[Session]) -> None:
+        self._short_ids = short_session_ids(session.id for session in sessions)
 
     def safe(self, text: str) -> str:
         """Text that is no reference, unless full ids were asked for."""
-        return text if self.full_ids else shorten(text)
+        given = " ".join((*self.home_flags, *self.scan_flags))  # which must work when pasted
+        return text if self.full_ids else shorten(text, given)
 
     def text(self, text: str, width: int = 0) -> str:
         text = _UNSAFE.sub(lambda unsafe: ascii(unsafe[0])[1:-1], self.safe(text))
-        if width and cell_len(text) > width:
-            return set_cell_size(text, width - 3).rstrip() + "..."
-        return text
+        return _cut(text, width) if width else text
 
     def sentence(self, message: Message) -> str:
         return self.text(sentence(message))
@@ -86,7 +93,7 @@ class Display:
 
     def holder(self, holder: Holder) -> str:
         if isinstance(holder, Spill):
-            return f"spill file {self.place(holder.file.path)}"
+            return f"{kind_name(holder.kind)} {self.place(holder.file.path)}"
         if not isinstance(holder, Session):
             return self.place(holder.path)
         name = f'"{self.title(holder)}" ({self.text(self.id(holder))})'
@@ -98,14 +105,20 @@ class Display:
     def command(self, *arguments: str, scans: bool = True, operands: Sequence[str] = ()) -> str:
         flags = [*self.home_flags, *(self.scan_flags if scans else ())]
         name, *rest = arguments
-        if "--grace" in rest and "--grace" in flags:
-            position = flags.index("--grace")
-            del flags[position : position + 2]
+        flags = _overridden(flags, rest)
         if any(operand.startswith("-") for operand in operands):
             parts = [*rest, *flags, "--", *operands]
         else:
             parts = [*operands, *rest, *flags]
-        return self.text(" ".join(["dsh-gc", name, *map(_quote, parts)]))
+        return self.words("dsh-gc", *name.split(), *parts)
+
+    def again(self, *more: str) -> str:
+        """The command that was given, without `--apply` and `--plan`."""
+        flags = _overridden(self.own_flags, more)
+        return self.command(self.name, *flags, *more, operands=self.operands)
+
+    def words(self, *words: str) -> str:
+        return self.text(" ".join(w if is_plain(w) else quote(w, self.shell()) for w in words))
 
     def some(self, lines: Lines, most: int = 8) -> Lines:
         """The first of many lines, so that output fits a screen."""
@@ -114,15 +127,18 @@ class Display:
         return [*lines[:most], f"  and {len(lines) - most:,} more (--verbose lists all)"]
 
 
-def _quote(word: str) -> str:
-    if sys.platform == "win32":
-        if re.fullmatch(r"[\w.:\\/~=-]+", word):
-            return word
-        # Double quotes suit cmd and PowerShell alike, but PowerShell runs code inside them.
-        is_code = re.search(r'[$`%"!]', word)
-        return "'" + word.replace("'", "''") + "'" if is_code else f'"{word}"'
-    else:
-        return word if re.fullmatch(r"[\w.:/=-]+", word) else shlex.quote(word)
+def _overridden(flags: Sequence[str], by: Sequence[str]) -> list[str]:
+    kept = list(flags)
+    for option in ("--grace", "--keep"):
+        if option in by and option in kept:
+            position = kept.index(option)
+            del kept[position : position + 2]
+    negations = {f"--no-{word[2:]}" for word in by if word.startswith("--")}
+    return [word for word in kept if word not in negations]
+
+
+def _cut(text: str, width: int) -> str:
+    return set_cell_size(text, width - 3).rstrip() + "..." if cell_len(text) > width else text
 
 
 def tilde(path: str) -> str:
@@ -138,16 +154,54 @@ def kind_name(kind: str) -> str:
     return _KINDS[kind]
 
 
-def table(rows: Iterable[Sequence[str]], right: Sequence[int] = ()) -> Lines:
-    """Columns by display width, so that Chinese lines up. `right` names those of numbers."""
+def table(
+    rows: Iterable[Sequence[str]], right: Sequence[int] = (), cut: Sequence[int] = ()
+) -> Lines:
+    """Columns by display width, so that Chinese lines up.
+
+    `right` names those of numbers, and `cut` those that give way if the rows are too wide.
+    """
     rows = list(rows)
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
+    while rows and cut and sum(widths) + 2 * len(widths) > WIDTH:
+        if widths[widest := max(cut, key=widths.__getitem__)] <= 8:
+            break
+        widths[widest] -= 1
+
     def padded(column: int, cell: str) -> str:
+        cell = _cut(cell, widths[column])
         padding = " " * (widths[column] - cell_len(cell))
         return padding + cell if column in right else cell + padding
 
     return ["  " + "  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows]
+
+
+def wrapped(text: str, indent: str = "") -> Lines:
+    lines: Lines = []
+    for word in text.split(" "):
+        if lines and cell_len(f"{lines[-1]} {word}") <= WIDTH:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(indent + word)
+    return lines
+
+
+def annotated(row: str, note: str, command: str = "", indent: str = "      ") -> Lines:
+    """On one line if that fits. A command is never broken, so that it can be pasted."""
+    note = f"{note}:" if command else note
+    is_beside = cell_len(line := f"{row}  {note}".rstrip()) <= WIDTH
+    lines = [line] if is_beside else [row, *wrapped(note, indent)]
+    if command and cell_len(line := f"{lines[-1]} {command}") <= WIDTH:
+        lines[-1] = line
+    elif command:
+        lines.append(indent + command if cell_len(indent + command) <= WIDTH else command)
+    return lines
+
+
+def offered(text: str, command: str) -> Lines:
+    line = f"{text}: {command}"
+    return [line] if cell_len(line) <= WIDTH else [*wrapped(f"{text}:"), f"  {command}"]
 
 
 def paragraphs(*blocks: Lines) -> Lines:
@@ -167,6 +221,12 @@ def when(time: int) -> str:
     moment = _local(time)
     names = {-1: "yesterday", 0: "today", 1: "tomorrow"}
     return f"{names.get((moment.date() - date.today()).days, day(time))} {moment:%H:%M}"
+
+
+def kept_until(journal: Journal) -> str:
+    return (
+        "until it is undone or emptied" if journal.is_stuck else f"until {when(journal.keep_until)}"
+    )
 
 
 def rfc3339(time: int | None) -> str | None:

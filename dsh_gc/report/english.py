@@ -10,6 +10,10 @@ SENTENCES = {
         "{path:path} is not a DSH home: {why:lower}. Name yours with --home PATH, or try a "
         "sample with: dsh-gc demo"
     ),
+    Code.HOME_IS_ELSEWHERE: (
+        "{path:path} is not a DSH home: {why:lower}. Found instead: {found}. Name yours with "
+        "--home PATH."
+    ),
     Code.WRONG_USAGE: "{text}",
     Code.FROM_WITHOUT_REPAIR: "--from is for repairing: add --repair.",
     Code.NOT_A_DURATION: "{text!r} is not a duration: write 0, or 90s, 30min, 24h, 7d or 2w",
@@ -28,6 +32,7 @@ SENTENCES = {
         "Session {id} is not where DSH lists sessions, but at {path:path}. Remove it with "
         "whatever put it there, then run: dsh-gc sweep"
     ),
+    Code.SESSION_IN_DATABASE: "Session {id} cannot be purged: {why}.",
     Code.AMBIGUOUS_GRAPH_SESSION: (
         "More than one session has the id {id!r}. To see the ids: dsh-gc usage"
     ),
@@ -44,10 +49,15 @@ SENTENCES = {
         "More than one run in the trash fits {run!r}. To see them: dsh-gc trash list"
     ),
     Code.RUN_PARTLY_DELETED: "Run {run} is partly deleted already, so it cannot be undone.",
+    Code.RUN_UNUSABLE: (
+        "Run {run} cannot be undone: its journal is damaged, gone, or from a newer dsh-gc. "
+        "Nothing was put back. For the way to recover it, and for the runs that can be undone by "
+        "name: dsh-gc trash list"
+    ),
     Code.PLAN_ID_TOO_SHORT: (
         "--plan needs the id that the preview printed: {least} characters or more."
     ),
-    Code.SOURCE_ABSENT: "--from {path} is not there. Name a folder, a zip or a file.",
+    Code.SOURCE_ABSENT: "--from {path} is not there. Name a folder, an archive or a file.",
     Code.OUTPUT_NOT_OURS: "{path} exists, and dsh-gc did not write it. Name another file.",
     Code.OUTPUT_NOT_WRITTEN: "{path} cannot be written: {why}. Name another file.",
     Code.DEMO_FOLDER_IN_USE: "{path} is not empty. Name a new folder, or none.",
@@ -69,6 +79,10 @@ SENTENCES = {
     ),
     # Errors that end a run, and their parts
     Code.SYSTEM_ERROR: "{text}",
+    Code.DISK_FULL: (
+        "The disk is too full to finish this run, so it was put back, or is by the next one. "
+        "To delete for good, which needs no room, quit DSH and add --keep 0."
+    ),
     Code.RAISED_BY_CALLER: "{text}",
     Code.FAILED: "{why}. Nothing is lost: fix that, and run the command again.",
     Code.FAILED_AT: "{path:path}: {why}. Nothing is lost: fix that, and run the command again.",
@@ -93,12 +107,18 @@ SENTENCES = {
     Code.RECOVERY_FAILED: "An interrupted run cannot be put back whole. Fix {path} first: {why}.",
     Code.ONLY_DERIVED_DELETED: "Only caches and expired trash were deleted: {bytes:size}.",
     Code.SECOND_MARK_REFUSED: "The second mark was not sure, so the whole run was put back.",
+    Code.FILES_LEFT_UNSURE: (
+        "The second mark was not sure, so no attachment or spill file was deleted."
+    ),
     Code.SURVIVOR_UNREADABLE: "A surviving log cannot be read.",
     Code.STORAGE_CHANGED: "{path:path} changed during the purge. Try again.",
     # Refusals and warnings. Each follows the path that it is about
     Code.UNREADABLE: "cannot be read: {why}",
     Code.NO_LOGS: "has attachments but no session log, so the logs may be somewhere else",
     Code.DUPLICATE_SESSION: "has the same id as {other:path}, which breaks DSH's list",
+    Code.ATTACHMENTS_MISSING: (
+        "is missing attachments that conversations need ({count:,}): see dsh-gc check"
+    ),
     Code.PATCH_NOT_A_LIST: "it is not a list",
     Code.PATCH_NOT_YAML: "{text}",
     Code.PATCH_INVALID: "may move the sessions, but is not a valid patch: {why}",
@@ -118,10 +138,21 @@ SENTENCES = {
     Code.STORE_OUTSIDE_HOME: (
         "resolves outside the home, to {target:path}, where another home may use it too"
     ),
+    Code.OTHER_HOME_UNREAD: (
+        "is another home that cannot be read whole, so --all-temp takes nothing. Run dsh-gc mark "
+        "on it to see why, or add --ignore PATH"
+    ),
     Code.STORE_UNREADABLE: "cannot be read, so it is left alone: {why}",
+    Code.NOT_A_REGULAR_FILE: "it is not a regular file",
     Code.NOT_JSON: "not valid JSON",
+    Code.NO_ZIP_OR_TAR: "is neither a zip nor a tar: unpack it",
+    Code.ARCHIVE_IN_ARCHIVE: "holds another archive, {member}: unpack it",
+    Code.STORAGE_PLACE_UNKNOWN: "puts the storage {unit} where dsh-gc cannot follow",
+    Code.STORAGE_ABSENT: "is set as a storage, but is not there",
+    Code.WRONG_SHAPE: "is not in the shape that DSH writes",
     Code.STORAGE_UNREADABLE: "is left alone: {why}",
     Code.STORAGE_UNKNOWN_VERSION: "has a version that dsh-gc does not know, so it is left alone",
+    Code.TAGS_UNREADABLE: "{why}, so which sessions are pinned, archived or scheduled is unknown",
     Code.GIVEN_ROOT_ABSENT: "was given as a root, but is not there",
     Code.DANGLING_LINK: "is a link that leads nowhere, and logs could be behind it",
     Code.LINK_NOT_FOLLOWED: "is a link that is not followed: add it by --root if it has sessions",
@@ -130,12 +161,22 @@ SENTENCES = {
         "may be hidden by this agent's sandbox, with the only reference to an image in it"
     ),
     Code.JOURNAL_UNUSABLE: "is damaged or from a newer dsh-gc, so that run's trash is left alone",
+    Code.TRASH_WITHOUT_JOURNAL: (
+        "is trash with no usable journal, and is left alone. For the way to recover it: dsh-gc "
+        "trash list"
+    ),
     Code.RECEIPT_NOT_WRITTEN: "was not written: {why}",
+    Code.LITTLE_ROOM: (
+        "is on a disk that may be too full for a journal. To delete for good, which needs no "
+        "room, quit DSH and add --keep 0"
+    ),
+    Code.READ_ONLY: "is read-only, so nothing in it can be removed or written",
     Code.EMPTY_LOG: "is an empty log",
     Code.TRAILING_ZEROS: "has only zero bytes from byte {offset} on",
     Code.NO_FRAME: "is damaged at byte {offset}: no frame starts there",
     Code.FRAME_DAMAGED: "is damaged at byte {offset}: {text}",
     Code.FRAME_CUT: "is damaged at byte {offset}: a frame is cut, and more follow",
+    Code.FRAME_TORN: "ends inside the frame at byte {offset}",
     Code.WINDOW_TOO_LARGE: "needs a zstd window over {mebibytes} MiB, at byte {offset}",
     Code.EXPANDS_TOO_FAR: "expands past {gigabytes} GB at more than {ratio:,} to 1",
     Code.NESTED_TOO_DEEP: "holds archives nested more than {depth} deep",
@@ -143,10 +184,14 @@ SENTENCES = {
     Code.ARCHIVE_NOT_SUPPORTED: (
         "is an archive that dsh-gc cannot open: unpack it if it has sessions"
     ),
+    Code.SOURCE_NOT_SEARCHED: "was not searched whole: it {why}",
     Code.TAR_DAMAGED: "is damaged at byte {offset}",
     Code.MISNAMED: "is damaged at byte 0: it does not start as its name says",
     Code.ARCHIVE_DAMAGED: "cannot be read to its end: {text}",
     Code.DATABASE_DAMAGED: "is a damaged database: {text}",
+    Code.COLD_ARCHIVE_CHANGED: "is damaged: its size or SHA-256 is not what its database recorded",
+    Code.COLD_ARCHIVE_ABSENT: "has a part of a database's conversations, but is not there",
+    Code.EVENTS_UNREADABLE: "has events that cannot be read ({count:,})",
     Code.TABLE_DAMAGED: "is a damaged database, in table {table}: {text}",
     Code.VALUE_DAMAGED: "has a value in table {table} that {flaw}",
     Code.NO_DATABASE_COPY: "no copy of it could be made in the temp folder ({why:.60})",
@@ -159,14 +204,22 @@ SENTENCES = {
     Code.FIX_OR_IGNORE: "Fix that, or add --ignore PATH if no session you want is there.",
     Code.UNPACK_OR_IGNORE: "Unpack it, or add --ignore PATH if no session you want is there.",
     Code.NAME_ROOTS_AND_TRUST: (
-        "Give any other place with sessions as --root PATH, then add --trust-roots."
+        "Give any other place with sessions as --root PATH, then add --trust {doubt} "
+        "(or --trust-roots, which accepts later doubts too)."
     ),
+    Code.FIX_OR_NAME: (
+        "Fix that, or give the id of each session and subagent to purge, with no --archived."
+    ),
+    Code.TRUST_JUST_THIS: "--trust-roots let this pass. To accept it alone: --trust {doubt}",
     # Why a purge passes something over
     Code.PINNED: "it is pinned; name it by its id to purge it",
     Code.SUBAGENT_PINNED: "its subagent {id} is pinned; name both to purge them",
     Code.SCHEDULED: "it is scheduled; name it by its id to purge it",
     Code.SUBAGENT_SCHEDULED: "its subagent {id} is scheduled; name both to purge them",
     Code.TAGS_UNKNOWN: "it may be pinned or scheduled, and {path:path} cannot be read",
+    Code.HELD_BY_DATABASE: (
+        "the database {path:path} holds it or a subagent of it, and dsh-gc edits no database"
+    ),
     Code.WRITTEN_UNREADABLE: "it cannot be read: {why}",
     Code.WRITTEN_BY_PARENT: "its parent wrote it",
     Code.WRITTEN_ONLY_EDITED: "it was only edited or overwritten",
@@ -187,27 +240,43 @@ SENTENCES = {
     Code.COPY_OF_SESSION: "holds a copy or a record of a purged session",
     Code.FORK_OF_SESSION: "is a fork, with its own copy of the conversation up to that point",
     Code.PARENT_OF_SESSION: "is the parent, and has the part that the two share",
+    Code.NAMED_AFTER_SESSION: "is named after a purged session, and may have its text",
+    Code.NAMES_SESSION: "has the id of a purged session, and may have its text",
     Code.HELD_BY_OTHERS: "is held by",
     Code.SPILL_NOT_OURS: "may belong to another home",
     Code.LOGS_ONLY: "stays until a sweep, because of --logs-only",
     Code.COPY_IN_TRASH: "has a copy in the trash of run {run}",
     # What a run could not do
     Code.FILE_CHANGED: "has changed since the mark, so it stays",
+    Code.FILE_IN_USE: "another program has it open",
     Code.NO_TRASH_FOR_SESSION: "there is no trash on its volume",
     Code.FAMILY_STAYS: "{why}, so its whole family stays",
     Code.SESSION_CHANGED: "it has changed since the mark",
     Code.JOURNAL_NOT_WRITTEN: "{why}; without a journal, nothing was moved",
-    Code.NO_PLACE_FOR_TRASH: "its volume has no place for a trash outside the sessions",
+    Code.NO_ROOM_FOR_JOURNAL: (
+        "{why}; without a journal, nothing was moved. Deleting for good, with --keep 0, needs no "
+        "room"
+    ),
+    Code.ENTRIES_LEFT: "still lists what was deleted, which DSH tolerates: {why}",
+    Code.NO_PLACE_FOR_TRASH: (
+        "cannot be moved: it is a mount point, or its volume has no place for a trash"
+    ),
     Code.TRASH_UNPLUGGED: (
         "holds a part of run {run}, but is not there. Reconnect its drive or, if it is gone for"
         " good, make that folder"
     ),
+    Code.LOST_FROM_TRASH: "is no longer in the trash, and cannot be put back",
     Code.STUCK_IN_TRASH: "is referenced again, but is still in the trash: {why}",
     Code.WAITS_FOR_ATTACHMENTS: "waits in the trash for its attachments",
     Code.PLACE_TAKEN: "something else is there now; ours stays in the trash",
     Code.SESSION_EXISTS_AGAIN: "stays in the trash: its id exists again, at {other:path}",
-    Code.STORAGE_NOW_UNKNOWN: "now has a version that dsh-gc does not know, and is left alone",
-    Code.STORAGE_NOW_INVALID: "is not valid JSON, and is left alone",
+    Code.STORAGE_NOW_UNKNOWN: (
+        "has a version that dsh-gc does not know, so its entries wait in the journal"
+    ),
+    Code.STORAGE_NOW_INVALID: (
+        "is not valid JSON as DSH writes it, so its entries wait in the journal"
+    ),
+    Code.STORAGE_NOW_ABSENT: "is not there, so its entries wait in the journal",
     Code.INDEX_NOT_DELETED: "this index holds titles of deleted sessions: delete it",
     Code.SOURCE_CHANGED: "its source changed while it was being copied",
     Code.WAITS_FOR_OBJECT: "waits for the file that it is a name of",

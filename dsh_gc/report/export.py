@@ -9,10 +9,16 @@ from dsh_gc.base.files import total_size
 from dsh_gc.model.answers import Subgraph
 from dsh_gc.model.names import FileNames, id_of
 from dsh_gc.model.nodes import Node, OtherRoot, Session
-from dsh_gc.report.data import Json, document
+from dsh_gc.report.data import Json, document, session_state
 from dsh_gc.report.display import Display
 
-_SHAPES = {"session": "box", "root": "folder", "spill": "note", "variant": "plaintext"}
+_SHAPES = {
+    "session": "box",
+    "root": "folder",
+    "spill": "note",
+    "shell_output": "note",
+    "variant": "plaintext",
+}
 
 
 def graph_json(subgraph: Subgraph, display: Display) -> Json:
@@ -22,8 +28,7 @@ def graph_json(subgraph: Subgraph, display: Display) -> Json:
 
     def describe(node: Node) -> Json:
         if isinstance(node, Session):
-            state = "in_trash" if node.run else "listed" if node.listed else "in_bin"
-            facts = (node.id, display.title(node, 0), total_size(node.files), state)
+            facts = (node.id, display.title(node, 0), total_size(node.files), session_state(node))
         elif isinstance(node, OtherRoot):
             facts = (display.place(node.path), display.place(node.path), node.file.size, "root")
         else:

@@ -1,13 +1,28 @@
 """`mark`, for a terminal and as JSON."""
 
+from dsh_gc.base.files import total_size
 from dsh_gc.base.problems import Cause
 from dsh_gc.base.units import format_duration, format_size
 from dsh_gc.model.answers import Summary
 from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Mark, Tally, Verdict
+from dsh_gc.model.receipt import PastRun
+from dsh_gc.model.usage import Action
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
+from dsh_gc.report.display import (
+    Display,
+    Lines,
+    annotated,
+    count,
+    offered,
+    paragraphs,
+    rfc3339,
+    table,
+    when,
+    wrapped,
+)
+from dsh_gc.report.steps import step_lines, steps_json
 
 LABELS = {
     Verdict.IN_USE: "In use",
@@ -19,15 +34,38 @@ LABELS = {
 }
 
 
+_OUTCOMES = {0: "went well", 3: "was refused", 4: "found the home busy", 5: "was done in part"}
+
+
 def mark_lines(summary: Summary, display: Display) -> Lines:
     mark = summary.mark
     found = [count(summary.conversations, "conversation"), count(summary.subagents, "subagent")]
-    found += [f"{summary.elsewhere:,} in bins or backups"] * bool(summary.elsewhere)
-    found += ["some references may be out of sight" if mark.refusals else _how_read(mark)]
+    if summary.elsewhere:
+        found.append(f"{summary.elsewhere:,} in bins or backups")
+    found.append("some references may be out of sight" if mark.refusals else _how_read(mark))
+    notes = [
+        *running_lines(mark, display),
+        *_young_note(mark),
+        *_last_run(summary.last_run, display),
+    ]
+    ending = step_lines(summary.steps, mark, display)
+    if not (ending or mark.refusals):
+        ending = offered(
+            "Nothing to sweep now. To see where the space is", display.command("usage")
+        )
+    return paragraphs(
+        wrapped(f"{display.home_name}: {', '.join(found)}"),
+        _verdict_lines(summary, display),
+        [*notes, *_urgent(mark, display)],
+        ending,
+    )
 
+
+def _verdict_lines(summary: Summary, display: Display) -> Lines:
+    mark = summary.mark
     notes = {
         Verdict.HELD_BY_TRASH: "until the purged sessions leave it",
-        Verdict.FOREIGN: "spill that another home may need",
+        Verdict.FOREIGN: "output that another home may need",
         Verdict.YOUNG: young_until(mark),
         Verdict.GARBAGE: "not certain" if mark.refusals else "",
     }
@@ -42,19 +80,21 @@ def mark_lines(summary: Summary, display: Display) -> Lines:
         rows.append(_row("In the trash", summary.trash, ""))
     if mark.missing:
         absent = len({missing.reference.digest for missing in mark.missing})
-        rows.append(
-            ["Missing", f"{absent:,}", "", f"breaks {display.holder(mark.missing[0].holder)}"]
-        )
+        breaks = f"breaks {display.holder(mark.missing[0].holder)}"
+        rows.append(["Missing", f"{absent:,}", "-", breaks])
+    lines = table((row[:3] for row in rows), right=(1, 2))
+    return [one for line, row in zip(lines, rows, strict=True) for one in annotated(line, row[3])]
 
-    hints = running_lines(mark, display) + young_lines(mark, display)
-    for saving in summary.savings if not mark.refusals else ():
-        noun = "archived conversation" if saving.selector == "archived" else "orphaned subagent"
-        size = format_size(saving.bytes)
-        verb = "holds" if saving.conversations == 1 else "hold"
-        command = display.command("purge", f"--{saving.selector}")
-        hints.append(f"{count(saving.conversations, noun)} {verb} {size} more: {command}")
-    headline = f"{display.home_name}: {', '.join(found)}"
-    return paragraphs([headline], table(rows, right=(1, 2)), hints + _next_step(summary, display))
+
+def _last_run(past: PastRun | None, display: Display) -> Lines:
+    if not past:
+        return []
+    outcome = _OUTCOMES.get(past.exit_code, "failed")
+    if codes := past.refusals or tuple(filter(None, [past.error])):
+        outcome += f" ({display.text(', '.join(codes))})"
+    if past.streak > 1:
+        outcome += f", {past.streak:,} times in a row"
+    return wrapped(f"The last {display.text(past.command, 20)}, {when(past.time)}, {outcome}.")
 
 
 def _how_read(mark: Mark) -> str:
@@ -66,20 +106,20 @@ def _row(label: str, tally: Tally, note: str) -> list[str]:
     return [label, f"{tally.files:,}", format_size(tally.bytes), note]
 
 
-def _next_step(summary: Summary, display: Display) -> Lines:
-    mark = summary.mark
+def _urgent(mark: Mark, display: Display) -> Lines:
+    interrupted = mark.survey.trash.interrupted
     if mark.refusals:
         return []
-    if mark.survey.trash.interrupted == {Command.REPAIR}:
-        return ["A repair was interrupted. Next, run the same check --repair again."]
-    if mark.survey.trash.interrupted:
+    if interrupted == {Command.REPAIR}:
+        return ["A repair was interrupted. First, run the same check --repair again."]
+    if interrupted:
         undo = display.command("undo", scans=False)
-        return [f"A run was interrupted. Next, put its files back: {undo}"]
-    if mark.missing:
-        return [f"Next, see what is missing: {display.command('check')}"]
-    if mark.tallies[Verdict.GARBAGE].files or mark.wanted_back:
-        return [f"Next, see the plan: {display.command('sweep')}"]
-    return [f"Nothing to sweep now. To see where the space is: {display.command('usage')}"]
+        return offered("A run was interrupted. First, put its files back", undo)
+    return missing_lines(mark, display)
+
+
+def missing_lines(mark: Mark, display: Display) -> Lines:
+    return offered("To see what is missing", display.command("check")) if mark.missing else []
 
 
 def young_until(mark: Mark) -> str:
@@ -93,22 +133,27 @@ def running_lines(mark: Mark, display: Display) -> Lines:
     rule = "the grace period is at least 24h"
     if running.since:
         rule = f"what changed since {when(running.since)} stays"
-    return [f"DSH is running ({display.sentence(running.evidence)}), so {rule}."]
+    return wrapped(f"DSH is running ({display.sentence(running.evidence)}), so {rule}.")
 
 
 def young_lines(mark: Mark, display: Display) -> Lines:
+    if not (note := _young_note(mark)):
+        return []
+    condition = "DSH has quit" if mark.survey.running else "no upload is waiting to be sent"
+    command = display.command("sweep", "--grace", "0")
+    return [*note, *offered(f"If {condition}, you need not wait", command)]
+
+
+def _young_note(mark: Mark) -> Lines:
     grace = mark.survey.settings.grace
     if not mark.verdicts[Verdict.YOUNG] or not grace or mark.refusals:
         return []
-    condition = "DSH has quit" if mark.survey.running else "no upload is waiting to be sent"
-    return [
-        f"Too young: changed within the grace period of {format_duration(grace)}, as after a copy.",
-        f"If {condition}, you need not wait: {display.command('sweep', '--grace', '0')}",
-    ]
+    period = format_duration(grace)
+    return wrapped(f"Too young: changed within the grace period of {period}, as after a copy.")
 
 
 def mark_json(summary: Summary) -> Json:
-    mark = summary.mark
+    mark, last = summary.mark, summary.last_run
     return data.scanned(mark) | {
         "conversations": summary.conversations,
         "subagents": summary.subagents,
@@ -120,5 +165,15 @@ def mark_json(summary: Summary) -> Json:
         "mentioned_most_by": [
             {"holder": data.holder(root), **tally._asdict()} for root, tally in summary.mentioners
         ],
-        "purges": [saving._asdict() for saving in summary.savings],
+        "purges": [
+            {"selector": one.action, "conversations": len(one.conversations), "bytes": one.bytes}
+            for action in (Action.ARCHIVED, Action.ORPHANED)
+            for one in summary.steps
+            if one.action is action
+        ],
+        "steps": steps_json(summary.steps),
+        "unclaimed_temp": Tally(
+            len(mark.unclaimed), total_size(n.file for n in mark.unclaimed)
+        )._asdict(),
+        "last_run": last and last._asdict() | {"time": rfc3339(last.time)},
     }

@@ -15,7 +15,7 @@ from dsh_gc.report.display import Display, count, day
 
 
 def render_page(usage: Usage, gallery: Gallery, display: Display) -> str:
-    mark, space, ranking = usage
+    mark, space, ranking = usage[:3]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,

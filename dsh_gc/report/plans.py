@@ -7,22 +7,27 @@ from dsh_gc.base.units import format_duration, format_size
 from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Verdict
 from dsh_gc.model.names import FileNames, id_of
-from dsh_gc.model.nodes import Root, Session
+from dsh_gc.model.nodes import Root, Session, Stored
 from dsh_gc.model.plan import WRITTEN_FILE, Plan, Removal, Survivor
-from dsh_gc.model.trash import TrashedRun
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display, Lines, count, day, kind_name, paragraphs, rfc3339, table
-from dsh_gc.report.marks import running_lines, young_lines, young_until
+from dsh_gc.report.marks import missing_lines, running_lines, young_lines, young_until
+from dsh_gc.report.trashes import nothing_in, run_json, run_lines, stray_lines
 
 
-def sweep_lines(plan: Plan, display: Display, flags: Sequence[str]) -> Lines:
+def sweep_lines(plan: Plan, display: Display) -> Lines:
     mark = plan.mark
     rows = [*_kind_rows(plan.moves, _destination(plan)), *_kind_rows(plan.deletions, "deleted")]
-    rows += _expiring_rows(plan.expiring)
-    headline = f"a sweep would free {format_size(plan.frees + _bytes(plan.expiring))}"
+    if plan.entries:
+        size = format_size(sum(entry.size for entry in plan.entries))
+        rows.append(
+            ["Records in the old cache", f"{len(plan.entries):,}", size, _destination(plan)]
+        )
+    rows += _expiring_rows(plan)
+    headline = f"a sweep would free {format_size(plan.frees + plan.expiring_bytes)}"
     files = [f"  {display.place(path)}" for path in plan.paths] if display.verbose else []
-    notes = running_lines(mark, display)
+    notes = [*missing_lines(mark, display), *running_lines(mark, display)]
     if mark.verdicts[Verdict.YOUNG]:
         young = mark.tallies[Verdict.YOUNG]
         size = format_size(young.bytes)
@@ -31,21 +36,25 @@ def sweep_lines(plan: Plan, display: Display, flags: Sequence[str]) -> Lines:
         [f"{display.home_name}: {'nothing to sweep' if plan.is_empty else headline}"],
         table(rows, right=(1, 2)),
         files,
-        notes + young_lines(mark, display) + _next_step(plan, display, flags),
+        notes + young_lines(mark, display) + _next_step(plan, display),
     )
 
 
 def emptying_lines(plan: Plan, display: Display) -> Lines:
+    trash = plan.mark.survey.trash
     if plan.is_empty:
-        return [f"{display.home_name}: the trash is empty", *_pending(plan)]
-    size, runs = format_size(_bytes(plan.expiring)), count(len(plan.expiring), "run")
+        headline = f"{display.home_name}: {nothing_in(trash)}"
+        return paragraphs([headline, *_pending(plan)], stray_lines(trash, display))
+    size, runs = format_size(plan.frees), count(len(plan.expiring), "run")
     return paragraphs(
         [f"{display.home_name}: emptying the trash would free {size}, from {runs}, with no undo"],
-        _next_step(plan, display, ()),
+        run_lines(plan.expiring, trash, display),
+        stray_lines(trash, display),
+        _next_step(plan, display),
     )
 
 
-def purge_lines(plan: Plan, display: Display, flags: Sequence[str], ids: Sequence[str]) -> Lines:
+def purge_lines(plan: Plan, display: Display) -> Lines:
     if not plan.purged:
         return paragraphs([f"{display.home_name}: nothing to purge"], leftover_lines(plan, display))
     rows = [["ID", "Title", "Project", "Last active", "Subagents", "Frees"]]
@@ -61,12 +70,10 @@ def purge_lines(plan: Plan, display: Display, flags: Sequence[str], ids: Sequenc
     return paragraphs(
         [f"{display.home_name}: purging {what}"],
         display.some(table(rows, right=(4, 5)), 11),
-        table(
-            [*_kind_rows(plan.moves, _destination(plan)), *_expiring_rows(plan.expiring)], (1, 2)
-        ),
+        table([*_kind_rows(plan.moves, _destination(plan)), *_expiring_rows(plan)], (1, 2)),
         written and ["Written files that go:", *display.some(written)],
         leftover_lines(plan, display),
-        [caveat] * plan.has_orphans + _next_step(plan, display, flags, ids),
+        [caveat] * plan.has_orphans + _next_step(plan, display),
     )
 
 
@@ -95,6 +102,8 @@ def leftover_lines(plan: Plan, display: Display) -> Lines:
 def _survivor_line(survivor: Survivor, names: FileNames, display: Display) -> str:
     what, holders = survivor.what, survivor.holders
     reason = display.sentence(survivor.reason)
+    if isinstance(what, str):
+        return f"{display.place(what)} {reason}"
     if isinstance(what, Root):
         return f"{display.holder(what)} {reason}"
     name = display.text(names.of(what) or id_of(what), 40)
@@ -118,13 +127,9 @@ def _kind_rows(removals: Sequence[Removal], fate: str) -> list[list[str]]:
     ]
 
 
-def _expiring_rows(runs: Sequence[TrashedRun]) -> list[list[str]]:
-    row = ["Old runs in the trash", f"{len(runs):,}", format_size(_bytes(runs)), "deleted for good"]
-    return [row] if runs else []
-
-
-def _bytes(runs: Sequence[TrashedRun]) -> int:
-    return sum(run.bytes for run in runs)
+def _expiring_rows(plan: Plan) -> list[list[str]]:
+    runs, size = f"{len(plan.expiring):,}", format_size(plan.expiring_bytes)
+    return [["Old runs in the trash", runs, size, "deleted for good"]] if plan.expiring else []
 
 
 def _pending(plan: Plan) -> Lines:
@@ -136,9 +141,7 @@ def _pending(plan: Plan) -> Lines:
     return lines
 
 
-def _next_step(
-    plan: Plan, display: Display, flags: Sequence[str], ids: Sequence[str] = ()
-) -> Lines:
+def _next_step(plan: Plan, display: Display) -> Lines:
     pending = _pending(plan)
     if plan.refusals:
         return []
@@ -146,10 +149,11 @@ def _next_step(
         return [f"To see where the space is: {display.command('usage')}"]
     must_quit = plan.mark.survey.running and plan.needs_dsh_stopped
     id = display.text(plan.id)
-    pin = [] if must_quit or pending else ["--plan", id]  # either is likely to change the plan
-    command = display.command(plan.command, *flags, "--apply", *pin, operands=ids)
+    lines = [*pending, f"Nothing has changed yet. This is plan {id}."]
+    if must_quit or pending:
+        lines.append("If the plan has changed by then, you are asked to look at it again.")
     step = "quit DSH, then" if must_quit else "to apply exactly this"
-    return [*pending, f"Nothing has changed yet. This is plan {id}.", f"Next, {step}: {command}"]
+    return [*lines, f"Next, {step}: {display.again('--apply', '--plan', id)}"]
 
 
 def plan_json(plan: Plan) -> Json:
@@ -161,11 +165,13 @@ def plan_json(plan: Plan) -> Json:
         "keep_seconds": int(mark.survey.settings.keep.total_seconds()),
         "to_trash": [_removal(removal) for removal in plan.moves],
         "to_delete": [_removal(removal) for removal in plan.deletions],
-        "to_expire": [{"run": one.journal.run, "bytes": one.bytes} for one in plan.expiring],
+        "to_expire": [run_json(one, mark.survey.trash) for one in plan.expiring],
+        "storage_entries": len(plan.entries),
         "to_put_back": [plain(trashed.item.origin) for trashed in mark.wanted_back],
     }
     if plan.command == Command.SWEEP:
         young = mark.tallies[Verdict.YOUNG]._asdict()
+        body["missing"] = [data.reference(*missing) for missing in mark.missing]
         body |= {"too_young": young, "too_young_until": rfc3339(mark.young_until)}
     return body | purge_json(plan)
 
@@ -177,11 +183,7 @@ def purge_json(plan: Plan) -> Json:
     return {
         "conversations": [data.conversation(p.family) | {"frees": p.frees} for p in plan.purged],
         "kept": [
-            (
-                data.holder(what)
-                if isinstance(what, Root)
-                else {"kind": what.kind, "path": plain(what.file.path), "name": names.of(what)}
-            )
+            _survivor(what, names)
             | data.reason(reason)
             | {"held_by": [data.holder(holder) for holder in holders]}
             for what, reason, holders in plan.survivors
@@ -192,6 +194,14 @@ def purge_json(plan: Plan) -> Json:
         ],
         "already_purged": list(plan.already_purged),
     }
+
+
+def _survivor(what: Stored | Root | str, names: FileNames) -> Json:
+    if isinstance(what, str):
+        return _path(what)
+    if isinstance(what, Root):
+        return data.holder(what)
+    return {"kind": what.kind, "path": plain(what.file.path), "name": names.of(what)}
 
 
 def _path(path: str) -> Json:

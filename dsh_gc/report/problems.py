@@ -3,13 +3,23 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
-from dsh_gc.base.problems import Problem
+from dsh_gc.base.problems import Problem, reason
 from dsh_gc.report.display import Display, Lines
 
 
 def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
-    return display.some([f"Warning: {_line(problem, display)}" for problem in warnings], 3)
+    """No doubt is left out: a standing --trust-roots must not hide a new one."""
+    lines = display.some(
+        [f"Warning: {_line(one, display)}" for one in warnings if not one.doubt], 3
+    )
+    for problem in warnings:
+        if way_forward := problem.doubt and problem.way_forward:
+            lines += [f"Warning: {_line(problem, display)}", f"  {display.sentence(way_forward)}"]
+    if any(problem.code == Code.LITTLE_ROOM for problem in warnings):
+        lines.append(room_line(display))
+    return lines
 
 
 def refusal_lines(refusals: Sequence[Problem], display: Display) -> Lines:
@@ -20,16 +30,37 @@ def refusal_lines(refusals: Sequence[Problem], display: Display) -> Lines:
 
 def error_lines(error: Error, refusals: Sequence[Problem], display: Display) -> Lines:
     text = " ".join(map(display.sentence, (error.message, *error.postscripts)))
+    if error.code == Code.DISK_FULL:
+        return [text, room_line(display)]
     return [text, *_by_cause(refusals, display)]
+
+
+def unprinted_lines(error: OSError, has_acted: bool, display: Display) -> Lines:
+    why = display.sentence(reason(error))
+    if has_acted:
+        return [f"The {display.name} has been carried out, but its report was not printed: {why}."]
+    return [] if isinstance(error, BrokenPipeError) else [f"The result was not printed: {why}."]
+
+
+def room_line(display: Display) -> str:
+    return f"To see the plan for deleting at once: {display.again('--keep', '0')}"
 
 
 def _by_cause(refusals: Sequence[Problem], display: Display) -> Lines:
     lines = []
-    for _, same_cause in groupby(sorted(refusals), key=lambda problem: problem.cause):
-        problems = list(same_cause)
+    others = sorted((one for one in refusals if not one.doubt), key=lambda one: one.remedy or "")
+    for _, same_remedy in groupby(others, key=lambda problem: problem.remedy):
+        problems = list(same_remedy)
         lines += display.some([f"  {_line(problem, display)}" for problem in problems], 4)
         if way_forward := problems[0].way_forward:
             lines.append(display.sentence(way_forward))
+    if doubts := [problem for problem in refusals if problem.doubt]:
+        flags = (word for problem in doubts for word in ("--trust", problem.doubt or ""))
+        lines += [
+            *(f"  {_line(problem, display)}" for problem in doubts),
+            "Give any other place with sessions as --root PATH. --trust-roots would accept",
+            f"later doubts too, so accept just what is listed: {display.again(*flags)}",
+        ]
     return lines
 
 

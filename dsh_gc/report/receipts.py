@@ -1,19 +1,17 @@
-"""What a run did, and what the trash holds."""
+"""What a run did."""
 
-from collections.abc import Sequence
-
+from dsh_gc.base.codes import Code
 from dsh_gc.base.paths import extended, plain
 from dsh_gc.base.units import format_size
 from dsh_gc.model.commands import Command
-from dsh_gc.model.journal import State
 from dsh_gc.model.mark import Verdict
 from dsh_gc.model.receipt import Receipt
-from dsh_gc.model.trash import TrashedRun
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
-from dsh_gc.report.marks import running_lines, young_lines, young_until
+from dsh_gc.report.marks import missing_lines, running_lines, young_lines, young_until
 from dsh_gc.report.plans import leftover_lines, purge_json
+from dsh_gc.report.problems import room_line
 
 
 def receipt_lines(receipt: Receipt, display: Display) -> Lines:
@@ -53,11 +51,13 @@ def _notes(receipt: Receipt, display: Display) -> Lines:
     plan = receipt.plan
     if plan and plan.command == Command.PURGE:
         return leftover_lines(plan, display)
-    if plan and plan.command == Command.SWEEP and plan.mark.verdicts[Verdict.YOUNG]:
-        mark = plan.mark
-        left = f"Left {young_until(mark)}: {count(len(mark.verdicts[Verdict.YOUNG]), 'file')}."
-        return [*running_lines(mark, display), left, *young_lines(mark, display)]
-    return []
+    if not plan or plan.command != Command.SWEEP:
+        return []
+    mark, lines = plan.mark, missing_lines(plan.mark, display)
+    if young := mark.verdicts[Verdict.YOUNG]:
+        left = f"Left {young_until(mark)}: {count(len(young), 'file')}."
+        lines += [*running_lines(mark, display), left, *young_lines(mark, display)]
+    return lines
 
 
 def _failure_lines(receipt: Receipt, display: Display) -> Lines:
@@ -69,9 +69,7 @@ def _failure_lines(receipt: Receipt, display: Display) -> Lines:
 
 
 def _next_step(receipt: Receipt, display: Display) -> Lines:
-    lines = (
-        [] if receipt.is_complete else ["Nothing is lost. To go on, run the same command again."]
-    )
+    lines = _way_on(receipt, display)
     if receipt.failures and receipt.purged_sessions:
         lines.append("Attachments that were left go with a sweep, once the trash is emptied.")
     if not receipt.keep_until:
@@ -79,8 +77,20 @@ def _next_step(receipt: Receipt, display: Display) -> Lines:
     return [
         *lines,
         f"To put it back: {display.command('undo', scans=False)}",
-        f"To free the space now: {display.command('trash empty', '--apply')}",
+        f"To free the space now: {display.command('trash empty')}",
     ]
+
+
+def _way_on(receipt: Receipt, display: Display) -> Lines:
+    if receipt.is_complete:
+        return []
+    if any(failure.code == Code.NO_ROOM_FOR_JOURNAL for failure in receipt.failures):
+        return [room_line(display)]
+    if not (receipt.interrupted or any(failure.may_pass for failure in receipt.failures)):
+        return ["What is listed stays as it is, until its cause is put right."]
+    if display.is_pinned:  # and what is left is another plan
+        return [f"To go on, see the plan for the rest: {display.again()}"]
+    return ["To go on, run the same command again."]
 
 
 def undo_lines(receipt: Receipt, display: Display) -> Lines:
@@ -92,11 +102,18 @@ def undo_lines(receipt: Receipt, display: Display) -> Lines:
     what = [count(receipt.restored_sessions, "session")] * bool(receipt.restored_sessions)
     what = [*what, count(files, "file")]
     runs = " and ".join(receipt.undone_runs)
-    step = f"Next: {display.command('mark', scans=False)}"
+    steps = [
+        f"The rest waits. Clear the way, then repeat: {display.command('undo', run, scans=False)}"
+        for run in dict.fromkeys(receipt.unfinished_runs)
+    ]
+    if any(failure.code == Code.LOST_FROM_TRASH for failure in receipt.failures):
+        steps.append(
+            f"To see whether a conversation needs what is lost: {display.command('check')}"
+        )
     return paragraphs(
         [f"{display.home_name}: put back {' and '.join(what)} from run {runs}"],
         _failure_lines(receipt, display),
-        [step if receipt.is_complete else "Clear the way, then run the same command again."],
+        steps or [f"Next: {display.command('mark', scans=False)}"],
     )
 
 
@@ -115,50 +132,9 @@ def receipt_json(receipt: Receipt, home: str) -> Json:
         "restored": {"files": receipt.restored_files, "sessions": receipt.restored_sessions},
         "purged_sessions": receipt.purged_sessions,
         "undone_runs": receipt.undone_runs,
+        "unfinished_runs": list(dict.fromkeys(receipt.unfinished_runs)),
         "expired_runs": receipt.expired_runs,
         "failures": [{"path": one.path} | data.reason(one.message) for one in receipt.failures],
         "interrupted": receipt.interrupted,
     }
     return body | (purge_json(receipt.plan) if receipt.plan else {})
-
-
-def trash_json(runs: Sequence[TrashedRun], home: str) -> Json:
-    return {"home": plain(home), "runs": [_run(run) for run in reversed(runs)]}
-
-
-def _run(run: TrashedRun) -> Json:
-    journal = run.journal
-    return {
-        "run": journal.run,
-        "command": journal.command,
-        "state": journal.state,
-        "time": rfc3339(journal.time),
-        "until": rfc3339(journal.keep_until),
-        "files": len(run.items),
-        "sessions": run.sessions,
-        "bytes": run.bytes,
-    }
-
-
-def trash_lines(runs: Sequence[TrashedRun], display: Display) -> Lines:
-    if not runs:
-        return [f"{display.home_name}: the trash is empty"]
-    states = {State.OPEN: "interrupted", State.EXPIRING: "partly deleted"}
-    rows = [["Run", "Command", "Sessions", "Files", "Size", "Kept until"]]
-    for run in reversed(runs):
-        journal = run.journal
-        numbers = [
-            f"{run.sessions:,}",
-            f"{len(run.items) - run.sessions:,}",
-            format_size(run.bytes),
-        ]
-        until = states.get(journal.state) or when(journal.keep_until)
-        rows.append([journal.run, display.text(journal.command), *numbers, until])
-    return paragraphs(
-        [f"{display.home_name}: {count(len(runs), 'run')} in the trash"],
-        display.some(table(rows, right=(2, 3, 4)), 15),
-        [
-            f"To put a run back: {display.command('undo', runs[-1].journal.run, scans=False)}",
-            f"To free the space now: {display.command('trash empty', '--apply')}",
-        ],
-    )

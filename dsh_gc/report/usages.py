@@ -1,11 +1,21 @@
 """`usage`, for a terminal and as JSON."""
 
 from dsh_gc.base.units import format_size
-from dsh_gc.model.mark import Mark, Verdict
-from dsh_gc.model.usage import Conversation, Part, Project, Ranking, Space, Usage
+from dsh_gc.model.usage import Conversation, Item, Kind, Part, Project, Ranking, Space, Usage
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, day, paragraphs, table, tilde
+from dsh_gc.report.display import (
+    Display,
+    Lines,
+    annotated,
+    count,
+    day,
+    paragraphs,
+    table,
+    tilde,
+    wrapped,
+)
+from dsh_gc.report.steps import step_lines, steps_json
 
 LABELS = {
     Part.LOGS: "Session logs",
@@ -20,60 +30,131 @@ LABELS = {
 }
 
 
+_NOTES = {
+    Part.LOGS: "a purge shrinks them",
+    Part.OLDER_LOGS: "go with their conversation, in a purge",
+    Part.ATTACHMENTS: "a sweep or a purge shrinks them",
+    Part.SPILL: "long tool output; a sweep or a purge",
+    Part.TRASH: "goes when it expires or is emptied",
+}
+# What each thing is, and the command of ours that shrinks it.
+_ITEMS: dict[Kind, tuple[str, list[str]]] = {
+    Kind.VARIANTS: ("resized images, which DSH makes again", ["sweep", "--all-caches"]),
+    Kind.PROJECTION_CACHE: ("titles and previews; those of deleted sessions go", ["sweep"]),
+    Kind.RUNTIME: ("DSH's own tools; if deleted, it installs them again", []),
+    Kind.OLD_RUNTIME: ("left by an update", ["sweep"]),
+    Kind.SPEECH: ("DSH's speech models; no command removes them", []),
+    Kind.PLUGIN: ("a plugin", []),
+    Kind.PACKAGES: ("packages that plugins share; they go with the last of those", []),
+    Kind.DIAGNOSTICS: ("DSH's error logs, which you may delete", []),
+    Kind.SETTINGS: ("DSH's settings and state; leave it", []),
+    Kind.OWN: ("dsh-gc's settings and receipts", []),
+    Kind.BIN: ("sessions in a bin or a backup; empty it with what made it", []),
+    Kind.PLUGIN_DATA: ("that plugin's data; clear it in the plugin", []),
+    Kind.UNKNOWN: ("a plugin's or yours; dsh-gc never removes it", []),
+    Kind.TEMP_CLAIMED: ("what nothing names goes, and the rest with a purge", ["sweep"]),
+    Kind.TEMP_UNCLAIMED: ("once old, those that no other home claims go", ["sweep", "--all-temp"]),
+}
+_SIZES = ("Retained", "Shared")
+_TEMP_LABELS = {Kind.TEMP_CLAIMED: "This home's output", Kind.TEMP_UNCLAIMED: "Unclaimed folders"}
+# Smaller things than this share of the home are named only while too much is left unnamed.
+_LARGE, _MOST_UNNAMED = 0.01, 0.04
+
+
 def usage_lines(usage: Usage, top: int, display: Display) -> Lines:
-    mark, space, ranking = usage
+    mark, space = usage.mark, usage.space
     headline = f"{display.home_name}: {format_size(space.total)}"
     if space.outside:
         headline += f", and {format_size(space.outside)} kept outside it"
-    parts = [
-        [LABELS[part], format_size(size), f"{size / space.total:.0%}"]
-        for part, size in space.parts.items()
-        if size
-    ]
-    rows = [_row(one, display) for one in ranking]
-    header = ["ID", "Title", "Project", "Last active", "Subagents"]
-    header = ["Project", "Conversations"] if ranking and isinstance(ranking[0], Project) else header
-    header += ["Retained", "Shared"]
-    ranked = table([header, *rows[: None if display.verbose else top]], range(len(header))[-3:])
-    if len(rows) > top and not display.verbose:
-        ranked.append(f"  and {len(rows) - top:,} more (--verbose lists all)")
+    notes = []
+    if usage.ranking:
+        notes.append("Retained is what a purge would free. Shared is held by others too.")
+    notes.append("Space comes back as things leave the trash, or at once with --keep 0.")
+    if space.unreadable:
+        notes.append(f"Not counted: {count(len(space.unreadable), 'folder')} that cannot be read.")
     return paragraphs(
-        [headline],
-        table(parts, right=(1, 2)),
-        ranked if rows else [],
-        _steps(mark, space, ranking, display),
+        wrapped(f"{headline}; {count(usage.conversations, 'conversation')}"),
+        _part_lines(space, display),
+        _temp_lines(space, display),
+        _ranking_lines(usage.ranking, top, display),
+        notes,
+        step_lines(usage.steps, mark, display),
     )
+
+
+def _part_lines(space: Space, display: Display) -> Lines:
+    named = _worth_naming(space, display.verbose)
+    rows: list[tuple[str, int, str, str]] = []
+    for part, size in space.parts.items():
+        if size:
+            rows.append((LABELS[part], size, _NOTES.get(part, ""), ""))
+        for item in (item for item in named if item.part is part):
+            rows.append((f"  {display.text(item.name, 48)}", item.bytes, *_about(item, display)))
+    cells = ([name, format_size(size), f"{size / space.total:.0%}"] for name, size, *_ in rows)
+    columns = zip(table(cells, right=(1, 2)), rows, strict=True)
+    lines = [one for line, (*_, note, command) in columns for one in annotated(line, note, command)]
+    if display.home_flags and any(item.kind is Kind.PLUGIN for item in named):
+        lines.append("  DSH's own commands need DSH_HOME set to this home.")
+    return lines
+
+
+def _worth_naming(space: Space, verbose: bool) -> list[Item]:
+    items = [item for item in space.items if item.part]
+    named, left = [], sum(item.bytes for item in items)
+    for item in items:
+        if verbose or item.bytes >= space.total * _LARGE or left > space.total * _MOST_UNNAMED:
+            named.append(item)
+            left -= item.bytes
+    return named
+
+
+def _about(item: Item, display: Display) -> tuple[str, str]:
+    note, arguments = _ITEMS[item.kind]
+    if item.profile:
+        return note, display.words(*_removal(item))
+    return note, display.command(*arguments) if arguments else ""
+
+
+def _removal(plugin: Item) -> list[str]:
+    return ["dsh", "plugin", "--profile", plugin.profile or "", "remove", plugin.name]
+
+
+def _temp_lines(space: Space, display: Display) -> Lines:
+    items = [item for item in space.items if not item.part]
+    if not items:
+        return []
+    rows = table(([_TEMP_LABELS[one.kind], format_size(one.bytes)] for one in items), right=(1,))
+    lines = wrapped(f"DSH's temp folders, in {display.text(tilde(items[0].name))}:")
+    for row, item in zip(rows, items, strict=True):
+        lines += annotated(row, *_about(item, display))
+    return lines
+
+
+def _ranking_lines(ranking: Ranking, top: int, display: Display) -> Lines:
+    if not ranking:
+        return []
+    rows = [_row(one, display) for one in (ranking if display.verbose else ranking[:top])]
+    if isinstance(ranking[0], Project):
+        lines = table([["Project", "Conversations", *_SIZES], *rows], (1, 2, 3), cut=(0,))
+    else:
+        lines = table([["ID", "Title", "Project", "Active", *_SIZES], *rows], (4, 5), cut=(1, 2))
+    if len(rows) < len(ranking):
+        lines.append(f"  and {len(ranking) - len(rows):,} more (--verbose lists all)")
+    return lines
 
 
 def _row(one: Conversation | Project, display: Display) -> list[str]:
     sizes = [format_size(one.retained), format_size(one.shared)]
     if isinstance(one, Project):
-        return [display.text(tilde(one.path or "(none)"), 60), f"{one.conversations:,}", *sizes]
+        path = display.text(tilde(one.path or "(none)"))
+        return [path if len(path) <= 40 else f"...{path[-37:]}", f"{one.conversations:,}", *sizes]
     head = one.family.head
-    about = [display.title(head, 28), display.project(head.project, 12), day(one.family.last_event)]
-    return [display.text(display.id(head)), *about, f"{one.family.subagents:,}", *sizes]
-
-
-def _steps(mark: Mark, space: Space, ranking: Ranking, display: Display) -> Lines:
-    lines = ["Retained is what a purge would free. Shared is held by others too."] * bool(ranking)
-    lines.append(
-        "What is removed frees its space as it leaves the trash, or at once with --keep 0."
-    )
-    if space.unreadable:
-        lines.append(f"Not counted: {count(len(space.unreadable), 'folder')} that cannot be read.")
-    sizes = mark.tallies
-    if unused := sizes[Verdict.GARBAGE].bytes + sizes[Verdict.YOUNG].bytes:
-        lines.append(f"Nothing refers to {format_size(unused)}: {display.command('sweep')}")
-    if space.parts[Part.TRASH]:
-        lines.append(f"To free the trash: {display.command('trash empty')}")
-    if ranking and isinstance(ranking[0], Conversation):
-        command = display.command("purge", operands=[display.id(ranking[0].family.head)])
-        lines.append(f"To see what purging one would do: {command}")
-    return lines
+    about = [display.title(head), display.project(head.project, 9), day(one.family.last_event)]
+    return [display.text(display.id(head)), *about, *sizes]
 
 
 def usage_json(usage: Usage) -> Json:
-    mark, space, ranking = usage
+    mark, space, ranking = usage[:3]
     archived = mark.survey.tags.archived
     conversations, projects = [], []
     for one in ranking:
@@ -88,6 +169,8 @@ def usage_json(usage: Usage) -> Json:
         "disk_bytes": space.on_disk,
         "outside_bytes": space.outside,
         "parts": space.parts,
+        "items": [item._asdict() for item in space.items],
+        "steps": steps_json(usage.steps),
         "conversations": conversations,
         "projects": projects,
     }

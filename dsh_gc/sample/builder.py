@@ -22,6 +22,7 @@ from dsh_gc.sample.pictures import screenshot
 
 Json = dict[str, Any]
 
+NO_PID = 4_194_305  # above Linux's limit, and no multiple of four, as Windows' are
 _COMPRESSOR = zstandard.ZstdCompressor(write_checksum=True)
 
 
@@ -105,6 +106,10 @@ class HomeBuilder:
     def staging(self, size: int = 100) -> Path:
         return write(self.store / "tmp" / self.uuid(), self.random.randbytes(size))
 
+    def shell_output(self, folder: Path, content: bytes = b"output\n", pid: int = NO_PID) -> Path:
+        name = f"dsh-subprocess-{pid}-1-{self.random.randbytes(6).hex()}-stdout.log"
+        return write(folder / name, content)
+
     def session(
         self,
         title: str,
@@ -131,9 +136,7 @@ class HomeBuilder:
         )
         session.say(title, *uploads)
         record = {"version": 7, "record": {"rows": {"title": {"val": title}}}}
-        write(
-            self.path / "storages/session_projcache/sessions" / f"{_escape(id)}.json", line(record)
-        )
+        write(session.record, line(record))
         return session
 
     def register(
@@ -173,6 +176,11 @@ class SessionBuilder:
     def folder(self) -> Path:
         return self.log.parent
 
+    @property
+    def record(self) -> Path:
+        """In the projection cache."""
+        return self.home.path / "storages/session_projcache/sessions" / f"{_escape(self.id)}.json"
+
     def encode(self, text: bytes) -> bytes:
         return frame(text) if self.log.suffix == ".zstd" else text
 
@@ -199,6 +207,12 @@ class SessionBuilder:
         self.append(("tool/result", {"message": {"content": [{"type": "text", "text": text}]}}))
         return path
 
+    def shell_output(self, folder: Path, content: bytes = b"output\n", pid: int = NO_PID) -> Path:
+        path = self.home.shell_output(folder, content, pid)
+        text = f"[output truncated; full output: {path}]"
+        self.append(("tool/result", {"message": {"content": [{"type": "text", "text": text}]}}))
+        return path
+
     def subagent(self, title: str, *uploads: Upload, **options: Any) -> "SessionBuilder":
         options = {"id": self.home.uuid(), "cwd": self.cwd, **options}
         return self.home.session(
@@ -214,8 +228,11 @@ class SessionBuilder:
         folder.parent.mkdir(parents=True, exist_ok=True)
         self.log = self.folder.rename(folder) / self.log.name
 
-    def delete(self) -> None:
+    def delete(self, *, by_hand: bool = False) -> None:
+        """A plugin removes the cache's record too."""
         shutil.rmtree(self.folder)
+        if not by_hand:
+            self.record.unlink(missing_ok=True)
 
 
 def _escape(text: str) -> str:

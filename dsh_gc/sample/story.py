@@ -35,7 +35,7 @@ def build_demo_home(path: Path) -> None:
             title, *pictures, logo, home.file(f"{title}.log", title.encode() * 9000)
         )
         deleted.spill(b"ok\n" * 40_000)
-        deleted.delete()
+        deleted.delete(by_hand=True)
     home.staging(200 * _KB)
 
     home.register([login, retry, report, redesign], archived=[redesign])

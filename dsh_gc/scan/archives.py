@@ -1,17 +1,43 @@
-"""What the standard library's readers will not tell of a broken zip or tar."""
+"""Telling archives by their bytes, and what their readers will not tell of a broken one."""
 
+import bz2
+import gzip
 import io
+import lzma
+import re
 import struct
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from typing import IO, Self
+from collections.abc import Callable, Iterator
+from typing import IO, Any, Self
 
 from dsh_gc.scan.frames import find
 from dsh_gc.scan.streams import chunks_of
 
 ZIP_MEMBER = b"PK\x03\x04"
+DECOMPRESSORS: list[tuple[re.Pattern[bytes], Callable[[Any], Any]]] = [
+    (re.compile(rb"\x1f\x8b\x08"), gzip.open),
+    (re.compile(rb"\xfd7zXZ\0"), lzma.open),
+    (re.compile(rb"BZh[1-9]1AY&SY"), bz2.open),
+]
+OPAQUE = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07")
+DECODING_ERRORS = (
+    EOFError,
+    MemoryError,  # a damaged LZMA header can ask for any amount
+    OSError,
+    RuntimeError,  # an encrypted member, or an unknown method
+    ValueError,
+    lzma.LZMAError,
+    struct.error,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+def is_tar(head: bytes) -> bool:
+    return head[257:262] == b"ustar"
 
 
 def open_tar(stream: IO[bytes], bad_blocks: list[int]) -> tarfile.TarFile:

@@ -1,17 +1,11 @@
 """Reading a file by what it is: compressed, an archive, a database, or plain bytes."""
 
-import bz2
 import errno
-import gzip
-import lzma
 import re
 import shutil
-import struct
-import tarfile
 import tempfile
 import zipfile
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
@@ -21,33 +15,24 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, ObstacleError
 from dsh_gc.dsh.home import is_derived_member
 from dsh_gc.dsh.sessions import generation, is_log_name, session_id
+from dsh_gc.model.nodes import ColdArchive
 from dsh_gc.scan import databases
-from dsh_gc.scan.archives import ZIP_MEMBER, open_tar, zip_remains
+from dsh_gc.scan.archives import (
+    DECODING_ERRORS,
+    DECOMPRESSORS,
+    OPAQUE,
+    ZIP_MEMBER,
+    is_tar,
+    open_tar,
+    zip_remains,
+)
 from dsh_gc.scan.frames import MAGIC, FrameWalk, LimitError, find, is_zstd
 from dsh_gc.scan.search import Search
 from dsh_gc.scan.streams import Budget, chunks_of, peek, stream_of
 
 MAX_DEPTH = 4
 
-_DECOMPRESSORS: list[tuple[re.Pattern[bytes], Callable[[Any], Any]]] = [
-    (re.compile(rb"\x1f\x8b\x08"), gzip.open),
-    (re.compile(rb"\xfd7zXZ\0"), lzma.open),
-    (re.compile(rb"BZh[1-9]1AY&SY"), bz2.open),
-]
-_OPAQUE = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07")
 _CONTAINER_NAME = re.compile(r"\.(zip|tar|t?gz|zstd?|db|sqlite3?|\w+-wal)\Z|\.jsonl\.zstd", re.I)
-_DECODING_ERRORS = (
-    EOFError,
-    MemoryError,  # a damaged LZMA header can ask for any amount
-    OSError,
-    RuntimeError,  # an encrypted member, or an unknown method
-    ValueError,
-    lzma.LZMAError,
-    struct.error,
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 @dataclass
@@ -80,6 +65,9 @@ class Unpacker:
         self.is_repeatable = True  # the same file is sure to give the same findings again
         self.logs = 0  # how many logs and session databases were met
         self.flaws: list[tuple[Cause, Message]] = []
+        # If the file is itself a session database:
+        self.conversations: frozenset[str] = frozenset()
+        self.archives: tuple[ColdArchive, ...] = ()
 
     def read_file(self, file: IO[bytes], name: str) -> None:
         self._read(chunks_of(file), _Layer(name, (), 0), file)
@@ -101,14 +89,14 @@ class Unpacker:
     def _dispatch(
         self, head: bytes, chunks: Iterator[bytes], layer: _Layer, file: IO[bytes] | None
     ) -> None:
-        if head[257:262] == b"ustar":
+        if is_tar(head):
             if not self._sifts_tars:
                 return self._read_tar(chunks, layer)
             with _seekable(chunks, file) as seekable:
                 seekable.seek(0)
                 self._read_tar(chunks_of(seekable), layer)
                 return self._sift(seekable) if layer.damage else None
-        for magic, decompress in _DECOMPRESSORS:
+        for magic, decompress in DECOMPRESSORS:
             if magic.match(head):
                 content = _decoded(decompress(stream_of(chunks)), layer)
                 return self._read(content, _Layer("", layer.members, layer.opened(), True))
@@ -121,7 +109,7 @@ class Unpacker:
         elif head and _CONTAINER_NAME.search(layer.name):
             read = self._read_misnamed
         else:
-            if head.startswith(_OPAQUE):
+            if head.startswith(OPAQUE):
                 layer.damage = Message(Code.ARCHIVE_NOT_SUPPORTED)
             return self._read_text(chunks, layer)
         with _seekable(chunks, file) as seekable:
@@ -175,7 +163,10 @@ class Unpacker:
         database = databases.Database(file, layer.name)
         self._search.read(self._budget.metered(database))
         self._search.session_ids |= database.session_ids
+        self._search.named_ids |= database.named_ids
         self.logs += database.holds_sessions
+        if database.holds_sessions and not layer.depth:
+            self.conversations, self.archives = frozenset(database.session_ids), database.archives
         self.is_repeatable &= database.is_repeatable
         layer.damage = database.damage
         if layer.damage:
@@ -214,7 +205,7 @@ def _noting_damage(layer: _Layer) -> Iterator[None]:
         yield
     except ObstacleError:
         raise
-    except _DECODING_ERRORS as error:
+    except DECODING_ERRORS as error:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise  # the disk's fault, not the content's
         layer.damage = layer.damage or Message(Code.ARCHIVE_DAMAGED, text=str(error)[:100])

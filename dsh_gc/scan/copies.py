@@ -1,47 +1,55 @@
-"""Finding files by their SHA-256, in folders and zips."""
+"""Finding files by their SHA-256, in folders, zips and tars."""
 
 import hashlib
-import lzma
+import io
 import os
+import re
 import zipfile
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
 from typing import IO
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import content_digest
+from dsh_gc.base.filesystem import content_digest, regular
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import ObstacleError
+from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
 from dsh_gc.model.plan import Source
-from dsh_gc.scan.frames import LimitError
-from dsh_gc.scan.streams import Budget, chunks_of
-
-_UNREADABLE = (
-    EOFError,
-    IndexError,
-    RuntimeError,
-    ValueError,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-    zlib.error,
+from dsh_gc.scan.archives import (
+    DECODING_ERRORS,
+    DECOMPRESSORS,
+    OPAQUE,
+    ZIP_MEMBER,
+    is_tar,
+    open_tar,
 )
+from dsh_gc.scan.frames import FrameWalk, LimitError, is_zstd
+from dsh_gc.scan.streams import Budget, chunks_of, peek, stream_of
+
+_ARCHIVE_NAME = re.compile(r"\.(zip|tar|tgz|tar\.\w+|7z|rar)\Z", re.IGNORECASE)
+_Member = tuple[str, Callable[[], IO[bytes] | None]]  # its name, and how to open it
 
 
-def find_copies(digests: Iterable[str], places: Iterable[str]) -> dict[str, Source]:
+def find_copies(
+    digests: Iterable[str], places: Iterable[str], warnings: list[Problem]
+) -> dict[str, Source]:
     """The first file with each of these digests, in the order of finding."""
     wanted, found = set(digests), {}
-    with closing(SourceReader()) as reader:
-        for source in (source for place in places for source in _candidates(place)):
+    unread: dict[str, Message] = {}
+    files = (path for place in places for path in _files(place, unread))
+    for source, digest in (
+        (one for path in files for one in _digests(path, unread)) if wanted else ()
+    ):
+        if digest in wanted:
+            found[digest] = source
+            wanted.remove(digest)
             if not wanted:
                 break
-            hasher = hashlib.sha256()
-            with suppress(OSError):
-                for chunk in reader.read(source):
-                    hasher.update(chunk)
-                if (digest := hasher.hexdigest()) in wanted:
-                    wanted.remove(digest)
-                    found[digest] = source
+    warnings += (
+        Problem(Cause.WARNING, path, Message(Code.SOURCE_NOT_SEARCHED, why=why))
+        for path, why in unread.items()
+    )
     return found
 
 
@@ -55,40 +63,110 @@ def digests_at(paths: Iterable[str]) -> dict[str, str | None]:
 
 
 class SourceReader:
-    """The latest zip stays open, since opening one reads its whole directory."""
+    """The latest archive stays open where it is, since a tar can only be read forwards."""
 
     def __init__(self) -> None:
-        self._archive: zipfile.ZipFile | None = None
-        self._path = ""
+        self._members: Generator[_Member, None, None] | None = None
+        self._path, self._next = "", 0
 
     def read(self, source: Source) -> Iterator[bytes]:
         """Raises OSError, whatever is wrong."""
-        try:
-            with self._open(source) as file:
+        if source.member is None:
+            with open(source.path, "rb", opener=regular) as file:
                 yield from chunks_of(file)
-        except _UNREADABLE as error:
+            return
+        try:
+            yield from _content(self._find(source.path, source.member))
+        except (LimitError, *DECODING_ERRORS) as error:
+            self.close()
             raise ObstacleError(Message(Code.SOURCE_CHANGED)) from error
 
     def close(self) -> None:
-        if self._archive:
-            self._archive.close()
-            self._archive = None
+        if self._members:
+            self._members.close()
+            self._members = None
 
-    def _open(self, source: Source) -> IO[bytes]:
-        if source.member is None:
-            return open(source.path, "rb")
-        if not self._archive or self._path != source.path:
+    def _find(self, path: str, position: int) -> _Member:
+        if not self._members or self._path != path or position < self._next:
             self.close()
-            self._archive, self._path = zipfile.ZipFile(source.path), source.path
-        return self._archive.open(self._archive.infolist()[source.member])
+            self._members, self._path, self._next = _members(path), path, 0
+        skipped, self._next = position - self._next, position + 1
+        for member in islice(self._members, skipped, None):
+            return member
+        raise EOFError(path)
 
 
-def _candidates(place: str) -> Iterator[Source]:
-    below = (os.path.join(folder, name) for folder, _, names in os.walk(place) for name in names)
-    for path in filter(os.path.isfile, below if os.path.isdir(place) else [place]):
-        yield Source(path)
-        with suppress(OSError, LimitError, *_UNREADABLE):
-            with zipfile.ZipFile(path) as archive:
-                members = archive.infolist()
-            Budget(path, os.path.getsize(path)).foresee(sum(one.file_size for one in members))
-            yield from (Source(path, n) for n, one in enumerate(members) if not one.is_dir())
+def _files(place: str, unread: dict[str, Message]) -> Iterator[str]:
+    def note(error: OSError) -> None:
+        unread[error.filename] = Message(Code.UNREADABLE, why=reason(error))
+
+    walk = os.walk(place, onerror=note)
+    below = (os.path.join(folder, name) for folder, _, names in walk for name in sorted(names))
+    return filter(os.path.isfile, below if os.path.isdir(place) else [place])
+
+
+def _digests(path: str, unread: dict[str, Message]) -> Iterator[tuple[Source, str]]:
+    """Of a file, and of each of its members."""
+    with _noting_failure(path, unread):
+        yield Source(path), content_digest(path)
+        for position, member in enumerate(_members(path)):
+            if _ARCHIVE_NAME.search(member[0]):
+                unread.setdefault(path, Message(Code.ARCHIVE_IN_ARCHIVE, member=member[0]))
+            with _noting_failure(path, unread):
+                hasher = hashlib.sha256()
+                for chunk in _content(member):
+                    hasher.update(chunk)
+                yield Source(path, position), hasher.hexdigest()
+
+
+@contextmanager
+def _noting_failure(path: str, unread: dict[str, Message]) -> Iterator[None]:
+    try:
+        yield
+    except (LimitError, ObstacleError) as error:
+        unread.setdefault(path, error.message)
+    except DECODING_ERRORS as error:
+        why = Message(Code.ARCHIVE_DAMAGED, text=str(error)[:100])
+        if isinstance(error, OSError) and error.errno:
+            why = Message(Code.UNREADABLE, why=reason(error))
+        unread.setdefault(path, why)
+
+
+def _content(member: _Member) -> Iterator[bytes]:
+    if file := member[1]():
+        with file:
+            yield from chunks_of(file)
+
+
+def _members(path: str) -> Generator[_Member, None, None]:
+    """The files in a zip or a tar, in order. Any other file has none."""
+    with open(path, "rb", opener=regular) as file:
+        budget = Budget(path, os.path.getsize(path))
+        head, chunks = peek(_decompressed(file))
+        if is_tar(head):
+            bad_blocks: list[int] = []
+            with open_tar(stream_of(budget.metered(chunks)), bad_blocks) as tar:
+                yield from (
+                    (one.name, partial(tar.extractfile, one)) for one in tar if one.isfile()
+                )
+            if bad_blocks:
+                raise ObstacleError(Message(Code.TAR_DAMAGED, offset=bad_blocks[0]))
+        elif head.startswith(ZIP_MEMBER) or zipfile.is_zipfile(file):
+            with zipfile.ZipFile(file) as archive:
+                members = [one for one in archive.infolist() if not one.is_dir()]
+                budget.foresee(sum(one.file_size for one in members))
+                yield from ((one.filename, partial(archive.open, one)) for one in members)
+        elif head.startswith(OPAQUE):
+            raise ObstacleError(Message(Code.NO_ZIP_OR_TAR))
+        elif _ARCHIVE_NAME.search(path):
+            raise ObstacleError(Message(Code.MISNAMED))
+
+
+def _decompressed(file: io.BufferedReader) -> Iterator[bytes]:
+    head = file.peek(16)
+    if is_zstd(head):
+        yield from FrameWalk(file)
+        return
+    decompress = next((one for magic, one in DECOMPRESSORS if magic.match(head)), None)
+    stream = decompress(file) if decompress else file
+    yield from iter(lambda: stream.read1(64 << 10), b"")

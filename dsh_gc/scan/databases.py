@@ -3,25 +3,24 @@
 import io
 import os
 import re
-import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
 from typing import IO
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import describe, is_unchanged
+from dsh_gc.base.databases import connect, tables_of
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import ObstacleError, reason
+from dsh_gc.base.problems import ObstacleError
+from dsh_gc.model.nodes import ColdArchive
 from dsh_gc.scan.frames import FrameWalk, is_zstd
+from dsh_gc.scan.segments import read_segments
 from dsh_gc.scan.streams import chunks_of
 
 MAGIC = b"SQLite format 3\0"
 
 _DSH_APPLICATION = b"DSHP"
 _SESSION_DATABASE = re.compile(r"sessions?\.(db|sqlite)", re.IGNORECASE)
-_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+_ID_COLUMNS = ("session_id", "id", "key")
 
 
 def is_session_database_name(name: str) -> bool:
@@ -29,8 +28,6 @@ def is_session_database_name(name: str) -> bool:
 
 
 class Database:
-    """Read from a private copy: opening a database in place writes beside it."""
-
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._file = file
         path = getattr(file, "name", None)
@@ -39,75 +36,56 @@ class Database:
         self.is_repeatable = not (self._path and os.path.islink(self._path))
         file.seek(68)
         self.holds_sessions = file.read(4) == _DSH_APPLICATION or is_session_database_name(name)
-        self.session_ids: set[str] = set()
+        self.session_ids: set[str] = set()  # in its table `sessions`
+        self.named_ids: set[str] = set()  # in any other table about sessions, as of a search index
+        self.archives: tuple[ColdArchive, ...] = ()
         self.damage: Message | None = None
 
     def __iter__(self) -> Iterator[bytes]:
-        with ExitStack() as stack:
-            try:
-                folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="dsh-gc-"))
-                self._copy_to(copy := os.path.join(folder, "copy"))
-            except OSError as error:
-                yield from self._without_a_copy(error)
-                return
-            try:
-                connection = stack.enter_context(closing(sqlite3.connect(copy)))
-                connection.text_factory = bytes
+        try:
+            with connect(self._path or self._file, exact=self.holds_sessions) as connection:
                 yield from self._tables(connection)
-            except (sqlite3.Error, UnicodeDecodeError) as error:
-                self.damage = Message(Code.DATABASE_DAMAGED, text=str(error))
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            self.damage = Message(Code.DATABASE_DAMAGED, text=str(error))
+        except ObstacleError as error:
+            if self.holds_sessions:
+                raise
+            yield from self._without_a_copy(error.message)
 
-    def _without_a_copy(self, error: OSError) -> Iterator[bytes]:
-        """A full disk and some plugin's database must not stop the tool that frees the disk."""
-        why = Message(Code.NO_DATABASE_COPY, why=reason(error))
-        if self.holds_sessions:
-            raise ObstacleError(why)
+    def _without_a_copy(self, why: Message) -> Iterator[bytes]:
         self.damage, self.is_repeatable = Message(Code.DATABASE_SEARCHED_AS_BYTES, why=why), False
-        if self._path and os.path.exists(log := os.path.realpath(self._path) + "-wal"):
+        if self._path and os.path.isfile(log := os.path.realpath(self._path) + "-wal"):
             with open(log, "rb") as file:
                 yield from chunks_of(file)
 
-    def _copy_to(self, copy: str) -> None:
-        """Copy the database and its write-ahead log as they were at one instant."""
-        path = self._path
-        if not path:
-            self._file.seek(0)
-            with open(copy, "wb") as target:
-                shutil.copyfileobj(self._file, target)
-            return
-        for _ in range(5):
-            before = describe(path, follow=True)
-            shutil.copyfile(path, copy)
-            for suffix in ("-wal", "-journal"):
-                with suppress(FileNotFoundError):
-                    os.unlink(copy + suffix)
-                with suppress(FileNotFoundError):
-                    shutil.copyfile(os.path.realpath(path) + suffix, copy + suffix)
-            if is_unchanged(before, follow=True):  # no checkpoint moved rows between the two
-                return
-        if self.holds_sessions:
-            raise ObstacleError(Message(Code.DATABASE_STILL_CHANGING))
-
     def _tables(self, connection: sqlite3.Connection) -> Iterator[bytes]:
-        tables = [name.decode() for (name,) in connection.execute(_TABLES)]
-        self.holds_sessions |= {"sessions", "events"} <= set(tables)
-        for table in tables:
+        tables = tables_of(connection)
+        self.holds_sessions |= {"sessions", "events"} <= tables.keys()
+        for table, columns in tables.items():
             try:
-                yield from self._rows(connection, table)
+                yield from self._rows(connection, table, columns)
             except sqlite3.Error as error:
                 self.damage = Message(Code.TABLE_DAMAGED, table=table, text=str(error))
+        if {"segment_id", "codec", "data"}.issubset(tables.get("events", ())):
+            self.archives, unreadable = read_segments(connection, "cold_segments" in tables)
+            if unreadable:
+                self.damage = Message(Code.EVENTS_UNREADABLE, count=unreadable)
 
-    def _rows(self, connection: sqlite3.Connection, table: str) -> Iterator[bytes]:
+    def _rows(
+        self, connection: sqlite3.Connection, table: str, columns: list[str]
+    ) -> Iterator[bytes]:
+        id_column = next((columns.index(name) for name in _ID_COLUMNS if name in columns), 0)
+        ids = self.session_ids if table == "sessions" else self.named_ids
         quoted = table.replace('"', '""')
         for row in connection.execute(f'SELECT * FROM "{quoted}"'):
+            if table.endswith("sessions") and isinstance(row[id_column], bytes):
+                ids.add(row[id_column].decode(errors="replace"))
             for value in (value for value in row if isinstance(value, bytes)):
-                if table == "sessions" and value is row[0]:
-                    self.session_ids.add(value.decode(errors="replace"))
                 if is_zstd(value):
                     walk = FrameWalk(io.BytesIO(value))
                     yield from walk
-                    if walk.damage:
-                        self.damage = Message(Code.VALUE_DAMAGED, table=table, flaw=walk.damage)
+                    if flaw := walk.damage or walk.tear:  # no crash tears a row
+                        self.damage = Message(Code.VALUE_DAMAGED, table=table, flaw=flaw)
                 else:
                     yield value
                 yield b"\n"

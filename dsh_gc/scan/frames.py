@@ -88,6 +88,7 @@ class FrameWalk:
         self._decoder = zstandard.ZstdDecompressor(max_window_size=MAX_WINDOW)
         self.damage: Message | None = None
         self.warning: Message | None = None
+        self.tear: Message | None = None  # the file ends inside its last frame
 
     def __iter__(self) -> Iterator[bytes]:
         size = self._file.seek(0, os.SEEK_END)
@@ -102,7 +103,7 @@ class FrameWalk:
                     self.warning = Message(Code.TRAILING_ZEROS, offset=offset)
                     return
                 if in_step and isinstance(error, _CutError):
-                    cut_at = offset
+                    cut_at, self.tear = offset, Message(Code.FRAME_TORN, offset=offset)
                 elif in_step and isinstance(error, _NoFrameError):
                     self.damage = Message(Code.NO_FRAME, offset=offset)
                 elif in_step:

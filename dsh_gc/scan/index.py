@@ -17,13 +17,13 @@ from blake3 import blake3
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
-from dsh_gc.base.filesystem import absolute, entries, resolves_inside
+from dsh_gc.base.filesystem import absolute, entries, regular, resolves_inside
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause
 from dsh_gc.base.version import __version__
 from dsh_gc.model import margins
-from dsh_gc.model.nodes import Header, SpillName, restore_findings
+from dsh_gc.model.nodes import ColdArchive, Header, SpillName, restore_findings
 from dsh_gc.scan.reader import Reading
 
 
@@ -66,7 +66,7 @@ def is_settled(stamp: Stamp, now: int) -> bool:
 
 def load(home: str) -> dict[str, IndexRecord]:
     try:
-        with open(_path(home), "rb") as file:
+        with open(_path(home), "rb", opener=regular) as file:
             signature, checksum, content = file.readline(100), file.read(32), file.read()
         if signature == _SIGNATURE and checksum == blake3(content).digest():
             return dict(_Unpickler(io.BytesIO(content)).load())
@@ -119,6 +119,7 @@ def _path(home: str) -> str:
 _STORED_TYPES = (
     Cause,
     Code,
+    ColdArchive,
     File,
     Header,
     IndexRecord,

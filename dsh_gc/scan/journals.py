@@ -3,15 +3,16 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import entries
+from dsh_gc.base.filesystem import entries, read_file
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.model.journal import Journal, Moved, State, journal_folder
 from dsh_gc.model.journal_format import decode
-from dsh_gc.model.nodes import Spill
+from dsh_gc.model.nodes import CACHE_RECORD, TEMP_KINDS, Variant
 from dsh_gc.model.places import RUN_ID
 from dsh_gc.model.trash import TrashedRun
 
@@ -24,8 +25,7 @@ def read_runs(home: str) -> tuple[list[TrashedRun], list[Problem]]:
     for entry in entries(journal_folder(home)):
         if name := _NAME.fullmatch(entry.name):
             try:
-                with open(entry.path, "rb") as file:
-                    journals.append(decode(file.read(), home, name[1], State(name[2])))
+                journals.append(decode(read_file(entry.path), home, name[1], State(name[2])))
             except FileNotFoundError:
                 pass
             except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -43,7 +43,8 @@ def require_listed(runs: Iterable[TrashedRun]) -> None:
 
 def _list_run(journal: Journal) -> TrashedRun:
     try:
-        return TrashedRun(journal, in_trash(journal), unplugged_trash(journal))
+        items = in_trash(journal)
+        return TrashedRun(journal, items, unplugged_trash(journal), None, lost(journal, items))
     except OSError as error:  # another run can be undone all the same
         return TrashedRun(journal, (), None, error)
 
@@ -53,8 +54,27 @@ def in_trash(journal: Journal) -> list[Moved]:
     return [item for item in journal.moves if item.trashed in present]
 
 
+def lost(journal: Journal, trashed: Iterable[Moved]) -> list[Moved]:
+    """What is gone from both places. DSH makes its caches again, so those are not missed."""
+    present = {item.trashed for item in trashed}
+    return [
+        item
+        for item in journal.moves
+        if item.trashed not in present
+        and item.kind not in (Variant.kind, CACHE_RECORD)
+        and not os.path.lexists(item.origin)
+    ]
+
+
+def run_names(home: str) -> set[str]:
+    """The runs that have a journal, usable or not."""
+    with suppress(OSError):
+        return {entry.name.partition(".")[0] for entry in entries(journal_folder(home))}
+    return set()
+
+
 def unplugged_trash(journal: Journal) -> str | None:
     """A trash whose drive seems to be unplugged. One in a temp folder may simply be gone."""
-    folders = {parent(item.trashed) for item in journal.moves if item.kind != Spill.kind}
+    folders = {parent(item.trashed) for item in journal.moves if item.kind not in TEMP_KINDS}
     trashes = (os.path.dirname(folder) for folder in sorted(folders))
     return next((trash for trash in trashes if not entries(os.path.dirname(trash))), None)

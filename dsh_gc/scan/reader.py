@@ -7,10 +7,11 @@ from typing import IO, NamedTuple
 from blake3 import blake3
 
 from dsh_gc.base.codes import Code
+from dsh_gc.base.filesystem import content_digest, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.outputs import is_own_output
 from dsh_gc.base.problems import Cause
-from dsh_gc.dsh.sessions import is_log_name
+from dsh_gc.dsh.sessions import COLD_FOLDER, is_log_name
 from dsh_gc.model.nodes import Findings
 from dsh_gc.scan.frames import CHUNK, MAGIC, LimitError, UnprovenError, decode_whole
 from dsh_gc.scan.search import Search
@@ -37,7 +38,7 @@ class Task(NamedTuple):
 def read(task: Task, stored: Container[str]) -> Reading:
     """Raises OSError if the file cannot be read. Whatever else is wrong is in the findings."""
     name = os.path.basename(task.path)
-    with open(task.path, "rb") as file:
+    with open(task.path, "rb", opener=regular) as file:
         head = file.read(512)
         file.seek(0)
         if task.is_spill:
@@ -97,6 +98,9 @@ def _read_anything(file: IO[bytes], task: Task, stored: Container[str]) -> Readi
         unpacker.flaws.append((Cause.WARNING, Message(Code.EMPTY_LOG)))
     flaws = tuple(dict.fromkeys(unpacker.flaws))
     findings = search.findings()._replace(holds_logs=unpacker.logs > 0 and size > 0, flaws=flaws)
+    findings = findings._replace(conversations=unpacker.conversations, archives=unpacker.archives)
+    if os.path.dirname(task.path).endswith(COLD_FOLDER):
+        findings = findings._replace(content_digest=content_digest(task.path))
     return Reading(findings, reusable=search.is_complete and unpacker.is_repeatable)
 
 

@@ -22,6 +22,8 @@ STEP = 64 << 10
 # Past this many digests in one file, only those that the store has are remembered.
 MAX_MENTIONS = 250_000
 
+MAX_UUIDS = 100_000
+
 _HEX_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
 _DIGEST = b"0" * 64
 _RUN = re.compile(b"0*")
@@ -31,6 +33,11 @@ _ATTACHED = b'"attachmentId":"sha256:'
 _ATTACHED_SPACED = re.compile(rb'"attachmentId"\s*:\s*"sha256:\Z')
 _SPILLED_IMAGE = re.compile(rb'\[Image: "[^"\n]*\Z')
 _SPILL = re.compile(rb"session-(\w{12})(?:[\\/]|%2f|%5c|u002f|u005c){1,64}([0-9a-f]{12})-", re.I)
+_SHELL_OUTPUT_NAME = b"dsh-subprocess-".translate(_HEX_AS_ZERO)
+_SHELL_OUTPUT = re.compile(rb"dsh-subprocess-[0-9]{1,10}-[0-9]{1,10}-([0-9a-f]{12})-")
+_ANNOUNCEMENT = re.compile(rb'full output: [^]"\n]*\Z')
+_UUID = b"00000000-0000-0000-0000-000000000000"
+_OFFLOAD_TYPE = b'image/offload"'
 _PATH_START = re.compile(r"(?:^|[\s(=`'])(?=/[^/]|[A-Za-z]:[\\/])")
 _TITLE_TYPE = b'session/title"'
 _TITLE = re.compile(rb'session/title"[^\n]{0,200}?"title":\s*"((?:[^"\\\n]|\\u....|\\.){0,1000})')
@@ -72,8 +79,11 @@ class Search:
             earlier.title,
             earlier.last_event,
         )
+        self._has_offloads = earlier.has_offloads
+        self._uuids: set[bytes] = set()
         self._mention_limit = MAX_MENTIONS
         self.session_ids = set(earlier.session_ids)
+        self.named_ids: set[str] = set()
         self.is_complete = True  # no mention was dropped
         self.ends_a_record = self._is_resumed
 
@@ -86,6 +96,9 @@ class Search:
             header=self._header,
             title=self._title,
             last_event=self._last_event,
+            has_offloads=self._has_offloads,
+            uuids=bytes.fromhex(b"".join(sorted(self._uuids)).replace(b"-", b"").decode()),
+            named_ids=frozenset(self.named_ids),
         )
 
     def read(self, chunks: Iterable[bytes], *, log: bool = False, spill: bool = False) -> bool:
@@ -102,6 +115,11 @@ class Search:
             if log:
                 self._find_title(text, start, end)
                 self._find_last_event(text, start, end)
+                if self._attached and not self._has_offloads:
+                    self._has_offloads = stringzilla.find(text, _OFFLOAD_TYPE) >= 0
+            elif not (spill or header) and len(self._uuids) < MAX_UUIDS:
+                found = _positions(zeroed, _UUID, start, end)
+                self._uuids.update(text[at : at + len(_UUID)].lower() for at in found)
             if text:
                 self.ends_a_record = text.endswith(b"}\n")
         return header is not None
@@ -138,6 +156,11 @@ class Search:
             if name := _SPILL.match(text, position):
                 key = (name[1] + name[2]).decode().lower()
                 self._spills.add(SpillName(key, _folder_before(text, position)))
+        for position in _positions(zeroed, _SHELL_OUTPUT_NAME, start, end):
+            if name := _SHELL_OUTPUT.match(text, position):
+                announced = _ANNOUNCEMENT.search(text, max(position - BEHIND, 0), position)
+                root = _folder_before(text, position)
+                self._spills.add(SpillName(name[1].decode(), root, announced is not None))
 
     def _find_title(self, text: bytes, start: int, end: int) -> None:
         for position in _positions(text, _TITLE_TYPE, start, end):
@@ -189,9 +212,11 @@ def _parse_block(block: bytes, digest: str) -> Attached | None:
         return None
     name, width, height = fields.get("name"), fields.get("width"), fields.get("height")
     name = name if isinstance(name, str) else ""
+    length = fields["bytes"] if type(fields.get("bytes")) is int else None
     if type(width) is int and type(height) is int and 0 < width < 1e6 and 0 < height < 1e6:
-        return Attached(digest, name, True, (width, height))
-    return Attached(digest, name, False if name and "mediaType" not in fields else None)
+        return Attached(digest, name, True, (width, height), length)
+    is_image = False if name and "mediaType" not in fields else None
+    return Attached(digest, name, is_image, None, length)
 
 
 def _folder_before(text: bytes, position: int) -> str:

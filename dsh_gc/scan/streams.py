@@ -7,11 +7,13 @@ from itertools import chain
 from typing import IO, Any
 
 from dsh_gc.base.codes import Code
+from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
-from dsh_gc.scan.frames import CHUNK, LimitError, least_text
+from dsh_gc.scan.frames import CHUNK, FrameWalk, LimitError, is_zstd, least_text
 
 MAX_EXPANDED = 16 * 10**9
 MAX_RATIO = 1000
+_LONGEST_LINE = 32 << 20
 
 
 class Budget:
@@ -45,6 +47,17 @@ def chunks_of(file: IO[bytes], limit: int = sys.maxsize) -> Iterator[bytes]:
     while chunk := file.read(min(CHUNK, limit)):
         limit -= len(chunk)
         yield chunk
+
+
+def lines_of(log: str) -> Iterator[bytes]:
+    """An overlong one is skipped. A file that it wrote then looks changed, and so stays."""
+    with open(log, "rb", opener=regular) as file:
+        text = stream_of(FrameWalk(file) if is_zstd(file.peek(4)) else chunks_of(file))
+        starts_line = True
+        while line := text.readline(_LONGEST_LINE):
+            if starts_line and len(line) < _LONGEST_LINE:
+                yield line
+            starts_line = line.endswith(b"\n")
 
 
 def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

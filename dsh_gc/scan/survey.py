@@ -2,28 +2,50 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
 from dsh_gc.base.codes import Code
+from dsh_gc.base.filesystem import describe_folder
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.known import known_bins
+from dsh_gc.dsh.runtimes import unused_runtimes
 from dsh_gc.dsh.sessions import is_log_name
 from dsh_gc.dsh.store import list_store
 from dsh_gc.dsh.variants import Size, find_sources, measure_image
-from dsh_gc.model.nodes import Attachment, Findings, Holder, Image, Session, Spill
+from dsh_gc.model.host import Activity
+from dsh_gc.model.nodes import (
+    CACHE_RECORD,
+    RUNTIME,
+    Attachment,
+    Findings,
+    Holder,
+    Image,
+    Leftover,
+    Root,
+    Session,
+    ShellOutput,
+    Spill,
+)
 from dsh_gc.model.places import Places
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.survey import Situation, Store, Survey
-from dsh_gc.model.trash import TrashedRun
+from dsh_gc.model.traces import AllBut, session_traces
+from dsh_gc.model.trash import Trash, TrashedRun
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.journals import read_runs
+from dsh_gc.scan.offloads import offloads_of_lost_images
 from dsh_gc.scan.roots import group_roots
 from dsh_gc.scan.scanner import Scanner
+from dsh_gc.scan.segments import check_archives
 from dsh_gc.scan.spills import SpillFinder
-from dsh_gc.scan.trash import read_trash, stray_sessions, trashed_digests
+from dsh_gc.scan.strays import add_strays
+from dsh_gc.scan.trash import read_trash, trashed_digests
 from dsh_gc.scan.walk import Listing, is_ignored, list_roots
 
 _LISTINGS = 4  # a busy DSH changes some folder all the time, so listing again has to end
@@ -66,39 +88,43 @@ def take_survey(
     scanner = Scanner(
         settings, _StoredDigests(places, runs), watcher, lambda: (listed_store(), meanwhile())
     )
-
-    listing, findings = _read_roots(settings, places, scanner)
-    store, trash = listed_store(), read_trash(runs, scanner)
-    folders = [*places.session_roots, *filter(os.path.isdir, listing.links)]
-    strays = stray_sessions(settings, folders, runs, scanner, listing.problems)
-    trash = replace(trash, sessions=[*trash.sessions, *strays])
+    tags = host.tags(places)
+    projects = {one.project for run in runs for one in run.journal.conversations if one.project}
+    listing, findings = _read_roots(settings, places, scanner, projects | tags.projects)
     sessions, others = group_roots(listing, findings, places.session_roots)
-    holders: list[Holder] = [*sessions, *others, *trash.sessions]
-    holders += [node for node in trash.stored if isinstance(node, Spill)]
-    finder = SpillFinder(settings, places, holders)
-    spills = finder.find(listing, scanner)
-    holders += spills
+    store = listed_store()
+    trash = add_strays(read_trash(runs, scanner), settings, places, scanner, listing.problems)
+
+    roots: list[Root] = [*sessions, *others, *trash.sessions]
+    finder = SpillFinder(settings, places, roots)
+    spills = finder.find(listing, trash.stored, scanner)
+    trash = _with_spill_read(trash, finder)
+    temp_folders = list(finder.unclaimed_folders(spills))
+    pids = {spill.pid for spill in spills if isinstance(spill, ShellOutput)}
+    holders: list[Holder] = [*roots, *spills, *(n for n in trash.stored if isinstance(n, Spill))]
     scanner.save({path for holder in holders for path in _paths(holder)})
 
     problems = [
-        *(problem for problem in places.problems if not is_ignored(problem.path, settings)),
+        *_unless_ignored(_problems_of(places), settings),
         *listing.problems,
         *(
-            Problem(c, path, message)
-            for path, found in findings.items()
-            for c, message in found.flaws
+            Problem(cause, path, flaw)
+            for path, one in findings.items()
+            for cause, flaw in one.flaws
         ),
+        *_unless_ignored(check_archives(findings, listing.roots), settings),
         *finder.problems,
         *(finder.hidden_roots() if running and running.is_hidden else ()),
         *store.problems,
         *situation.unusable_journals,
     ]
+    nowhere = AllBut(partial(session_traces, [*sessions, *trash.sessions], others, problems))
     return Survey(
         settings=settings,
         places=places,
         now=situation.now,
         running=running,
-        tags=host.tags(places),
+        tags=tags,
         store=store,
         sessions=sessions,
         others=others,
@@ -106,15 +132,49 @@ def take_survey(
         sources=_variant_sources(store, holders, settings.home),
         trash=trash,
         problems=list(dict.fromkeys(problems)),
+        leftovers=list(_leftovers(settings, places, host, nowhere)),
+        temp_folders=temp_folders,
+        activity=host.activity(pids) if pids or temp_folders else Activity(),
+        offloaded=offloads_of_lost_images(sessions, store),
+        other_names=[*listing.folders, *listing.long_names],
     )
 
 
+def _problems_of(places: Places) -> list[Problem]:
+    return [problem for one in (places, *places.neighbours) for problem in one.problems]
+
+
+def _unless_ignored(problems: Iterable[Problem], settings: Settings) -> Iterator[Problem]:
+    return (problem for problem in problems if not is_ignored(problem.path, settings))
+
+
+def _with_spill_read(trash: Trash, finder: SpillFinder) -> Trash:
+    stored = {
+        finder.with_findings(node) if isinstance(node, Spill) else node: trashed
+        for node, trashed in trash.stored.items()
+    }
+    return replace(trash, stored=stored)
+
+
+def _leftovers(
+    settings: Settings, places: Places, host: Host, nowhere: Container[str]
+) -> Iterator[Leftover]:
+    for files in host.cache_records(places, nowhere).values():
+        wanted = (file for file in files if not is_ignored(file.path, settings))
+        yield from (Leftover(CACHE_RECORD, file) for file in wanted)
+    for folder in unused_runtimes(places.home):
+        if not (is_ignored(folder, settings) or is_ignored(parent(folder), settings)):
+            with suppress(OSError):  # what cannot be seen whole is left alone
+                yield Leftover(RUNTIME, describe_folder(folder))
+
+
 def _read_roots(
-    settings: Settings, places: Places, scanner: Scanner
+    settings: Settings, places: Places, scanner: Scanner, projects: set[str]
 ) -> tuple[Listing, dict[str, Findings]]:
     """List and read until nothing has moved meanwhile. Only what changed is read again."""
-    for _ in range(_LISTINGS):
-        listing = list_roots(settings, places)
+    bins, listings = known_bins(projects), 0
+    while listings < _LISTINGS:
+        listing = list_roots(settings, places, bins)
         findings = {}
         for path, result in scanner.scan(listing.roots).items():
             if isinstance(result, Findings):
@@ -123,7 +183,13 @@ def _read_roots(
                 listing.vanished.append(path)
             else:
                 listing.problems.append(Problem.unreadable(path, result))
-        if not listing.vanished and not listing.is_stale():
+        named = {one.header.cwd for one in findings.values() if one.header and one.header.cwd}
+        more_bins, projects = known_bins(named - projects) - bins, projects | named
+        if more_bins:  # in projects that only the logs have told of
+            bins |= more_bins
+        elif listing.vanished or listing.is_stale():
+            listings += 1
+        else:
             break
     for path in listing.vanished:
         name = os.path.basename(path)
@@ -146,7 +212,7 @@ def _variant_sources(store: Store, holders: Sequence[Holder], home: str) -> dict
     findings = [found for holder in holders for found in holder.findings]
     sizes: dict[str, Size | None] = {digest: None for one in findings for digest in one.mentions()}
     for found in findings:
-        for digest, _, _, size in found.attached:
+        for digest, _, _, size, _ in found.attached:
             if size or digest not in sizes:
                 sizes[digest] = size
     images = {

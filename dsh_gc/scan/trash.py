@@ -1,85 +1,100 @@
 """What earlier runs have in the trash, as nodes that the graph can reach."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from dsh_gc.base.files import File
-from dsh_gc.base.filesystem import describe, entries
-from dsh_gc.base.paths import ancestor, join
-from dsh_gc.base.problems import Problem
-from dsh_gc.dsh.spill import key_of
-from dsh_gc.model.journal import VOLUME_TRASH, Moved, State, home_trash
-from dsh_gc.model.nodes import Attachment, FileObject, Findings, Image, Link, Session, Spill, Stored
-from dsh_gc.model.settings import Settings
+from dsh_gc.base.files import File, freed_sizes
+from dsh_gc.base.filesystem import describe
+from dsh_gc.dsh.sessions import session_id
+from dsh_gc.dsh.spill import unread_spill
+from dsh_gc.model.commands import Command
+from dsh_gc.model.journal import Journal, Moved, State
+from dsh_gc.model.nodes import (
+    CACHE_RECORD,
+    RUNTIME,
+    TEMP_FOLDER,
+    Attachment,
+    FileObject,
+    Findings,
+    Image,
+    Leftover,
+    Link,
+    Session,
+    ShellOutput,
+    Spill,
+    Stored,
+)
 from dsh_gc.model.trash import Trash, Trashed, TrashedRun
 from dsh_gc.scan.journals import require_listed
 from dsh_gc.scan.roots import make_session
 from dsh_gc.scan.scanner import Scanner
-from dsh_gc.scan.walk import is_ignored, list_folders
+from dsh_gc.scan.walk import list_folders
 
 
 def read_trash(runs: Sequence[TrashedRun], scanner: Scanner) -> Trash:
-    """What is wrong with a session or a spill file in the trash stops nothing."""
+    """What is wrong with a session in the trash stops nothing. Spill is not read yet."""
     require_listed(runs)
     stored: dict[Stored, Trashed] = {}
-    spills: dict[File, Trashed] = {}
-    folders: dict[Trashed, list[File]] = {}
+    contents: dict[Moved, list[File]] = {}
+    folders: list[Trashed] = []
     for run in runs:
         journal = run.journal
         for item in run.items:
-            trashed = Trashed(journal, item)
             with suppress(FileNotFoundError):
-                if item.kind == Session.kind and journal.state != State.EXPIRING:
-                    folders[trashed] = list_folders([item.trashed], journal.home).roots
-                elif item.kind == Spill.kind:
-                    spills[describe(item.trashed)] = trashed
-                elif attachment := _attachment(item):
-                    stored[attachment] = trashed
+                if item.kind == Session.kind:
+                    contents[item] = list_folders([item.trashed], journal.home).roots
+                    if contents[item] and journal.state != State.EXPIRING:
+                        folders.append(Trashed(journal, item))
+                elif node := _attachment(item) or _spill(item) or _swept_record(item, journal):
+                    stored[node], contents[item] = Trashed(journal, item), [node.file]
+                elif item.kind not in (RUNTIME, TEMP_FOLDER):
+                    contents[item] = [describe(item.trashed)]
 
-    findings = _readable(scanner.scan(spills, spills=True))
-    for file, trashed in spills.items():
-        found = findings.get(file.path, Findings())
-        stored[Spill(file, key_of(trashed.item.origin) or "", (found,), True)] = trashed
-
-    findings = _readable(scanner.scan(file for files in folders.values() for file in files))
+    findings = readable(scanner.scan(file for _, item in folders for file in contents[item]))
     sessions = [
         make_session(
-            item.trashed, files, findings, listed=False, run=journal.run, origin=item.origin
+            item.trashed,
+            contents[item],
+            findings,
+            listed=False,
+            run=journal.run,
+            origin=item.origin,
         )
-        for (journal, item), files in folders.items()
-        if files
+        for journal, item in folders
     ]
-    return Trash(runs, stored, sessions)
+    return Trash(_measured(runs, contents), stored, sessions)
 
 
-def stray_sessions(
-    settings: Settings,
-    folders: Iterable[str],
-    runs: Sequence[TrashedRun],
-    scanner: Scanner,
-    problems: list[Problem],
-) -> Iterator[Session]:
-    """Those of a run whose journal is lost, or is from a newer release. They may yet come back.
+def _measured(runs: Iterable[TrashedRun], contents: Mapping[Moved, list[File]]) -> list[TrashedRun]:
+    """A journal has what each item would free then. Links may have come and gone since."""
+    sizes = iter(freed_sizes(file for files in contents.values() for file in files))
+    frees = {item: sum(next(sizes) for _ in files) for item, files in contents.items()}
 
-    `folders` are the session roots and the links that were followed: a trash may be beside each.
-    """
-    beside = {join(ancestor(os.path.realpath(folder), 1), VOLUME_TRASH) for folder in folders}
-    known = {run.journal.run for run in runs}
+    def measured(item: Moved) -> Moved:
+        size = frees.get(item, item.frees)
+        return item if size == item.frees else item._replace(frees=size)
 
-    def listed(folder: str) -> list[os.DirEntry[str]]:
-        try:
-            return [] if is_ignored(folder, settings) else entries(folder)
-        except OSError as error:
-            problems.append(Problem.unreadable(folder, error))
-            return []
+    return [run._replace(items=list(map(measured, run.items))) for run in runs]
 
-    trashes = (home_trash(settings.home), *sorted(beside))
-    for stray in (one for trash in trashes for one in listed(trash) if one.name not in known):
-        for entry in listed(stray.path):
-            if entry.is_dir() and (files := list_folders([entry.path], settings.home).roots):
-                findings = _readable(scanner.scan(files))
-                yield make_session(entry.path, files, findings, listed=False, run=stray.name)
+
+def _swept_record(item: Moved, journal: Journal) -> Leftover | None:
+    """Unless DSH has made another."""
+    if (
+        item.kind != CACHE_RECORD
+        or journal.command is Command.PURGE
+        or os.path.lexists(item.origin)
+    ):
+        return None
+    id = session_id(os.path.basename(item.origin).partition(".json")[0])
+    return Leftover(CACHE_RECORD, describe(item.trashed), id)
+
+
+def _spill(item: Moved) -> Spill | None:
+    if item.kind not in (Spill.kind, ShellOutput.kind):
+        return None
+    return replace(unread_spill(describe(item.trashed), item.origin), ours=True)
 
 
 def trashed_digests(runs: Iterable[TrashedRun]) -> Iterator[str]:
@@ -101,5 +116,5 @@ def _attachment(item: Moved) -> Attachment | None:
     return None
 
 
-def _readable(results: dict[str, Findings | OSError]) -> dict[str, Findings]:
+def readable(results: dict[str, Findings | OSError]) -> dict[str, Findings]:
     return {path: found for path, found in results.items() if isinstance(found, Findings)}

@@ -15,7 +15,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain, relative
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import is_derived
-from dsh_gc.dsh.sessions import is_log_name
+from dsh_gc.dsh.sessions import COLD_FOLDER, is_log_name
 from dsh_gc.dsh.spill import spill_key
 from dsh_gc.model.places import Places, own_folder
 from dsh_gc.model.settings import Settings
@@ -35,6 +35,7 @@ class Listing:
     problems: list[Problem] = field(default_factory=list)
     folders: dict[str, int] = field(default_factory=dict)  # with their times, before listing
     vanished: list[str] = field(default_factory=list)
+    long_names: list[str] = field(default_factory=list)  # no roots, but may be named after sessions
 
     def is_stale(self) -> bool:
         """Whether anything came or went. A session may have moved to a folder already passed."""
@@ -63,37 +64,46 @@ def is_ignored(path: str, settings: Settings) -> bool:
     )
 
 
-def list_roots(settings: Settings, places: Places) -> Listing:
-    walker = _Walker(settings)
-    walker.exclude((*places.stores, *places.caches, own_folder(settings.home), cache_folder()))
+def list_roots(settings: Settings, places: Places, bins: Iterable[str]) -> Listing:
+    homes = [places, *places.neighbours]
+    walker = _Walker(settings, {one.home for one in homes})
+    walker.exclude([cache_folder()])
+    for one in homes:
+        walker.exclude((*one.stores, *one.caches, own_folder(one.home)))
     for path in places.stores:
         walker.check_links_on_the_way(path)
+
     # Session roots come first, so that their folders are met under the names that DSH uses.
-    home = walker.exclude([settings.home])
-    for path in (*places.session_roots, *places.databases, *places.storages):
-        if walker.check_links_on_the_way(path) and os.path.lexists(path):
-            walker.walk(path, follow_links=True)
-    for path in settings.roots:
-        if os.path.lexists(path) or is_ignored(path, settings):
-            walker.walk(path, follow_links=True)
-        else:
-            walker.refuse(path, Message(Code.GIVEN_ROOT_ABSENT))
-    walker.visited -= home
-    walker.walk(settings.home, follow_links=False)
+    put_off = walker.exclude(walker.homes)
+    for one in homes:
+        databases = (place.path for place in one.tag_storages if place.is_database)
+        for path in (*one.session_roots, *one.databases, *one.storages, *databases):
+            if walker.check_links_on_the_way(path) and os.path.lexists(path):
+                walker.walk(path, follow_links=True)
+        for path in settings.roots if one is places else one.named_roots:
+            if os.path.lexists(path) or is_ignored(path, settings):
+                walker.walk(path, follow_links=True)
+            else:
+                walker.refuse(path, Message(Code.GIVEN_ROOT_ABSENT))
+    walker.visited -= put_off
+    for one in homes:
+        walker.walk(one.home, follow_links=False)
+    for path in sorted(bins):
+        walker.walk(path, follow_links=True)
     return walker.listing
 
 
 def list_folders(folders: Sequence[str], home: str) -> Listing:
     """All files in these folders, following no link."""
-    walker = _Walker(Settings(home=home))
+    walker = _Walker(Settings(home=home), {home})
     for folder in folders:
         walker.walk(folder, follow_links=False)
     return walker.listing
 
 
 class _Walker:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, homes: set[str]) -> None:
+        self.settings, self.homes = settings, homes
         self.listing = Listing()
         self.visited: set[tuple[Identity, bool]] = set()
         self._seen_files: set[str] = set()
@@ -126,6 +136,8 @@ class _Walker:
             self._add_link(start, logs_only=False)
             if os.path.isfile(start + "-wal"):
                 self._add_link(start + "-wal", logs_only=False)
+            if os.path.isdir(start + COLD_FOLDER):
+                self._queue.append(_Visit(start + COLD_FOLDER, follow_links))
         while self._queue:
             visit = self._queue.popleft()
             try:
@@ -141,12 +153,14 @@ class _Walker:
             return
         self.visited.add((identity, logs_only))
         self.listing.folders[folder] = status.st_mtime_ns
-        home = self.settings.home
+        home = folder if folder in self.homes else self.settings.home
         with os.scandir(folder) as found:
             for entry in found:
                 name, path = entry.name, entry.path
                 if is_derived(folder, name, home) or is_ignored(path, self.settings):
                     continue
+                if len(name) >= 36 and (logs_only or is_link(entry)):
+                    self.listing.long_names.append(path)
                 below = logs_only or name == "node_modules"
                 if is_link(entry):
                     # The links of a package manager lead to code, in any number.

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,11 +13,8 @@ from dsh_gc.base.problems import Problem, reason
 from dsh_gc.dsh.writes import Write, read_writes
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.written import Authorship, WrittenFile
-from dsh_gc.scan.frames import FrameWalk, LimitError, is_zstd
-from dsh_gc.scan.streams import chunks_of, stream_of
-
-# A longer line is skipped. If it wrote a file, that file then looks changed, and stays.
-_LONGEST_LINE = 32 << 20
+from dsh_gc.scan.frames import LimitError
+from dsh_gc.scan.streams import lines_of
 
 
 class _Call(NamedTuple):
@@ -108,16 +105,6 @@ def _real(path: str) -> str:
 
 def _writes(session: Session) -> list[Write]:
     try:
-        return read_writes(session.header, _lines(session.log.path))
+        return read_writes(session.header, lines_of(session.log.path))
     except LimitError:  # the mark has refused it already
         return []
-
-
-def _lines(path: str) -> Iterator[bytes]:
-    with open(path, "rb") as file:
-        text = stream_of(FrameWalk(file) if is_zstd(file.peek(4)) else chunks_of(file))
-        starts_line = True
-        while line := text.readline(_LONGEST_LINE):
-            if starts_line and len(line) < _LONGEST_LINE:
-                yield line
-            starts_line = line.endswith(b"\n")

@@ -30,7 +30,7 @@ def test_a_refusal_is_a_tuple_in_english(home):
     cause, _, detail = problem
     assert (cause, problem.code, problem.detail) == ("unverified", "no_logs", detail)
     assert detail.startswith("has attachments but no session log")
-    assert problem.remedy.endswith("--trust-roots.")
+    assert problem.remedy.startswith("Give any other place")
     assert json.loads(json.dumps(problem)) == list(problem._asdict().values())
     assert pickle.loads(pickle.dumps(problem)).code == "no_logs"
 

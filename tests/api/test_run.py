@@ -7,8 +7,7 @@ from contextlib import nullcontext
 import pytest
 
 import dsh_gc
-from dsh_gc.api import marking
-from dsh_gc.api import run as running
+from dsh_gc.api import marking, places
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.applying.receipt import new_receipt
 from dsh_gc.applying.run import carry_out
@@ -86,7 +85,7 @@ def test_places_journals_and_processes_are_looked_up_once_for_each_mark(
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *given: calls.update([name]) or real(*given))
 
-    count(marking, "find_places"), count(running, "find_places")
+    count(places, "find_places")
     count(survey, "read_runs"), count(STOPPED_DSH, "running"), count(marking, "mark_survey")
     run(home, *command.split(), "--grace", "0")
     assert calls == dict.fromkeys(["find_places", "read_runs", "running", "mark_survey"], marks)

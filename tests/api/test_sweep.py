@@ -281,11 +281,11 @@ def test_what_is_referenced_again_comes_back_before_the_trash_goes(
     binned.spill(f'[Image: "{image.path}"'.encode())
     before, folder = snapshot(home), binned.folder
     binned.move(tmp_path / "bin")
-    assert len(swept(home)) == 4
+    assert len(swept(home)) == 5  # with its cache record
     binned.move(folder)
     wait(days=8)
-    assert len(ask(home, *command.split())["to_put_back"]) == 4
-    assert ask(home, *command.split(), "--apply")["restored"]["files"] == 4
+    assert len(ask(home, *command.split())["to_put_back"]) == 5
+    assert ask(home, *command.split(), "--apply")["restored"]["files"] == 5
     assert snapshot(home) == before
 
 

@@ -23,7 +23,7 @@ def test_the_demo_runs_in_a_new_folder_and_never_in_a_used_one(tmp_path):
     result = spawn("demo")
     assert result.returncode == 0, result
     (folder,) = (tmp_path / "temp").iterdir()
-    assert b"put back 12 files" in result.stdout
+    assert b"put back 14 files" in result.stdout
     before = snapshot(folder)
     assert spawn("demo", folder).returncode == 2
     assert snapshot(folder) == before

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from dsh_gc.dsh.running import is_dsh_command
+from dsh_gc.dsh.processes import is_dsh_command
 from tests.support import ask, holding, linux_only, posix_only, run, running, snapshot, sweep, swept
 
 
@@ -14,7 +14,7 @@ def test_what_cannot_be_undone_waits_for_dsh_to_quit(home):
     run(home, "purge", purged.id, "--apply")
     home.image("orphan.png")
     with holding(session):
-        before = snapshot(home, own=True)
+        before = snapshot(home, own=True, skip=["receipts/"])
         for command in (
             "sweep --keep 0 --apply",
             "trash empty --apply",
@@ -23,7 +23,7 @@ def test_what_cannot_be_undone_waits_for_dsh_to_quit(home):
         ):
             assert "Quit DSH" in run(home, *command.split(), code=4).stderr
         assert "quit DSH" in run(home, "purge", session.id).stdout
-        assert snapshot(home, own=True) == before
+        assert snapshot(home, own=True, skip=["receipts/"]) == before
     run(home, "undo")
 
 

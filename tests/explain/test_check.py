@@ -54,6 +54,7 @@ def test_an_image_that_only_a_live_spill_holds_can_be_missing(home, session):
 
 @pytest.mark.parametrize("source", ["trash", "folder", "zip", "zip in a folder"])
 def test_repair_finds_the_bytes_by_digest(home, session, image, file, tmp_path, source):
+    session.record.unlink()
     before, folder = snapshot(home), session.folder
     session.move(tmp_path / "away")
     sweep(home, "--trust-roots", *["--keep", "0"] * (source != "trash"))
@@ -87,7 +88,7 @@ def test_read_data_finds_corruption_and_repair_sets_it_aside(home, session, imag
     backup = shutil.copytree(home.store, tmp_path / "backup")
     for path in (image.path, file.path):
         path.chmod(0o600)
-        path.write_bytes(b"edited in place")
+        path.write_bytes(b"?" * path.stat().st_size)
     run(home, "check")
     assert [one["problem"] for one in ask(home, "check", "--read-data", code=1)["damage"]] == [
         "corrupt"
@@ -96,7 +97,7 @@ def test_read_data_finds_corruption_and_repair_sets_it_aside(home, session, imag
     assert (image.path.read_bytes(), file.path.read_bytes()) == (image.content, file.content)
     assert os.path.samefile(file.path, file.object)
     assert {path.read_bytes() for path in files(home.store / ".dsh-gc-corrupt").values()} == {
-        b"edited in place"
+        b"?" * len(one.content) for one in (image, file)
     }
 
 

@@ -123,7 +123,7 @@ def test_an_attachment_that_is_only_in_the_trash_is_missing():
     [
         ({}, "damaged over_limit unreadable unverified", "warning"),
         ({"salvage": True}, "over_limit unreadable unverified", "damaged warning"),
-        ({"trust_roots": True}, "damaged over_limit unreadable", "warning"),
+        ({"trust_roots": True}, "damaged over_limit unreadable", "unverified warning"),
     ],
 )
 def test_each_switch_passes_one_cause_of_refusal(settings, refused, warned):

@@ -43,6 +43,8 @@ JOURNAL_2 = """{
     "ca3d163bab055381827226140568f3bef7eaac187cebd76878e0b63e9e442356", 384, null
   ]],
   "appends": [["sessions/--p--/long/session.jsonl", 3, "5b5d0a"]],
+  "undoing": null,
+  "stuck": false,
   "conversations": [
     {"id": "old", "title": "\\u65e7", "project": "/p", "sessions": ["old"], "items": [0, 1]},
     {"id": "new", "title": null, "project": null, "sessions": ["new", "long"], "items": [2, 3]}

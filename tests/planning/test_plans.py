@@ -138,7 +138,7 @@ def test_a_shared_file_is_in_the_part_of_each_conversation_that_needs_it():
         ({"pinned": {"B"}}, "subagent_pinned"),
         ({"scheduled": {"A"}}, "scheduled"),
         ({"scheduled": {"B"}}, "subagent_scheduled"),
-        ({"unreadable": ["workspace.json"]}, "tags_unknown"),
+        ({"unreadable": [Problem.unreadable("workspace.json", OSError())]}, "tags_unknown"),
     ],
 )
 def test_a_protected_family_goes_only_when_named(tags, code):

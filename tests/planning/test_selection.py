@@ -33,7 +33,7 @@ def test_a_pinned_or_scheduled_session_goes_only_when_named(home):
     assert "it is pinned" in run(home, "purge", "--older-than", "1d").stdout
     assert selected(home, pinned.id, scheduled.id) == {"Pinned", "Scheduled"}
     write(home.path / "storages/workspace.json", b"{ cut")
-    assert selected(home, "--older-than", "1d") == set()
+    assert ask(home, "purge", "--older-than", "1d", code=3)["conversations"] == []
 
 
 def test_only_a_parent_that_is_nowhere_makes_an_orphan(home):
@@ -132,4 +132,4 @@ def test_a_session_of_unknown_age_is_never_too_old(home):
 def test_a_registry_that_keeps_its_pins_elsewhere_protects_everything(home):
     session = home.session("Perhaps pinned", days_ago=9)
     home.storage("workspace", 3, {}, {"pins": [session.id]})
-    assert selected(home, "--older-than", "1d") == set()
+    assert ask(home, "purge", "--older-than", "1d", code=3)["conversations"] == []

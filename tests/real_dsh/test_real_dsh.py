@@ -9,7 +9,7 @@ import pytest
 import dsh_gc
 from tests.real_dsh.runtime import REGISTRY, boot, check
 from tests.real_dsh.script import png
-from tests.support import NOW, At, ask, files, remove, run, snapshot, sweep, swept
+from tests.support import NOW, OWN, At, ask, files, remove, run, snapshot, sweep, swept
 
 pytestmark = pytest.mark.real_dsh
 
@@ -63,7 +63,7 @@ def test_a_running_dsh_is_seen_with_or_without_a_lease_and_is_not_disturbed(real
             ):
                 run(real, *command.split(), code=4)
         assert (snapshot(real.path / "sessions"), snapshot(real.path / "attachments")) == before
-        assert not (real.path / "plugin-data").exists()
+        assert [path.name for path in (real.path / OWN).iterdir()] == ["receipts"]
         assert turn(runtime, real.id("archived")) == "completed"
     assert ask(real, "mark")["dsh_running"] is None
 

@@ -205,7 +205,9 @@ def test_a_linked_database_is_read_again_when_only_its_wal_grew(home, orphan, tm
         assert swept(home) == {orphan}
 
 
-def test_with_no_room_for_a_copy_only_a_session_database_is_a_refusal(home, orphan, monkeypatch):
+def test_with_no_room_for_a_copy_only_a_session_database_with_a_wal_is_a_refusal(
+    home, orphan, monkeypatch
+):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -214,8 +216,11 @@ def test_with_no_room_for_a_copy_only_a_session_database_is_a_refusal(home, orph
         database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE gallery (image)")
         database.execute("INSERT INTO gallery VALUES (?)", [home.image("a.png").digest])
         assert swept(home) == {orphan}
-    make_database(home.path / "sessions.sqlite", home)[0].close()
-    assert "temp folder" in run(home, "mark", code=3).stderr
+    database, add = make_database(home.path / "sessions.sqlite", home)
+    with closing(database):
+        add("in the database.png", frame)
+        assert "temp folder" in run(home, "mark", code=3).stderr
+    assert (swept(home), list(home.path.glob("*.sqlite-*"))) == (set(), [])
 
 
 def test_a_log_of_17_gb_of_spaces_is_refused_without_decoding_it(home, orphan, monkeypatch):

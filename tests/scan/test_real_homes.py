@@ -201,7 +201,7 @@ def test_leftover_ids_and_locks_keep_nothing_alive(home, session, image, orphan)
     write(home.path / "storages/session_projcache.json", line(image.block))
     remove(session.log)
     write(session.folder / "session.lock", b"")
-    assert swept(home) == {orphan, image.path, spill}
+    assert swept(home) == {orphan, image.path, spill, session.record}
 
 
 @pytest.mark.parametrize("escapes", [1, 2])
@@ -256,7 +256,7 @@ def test_a_plain_snapshot_is_a_root(home, orphan):
         ".git/index",
         "cache/attachments/notes",
         "attachments/v1/notes",
-        "storages/session_projcache/sessions/x.json",
+        "storages/session_projcache/notes.json",
         "profiles/web/node_modules/plugin/state.json",
         "plugin-data/dsh-gc/notes",
     ],
@@ -388,7 +388,11 @@ def test_a_root_above_the_home_does_not_make_derived_files_roots(home, orphan, t
 def test_ignore_takes_a_path_a_glob_or_a_name(home, session, image, orphan, glob):
     session.move(home.path / "old-bin/a")
     session.log.rename(f"{session.log}.bak")
-    assert swept(home, "--ignore", glob.format(home=home.path)) == {orphan, image.path}
+    assert swept(home, "--ignore", glob.format(home=home.path)) == {
+        orphan,
+        image.path,
+        session.record,
+    }
 
 
 def test_a_session_that_moves_during_the_scan_is_found_again(home, session, orphan):

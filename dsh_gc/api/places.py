@@ -1,0 +1,16 @@
+"""Where a home's things are, with what the users of its neighbours have told dsh-gc."""
+
+from dsh_gc.api.config import configured_roots
+from dsh_gc.dsh.places import find_places
+from dsh_gc.model.places import Places
+from dsh_gc.model.settings import Settings
+from dsh_gc.scan.walk import is_ignored
+
+
+def places_for(settings: Settings) -> Places:
+    places = find_places(settings.home)
+    places.other_homes = [one for one in places.other_homes if not is_ignored(one, settings)]
+    places.neighbours = [one for one in places.neighbours if one.home in places.other_homes]
+    for neighbour in places.neighbours:
+        neighbour.named_roots = configured_roots(neighbour.home)
+    return places

@@ -1,0 +1,40 @@
+"""What a command that we offer has to know of the terminal that it will be pasted in."""
+
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+
+from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.paths import plain
+from dsh_gc.base.shells import Shell
+from dsh_gc.dsh.home import resolve_home
+
+_SHELLS = {
+    "cmd": Shell.CMD,
+    "fish": Shell.FISH,
+    **dict.fromkeys(("powershell", "pwsh"), Shell.POWERSHELL),
+    **dict.fromkeys(("bash", "dash", "sh", "zsh"), Shell.POSIX),
+}
+
+
+@cache
+def users_shell() -> Shell:
+    """The nearest one above this process. Launchers may stand in between."""
+    import psutil
+
+    with suppress(psutil.Error):
+        for parent in psutil.Process().parents()[:4]:
+            if shell := _SHELLS.get(parent.name().lower().removesuffix(".exe")):
+                return shell
+    return Shell.WINDOWS if sys.platform == "win32" else Shell.POSIX
+
+
+def is_default_home(home: str) -> bool:
+    """Here, and in a terminal where DSH_HOME is not set."""
+    user = os.path.expanduser("~")
+    return resolve_home(None, user) == home == resolve_home(os.environ.get("DSH_HOME"), user)
+
+
+def spelled_in_full(path: str) -> str:
+    return plain(absolute(os.path.expanduser(path)))

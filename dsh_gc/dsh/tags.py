@@ -1,0 +1,79 @@
+"""Reading pins, archive marks and schedules. A storage that makes no sense is never "none"."""
+
+import json
+import os
+from typing import Any
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.filesystem import read_file
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import ObstacleError, reason
+from dsh_gc.dsh.backends import tags_unreadable
+from dsh_gc.dsh.storages import UNIT_VERSIONS
+from dsh_gc.model.host import SessionTags
+from dsh_gc.model.places import Places, StoragePlace
+
+_TABLES = {"workspace": "workspaces", "schedule": "tasks"}
+
+
+def read_tags(places: Places) -> SessionTags:
+    tags = SessionTags(unreadable=list(places.tag_problems))
+    archives = []
+    for place in places.tag_storages:
+        if not os.path.lexists(place.path):
+            continue
+        try:
+            state, table = _from_database(place) if place.is_database else _from_file(place)
+            if place.unit == "schedule":
+                tags.scheduled.update(_texts([task["sessionId"] for task in table.values()]))
+            else:
+                state = {} if state is None and not table else state  # nothing is registered yet
+                tags.pinned.update(_texts(state.get("pinnedSessionIds", [])))
+                archives.append(set(_texts(state.get("archivedSessionIds", []))))
+                tags.projects.update(str(one.get("path")) for one in table.values())
+        except OSError as error:
+            why = Message(Code.UNREADABLE, why=reason(error))
+            tags.unreadable.append(tags_unreadable(place.path, why))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            tags.unreadable.append(tags_unreadable(place.path, Message(Code.WRONG_SHAPE)))
+    # Where profiles have different registries, one may be stale. Only what all say is certain.
+    tags.archived = set.intersection(*archives) if archives else set()
+    return tags
+
+
+def _texts(values: object) -> list[str]:
+    if not isinstance(values, list) or not all(isinstance(one, str) for one in values):
+        raise TypeError(values)
+    return values
+
+
+def _from_file(place: StoragePlace) -> tuple[Any, Any]:
+    """The unit's global record, and its table."""
+    document, name = json.loads(read_file(place.path)), _TABLES[place.unit]
+    state, tables = document["global"], document["tables"]
+    if document["unit"]["version"] != UNIT_VERSIONS[place.unit]:
+        # Another version may have its tags elsewhere, so that absence says nothing.
+        is_as_we_know = name in tables if place.unit == "schedule" else "pinnedSessionIds" in state
+        if not is_as_we_know:
+            raise LookupError(place.unit)
+    return state, tables.get(name, {})
+
+
+def _from_database(place: StoragePlace) -> tuple[Any, Any]:
+    import sqlite3
+
+    from dsh_gc.base.databases import connect, tables_of
+
+    if not os.path.isfile(place.path):
+        raise ObstacleError(Message(Code.NOT_A_REGULAR_FILE))
+    name = f"u_{place.unit}_{_TABLES[place.unit]}"
+    try:
+        with connect(place.path, exact=True) as database:
+            query = "SELECT value FROM unit_globals WHERE unit = ?"
+            states = [json.loads(value) for (value,) in database.execute(query, [place.unit])]
+            has_table = name in tables_of(database)
+            rows = database.execute(f"SELECT key, value FROM {name}") if has_table else ()
+            table = {key: json.loads(value) for key, value in rows}
+    except sqlite3.Error as error:
+        raise ObstacleError(Message(Code.SYSTEM_ERROR, text=str(error))) from error
+    return states[0] if place.unit == "workspace" else None, table

@@ -1,0 +1,17 @@
+"""What the legacy projection cache still has on sessions that exist nowhere."""
+
+from functools import partial
+
+from dsh_gc.dsh.host import Host
+from dsh_gc.mark.verdicts import cutoff
+from dsh_gc.model.host import SessionEntries
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.traces import AllBut, traces_in
+
+
+def dead_entries(mark: Mark, host: Host) -> SessionEntries:
+    """None while DSH runs: it may have the cache in memory, and would write it back."""
+    survey = mark.survey
+    if survey.running:
+        return SessionEntries()
+    return host.cache_entries(survey.places, AllBut(partial(traces_in, survey)), cutoff(survey))

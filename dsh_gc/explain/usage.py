@@ -1,0 +1,23 @@
+"""The answer of `usage`: where the space is, who retains it, and what would free most."""
+
+from dsh_gc.dsh.host import Host
+from dsh_gc.explain.advice import largest_first, ways_to_free
+from dsh_gc.explain.retained import rank_conversations, rank_projects
+from dsh_gc.explain.space import measure_space
+from dsh_gc.mark.families import Lineage
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.usage import Action, Ranking, Step, Usage
+
+
+def account(mark: Mark, by_project: bool, host: Host) -> Usage:
+    lineage, records = Lineage(mark), host.cache_records(mark.survey.places)
+    steps = list(ways_to_free(mark, lineage, host))
+    ranking: Ranking
+    if by_project:
+        ranking = rank_projects(mark, records)
+    else:
+        ranking = rank_conversations(mark, records)
+        steps += (Step(Action.LARGEST, one.retained, [one.family.head]) for one in ranking[:1])
+    return Usage(
+        mark, measure_space(mark), ranking, len(lineage.all_families), largest_first(steps)
+    )

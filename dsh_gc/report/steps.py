@@ -1,0 +1,58 @@
+"""The steps that would free most, with which `mark` and `usage` end."""
+
+from collections.abc import Sequence
+
+from dsh_gc.base.units import format_size
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.usage import Action, Step
+from dsh_gc.report.data import Json
+from dsh_gc.report.display import Display, Lines, annotated, count, table
+
+_ARGUMENTS = {
+    Action.SWEEP: ["sweep"],
+    Action.SWEEP_YOUNG: ["sweep", "--grace", "0"],
+    Action.ALL_CACHES: ["sweep", "--all-caches"],
+    Action.ALL_TEMP: ["sweep", "--all-temp"],
+    Action.EMPTY_TRASH: ["trash empty"],
+    Action.ARCHIVED: ["purge", "--archived"],
+    Action.ORPHANED: ["purge", "--orphaned-subagents"],
+    Action.LARGEST: ["purge"],
+}
+
+
+def step_lines(steps: Sequence[Step], mark: Mark, display: Display) -> Lines:
+    if mark.refusals or not steps:
+        return []
+    sizes = table(([format_size(step.bytes)] for step in steps), right=(0,))
+    lines = ["Next, what would free most. Each command only shows its plan:"]
+    for size, step in zip(sizes, steps, strict=True):
+        ids = [display.id(step.conversations[0])] if step.action is Action.LARGEST else []
+        command = display.command(*_ARGUMENTS[step.action], operands=ids)
+        lines += annotated(size, _what(step, mark), command, " " * (len(size) + 2))
+    return lines
+
+
+def _what(step: Step, mark: Mark) -> str:
+    condition = "once DSH has quit" if mark.survey.running else "if no upload is waiting"
+    return {
+        Action.SWEEP: "Garbage",
+        Action.SWEEP_YOUNG: f"Young garbage, {condition}",
+        Action.ALL_CACHES: "Resized copies of images",
+        Action.ALL_TEMP: "At most, from unclaimed temp folders",
+        Action.EMPTY_TRASH: "The trash",
+        Action.ARCHIVED: count(len(step.conversations), "archived conversation"),
+        Action.ORPHANED: count(len(step.conversations), "orphaned subagent"),
+        Action.LARGEST: "The largest conversation",
+    }[step.action]
+
+
+def steps_json(steps: Sequence[Step]) -> list[Json]:
+    return [
+        {"step": step.action, "bytes": step.bytes, "arguments": _arguments(step)} for step in steps
+    ]
+
+
+def _arguments(step: Step) -> list[str]:
+    name, *flags = _ARGUMENTS[step.action]
+    ids = [step.conversations[0].id] if step.action is Action.LARGEST else []
+    return [*name.split(), *flags, *ids]

@@ -1,0 +1,113 @@
+"""What the trash holds, as `trash list` and `trash empty` both show it."""
+
+from collections.abc import Sequence
+
+from dsh_gc.base.paths import plain
+from dsh_gc.base.units import format_size
+from dsh_gc.model.journal import State
+from dsh_gc.model.trash import Trash, TrashedRun
+from dsh_gc.report import data
+from dsh_gc.report.data import Json
+from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
+
+_STATES = {State.OPEN: "interrupted", State.EXPIRING: "partly deleted"}
+
+
+def trash_lines(trash: Trash, display: Display) -> Lines:
+    runs = trash.runs
+    if not runs:
+        return paragraphs(
+            [f"{display.home_name}: {nothing_in(trash)}"], stray_lines(trash, display)
+        )
+    size = format_size(sum(run.bytes for run in runs))
+    return paragraphs(
+        [f"{display.home_name}: {count(len(runs), 'run')} in the trash, {size}"],
+        run_lines(runs, trash, display),
+        stray_lines(trash, display),
+        [
+            f"To put a run back: {display.command('undo', runs[-1].journal.run, scans=False)}",
+            f"To free the space now: {display.command('trash empty')}",
+        ],
+    )
+
+
+def nothing_in(trash: Trash) -> str:
+    return "no finished run is in the trash" if trash.runs or trash.strays else "the trash is empty"
+
+
+def run_lines(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lines:
+    """The latest first, each with its conversations."""
+    runs = runs[::-1]
+    header = ["Run", "Command", "Sessions", "Files", "Size", "Kept until"]
+    heading, *rows = table([header, *map(_row, runs)], right=(2, 3, 4))
+    lines = [heading]
+    for row, run in zip(rows, runs, strict=True):
+        heads = trash.conversations(run.journal.run)
+        names = [f'    "{display.title(one)}" ({display.text(display.id(one))})' for one in heads]
+        lines += [row, *display.some(names, 10)]
+    return display.some(lines, 40)
+
+
+def _row(run: TrashedRun) -> list[str]:
+    journal = run.journal
+    numbers = [f"{run.sessions:,}", f"{len(run.items) - run.sessions:,}", format_size(run.bytes)]
+    until = "undone in part" if journal.is_stuck else when(journal.keep_until)
+    return [journal.run, journal.command, *numbers, _STATES.get(journal.state, until)]
+
+
+def stray_lines(trash: Trash, display: Display) -> Lines:
+    if not trash.strays:
+        return []
+    lines = ["Trash without a usable journal, which dsh-gc neither undoes nor deletes:"]
+    for stray in trash.strays:
+        lines.append(f"  {display.place(stray.folder.path)}, {format_size(stray.folder.size)}")
+        moves = [
+            f'    "{display.title(session)}": rename {display.place(session.path)} to '
+            + (display.place(place) if place else "its place in sessions/")
+            for session, place in stray.sessions
+        ]
+        lines += display.some(moves)
+    return [
+        *lines,
+        "A newer dsh-gc may be able to undo it. Otherwise quit DSH, rename each session",
+        f"as shown, and bring back its attachments: {display.command('check', '--repair')}",
+        "If you want none of it, delete the folder.",
+    ]
+
+
+def trash_json(trash: Trash, home: str) -> Json:
+    return {
+        "home": plain(home),
+        "runs": [run_json(run, trash) for run in reversed(trash.runs)],
+        "without_journal": [
+            {
+                "run": stray.run,
+                "path": plain(stray.folder.path),
+                "bytes": stray.folder.size,
+                "sessions": [
+                    data.holder(session) | {"place": place and plain(place)}
+                    for session, place in stray.sessions
+                ],
+            }
+            for stray in trash.strays
+        ],
+    }
+
+
+def run_json(run: TrashedRun, trash: Trash) -> Json:
+    journal = run.journal
+    return {
+        "run": journal.run,
+        "command": journal.command,
+        "state": journal.state,
+        "time": rfc3339(journal.time),
+        "until": rfc3339(journal.keep_until),
+        "undone_in_part": journal.is_stuck,
+        "files": len(run.items),
+        "sessions": run.sessions,
+        "bytes": run.bytes,
+        "conversations": [
+            {"id": head.id, "title": head.title, "project": head.project}
+            for head in trash.conversations(journal.run)
+        ],
+    }

@@ -1,0 +1,86 @@
+"""Trash that no journal of this home accounts for. Its sessions may yet come back."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.filesystem import absolute, describe_folder, entries
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.sessions import is_log_name, session_folder
+from dsh_gc.model.journal import VOLUME_TRASH, home_trash
+from dsh_gc.model.nodes import Session
+from dsh_gc.model.places import Places
+from dsh_gc.model.settings import Settings
+from dsh_gc.model.trash import Stray, Trash
+from dsh_gc.scan.journals import run_names
+from dsh_gc.scan.roots import make_session
+from dsh_gc.scan.scanner import Scanner
+from dsh_gc.scan.trash import readable
+from dsh_gc.scan.walk import is_ignored, list_folders
+
+
+def add_strays(
+    trash: Trash, settings: Settings, places: Places, scanner: Scanner, problems: list[Problem]
+) -> Trash:
+    """The runs of other homes hold their files too, but are theirs to report."""
+
+    def listed(folder: str) -> list[os.DirEntry[str]]:
+        try:
+            return [] if is_ignored(folder, settings) else entries(folder)
+        except OSError as error:
+            problems.append(Problem.unreadable(folder, error))
+            return []
+
+    known = {run.journal.run for run in trash.runs}
+    own = _trashes(places)
+    all_trashes = own.union(*map(_trashes, places.neighbours))
+    sessions, strays = list(trash.sessions), []
+    for folder in sorted(all_trashes):
+        for run in (one for one in listed(folder) if one.name not in known):
+            if not (items := listed(run.path)):
+                continue
+            found = list(_sessions(items, run.name, settings.home, scanner))
+            sessions += found
+            if folder in own and not any(run.name in run_names(one) for one in places.other_homes):
+                with suppress(OSError):
+                    homed = [(one, _place(one, places)) for one in found]
+                    strays.append(Stray(run.name, describe_folder(run.path), homed))
+                    problems.append(
+                        Problem(Cause.WARNING, run.path, Message(Code.TRASH_WITHOUT_JOURNAL))
+                    )
+    return replace(trash, sessions=sessions, strays=strays)
+
+
+def _trashes(places: Places) -> set[str]:
+    """Every trash that there is in the home, its stores and its session roots, or beside them."""
+    near = [*places.session_roots, *places.storages, *places.caches]
+    for folder in (*places.session_roots, *places.stores):
+        with suppress(OSError):
+            near += [entry.path for entry in entries(folder) if entry.is_dir()]
+    real = {os.path.realpath(folder) for folder in near}
+    folders = real.union(map(os.path.dirname, real))
+    beside = (absolute(os.path.join(folder, VOLUME_TRASH)) for folder in folders)
+    return {home_trash(places.home), *filter(os.path.isdir, beside)}
+
+
+def _sessions(
+    items: Sequence[os.DirEntry[str]], run: str, home: str, scanner: Scanner
+) -> Iterator[Session]:
+    for item in items:
+        is_session = item.is_dir() and any(map(is_log_name, _names(item.path)))
+        if is_session and (files := list_folders([item.path], home).roots):
+            findings = readable(scanner.scan(files))
+            yield make_session(item.path, files, findings, listed=False, run=run)
+
+
+def _names(folder: str) -> list[str]:
+    with suppress(OSError):
+        return os.listdir(folder)
+    return []
+
+
+def _place(session: Session, places: Places) -> str | None:
+    return session_folder(places.session_roots[-1], session.header) if session.header else None
