@@ -35,7 +35,7 @@ def isolated(tmp_path, monkeypatch):
         (tmp_path / folder).mkdir()
         for name in names:
             monkeypatch.setenv(name, str(tmp_path / folder))
-    for name in ("DSH_HOME", "DSH_SHELL", "XDG_CACHE_HOME"):
+    for name in ("DSH_HOME", "DSH_SHELL", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "APPDATA"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(margins, "SETTLE", timedelta(0))
 
@@ -43,6 +43,18 @@ def isolated(tmp_path, monkeypatch):
 @pytest.fixture
 def home(tmp_path):
     return HomeBuilder(tmp_path / "home")
+
+
+@pytest.fixture
+def temp(tmp_path):
+    """The temp folder, as dsh-gc sees it."""
+    return tmp_path / "temp"
+
+
+@pytest.fixture
+def no_dsh(monkeypatch):
+    """Other tests start DSH meanwhile, and its start would make every temp folder too young."""
+    monkeypatch.setattr("dsh_gc.dsh.running.dsh_processes", lambda: ())
 
 
 @pytest.fixture
@@ -94,5 +106,5 @@ def registered(home):
 def brisk(monkeypatch):
     """For tests of thousands of runs: no pause, no process list, and no wait for the disk."""
     monkeypatch.setattr("dsh_gc.applying.disk._PAUSES", ())
-    monkeypatch.setattr("dsh_gc.dsh.running._dsh_processes", lambda home: ())
+    monkeypatch.setattr("dsh_gc.dsh.running._dsh_processes", lambda homes: ())
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # still a step that can go wrong

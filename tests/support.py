@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import stat
 import subprocess
 import sys
+import textwrap
 import time
 from contextlib import contextmanager
 from datetime import timedelta
@@ -106,9 +109,9 @@ def remove(path):
     path.unlink()
 
 
-def next_tick():
+def next_tick(seconds=0.03):
     """Wait out the file system's clock, so that the next change gets a later time."""
-    time.sleep(0.03)
+    time.sleep(seconds)
 
 
 class At(dsh_gc.Watcher):
@@ -163,3 +166,35 @@ def running(command, **options):
 
 def holding(session):
     return running([sys.executable, "-c", HOLD, str(session.folder)])
+
+
+def codes(problems):
+    return [problem["code"] for problem in problems]
+
+
+def patch(home, text, profile=None):
+    folder = home.path / "profiles" / profile if profile else home.path
+    return write(folder / "cordis.patch.yml", text.encode())
+
+
+def offered(text, *words):
+    """The arguments of the last command in some output that has these words."""
+    commands = [one for one in re.findall(r"dsh-gc (.*)", text) if all(w in one for w in words)]
+    return [word.strip("\"'") for word in shlex.split(commands[-1], posix=os.name != "nt")]
+
+
+def paste(arguments, code=0):
+    result = CliRunner().invoke(cli, arguments, prog_name="dsh-gc", catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def with_mounts(script, folder):
+    """Runs a shell script in `folder`, with mounts that end with it. "$@" is dsh-gc."""
+    inside = ["unshare", "--mount", "--map-root-user", "sh", "-ec"]
+    probe = [*inside, f"mount -t tmpfs none {folder}"]
+    if not shutil.which("unshare") or subprocess.run(probe, capture_output=True).returncode:
+        pytest.skip("cannot mount")
+    result = spawn(prefix=[*inside, textwrap.dedent(script), "sh"], cwd=folder, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result

@@ -34,8 +34,8 @@ class LegacyCache:
         self._text = read_file(path).decode("latin-1")  # so that a character is a byte
         self._records: list[_Record] = []
         self._table: slice | None = None
-        is_indented = "\n" in self._text[:8]
-        self._indent, self._last_indent = ("\n      ", "\n    ") if is_indented else ("", "")
+        line_break = "".join(re.findall(r"\r?\n", self._text[:8])[:1])
+        self._indent, self._last_indent = (line_break and line_break + " " * n for n in (6, 4))
         start = _START.match(self._text)
         try:
             if not start or self._text[self._read_object(start.end(), ()) :].strip():

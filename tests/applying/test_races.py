@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import textwrap
 from dataclasses import replace
 from datetime import timedelta
 
@@ -207,28 +206,6 @@ def test_a_file_that_cannot_be_moved_is_reported_and_the_rest_go_on(home, sessio
     assert (result.returncode, stuck.path.exists(), free.path.exists()) == (5, True, False)
     assert f"{stuck.digest[:12]}: Permission denied".encode() in result.stdout
     stuck.path.parent.chmod(0o700)
-
-
-@linux_only
-def test_a_really_full_disk_does_not_stop_the_tool_that_frees_it(home, session, tmp_path):
-    orphan = home.image("orphan.png", padding=50_000)
-    home.variant(orphan, 40_000)
-    small = tmp_path / "small"
-    small.mkdir()
-    inside = ["unshare", "--mount", "--map-root-user", "sh", "-ec"]
-    mount = f"mount -t tmpfs -o size=400k none {small}"
-    if subprocess.run([*inside, mount], capture_output=True).returncode:
-        pytest.skip("cannot mount a small volume")
-    script = textwrap.dedent(f"""
-        {mount}; cd {small}; cp -a {home.path} home
-        fill() {{ cat /dev/zero >> filler || true; }}
-        fill; "$@" sweep --apply --grace 0 --home home
-        fill; "$@" trash empty --apply --home home
-        test -z "$(find home -size +30k)"
-    """)
-    result = spawn(prefix=[*inside, script, "sh"])
-    assert result.returncode == 0, result
-    assert result.stderr.count(b"No space left") >= 2
 
 
 def test_keep_0_does_not_delete_what_is_referenced_and_would_not_go_back(

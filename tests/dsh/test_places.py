@@ -1,11 +1,15 @@
 """Session roots and stores that a home's configuration puts elsewhere."""
 
 import json
+from hashlib import sha256
 
 import pytest
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.sample.builder import HomeBuilder, line, write
-from tests.support import ask, run, sweep, swept
+from tests.support import ask, configure, offered, paste, patch, run, sweep, swept
 
 ROOT = "- id: session-persistence-jsonl\n  config:\n    root: {}\n"
 
@@ -55,6 +59,56 @@ def test_a_root_by_home_path_is_read_even_in_a_derived_folder(home, orphan, call
     assert swept(home) == {orphan}
 
 
+EXPRESSIONS = [
+    "process.env.PLACE",
+    "process.env.PLACE ?? dshHomePath('sessions')",
+    "process.env.UNSET || process.env['PLACE']?.trim() || dshHomePath('sessions')",
+    "(process.env.UNSET ?? {text})",
+    "dshHomePath('sessions') ?? {text} ?? {absent}",
+    "process.env.FROM_FILE || dshHomePath(`sessions`)",
+]
+
+
+@pytest.mark.parametrize("expression", EXPRESSIONS)
+def test_every_branch_of_an_expression_is_a_root(
+    home, orphan, outside, monkeypatch, tmp_path, expression
+):
+    monkeypatch.setenv("PLACE", str(outside))
+    write(home.path / ".env", f"KEY=1\r\nFROM_FILE='{outside}'\r\n".encode("utf-8-sig"))
+    texts = {"text": outside, "absent": tmp_path / "absent"}
+    code = expression.format(
+        **{k: json.dumps(str(v), ensure_ascii=False) for k, v in texts.items()}
+    )
+    patch(home, ROOT.format(f"!!js {json.dumps(code, ensure_ascii=False)}"))
+    assert swept(home) == {orphan}
+
+
+def test_a_named_doubt_is_accepted_alone_by_the_command_that_is_offered(home, orphan):
+    patch(home, UNSURE["root by code"])
+    accepting = offered(run(home, "sweep", "--apply", "--grace", "0", code=3).stderr, "--trust ")
+    assert "--apply" not in accepting
+    assert paste(accepting).stderr == ""
+    configure(home, f"trust = ['{accepting[accepting.index('--trust') + 1]}']")
+    assert swept(home) == {orphan}
+    for later in ("another backend", "root by code around a home path"):
+        patch(home, UNSURE[later])
+        assert len(sweep(home, code=3)["refusals"]) == 1
+
+
+def test_a_doubt_has_the_same_name_in_every_release():
+    what = Message(Code.THE_SESSION_ROOT)
+    doubt = Problem(Cause.UNVERIFIED, "/p", Message(Code.PLACE_SET_BY_CODE, what=what, value="x()"))
+    facts = '["/p", ["place_set_by_code", {"value": "x()", "what": ["the_session_root", {}]}]]'
+    assert doubt.doubt == "place-set-by-code-" + sha256(facts.encode()).hexdigest()[:6]
+
+
+def test_trusting_all_roots_warns_of_each_doubt_however_many(home, orphan):
+    for number in range(6):
+        patch(home, ROOT.format(f"!!js root{number}()"), f"profile{number}")
+    said = run(home, "sweep", "--trust-roots").stderr
+    assert all(f"root{number}()" in said for number in range(6))
+
+
 def test_the_in_project_plugins_folders_are_read(home, orphan, tmp_path):
     session = home.session("In a project", home.image("needed.png"))
     root = tmp_path / "project/.dsh/sessions"
@@ -69,6 +123,10 @@ def test_the_in_project_plugins_folders_are_read(home, orphan, tmp_path):
 UNSURE = {
     "root by code": ROOT.format("!!js process.env.SESSIONS"),
     "root by code around a home path": ROOT.format("!!js dshHomePath('a') + suffix"),
+    "unknown branch": ROOT.format("!!js dshHomePath('sessions') ?? pick()"),
+    "relative branch": ROOT.format("""!!js dshHomePath('sessions') ?? './logs'"""),
+    "template": ROOT.format("""!!js '`/logs/${name}`'"""),
+    "whole config by a variable": "- id: sessions\n  config: !!js process.env.HOME\n",
     "relative root": ROOT.format("./sessions"),
     "root with a tilde": ROOT.format("~/sessions"),
     "root that is no path": ROOT.format('"/a\\ud800"'),

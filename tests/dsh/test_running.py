@@ -6,6 +6,7 @@ import time
 import pytest
 
 from dsh_gc.dsh.processes import is_dsh_command
+from dsh_gc.sample.builder import HomeBuilder, line, write
 from tests.support import ask, holding, linux_only, posix_only, run, running, snapshot, sweep, swept
 
 
@@ -63,6 +64,29 @@ def test_a_dsh_process_counts_only_for_its_own_home(home, tmp_path):
             assert bool(ask(home, "mark")["dsh_running"]) == is_ours
 
 
+def pretending(program, *arguments, **options):
+    return running([program, "-c", "echo; read x", *arguments], executable="/bin/sh", **options)
+
+
+@linux_only
+@pytest.mark.parametrize(("package", "is_dsh"), [("@deepseek-ai/dsh", True), ("other", False)])
+def test_a_source_checkout_is_known_by_its_package(home, tmp_path, package, is_dsh):
+    write(tmp_path / "fork/apps/cli/package.json", line({"name": package}))
+    options = {"cwd": tmp_path / "fork", "env": os.environ | {"DSH_HOME": str(home.path)}}
+    with pretending("node-22", "--import", "tsx/esm", "apps/cli/src/bin.ts", **options):
+        assert bool(ask(home, "mark")["dsh_running"]) == is_dsh
+
+
+@linux_only
+def test_a_desktop_shell_of_any_name_may_be_on_the_desktop_home(tmp_path):
+    desktop = HomeBuilder(tmp_path / "user/.config/dsh-desktop/harness")
+    (tmp_path / "app/resources/app/node_modules/@deepseek-ai/dsh").mkdir(parents=True)
+    with pretending(str(tmp_path / "app/whale")):
+        assert ask(desktop, "mark")["dsh_running"]
+    with pretending(str(tmp_path / "whale")):
+        assert not ask(desktop, "mark")["dsh_running"]
+
+
 @posix_only
 def test_looking_takes_no_lock(home, monkeypatch):
     session = home.session("Open")
@@ -84,6 +108,12 @@ def test_looking_takes_no_lock(home, monkeypatch):
         (["vim", "dsh"], False),
         (["node", "/home/a/.dsh/profiles/web/tool.js"], False),
         ([], False),
+        (["node-22", "/usr/bin/dsh"], True),
+        (["/opt/node22.11", "/srv/node_modules/@deepseek-ai/dsh/lib/bin.js"], True),
+        (["C:\\鲸鱼.exe", "C:\\app.asar\\node_modules\\@deepseek-ai\\dsh\\lib\\bin.js"], True),
+        (["/opt/DSH Desktop"], True),
+        (["vim", "/srv/node_modules/@deepseek-ai/dsh/lib/bin.js"], False),
+        (["node", "/srv/node_modules/@deepseek-ai/dsh-mcp/index.js"], False),
     ],
 )
 def test_dsh_is_known_by_its_command(command, is_dsh):

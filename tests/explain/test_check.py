@@ -2,13 +2,14 @@ import json
 import os
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from dsh_gc.api import checking
-from dsh_gc.sample.builder import write
+from dsh_gc.sample.builder import frame, write
 from tests.faults import Fault, Killed
-from tests.support import OWN, At, ask, files, holding, remove, run, snapshot, sweep
+from tests.support import OWN, At, ask, files, holding, offered, paste, remove, run, snapshot, sweep
 
 
 @pytest.fixture
@@ -169,3 +170,97 @@ def test_a_killed_repair_leaves_nothing_that_passes_for_an_attachment(home, sess
     assert "the same check --repair again" in run(home, "mark").stdout
     run(home, "check", "--repair")
     assert list(file.path.parent.iterdir()) == [file.path]
+
+
+@pytest.mark.parametrize("content", [b"", b"cut short"])
+def test_a_wrong_size_is_found_without_reading_data(home, session, image, file, tmp_path, content):
+    backup = shutil.copytree(home.store, tmp_path / "backup")
+    for path in (image.path, file.path):
+        path.chmod(0o600)
+        path.write_bytes(content)
+    assert [one["problem"] for one in ask(home, "check", code=1)["damage"]] == ["corrupt"] * 2
+    run(home, "check", "--repair", "--from", backup)
+    assert (image.path.read_bytes(), file.path.read_bytes()) == (image.content, file.content)
+
+
+def test_a_reference_with_the_wrong_size_is_told_from_a_corrupt_file(home):
+    image = home.image("a.png")
+    image.block["attachment"]["bytes"] += 1
+    home.session("Edited by a plugin", image)
+    answer = ask(home, "check", "--repair", code=1)
+    assert ([one["problem"] for one in answer["damage"]], answer["repaired"]) == (
+        ["wrong_size"],
+        [],
+    )
+
+
+def offload(session, *positions):
+    targets = [{"seq": len(session.events) - 1, "imageIndexes": list(positions)}]
+    session.append(("image/offload", {"targets": targets}))
+
+
+@pytest.mark.parametrize(
+    ("after", "breaks"),
+    [("nothing", False), ("sent again", True), ("queued again", True), ("forked before", True)],
+)
+def test_a_lost_image_breaks_nothing_where_it_is_offloaded(home, tmp_path, after, breaks):
+    lost = home.image("lost.png")
+    session = home.session("Long", home.file("a.txt"), home.image("other.png"), lost)
+    if after == "forked before":
+        session.fork("Fork")
+    offload(session, 1)
+    if after == "sent again":
+        session.say("Again", lost)
+    elif after == "queued again":
+        session.append(("agent/inbox/spliced", {"inserted": [{"content": [lost.block]}]}))
+    remove(lost.path)
+    assert (
+        len(ask(home, "check", code=int(breaks))["damage"])
+        == len(ask(home, "mark")["missing"])
+        == breaks
+    )
+    run(home, "check", "--repair", "--from", write(tmp_path / "copy", lost.content))
+    assert lost.path.exists()
+
+
+def test_the_offload_of_another_image_excuses_nothing(home):
+    lost = home.image("lost.png")
+    offload(home.session("Long", home.image("other.png"), lost), 0)
+    remove(lost.path)
+    run(home, "check", code=1)
+
+
+@pytest.mark.parametrize("form", ["tar", "gztar", "bztar", "xztar", "zst"])
+def test_repair_reads_a_tar_in_a_folder(home, session, image, file, tmp_path, form):
+    before = snapshot(home)
+    archive = Path(
+        shutil.make_archive(tmp_path / "backups/old/b", form.replace("zst", "tar"), home.path)
+    )
+    if form == "zst":
+        write(archive, frame(archive.read_bytes()))
+    for path in (image.path, file.path, file.object):
+        remove(path)
+    assert ask(home, "check", "--repair", "--from", tmp_path / "backups")["warnings"] == []
+    assert snapshot(home) == before
+
+
+def test_repair_says_which_archives_it_could_not_search(home, session, image, tmp_path):
+    backups = tmp_path / "backups"
+    whole = Path(shutil.make_archive(tmp_path / "inner/whole", "gztar", home.path))
+    shutil.make_archive(backups / "nested", "zip", whole.parent)
+    write(backups / "cut.tar.gz", whole.read_bytes()[:200])
+    write(backups / "cut.zip", b"PK\x03\x04")
+    write(backups / "zeroed.tar", bytes(9999))
+    write(backups / "a.7z", b"7z\xbc\xaf\x27\x1c")
+    write(backups / "photo.png", b"no archive")
+    remove(image.path)
+    warnings = ask(home, "check", "--repair", "--from", backups, code=1)["warnings"]
+    assert {Path(one["path"]).name for one in warnings} == set(files(backups)) - {"photo.png"}
+
+
+@pytest.mark.parametrize("flags", [[], ["--apply"]])
+def test_a_sweep_that_sees_a_missing_image_points_to_check(home, session, image, flags):
+    remove(image.path)
+    result = run(home, "sweep", *flags)
+    assert "missing attachments" in result.stderr
+    paste(offered(result.stdout, "check"), code=1)

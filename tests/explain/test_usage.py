@@ -3,9 +3,10 @@ import shutil
 import subprocess
 
 import pytest
+from rich.cells import cell_len
 
-from dsh_gc.sample.builder import HomeBuilder, write
-from tests.support import ask, files, linux_only, sweep
+from dsh_gc.sample.builder import HomeBuilder, line, write
+from tests.support import ask, files, linux_only, run, sweep
 
 
 def build(path):
@@ -98,3 +99,82 @@ def test_the_total_agrees_with_du(tmp_path):
     listed = subprocess.check_output(["find", home.path, "!", "-type", "d", "-print0"])
     du = subprocess.check_output(["du", "-bc", "--files0-from=-"], input=listed)
     assert usage["bytes"] == int(du.split()[-2])
+
+
+@pytest.fixture
+def crowded(tmp_path, temp):
+    """Shaped like a user's 1.1 GB home, at a thousandth of its size."""
+    home = HomeBuilder(tmp_path / "user/.dsh")
+    image = home.image("a.png", padding=170_000)
+    home.variant(image, 50_000), home.image("orphan.png")
+    session = home.session(
+        "一个很长很长的标题, and then a great deal more of it", image, cwd="/一个很长的项目名"
+    )
+    session.say(f"See {home.image('mentioned.png').path}")
+    session.shell_output(temp / "dsh-subprocess-Ab12Cd", bytes(700))
+    home.shell_output(temp / "dsh-subprocess-zzzzzz", bytes(900_000))
+    orphaned = home.session("Deleted")
+    orphaned.subagent("Orphaned"), orphaned.delete()
+    home.register([session], archived=[session])
+
+    def package(folder, size, *needs):
+        manifest = line({"dependencies": dict.fromkeys(needs, "1")})
+        (
+            write(folder / "package.json", manifest),
+            write(folder / "index.js", bytes(size - len(manifest))),
+        )
+
+    web = home.path / "profiles/web"
+    write(web / "package.json", line({"dependencies": {"dsh-ocr": "1", "@a/dsh-theme": "1"}}))
+    package(web / "node_modules/dsh-ocr", 10_000, "onnx", "react")
+    package(web / "node_modules/.pnpm/onnx@1/node_modules/onnx", 160_000, "dsh-ocr")
+    package(web / "node_modules/@a/dsh-theme", 30_000, "react")
+    package(web / "node_modules/react", 70_000)
+    for name, size in {
+        "dsh-runtimes/dsh-primary-runtime/runtime.json": 400_000,
+        "dsh-runtimes/dsh-primary-runtime.previous/runtime.json": 200_000,
+        "rewind-snapshots/a/b": 40_000,
+        "plugin-data/gallery/a": 20_000,
+        "logs/startup-1.log": 15_000,
+    }.items():
+        write(home.path / name, bytes(size))
+    return home
+
+
+def test_every_large_part_has_a_name_and_a_plugin_counts_with_what_only_it_needs(crowded, no_dsh):
+    items = ask(crowded, "usage")["items"]
+    assert [(one["kind"], one["name"], one["bytes"]) for one in items if one["bytes"] > 9999][
+        1:
+    ] == [
+        ("runtime", "dsh-runtimes/dsh-primary-runtime", 400_000),
+        ("old_runtime", "dsh-runtimes/dsh-primary-runtime.previous", 200_000),
+        ("plugin", "dsh-ocr", 170_000),
+        ("shared_packages", "profiles/web/node_modules", 70_000),
+        ("request_images", "cache/attachments", 50_000),
+        ("unknown", "rewind-snapshots", 40_000),
+        ("plugin", "@a/dsh-theme", 30_000),
+        ("plugin_data", "plugin-data/gallery", 20_000),
+        ("diagnostic_logs", "logs", 15_000),
+    ]
+    assert {one["kind"]: one["bytes"] for one in items if not one["part"]} == {
+        "temp_unclaimed": 900_000,
+        "temp_claimed": 700,
+    }
+    said = run(crowded, "usage").stdout
+    assert all(one["name"] in said for one in items[1:10])
+    assert "dsh plugin --profile web remove dsh-ocr" in said
+
+
+def test_mark_and_usage_fit_80_columns_count_alike_and_end_with_true_steps(crowded, no_dsh):
+    for command in (["mark"], ["usage"], ["usage", "--by", "project"]):
+        said = run(crowded, *command).stdout
+        assert max(map(cell_len, said.splitlines())) <= 80
+        assert "2 conversations" in said and "dsh-gc purge --orphaned-subagents" in said
+    usage = ask(crowded, "usage", "--grace", "0")
+    assert ask(crowded, "mark")["conversations"] == len(usage["conversations"]) == 2
+    names = [one["step"] for one in usage["steps"]]
+    assert names == ["all-temp", "archived", "largest", "sweep", "all-caches", "orphaned-subagents"]
+    plain_sweep = usage["steps"][3]["bytes"]
+    for step in usage["steps"]:
+        frees = ask(crowded, *step["arguments"], "--grace", "0")["frees"]
+        assert step["bytes"] == frees - (plain_sweep if step["step"].startswith("all-") else 0)

@@ -1,7 +1,7 @@
 import pytest
 
 from dsh_gc.sample.builder import write
-from tests.support import ask, remove, run, sweep
+from tests.support import ask, offered, paste, remove, run, sweep
 
 
 @pytest.fixture
@@ -68,3 +68,20 @@ def test_a_session_lists_what_it_holds_and_shares(home, image):
     holds = {one["name"]: {root["id"] for root in one["shared_with"]} for one in session["holds"]}
     assert holds == {"own.txt": set(), "Secret 截图.png": {"parent-1", "helper-1"}}
     assert "only here" in run(home, "why", "session-other-1").stdout
+
+
+def test_a_trashed_session_is_told_from_a_live_one(home):
+    home.session("Stays")
+    session = home.session("Purged", home.image("own.png"))
+    session.subagent("Child")
+    assert [one["state"] for one in ask(home, "why", session.id)["sessions"]] == ["listed"]
+    name = ask(home, "purge", session.id, "--apply")["run"]
+    (answer,) = ask(home, "why", session.id)["sessions"]
+    assert (answer["state"], answer["trash"]["run"], len(answer["subagents"])) == (
+        "in_trash",
+        name,
+        1,
+    )
+    assert [one["name"] for one in answer["holds"]] == ["own.png"]
+    paste(offered(run(home, "why", session.id).stdout, "undo"))
+    assert session.log.exists()

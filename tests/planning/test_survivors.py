@@ -2,6 +2,9 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 from dsh_gc.sample.builder import frame, line, write
 from tests.support import ask, files, run, swept
@@ -48,3 +51,25 @@ def test_what_may_be_a_copy_of_a_purged_attachment_goes_or_is_listed(home, tmp_p
     assert [path.name for path in files(copy / "attachments").values()] == [
         "key (conflicted copy).txt"
     ]
+
+
+def test_a_purge_names_all_else_that_names_the_session(home):
+    session, other = home.session("Purged"), home.session("Other")
+    child = session.subagent("Child")
+    home.register([session, other])
+    write(home.path / "rewind" / session.id / "1/notes.txt", b"text")
+    write(home.path / f"rewind/{other.id}/1/notes.txt", b"text")
+    write(home.path / f"plugin-data/notes/2026-{child.id}.md", b"text")
+    write(home.path / "plugin-data/tags/state.json", line({"tags": {child.id.upper(): "red"}}))
+    write(home.path / f"profiles/web/node_modules/p/state/{session.id}.json", b"{}")
+    with closing(sqlite3.connect(home.path / "search.db")) as database, database:
+        database.execute("CREATE TABLE persisted_sessions (id)")
+        database.execute("INSERT INTO persisted_sessions VALUES (?)", [session.id])
+    kept = ask(home, "purge", session.id)["kept"]
+    assert {Path(one["path"]).relative_to(home.path).as_posix(): one["code"] for one in kept} == {
+        f"rewind/{session.id}": "named_after_session",
+        f"plugin-data/notes/2026-{child.id}.md": "named_after_session",
+        f"profiles/web/node_modules/p/state/{session.id}.json": "named_after_session",
+        "plugin-data/tags/state.json": "names_session",
+        "search.db": "names_session",
+    }

@@ -49,7 +49,9 @@ class Runtime:
 
 
 @contextmanager
-def boot(home: Path, patch: Sequence[Json] = (), cwd: Path | None = None) -> Iterator[Runtime]:
+def boot(
+    home: Path, patch: Sequence[Json] = (), cwd: Path | None = None, **env: str
+) -> Iterator[Runtime]:
     """Run `dsh --profile sdk` against the mock, with telemetry off and a scratch TMPDIR."""
     with tempfile.TemporaryDirectory(prefix="realdsh-") as name, MockModel() as mock:
         scratch = Path(name)
@@ -67,6 +69,7 @@ def boot(home: Path, patch: Sequence[Json] = (), cwd: Path | None = None) -> Ite
                 "HOME": name,
                 "TMPDIR": name,
                 "REALDSH_SOCKET": str(scratch / "bridge"),
+                **env,
             },
             initialize_timeout_seconds=120,
             request_timeout_seconds=120,

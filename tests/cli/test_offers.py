@@ -1,0 +1,97 @@
+"""A command that is offered does what was shown, wherever it is pasted."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import nullcontext
+
+import pytest
+
+from dsh_gc.base.shells import Shell, quote
+from dsh_gc.sample.builder import HomeBuilder, write
+from tests.support import holding, offered, paste, run
+
+
+@pytest.mark.parametrize(
+    ("command", "is_dsh_running"),
+    [("sweep --keep 3d", False), ("purge --archived", True), ("trash empty", True)],
+)
+def test_it_has_the_plan_the_options_and_whole_paths(
+    home, tmp_path, monkeypatch, wait, command, is_dsh_running
+):
+    stays, archived = home.session("Stays"), home.session("Archived")
+    home.register([stays, archived], archived=[archived])
+    run(home, "purge", home.session("Trashed").id, "--apply")
+    home.image("orphan.png")
+    home.session("Exported", image := home.image("a.png")).move(tmp_path / "my exports/a")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DSH_HOME", "home")
+    wait(days=2)
+    with holding(stays) if is_dsh_running else nullcontext():
+        said = paste([*command.split(), "--root", "my exports", "--no-salvage"]).stdout
+    arguments = offered(said, "--apply")
+    assert {"--plan", "--no-salvage"} <= set(arguments)
+    monkeypatch.chdir(tmp_path / "user")
+    monkeypatch.delenv("DSH_HOME")
+    paste(arguments)
+    assert image.path.exists()
+    paste(arguments, code=3)
+
+
+def test_the_default_home_is_named_only_where_it_would_not_be_found(tmp_path, monkeypatch):
+    default = HomeBuilder(tmp_path / "user/.dsh")
+    assert "--home" not in run(default, "mark").stdout
+    monkeypatch.setenv("DSH_HOME", str(tmp_path))
+    assert "--home" in run(default, "mark").stdout
+
+
+def test_no_apply_is_offered_where_no_plan_was_shown(home):
+    home.session("Stays"), home.image("orphan.png")
+    commands = ("mark", "usage", "sweep --apply --grace 0", "trash list", "undo")
+    assert not any("--apply" in run(home, *command.split()).output for command in commands)
+
+
+def test_a_home_named_by_a_digest_is_offered_whole(tmp_path):
+    home = HomeBuilder(tmp_path / ("ab" * 32))
+    home.session("Stays"), home.image("orphan.png")
+    paste(offered(run(home, "sweep", "--grace", "0").stdout, "--apply"))
+
+
+WORDS = [
+    "a b",
+    "it's",
+    "$HOME `x`",
+    "100% %PATH%",
+    "a&b;c",
+    "D:\\my files\\",
+    "=ls",
+    "~/x",
+    "*",
+    "会话 1",
+]
+PRINT = "import json, sys; print(json.dumps(sys.argv[1:]))"
+
+
+@pytest.mark.parametrize("program", ["sh", "bash", "cmd"])
+def test_a_real_shell_passes_each_quoted_word_on(program, tmp_path):
+    if (program == "cmd") != (os.name == "nt") or not shutil.which(program):
+        pytest.skip("not this system's shell")
+    shell = Shell.CMD if program == "cmd" else Shell.POSIX
+    script = write(tmp_path / "print.py", PRINT.encode())
+    command = " ".join(quote(str(word), shell) for word in (sys.executable, script, *WORDS))
+    call = f'cmd /s /c "{command}"' if program == "cmd" else [program, "-c", command]
+    assert json.loads(subprocess.run(call, capture_output=True).stdout) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("shell", "quoted"),
+    [
+        (Shell.POWERSHELL, "'it''s ‘‘$a\\'"),
+        (Shell.WINDOWS, "'it''s ‘‘$a\\'"),
+        (Shell.FISH, "'it\\'s ‘$a\\\\'"),
+    ],
+)
+def test_other_shells_are_quoted_by_their_documented_rules(shell, quoted):
+    assert quote("it's ‘$a\\", shell) == quoted

@@ -1,0 +1,112 @@
+"""Other homes on this store, and bins at known places."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from dsh_gc.base.paths import plain
+from dsh_gc.dsh.known import desktop_homes
+from dsh_gc.sample.builder import HomeBuilder, write
+from tests.support import ask, codes, configure, holding, paste, patch, run, sweep, swept
+
+
+@pytest.fixture
+def orphan(home):
+    home.session("Healthy")
+    return home.image("orphan.png").path
+
+
+def share(other, home, how):
+    if how == "dshHome":
+        row = {"id": "attachment-local", "config": {"dshHome": str(home.path)}}
+        return patch(other, json.dumps([row]), "web")
+    if os.name == "nt":
+        pytest.skip("needs symlinks")
+    (other.path / how).parent.mkdir(parents=True, exist_ok=True)
+    return (other.path / how).symlink_to(home.path / how)
+
+
+@pytest.mark.parametrize(
+    "how", ["dshHome", "attachments", "attachments/v1", "attachments/v1/objects"]
+)
+@pytest.mark.parametrize("place", ["next door", "user/.dsh", "desktop"])
+def test_a_home_that_reaches_this_store_is_a_root(home, orphan, tmp_path, place, how):
+    other = HomeBuilder(
+        Path(plain(desktop_homes()[0])) if place == "desktop" else tmp_path / place, seed=1
+    )
+    theirs = other.session("Theirs", home.image("needed.png"))
+    share(other, home, how)
+    assert swept(home) == {orphan}
+    assert ask(home, "purge", theirs.id, code=2)["code"] == "session_not_listed"
+
+
+def test_a_home_with_a_store_of_its_own_is_no_root_and_its_damage_stops_nothing(
+    home, orphan, tmp_path
+):
+    other = HomeBuilder(tmp_path / "next door", seed=1)
+    session = other.session("Theirs", other.image("orphan.png"))
+    write(session.log, session.log.read_bytes() + b"junk at the end")
+    assert swept(home) == {orphan}
+
+
+def test_a_neighbours_other_roots_and_its_trash_count_and_so_does_its_damage(
+    home, orphan, tmp_path
+):
+    other = HomeBuilder(tmp_path / "next door", seed=1)
+    share(other, home, "dshHome")
+    other.session("Exported", home.image("exported.png")).move(tmp_path / "exports/a")
+    configure(other, f"root = ['{tmp_path / 'exports'}']")
+    purged, stays = other.session("Purged", home.image("purged.png")), other.session("Stays")
+    run(other, "purge", purged.id, "--logs-only", "--apply", "--trust-roots")
+    assert swept(home) == {orphan}
+    assert ask(home, "trash", "list")["without_journal"] == []
+    write(stays.log, stays.log.read_bytes() + b"junk at the end")
+    sweep(home, code=3)
+    sweep(home, "--ignore", other.path)
+
+
+def test_a_dsh_on_a_neighbour_counts_as_running(home, orphan, tmp_path):
+    other = HomeBuilder(tmp_path / "next door", seed=1)
+    share(other, home, "dshHome")
+    with holding(other.session("Open")):
+        sweep(home, "--keep", "0", code=4)
+
+
+def test_logs_that_may_be_another_homes_do_not_vouch_for_this_one(home, tmp_path):
+    home.image("needed.png")
+    home.session("Of some home").move(tmp_path / "user/.dsh-tui/sessions/--p--/a")
+    assert codes(sweep(home, code=3)["refusals"]) == ["no_logs"]
+
+
+@pytest.mark.parametrize(
+    "bin", ["dsh-log-memory-backups/1", ".dsh-tui/sessions/--p--", ".dsh/sessions-manager-trash"]
+)
+def test_a_bin_in_the_users_folder_is_a_root(home, orphan, tmp_path, bin):
+    home.session("Binned", home.image("needed.png")).move(tmp_path / "user" / bin / "a")
+    assert swept(home) == {orphan}
+
+
+@pytest.mark.parametrize("told_by", ["registry", "log", "journal"])
+def test_a_bin_in_a_project_is_a_root_whoever_tells_of_the_project(home, orphan, tmp_path, told_by):
+    project = tmp_path / "项目"
+    binned = home.session("Binned", home.image("needed.png"), cwd=str(project))
+    binned.move(project / ".agents/cleaner/trash/20261201/a")
+    if told_by == "registry":
+        home.register([binned])
+    else:
+        other = home.session("In the same project", cwd=str(project))
+    if told_by == "journal":
+        run(home, "purge", other.id, "--apply")
+    assert swept(home) == {orphan}
+
+
+def test_with_no_home_at_the_default_place_the_others_are_named(tmp_path):
+    homes = [Path(plain(desktop_homes()[0])), tmp_path / "user/.dsh-work"]
+    for path in homes:
+        HomeBuilder(path).session("Here")
+    (tmp_path / "user/web shop/sessions").mkdir(parents=True)
+    said = paste(["mark"], code=2).stderr
+    assert all(str(path) in said for path in homes)
+    assert "web shop" not in said
