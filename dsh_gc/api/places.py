@@ -1,6 +1,10 @@
 """Where a home's things are, with what the users of its neighbours have told dsh-gc."""
 
 from dsh_gc.api.config import configured_roots
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.places import find_places
 from dsh_gc.model.places import Places
 from dsh_gc.model.settings import Settings
@@ -12,5 +16,9 @@ def places_for(settings: Settings) -> Places:
     places.other_homes = [one for one in places.other_homes if not is_ignored(one, settings)]
     places.neighbours = [one for one in places.neighbours if one.home in places.other_homes]
     for neighbour in places.neighbours:
-        neighbour.named_roots = configured_roots(neighbour.home)
+        try:
+            neighbour.named_roots = configured_roots(neighbour.home)
+        except UsageError as error:
+            message = Message(Code.UNREADABLE, why=error.message)
+            neighbour.problems.append(Problem(Cause.UNREADABLE, neighbour.home, message))
     return places

@@ -26,7 +26,7 @@ from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.survey import Situation
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.planning.undo import interrupted
+from dsh_gc.planning.undo import has_half_a_run, interrupted
 from dsh_gc.scan import index
 from dsh_gc.scan.survey import look_up
 
@@ -68,10 +68,15 @@ class Run:
             self._roll_back(situation, journals, Watcher())
         if stop.is_set():
             raise KeyboardInterrupt
-        if self.receipt.failures and self.receipt.command.needs_whole_families:
+        situation = self._look_up(situation.places)
+        if (
+            self.receipt.failures
+            and self.receipt.command.needs_whole_families
+            and has_half_a_run(situation.runs, journals)
+        ):
             first = self.receipt.failures[0]
             raise Error(Message(Code.RECOVERY_FAILED, path=first.path, why=first.message))
-        return self._look_up(situation.places)
+        return situation
 
     def undo(self, situation: Situation, journal: Journal | None, only: str | None = None) -> None:
         """Put back the other interrupted runs, and then this one or `only` one conversation."""

@@ -60,4 +60,7 @@ def _unusable(settings: Settings, situation: Situation) -> set[str]:
     scanner = Scanner(settings, (), Watcher(), lambda: None)
     strays = add_strays(Trash(situation.runs), settings, situation.places, scanner, []).strays
     damaged = (os.path.basename(one.path).partition(".")[0] for one in situation.unusable_journals)
-    return {*damaged, *(stray.run for stray in strays if re.fullmatch(RUN_ID, stray.run))}
+    return {
+        *damaged,
+        *(stray.run for stray in strays if re.fullmatch(RUN_ID, stray.run) and not stray.is_shared),
+    }

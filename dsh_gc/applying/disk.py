@@ -1,5 +1,6 @@
 """Every kind of change that dsh-gc makes to a disk."""
 
+import errno
 import os
 import stat
 import sys
@@ -35,6 +36,23 @@ def _patiently(change: Callable[..., None], *paths: str) -> None:
 def rename(source: str, target: str) -> None:
     """Never a copy. The caller has made sure that nothing is at `target`."""
     _patiently(os.rename, source, target)
+
+
+def move_back(trashed: str, origin: str, staged_name: str) -> None:
+    """A copy, if the home has been moved to another volume than the file came from."""
+    try:
+        rename(trashed, origin)
+    except OSError as error:
+        if error.errno != errno.EXDEV or not os.path.isfile(trashed):
+            raise
+        if os.path.lexists(staged := os.path.join(os.path.dirname(origin), staged_name)):
+            delete_file(staged)
+        with open(trashed, "rb") as file:
+            chunks = iter(lambda: file.read(1 << 20), b"")
+            write_new(staged, chunks, stat.S_IMODE(os.stat(trashed).st_mode))
+        rename(staged, origin)
+        sync_folder(os.path.dirname(origin))
+        delete_file(trashed)
 
 
 def link(source: str, target: str) -> None:

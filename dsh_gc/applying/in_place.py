@@ -4,10 +4,10 @@ Nothing can be put back, so the order alone makes a kill harmless:
 
 1. Subagents go before their parents, so the same command still selects what is left of a family.
    A session's newest log goes last, so DSH never falls back on an older one.
-2. The home is marked again. Only then go the files that nothing needs, links before objects.
-   If they are left, they are orphans for the next sweep.
-3. DSH's storages are edited last, since that takes room. DSH tolerates the entries of a session
-   that is gone.
+2. DSH's storages are edited next. It tolerates the entries of a session that is gone.
+3. The home is marked again. Only then go the files that nothing needs, links before objects.
+   If they are left, they are orphans for a sweep: with `--all-temp`, those in the temp folder.
+4. An edit that step 2 had no room for is made now.
 """
 
 import os
@@ -27,6 +27,7 @@ from dsh_gc.base.problems import ObstacleError, is_disk_full, reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import LOCK_NAME, generation
 from dsh_gc.model import margins
+from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import RUNTIME, TEMP_FOLDER, Session, Stored
 from dsh_gc.model.plan import Plan, PurgedFamily, Removal
@@ -43,14 +44,21 @@ class InPlace:
     stop: Event
 
     def delete(self) -> None:
+        receipt, failures = self.receipt, {}
         staying = [purged for purged in self.plan.purged if not self._delete_family(purged)]
+        waiting = entries_to_go(self.plan, receipt)
+        if self.plan.purged:
+            failures = self._edit_storages(waiting)
+            waiting = [entry for entry in waiting if entry.storage in failures]
         try:
             self._delete_files(files_to_go(self.plan, staying))
-        except Error as error:
-            if not self.receipt.purged_sessions:
+            failures = self._edit_storages(waiting)
+        except Error as error:  # DSH may have started
+            if not receipt.purged_sessions:
                 raise
-            self.receipt.fail(self.plan.mark.survey.settings.home, error.message)
-        self._edit_storages()
+            receipt.fail(self.plan.mark.survey.settings.home, error.message)
+        for path, why in failures.items():
+            receipt.fail(path, Message(Code.ENTRIES_LEFT, why=why))
 
     def _delete_family(self, purged: PurgedFamily) -> bool:
         sessions = purged.family.sessions
@@ -109,17 +117,18 @@ class InPlace:
         except OSError as error:
             self.receipt.fail(path, error)
 
-    def _edit_storages(self) -> None:
+    def _edit_storages(self, removed: list[StorageEntry]) -> dict[str, Message]:
         """One at a time, so that the room that one lacks does not stop the next."""
-        removed = entries_to_go(self.plan, self.receipt)
+        failures = {}
         for path in sorted({entry.storage for entry in removed}):
             part = [entry for entry in removed if entry.storage == path]
             try:
                 remove_entries(part, self.host, self.receipt)
             except OSError as error:
-                self.receipt.fail(path, Message(Code.ENTRIES_LEFT, why=reason(error)))
+                failures[path] = reason(error)
             except Error as error:
-                self.receipt.fail(path, error.message)
+                failures[path] = error.message
+        return failures
 
 
 def _rank(name: str) -> tuple[bool, int]:

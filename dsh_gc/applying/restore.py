@@ -4,6 +4,7 @@ import filecmp
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.additions import take_back
@@ -19,12 +20,17 @@ from dsh_gc.dsh.sessions import generation, session_folders, session_id
 from dsh_gc.model.commands import Command
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.journal import Journal, Moved, State
-from dsh_gc.model.nodes import CACHE_RECORD, Session, Variant
-from dsh_gc.model.places import Places
+from dsh_gc.model.nodes import CACHE_RECORD, TEMP_KINDS, Session, Variant
+from dsh_gc.model.places import Places, staged_name
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.trash import Trashed
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.journals import in_trash, lost
+
+
+class _Waiting(NamedTuple):
+    entries: list[StorageEntry]
+    may_be_cured: bool  # by trying again
 
 
 def put_back(wanted: Iterable[Trashed], receipt: Receipt) -> set[str]:
@@ -96,14 +102,11 @@ def roll_back(
     gone = lost(part, left)
     _report(gone, receipt)
     waiting = _restore_entries(part, left, gone, host, receipt)
-    is_done &= take_back(part, host, receipt)
-    if not is_done or waiting is None:
+    is_done &= take_back(part, host, receipt) and not waiting.may_be_cured
+    if left or waiting.entries or not is_done:
         receipt.unfinished_runs.append(journal.run)
-        return None
-    rest = journal.after_undoing(part, left, waiting)
-    if left or waiting:
-        receipt.unfinished_runs.append(journal.run)
-    if close_if_empty(rest):
+    rest = journal.after_undoing(part, left, waiting.entries)
+    if not is_done or close_if_empty(rest):
         return None
     write_journal(rest)
     return set_state(rest, State.FINISHED)
@@ -127,7 +130,8 @@ def _restore_all(journal: Journal, items: Iterable[Moved], receipt: Receipt) -> 
             _restore(journal, item, receipt)
         except OSError as error:
             receipt.fail(item.origin, error)
-            is_done &= isinstance(error, ObstacleError | FileExistsError)
+            # DSH itself deletes old spill, so no session waits for that.
+            is_done &= isinstance(error, ObstacleError | FileExistsError) or item.kind in TEMP_KINDS
     return is_done
 
 
@@ -140,7 +144,7 @@ def _restore(journal: Journal, item: Moved, receipt: Receipt) -> None:
         return
     folder = os.path.dirname(item.origin)
     disk.make_folder(folder, journal.folder_modes.get(folder, 0o700))
-    disk.rename(item.trashed, item.origin)
+    disk.move_back(item.trashed, item.origin, staged_name(journal.run))
     receipt.restored_files += 1
     receipt.restored_sessions += item.kind == Session.kind
 
@@ -171,16 +175,16 @@ def _without_duplicates(
 
 def _restore_entries(
     part: Journal, left: Iterable[Moved], gone: Iterable[Moved], host: Host, receipt: Receipt
-) -> list[StorageEntry] | None:
-    """Returns those that must wait, or None if something failed that trying again may cure."""
+) -> _Waiting:
     trashed, never_back = _session_ids(left), _session_ids(gone)
     wanted = [entry for entry in part.entries if entry.session not in never_back]
     failures = host.restore([entry for entry in wanted if entry.session not in trashed])
     for path, why in failures.items():
         receipt.fail(path, why)
-    if any(isinstance(why, OSError) for why in failures.values()):
-        return None
-    return [entry for entry in wanted if entry.session in trashed or entry.storage in failures]
+    return _Waiting(
+        [entry for entry in wanted if entry.session in trashed or entry.storage in failures],
+        may_be_cured=any(isinstance(why, OSError) for why in failures.values()),
+    )
 
 
 def _session_ids(items: Iterable[Moved]) -> set[str]:

@@ -95,21 +95,24 @@ class _Steps:
     def change(self) -> None:
         """Under a journal, unless there is no room for one and nothing is to be kept anyway."""
         plan, receipt = self.plan, self.receipt
-        settings = plan.mark.survey.settings
-        can_do_without = not settings.keep and plan.command is not Command.REPAIR
+        removes = plan.command is not Command.REPAIR
+        can_do_without = removes and not plan.mark.survey.settings.keep
         in_place = InPlace(plan, self.mark_again, self.host, receipt, self.guard, self.stop)
         if can_do_without and not has_room(plan):
-            return in_place.delete()
+            in_place.delete()
+            return
+        folder = journal_folder(plan.mark.survey.settings.home)
         try:
             journal, moves = open_run(plan, receipt)
         except OSError as error:
             if can_do_without and is_disk_full(error):
-                return in_place.delete()
-            message = Message(Code.JOURNAL_NOT_WRITTEN, why=reason(error))
-            if is_disk_full(error) and plan.command is not Command.REPAIR:
-                message = Message(Code.NO_ROOM_FOR_JOURNAL, why=reason(error))
-            return receipt.fail(journal_folder(settings.home), message)
-        return self._change_under(journal, moves)
+                in_place.delete()
+            elif removes and is_disk_full(error):
+                receipt.fail(folder, Message(Code.NO_ROOM_FOR_JOURNAL, why=reason(error)))
+            else:
+                receipt.fail(folder, Message(Code.JOURNAL_NOT_WRITTEN, why=reason(error)))
+        else:
+            self._change_under(journal, moves)
 
     def _change_under(self, journal: Journal, moves: list[Move]) -> None:
         survey, receipt = self.plan.mark.survey, self.receipt

@@ -4,15 +4,14 @@ import os
 import shutil
 import sqlite3
 import tempfile
+import urllib.parse
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from pathlib import Path
 from typing import IO
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import describe, is_unchanged
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import ObstacleError, reason
 
 _SIDECARS = ("-wal", "-journal")
@@ -30,7 +29,9 @@ def connect(source: str | IO[bytes], *, exact: bool) -> Iterator[sqlite3.Connect
             if not isinstance(source, str) or _has_sidecar(source):
                 raise ObstacleError(Message(Code.NO_DATABASE_COPY, why=reason(error))) from error
             is_torn, in_place = False, describe(source, follow=True)
-            connection = sqlite3.connect(Path(plain(source)).as_uri() + "?immutable=1", uri=True)
+            connection = sqlite3.connect(
+                f"file:{urllib.parse.quote(os.fsencode(source))}?immutable=1", uri=True
+            )
         with closing(connection):
             connection.text_factory = bytes
             yield connection

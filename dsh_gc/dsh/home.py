@@ -41,16 +41,20 @@ def find_home(given: str | os.PathLike[str] | None) -> str:
         raise UsageError(Message(Code.HOME_EMPTY))
     value = os.environ.get("DSH_HOME") if given is None else os.fspath(given)
     home = resolve_home(value, os.path.expanduser("~"))
-    if not _count_markers(home):
+    if not is_home(home):
         try:
             os.listdir(home)
             why = Message(Code.NO_HOME_FOLDERS)
         except OSError as error:
             why = reason(error)
-        if found := tuple(map(plain, other_homes(home)[:5])):
+        if found := tuple(map(plain, filter(is_home, other_homes(home))))[:5]:
             raise UsageError(Message(Code.HOME_IS_ELSEWHERE, path=home, why=why, found=found))
         raise UsageError(Message(Code.NOT_A_HOME, path=home, why=why))
     return home
+
+
+def is_home(folder: str) -> bool:
+    return _count_markers(folder) > 0
 
 
 def is_derived(folder: str, name: str, home: str) -> bool:

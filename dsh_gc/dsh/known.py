@@ -12,9 +12,10 @@ from dsh_gc.dsh.sessions import is_project_name
 DESKTOP_HOMES = ("dsh-desktop/harness",)  # in the system's folder for applications' data
 # Plugins put sessions here whichever home they serve, and a user can still restore them.
 USER_BINS = (".dsh/sessions-manager-trash", ".dsh-tui/sessions", "dsh-log-memory-backups")
-PROJECT_BINS = (".agents/cleaner/trash", ".dsh/sessions", ".sessions")
+PROJECT_BINS = (".agents/cleaner/trash", ".dsh/sessions")
+OLD_SDK_ROOT = ".sessions"  # in a project. Other programs use that name too
 
-# Only DSH makes these. Many a project has a `sessions` or a `profiles` folder.
+# Mostly DSH makes these. Many a project has a `sessions` or a `profiles` folder.
 _SIGNS_OF_A_HOME = (".anonymous-user-id", "attachments/v1", "cordis.patch.yml")
 
 
@@ -34,6 +35,7 @@ def known_bins(projects: Iterable[str]) -> set[str]:
     for project in projects:
         if os.path.isabs(project) and can_be_path(project):
             bins.update(_below(project, PROJECT_BINS))
+            bins.update(filter(_has_projects, _below(project, [OLD_SDK_ROOT])))
     return set(filter(os.path.lexists, bins))
 
 
@@ -45,20 +47,26 @@ def other_homes(home: str, hints: Iterable[str] = ()) -> list[str]:
     for folder in dict.fromkeys(os.path.dirname(absolute(one)) for one in beside):
         with suppress(OSError):
             candidates += sorted(entry.path for entry in entries(folder))
-    found = {os.path.realpath(one): one for one in reversed(candidates) if _is_home(one)}
+    found = {os.path.realpath(one): one for one in reversed(candidates) if _may_be_home(one)}
     return [one for one in sorted(found.values()) if not is_same_folder(one, home)]
 
 
-def _is_home(folder: str) -> bool:
+def _may_be_home(folder: str) -> bool:
     with suppress(OSError):
         return os.path.isdir(folder) and (
             any(map(os.path.lexists, _below(folder, _SIGNS_OF_A_HOME)))
-            or any(is_project_name(one.name) for one in entries(os.path.join(folder, "sessions")))
+            or _has_projects(os.path.join(folder, "sessions"))
             or any(
                 os.path.lexists(os.path.join(profile, "cordis.patch.yml"))
                 for profile in entries(os.path.join(folder, "profiles"))
             )
         )
+    return False
+
+
+def _has_projects(folder: str) -> bool:
+    with suppress(OSError):
+        return any(is_project_name(entry.name) for entry in entries(folder))
     return False
 
 

@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import (
@@ -78,6 +79,7 @@ def _add_row(places: Places, row: Row, has_database: bool) -> None:
         places.problems.append(Problem(Cause.UNVERIFIED, row.patch, message))
 
     def paths(key: str, essential: Message | None = None) -> list[str]:
+        """The one that DSH takes. Another branch may be another home's, so it is only read."""
         value = row.setting(key)
         found = possible_paths(value, places.home, expand=key == "dshHome")
         if essential and value is not None and not found:
@@ -85,7 +87,9 @@ def _add_row(places: Places, row: Row, has_database: bool) -> None:
                 doubt(Message(Code.PLACE_SET_BY_CODE, what=essential, value=str(value)))
             else:
                 doubt(Message(Code.PLACE_NOT_ABSOLUTE, what=essential, value=str(value)))
-        return found or []
+        if found and not row.is_plugin("spill-local") and key != "dshHome":
+            places.branches += found[1:]
+        return found[:1] if found else []
 
     if row.name == _STOCK_BACKEND or (not row.name and row.id in _STOCK_BACKEND_IDS):
         places.session_roots += paths("root", Message(Code.THE_SESSION_ROOT))
@@ -95,10 +99,10 @@ def _add_row(places: Places, row: Row, has_database: bool) -> None:
         places.databases += (*paths("path"), *paths("root"))
         if not _database_roots(row, places.home):
             doubt(Message(Code.OTHER_BACKEND, name=row.name or row.id))
-    elif row.is_plugin("attachment-local"):  # a repair writes to the last
-        places.store_homes += reversed(paths("dshHome", Message(Code.THE_STORE)))
-    elif row.is_plugin("spill-local"):  # another branch may be another home's
-        places.spill_roots += paths("root")[:1]
+    elif row.is_plugin("attachment-local"):
+        places.store_homes += paths("dshHome", Message(Code.THE_STORE))
+    elif row.is_plugin("spill-local"):
+        places.spill_roots += paths("root")
     elif row.is_plugin("storage-json"):
         places.storages += paths("root")
 
@@ -174,3 +178,9 @@ def _reaches(other: Places, places: Places) -> bool:
             if any(resolves_inside(link, own) for link in links for own in ours):
                 return True
     return False
+
+
+def unshared(places: Places) -> Places:
+    """Storages outside the home may have the records of another home's sessions."""
+    own = [folder for folder in places.storages if resolves_inside(folder, places.home)]
+    return replace(places, storages=own)

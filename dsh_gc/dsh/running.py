@@ -22,7 +22,7 @@ def find_running(places: Places) -> Running | None:
     """A DSH on a neighbour counts too: its uploads go to the same store."""
     homes = [places, *places.neighbours]
     # A lease on Windows is named after its path, which DSH may know by either spelling.
-    roots = {root for one in homes for root in one.session_roots}
+    roots = {root for one in homes for root in (*one.session_roots, *one.branches)}
     roots |= set(map(os.path.realpath, roots))
     holders = set(lease_holders(folder for root in roots for folder in session_folders(root)))
     if starts := _starts({*filter(None, holders), *_dsh_processes(homes)}):

@@ -17,7 +17,7 @@ from dsh_gc.model.nodes import ShellOutput, Spill
 _FOLDER = re.compile(r"session-([0-9a-f]{12})")
 _FILE = re.compile(r"([0-9a-f]{12})-.+", re.DOTALL)
 _WRITTEN_BY_DSH = re.compile(r"[0-9a-f]{12}-[A-Za-z0-9._~-]+")
-_SHELL_OUTPUT = re.compile(r"dsh-subprocess-([0-9]{1,10})-[0-9]+-([0-9a-f]{12})-[\w -]+\.log")
+_SHELL_OUTPUT = re.compile(r"dsh-subprocess-([0-9]{1,10})-[0-9]+-([0-9a-f]{12})-.+\.log")
 _TEMP_FOLDER = re.compile(r"dsh-(spill|subprocess|workspace-changes)-[A-Za-z0-9]{6}")
 
 
@@ -46,13 +46,16 @@ def is_temp_folder(name: str) -> bool:
     return _TEMP_FOLDER.fullmatch(name) is not None
 
 
+def temp_folder() -> str:
+    """By Node's rule. Python's own probes by writing, and so picks another on a full disk."""
+    names = ("TEMP", "TMP") if sys.platform == "win32" else ("TMPDIR", "TMP", "TEMP")
+    return absolute(next(filter(None, map(os.environ.get, names)), "/tmp"))
+
+
 def temp_folders() -> list[str]:
     """Those of every DSH process, of this home or any other."""
-    # Node's rule. Python's own probes by writing, and so picks another folder on a full disk.
-    names = ("TEMP", "TMP") if sys.platform == "win32" else ("TMPDIR", "TMP", "TEMP")
-    temp = next(filter(None, map(os.environ.get, names)), "/tmp")
     with suppress(OSError):
-        found = (entry for entry in entries(absolute(temp)) if is_temp_folder(entry.name))
+        found = (entry for entry in entries(temp_folder()) if is_temp_folder(entry.name))
         return sorted(entry.path for entry in found if not is_link(entry) and entry.is_dir())
     return []
 

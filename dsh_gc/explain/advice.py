@@ -48,8 +48,8 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Step]:
     live_variants = [node.file for node in survey.store.variants if node in mark.live]
     if live_variants and not settings.all_caches:
         yield Step(Action.ALL_CACHES, total_size(live_variants))
-    if mark.unclaimed and not settings.all_temp:
-        yield Step(Action.ALL_TEMP, total_size(node.file for node in mark.unclaimed))
+    if mark.abandoned and not settings.all_temp:
+        yield Step(Action.ALL_TEMP, total_size(node.file for node in mark.abandoned))
     if (emptying := plan_emptying(mark)).expiring:
         yield Step(Action.EMPTY_TRASH, emptying.frees)
     for action, purge in _PURGES.items():

@@ -3,6 +3,7 @@
 from functools import partial
 
 from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.places import unshared
 from dsh_gc.mark.verdicts import cutoff
 from dsh_gc.model.host import SessionEntries
 from dsh_gc.model.mark import Mark
@@ -14,4 +15,6 @@ def dead_entries(mark: Mark, host: Host) -> SessionEntries:
     survey = mark.survey
     if survey.running:
         return SessionEntries()
-    return host.cache_entries(survey.places, AllBut(partial(traces_in, survey)), cutoff(survey))
+    return host.cache_entries(
+        unshared(survey.places), AllBut(partial(traces_in, survey)), cutoff(survey)
+    )

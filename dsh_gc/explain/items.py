@@ -87,5 +87,5 @@ def _temp_items(mark: Mark) -> Iterator[Item]:
     if ours:
         size = total_size(one.file for one in ours)
         yield Item(None, Kind.TEMP_CLAIMED, plain(parent(ours[0].root)), size)
-    if others := [folder.file for folder in survey.temp_folders]:
+    if others := [folder.whole.file for folder in survey.unclaimed]:
         yield Item(None, Kind.TEMP_UNCLAIMED, plain(parent(others[0].path)), total_size(others))

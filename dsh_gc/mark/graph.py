@@ -66,7 +66,7 @@ def build_graph(survey: Survey) -> Graph:
 
     graph = new_graph()
     graph.add_nodes_from(chain(sessions, survey.others, stored, store.variants, store.staging))
-    graph.add_nodes_from(chain(survey.leftovers, survey.temp_folders))
+    graph.add_nodes_from(chain(survey.leftovers, (folder.whole for folder in survey.unclaimed)))
     edges = chain(
         attachments.references(holders),
         attachments.links_to_objects(),

@@ -1,7 +1,7 @@
 """The verdict on every stored file."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from dsh_gc.mark.graph import build_graph, reach, sources
 from dsh_gc.mark.missing import find_missing
@@ -19,7 +19,6 @@ from dsh_gc.model.nodes import (
     Session,
     Spill,
     Stored,
-    Variant,
 )
 from dsh_gc.model.survey import Survey
 from dsh_gc.model.trash import Trashed
@@ -38,34 +37,9 @@ def mark_survey(survey: Survey) -> Mark:
     referenced = reach(graph, mentioners, strong, known=in_use)
     live = reach(graph, survey.trash.sessions, strong, known=referenced)
 
-    # Links go before their objects. A repeated upload makes the object, then the link, so in this
-    # order an upload between two renames never ends up with an object and no link.
-    stored: list[Stored] = [
-        *store.links,
-        *store.objects,
-        *survey.spills,
-        *store.variants,
-        *store.staging,
-    ]
     temp = judge_temp(survey)
-    adopted = temp.unclaimed if settings.all_temp else {}
-    stored += [*survey.leftovers, *(node for node in adopted if isinstance(node, Leftover))]
-    verdicts: dict[Verdict, list[Stored]] = {verdict: [] for verdict in Verdict}
-    unreachable: list[Stored] = []
-    for node in stored:
-        if settings.all_caches and isinstance(node, Variant):
-            unreachable.append(node)
-        elif node in in_use:
-            verdicts[Verdict.IN_USE].append(node)
-        elif node in referenced:
-            verdicts[Verdict.MENTIONED].append(node)
-        elif node in live:
-            verdicts[Verdict.HELD_BY_TRASH].append(node)
-        elif isinstance(node, Spill) and not node.ours and node not in adopted:
-            verdicts[Verdict.FOREIGN].append(node)
-        else:
-            unreachable.append(node)
-
+    reached = {Verdict.IN_USE: in_use, Verdict.MENTIONED: referenced, Verdict.HELD_BY_TRASH: live}
+    verdicts, unreachable = _sort(survey, reached, temp.unclaimed if settings.all_temp else {})
     fresh, young_until = _fresh(survey, unreachable, temp)
     # What a fresh file leads to waits with it, and a file waits with all its links.
     young = with_links(graph, reach(graph, fresh, strong) - live).union(fresh)
@@ -88,10 +62,34 @@ def mark_survey(survey: Survey) -> Mark:
         wanted_back=_wanted_back(survey, graph, roots),
         missing=[one for one in lost if not _is_offloaded(one, survey)],
         offloaded=[one for one in lost if _is_offloaded(one, survey)],
-        unclaimed=[node for node in temp.unclaimed if node not in live and node not in temp.busy],
+        abandoned=[node for node in temp.unclaimed if node not in live and node not in temp.busy],
         refusals=refusals,
         warnings=warnings,
     )
+
+
+def _sort(
+    survey: Survey, reached: Mapping[Verdict, set[Node]], unclaimed: Collection[Stored]
+) -> tuple[dict[Verdict, list[Stored]], list[Stored]]:
+    """The files that stay whatever their age, by their verdict, and the rest."""
+    store = survey.store
+    # Links go before their objects. A repeated upload makes the object, then the link, so in this
+    # order an upload between two renames never ends up with an object and no link.
+    stored: list[Stored] = [*store.links, *store.objects, *survey.spills, *store.variants]
+    stored += [
+        *store.staging,
+        *survey.leftovers,
+        *(n for n in unclaimed if isinstance(n, Leftover)),
+    ]
+    verdicts: dict[Verdict, list[Stored]] = {verdict: [] for verdict in Verdict}
+    for verdict, nodes in reached.items():
+        if survey.settings.all_caches:
+            nodes = nodes.difference(store.variants)
+        verdicts[verdict] = [node for node in stored if node in nodes]
+        stored = [node for node in stored if node not in nodes]
+    foreign = {n for n in stored if isinstance(n, Spill) and not n.ours and n not in unclaimed}
+    verdicts[Verdict.FOREIGN] = [node for node in stored if node in foreign]
+    return verdicts, [node for node in stored if node not in foreign]
 
 
 def with_links(graph: Graph, nodes: set[Node]) -> set[Node]:

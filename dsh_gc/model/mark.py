@@ -47,7 +47,7 @@ class Mark:
     wanted_back: Sequence[Trashed]  # in the trash, and referenced again
     missing: Sequence[Missing]
     offloaded: Sequence[Missing]  # lost too, but no turn needs them
-    unclaimed: Sequence[Stored]  # in the temp folder: what `--all-temp` takes once it is old
+    abandoned: Sequence[Stored]  # in the temp folder: what `--all-temp` takes once it is old
     refusals: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Problem
@@ -33,6 +34,13 @@ class Store:
     problems: list[Problem] = field(default_factory=list)
 
 
+class TempFolder(NamedTuple):
+    """One of DSH's that is the user's own, and that no home claims."""
+
+    whole: Leftover
+    spills: Sequence[Spill]
+
+
 @dataclass(frozen=True)
 class Situation:
     """What is looked up once before a mark. A run checks it first, and the survey builds on it."""
@@ -59,8 +67,7 @@ class Survey:
     trash: Trash
     problems: Sequence[Problem]
     leftovers: Sequence[Leftover] = ()  # in the home
-    temp_folders: Sequence[Leftover] = ()  # the user's own, that this home does not claim
-    claimed_elsewhere: Container[str] = ()  # of those. Other homes are asked only under --all-temp
+    unclaimed: Sequence[TempFolder] = ()
     activity: Activity = Activity()  # noqa: RUF009
     offloaded: Mapping[Session, Container[str]] = field(default_factory=dict)  # of lost images
     other_names: Sequence[str] = ()  # of folders, and of files that are not read
@@ -68,5 +75,6 @@ class Survey:
     def is_own(self, path: str) -> bool:
         """Whether this is in the home, or where its configuration or the user says to look."""
         places = self.places
-        folders = (places.home, *places.session_roots, *places.databases, *self.settings.roots)
+        configured = (*places.session_roots, *places.databases, *places.branches)
+        folders = (places.home, *configured, *self.settings.roots)
         return any(is_inside(path, folder) for folder in folders)

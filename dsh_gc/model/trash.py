@@ -32,6 +32,7 @@ class Stray(NamedTuple):
     run: str
     folder: File  # summed up
     sessions: Sequence[tuple[Session, str | None]]  # each with its place, if its header tells
+    is_shared: bool  # in the temp folder, where it may be any home's
 
 
 class Trashed(NamedTuple):

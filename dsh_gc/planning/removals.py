@@ -7,6 +7,7 @@ from dsh_gc.model.journal import State
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import RUNTIME, TEMP_FOLDER, Link, ShellOutput, Spill, Stored
 from dsh_gc.model.plan import Removal
+from dsh_gc.model.survey import Survey
 from dsh_gc.model.trash import TrashedRun
 
 # Up to the store, the spill root or the temp folder, as from `files/ab/<digest>/<name>`.
@@ -38,13 +39,13 @@ def ended_folders(garbage: Iterable[Stored]) -> list[str]:
 
 def due(mark: Mark) -> list[TrashedRun]:
     """The runs whose time in the trash is up."""
-    return [
-        run
-        for run in mark.survey.trash.runs
-        if run.journal.state == State.EXPIRING
-        or (
-            run.journal.state == State.FINISHED
-            and not run.journal.is_stuck
-            and run.journal.keep_until <= mark.survey.now
-        )
-    ]
+    return [run for run in mark.survey.trash.runs if _is_due(run, mark.survey)]
+
+
+def _is_due(run: TrashedRun, survey: Survey) -> bool:
+    journal = run.journal
+    if survey.running and survey.running.is_hidden and run.lost:
+        return False  # the sandbox may be hiding a part of its trash
+    if journal.state == State.FINISHED:
+        return journal.keep_until <= survey.now and not journal.is_stuck
+    return journal.state == State.EXPIRING

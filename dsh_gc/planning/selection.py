@@ -66,18 +66,16 @@ def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) ->
 def _databases(mark: Mark) -> dict[str, str]:
     """The database that holds each session. A log with the same id is then a frozen copy."""
     survey = mark.survey
+    held: dict[str, str] = {}
     in_use = (*survey.places.session_roots, *survey.places.databases)
-    return {
-        id: root.path
-        for root in survey.others
-        if root.findings[0].conversations
-        and survey.is_own(root.path)
-        and (
-            any(is_inside(root.path, place) for place in in_use)
-            or not _BACKUP.search(relative(root.path, survey.settings.home))
-        )
-        for id in root.findings[0].conversations
-    }
+    for root in survey.others:
+        found = root.findings[0]
+        ids = found.session_ids if root.path in survey.places.databases else found.conversations
+        if ids and survey.is_own(root.path):
+            is_backup = _BACKUP.search(relative(root.path, survey.settings.home))
+            if not is_backup or any(is_inside(root.path, place) for place in in_use):
+                held |= dict.fromkeys(ids, root.path)
+    return held
 
 
 def _held_by_database(ids: Iterable[str], databases: Mapping[str, str]) -> Message | None:

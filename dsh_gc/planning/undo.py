@@ -15,6 +15,12 @@ def interrupted(runs: Iterable[TrashedRun]) -> list[Journal]:
     return [run.journal for run in runs if run.journal.state == State.OPEN]
 
 
+def has_half_a_run(runs: Iterable[TrashedRun], recovered: Iterable[Journal]) -> bool:
+    """Whether files of these are still in the trash. Entries that wait split no family."""
+    names = {journal.run for journal in recovered}
+    return any(run.items or run.unplugged or run.error for run in runs if run.journal.run in names)
+
+
 def choose_run(
     runs: Sequence[TrashedRun], name: str | None, unusable: Iterable[str] = ()
 ) -> Journal | None:

@@ -173,7 +173,7 @@ def mark_json(summary: Summary) -> Json:
         ],
         "steps": steps_json(summary.steps),
         "unclaimed_temp": Tally(
-            len(mark.unclaimed), total_size(n.file for n in mark.unclaimed)
+            len(mark.abandoned), total_size(n.file for n in mark.abandoned)
         )._asdict(),
         "last_run": last and last._asdict() | {"time": rfc3339(last.time)},
     }

@@ -60,7 +60,10 @@ def stray_lines(trash: Trash, display: Display) -> Lines:
         return []
     lines = ["Trash without a usable journal, which dsh-gc neither undoes nor deletes:"]
     for stray in trash.strays:
-        lines.append(f"  {display.place(stray.folder.path)}, {format_size(stray.folder.size)}")
+        facts = format_size(stray.folder.size) + (
+            ", perhaps another home's" if stray.is_shared else ""
+        )
+        lines.append(f"  {display.place(stray.folder.path)}, {facts}")
         moves = [
             f'    "{display.title(session)}": rename {display.place(session.path)} to '
             + (display.place(place) if place else "its place in sessions/")

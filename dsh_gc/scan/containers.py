@@ -165,7 +165,7 @@ class Unpacker:
         self._search.session_ids |= database.session_ids
         self._search.named_ids |= database.named_ids
         self.logs += database.holds_sessions
-        if database.holds_sessions and not layer.depth:
+        if database.is_of_dsh and not layer.depth:
             self.conversations, self.archives = frozenset(database.session_ids), database.archives
         self.is_repeatable &= database.is_repeatable
         layer.damage = database.damage

@@ -36,6 +36,7 @@ class Database:
         self.is_repeatable = not (self._path and os.path.islink(self._path))
         file.seek(68)
         self.holds_sessions = file.read(4) == _DSH_APPLICATION or is_session_database_name(name)
+        self.is_of_dsh = self.holds_sessions  # and not just a plugin's, with tables of such names
         self.session_ids: set[str] = set()  # in its table `sessions`
         self.named_ids: set[str] = set()  # in any other table about sessions, as of a search index
         self.archives: tuple[ColdArchive, ...] = ()
@@ -61,6 +62,7 @@ class Database:
     def _tables(self, connection: sqlite3.Connection) -> Iterator[bytes]:
         tables = tables_of(connection)
         self.holds_sessions |= {"sessions", "events"} <= tables.keys()
+        self.is_of_dsh |= {"seq", "data"}.issubset(tables.get("events", ()))
         for table, columns in tables.items():
             try:
                 yield from self._rows(connection, table, columns)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.sessions import COLD_FOLDER
+from dsh_gc.dsh.sessions import COLD_FOLDER, SEGMENT_DATABASE
 from dsh_gc.model.nodes import ColdArchive, Findings
 from dsh_gc.scan.frames import MAGIC
 
@@ -50,14 +51,13 @@ def _hex(digest: bytes | None) -> str:
 
 def check_archives(findings: Mapping[str, Findings], files: Iterable[File]) -> Iterator[Problem]:
     """The archives were read as roots. Only their database can tell that they were whole."""
-    expected = {
-        os.path.join(database + COLD_FOLDER, archive.name + ".jsonl.zst"): archive
-        for database, found in findings.items()
-        for archive in found.archives
-    }
+    expected = [(path, archive) for path, found in findings.items() for archive in found.archives]
     sizes = {file.path: file.size for file in files} if expected else {}
-    for path, archive in expected.items():
-        if path not in sizes:
-            yield Problem(Cause.DAMAGED, path, Message(Code.COLD_ARCHIVE_ABSENT))
+    for database, archive in expected:
+        # A backup beside the database shares its archives.
+        owners = (database, os.path.join(parent(database), SEGMENT_DATABASE[-1]))
+        paths = [os.path.join(one + COLD_FOLDER, archive.name + ".jsonl.zst") for one in owners]
+        if not (path := next((one for one in paths if one in sizes), None)):
+            yield Problem(Cause.DAMAGED, paths[0], Message(Code.COLD_ARCHIVE_ABSENT))
         elif path in findings and (findings[path].content_digest, sizes[path]) != archive[1:]:
             yield Problem(Cause.DAMAGED, path, Message(Code.COLD_ARCHIVE_CHANGED))

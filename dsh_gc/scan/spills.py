@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
@@ -28,6 +29,7 @@ from dsh_gc.model.nodes import (
 )
 from dsh_gc.model.places import Places
 from dsh_gc.model.settings import Settings
+from dsh_gc.model.survey import TempFolder
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.walk import Listing, is_ignored
 
@@ -71,18 +73,31 @@ class SpillFinder:
         found = self._results.get(node.file.path)
         return replace(node, findings=(found,)) if isinstance(found, Findings) else node
 
-    def unclaimed_folders(self, spills: Iterable[Spill]) -> Iterator[Leftover]:
-        claimed = {self._real(one.root) for one in spills if one.ours}
-        claimed.update(map(self._real, self._configured))
+    def unclaimed_folders(self, spills: Iterable[Spill], listing: Listing) -> Iterator[TempFolder]:
+        by_root: dict[str, list[Spill]] = {}
+        for node in spills:
+            by_root.setdefault(self._real(node.root), []).append(node)
+        named = {name.root.rpartition("/")[2] for name in self._named}
+        places = {*map(self._real, (*self._configured, self._settings.home, *listing.starts))}
         for folder in self._temp_folders:
+            real = self._real(folder)
+            inside = by_root.get(real, [])
+            if any(one.ours for one in inside) or any(is_inside(one, real) for one in places):
+                continue
             with suppress(OSError):  # what cannot be seen whole is left alone
-                if (
-                    self._real(folder) not in claimed
-                    and is_users_own(folder)
-                    and not is_ignored(folder, self._settings)
-                    and not os.path.lexists(os.path.join(folder, VOLUME_TRASH))  # some home's
-                ):
-                    yield Leftover(TEMP_FOLDER, describe_folder(folder))
+                if is_users_own(folder) and not self._has_what_must_stay(folder):
+                    whole = describe_folder(folder)
+                    # A log may name a file in it that has no name that we know.
+                    if inside or not (whole.size and os.path.basename(folder) in named):
+                        yield TempFolder(Leftover(TEMP_FOLDER, whole), inside)
+
+    def _has_what_must_stay(self, folder: str) -> bool:
+        """Some home's trash, or anything that is to be ignored."""
+        below = os.walk(folder) if self._settings.ignore else ()
+        paths = (os.path.join(top, name) for top, *names in below for name in chain(*names))
+        return os.path.lexists(os.path.join(folder, VOLUME_TRASH)) or any(
+            is_ignored(path, self._settings) for path in chain([folder], paths)
+        )
 
     def hidden_roots(self) -> list[Problem]:
         """In a sandbox, a temp root that is not there may just be out of sight.

@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import absolute, describe_folder, entries
+from dsh_gc.base.filesystem import absolute, describe, describe_folder, entries, is_users_own
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.sessions import is_log_name, session_folder
+from dsh_gc.dsh.spill import temp_folder
 from dsh_gc.model.journal import VOLUME_TRASH, home_trash
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.places import Places
@@ -19,6 +20,7 @@ from dsh_gc.scan.journals import run_names
 from dsh_gc.scan.roots import make_session
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.trash import readable
+from dsh_gc.scan.volumes import trash_in
 from dsh_gc.scan.walk import is_ignored, list_folders
 
 
@@ -35,7 +37,9 @@ def add_strays(
             return []
 
     known = {run.journal.run for run in trash.runs}
-    own = _trashes(places)
+    own, temp_trash = _trashes(places), trash_in(os.path.realpath(temp_folder()))
+    if os.path.isdir(temp_trash) and is_users_own(temp_trash):
+        own.add(temp_trash)
     all_trashes = own.union(*map(_trashes, places.neighbours))
     sessions, strays = list(trash.sessions), []
     for folder in sorted(all_trashes):
@@ -43,11 +47,13 @@ def add_strays(
             if not (items := listed(run.path)):
                 continue
             found = list(_sessions(items, run.name, settings.home, scanner))
-            sessions += found
+            sessions += [*(_with_spill(one, items, scanner) for one in found[:1]), *found[1:]]
             if folder in own and not any(run.name in run_names(one) for one in places.other_homes):
                 with suppress(OSError):
                     homed = [(one, _place(one, places)) for one in found]
-                    strays.append(Stray(run.name, describe_folder(run.path), homed))
+                    strays.append(
+                        Stray(run.name, describe_folder(run.path), homed, folder == temp_trash)
+                    )
                     problems.append(
                         Problem(Cause.WARNING, run.path, Message(Code.TRASH_WITHOUT_JOURNAL))
                     )
@@ -74,6 +80,16 @@ def _sessions(
         if is_session and (files := list_folders([item.path], home).roots):
             findings = readable(scanner.scan(files))
             yield make_session(item.path, files, findings, listed=False, run=run)
+
+
+def _with_spill(session: Session, items: Sequence[os.DirEntry[str]], scanner: Scanner) -> Session:
+    """Any loose file of the run may be spill, with the only reference to an image."""
+    files = []
+    for item in (item for item in items if item.is_file(follow_symlinks=False)):
+        with suppress(OSError):
+            files.append(describe(item.path))
+    findings = readable(scanner.scan(files, spills=True)).values()
+    return replace(session, files=(*session.files, *files), findings=(*session.findings, *findings))
 
 
 def _names(folder: str) -> list[str]:

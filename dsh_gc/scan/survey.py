@@ -14,6 +14,7 @@ from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.known import known_bins
+from dsh_gc.dsh.places import unshared
 from dsh_gc.dsh.runtimes import unused_runtimes
 from dsh_gc.dsh.sessions import is_log_name
 from dsh_gc.dsh.store import list_store
@@ -99,7 +100,7 @@ def take_survey(
     finder = SpillFinder(settings, places, roots)
     spills = finder.find(listing, trash.stored, scanner)
     trash = _with_spill_read(trash, finder)
-    temp_folders = list(finder.unclaimed_folders(spills))
+    unclaimed = list(finder.unclaimed_folders(spills, listing))
     pids = {spill.pid for spill in spills if isinstance(spill, ShellOutput)}
     holders: list[Holder] = [*roots, *spills, *(n for n in trash.stored if isinstance(n, Spill))]
     scanner.save({path for holder in holders for path in _paths(holder)})
@@ -133,8 +134,8 @@ def take_survey(
         trash=trash,
         problems=list(dict.fromkeys(problems)),
         leftovers=list(_leftovers(settings, places, host, nowhere)),
-        temp_folders=temp_folders,
-        activity=host.activity(pids) if pids or temp_folders else Activity(),
+        unclaimed=unclaimed,
+        activity=host.activity(pids) if pids or unclaimed else Activity(),
         offloaded=offloads_of_lost_images(sessions, store),
         other_names=[*listing.folders, *listing.long_names],
     )
@@ -159,7 +160,7 @@ def _with_spill_read(trash: Trash, finder: SpillFinder) -> Trash:
 def _leftovers(
     settings: Settings, places: Places, host: Host, nowhere: Container[str]
 ) -> Iterator[Leftover]:
-    for files in host.cache_records(places, nowhere).values():
+    for files in host.cache_records(unshared(places), nowhere).values():
         wanted = (file for file in files if not is_ignored(file.path, settings))
         yield from (Leftover(CACHE_RECORD, file) for file in wanted)
     for folder in unused_runtimes(places.home):

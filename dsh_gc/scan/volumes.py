@@ -10,6 +10,7 @@ from functools import cache
 import psutil
 
 from dsh_gc.base.codes import Code
+from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside, parent
 from dsh_gc.base.problems import Cause, Problem
@@ -61,15 +62,15 @@ class Trashes:
             if above == top or self._volume(above) != volume or not os.access(above, os.W_OK):
                 break
             top, depth = above, depth - 1
-        return _trash_in(top)
+        return trash_in(top)
 
 
-def _trash_in(folder: str) -> str:
+def trash_in(folder: str) -> str:
     """In a folder that all users share, such as the temp folder, each has their own."""
     trash = os.path.join(folder, VOLUME_TRASH)
     if sys.platform != "win32" and os.stat(_existing(folder)).st_mode & stat.S_ISVTX:
         trash += f"-{os.geteuid()}"
-    return trash
+    return absolute(trash)
 
 
 def _existing(path: str) -> str:

@@ -31,6 +31,7 @@ _NOT_LOGS = re.compile(
 class Listing:
     roots: list[File] = field(default_factory=list)
     spills: list[File] = field(default_factory=list)
+    starts: list[str] = field(default_factory=list)  # where each walk began
     links: set[str] = field(default_factory=set)  # those that were followed
     problems: list[Problem] = field(default_factory=list)
     folders: dict[str, int] = field(default_factory=dict)  # with their times, before listing
@@ -77,7 +78,7 @@ def list_roots(settings: Settings, places: Places, bins: Iterable[str]) -> Listi
     put_off = walker.exclude(walker.homes)
     for one in homes:
         databases = (place.path for place in one.tag_storages if place.is_database)
-        for path in (*one.session_roots, *one.databases, *one.storages, *databases):
+        for path in (*one.session_roots, *one.databases, *one.storages, *databases, *one.branches):
             if walker.check_links_on_the_way(path) and os.path.lexists(path):
                 walker.walk(path, follow_links=True)
         for path in settings.roots if one is places else one.named_roots:
@@ -130,6 +131,7 @@ class _Walker:
     def walk(self, start: str, *, follow_links: bool) -> None:
         if is_ignored(start, self.settings):
             return
+        self.listing.starts.append(start)
         if os.path.isdir(start):
             self._queue.append(_Visit(start, follow_links))
         else:

@@ -8,8 +8,20 @@ import tracemalloc
 import pytest
 
 import dsh_gc
-from dsh_gc.sample.builder import write
-from tests.support import NOW, ask, codes, holding, next_tick, run, snapshot, stored, sweep, swept
+from dsh_gc.sample.builder import HomeBuilder, write
+from tests.support import (
+    NOW,
+    ask,
+    codes,
+    holding,
+    next_tick,
+    patch,
+    run,
+    snapshot,
+    stored,
+    sweep,
+    swept,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -124,3 +136,13 @@ def test_the_previous_runtime_stays_while_it_is_the_only_copy(home, primary):
             pytest.skip("needs symlinks")
         path.symlink_to(previous)
     assert swept(home) == set()
+
+
+def test_records_in_storages_outside_the_home_may_be_another_homes(home, tmp_path):
+    other = HomeBuilder(tmp_path / "other", seed=1)
+    record = other.session("Theirs").record
+    patch(
+        home, json.dumps([{"id": "storage-json", "config": {"root": str(other.path / "storages")}}])
+    )
+    sweep(home)
+    assert record.exists()

@@ -1,6 +1,7 @@
 """Shell output, and the temp folders that no home claims."""
 
 import os
+import shutil
 import sys
 from dataclasses import replace
 
@@ -8,7 +9,19 @@ import pytest
 
 import dsh_gc
 from dsh_gc.sample.builder import HomeBuilder, write
-from tests.support import NOW, At, ask, codes, files, posix_only, run, running, snapshot, sweep
+from tests.support import (
+    NOW,
+    At,
+    ask,
+    codes,
+    files,
+    holding,
+    posix_only,
+    run,
+    running,
+    snapshot,
+    sweep,
+)
 
 pytestmark = pytest.mark.usefixtures("no_dsh")
 
@@ -188,3 +201,72 @@ def test_on_another_volume_the_trash_is_not_in_the_folders_that_go(
     assert [path.name for path in other_volume.iterdir()] == [f".dsh-gc-trash-{os.geteuid()}"]
     run(home, "undo")
     assert list(files(other_volume).values()) == [output]
+
+
+@pytest.mark.parametrize("reason", ["ignored", "a root", "named through a link", "oddly named"])
+def test_a_folder_does_not_go_whole_with_something_that_must_stay(home, session, temp, reason):
+    spill, flags = session.spill(root=temp / "dsh-spill-Ab12Cd"), []
+    if reason == "named through a link":
+        if os.name == "nt":
+            pytest.skip("needs symlinks")
+        (home.path / "tmp").symlink_to(temp)
+    if reason in ("named through a link", "oddly named"):
+        session.fork("Fork")
+    if reason != "named through a link":
+        spill = spill.rename(spill.with_name("notes.txt"))
+        flags = {"ignored": ["--ignore", "notes.txt"], "a root": ["--root", spill]}.get(reason, [])
+    home.session("Stays"), session.delete()
+    sweep(home, "--all-temp", *flags)
+    assert spill.exists()
+
+
+def test_a_copy_of_a_home_leaves_what_the_original_names(home, session, temp, folder, tmp_path):
+    both = session.shell_output(folder)
+    copy = shutil.copytree(home.path, tmp_path / "copy")
+    session.shell_output(folder)
+    dead = home.shell_output(folder)
+    assert taken(copy, temp) == {dead}
+    assert "spill_not_ours" in codes(ask(copy, "purge", session.id, "--apply")["kept"])
+    assert both.exists()
+
+
+def test_a_dsh_that_shows_only_by_its_lease_on_another_home_keeps_its_folder(
+    home, session, folder, tmp_path
+):
+    write(tmp_path / "my-plugin/cordis.patch.yml", b"[]")  # no home, and so in nobody's way
+    with holding(HomeBuilder(tmp_path / "embedded", seed=1).session("Open")):
+        folder.mkdir()
+        sweep(home, "--all-temp")
+        assert folder.exists()
+    sweep(home, "--all-temp")
+    assert not folder.exists()
+
+
+def test_output_comes_back_after_the_home_has_moved_to_another_volume(
+    home, session, folder, other_volume
+):
+    output = session.shell_output(folder, b"the output")
+    run(home, "purge", session.id, "--apply")
+    run(shutil.move(home.path, other_volume), "undo")
+    assert [(path, path.read_bytes()) for path in files(folder).values()] == [
+        (output, b"the output")
+    ]
+
+
+def test_a_trash_in_the_temp_folder_is_not_forgotten(
+    home, session, other_volume, temp, monkeypatch, wait
+):
+    other_volume.chmod(0o1777)
+    home.shell_output(other_volume / "dsh-subprocess-Ab12Cd")
+    monkeypatch.setenv("TMPDIR", str(other_volume))
+    name = sweep(home, "--all-temp")["run"]
+    (trash,) = other_volume.iterdir()
+    hidden = trash.rename(other_volume / "hidden")
+    wait(days=8)
+    with monkeypatch.context() as sandbox:
+        sandbox.setenv("DSH_SHELL", "1"), sandbox.setenv("DSH_HOME", str(home.path))
+        assert sweep(home)["expired_runs"] == []
+    assert sweep(home)["expired_runs"] == [name]
+    hidden.rename(trash)
+    assert [one["run"] for one in ask(home, "trash", "list")["without_journal"]] == [name]
+    run(home, "undo")

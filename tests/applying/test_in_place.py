@@ -1,5 +1,6 @@
 """Deleting without a journal, stopped or failed at every change that it makes."""
 
+import errno
 import os
 
 import pytest
@@ -15,7 +16,7 @@ from tests.applying.test_crashes import (
     sweep,
 )
 from tests.faults import FAULTS, at_every_step
-from tests.support import At
+from tests.support import At, stored
 
 pytestmark = pytest.mark.usefixtures("brisk")
 
@@ -76,3 +77,19 @@ def test_the_last_conversation_goes_with_its_attachments(home):
     request = dsh_gc.Purge(ids=[home.session("Only", image).id])
     assert dsh_gc.apply(home.path, FOR_GOOD, purge=request).is_complete
     assert not image.path.exists()
+
+
+def test_no_storage_is_edited_once_dsh_has_started(home, registered, monkeypatch):
+    def full(path, chunks):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def start_dsh(seconds):
+        monkeypatch.setattr(disk, "write_atomically", write_atomically)
+        monkeypatch.setenv("DSH_SHELL", "1"), monkeypatch.setenv("DSH_HOME", str(home.path))
+
+    write_atomically, before = disk.write_atomically, stored(home, "schedule")
+    monkeypatch.setattr(disk, "write_atomically", full)
+    monkeypatch.setattr("dsh_gc.applying.in_place.time.sleep", start_dsh)
+    receipt = dsh_gc.apply(home.path, FOR_GOOD, purge=dsh_gc.Purge(ids=[registered.id]))
+    assert {one.code for one in receipt.failures} == {"dsh_running", "entries_left"}
+    assert stored(home, "schedule") == before

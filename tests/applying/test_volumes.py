@@ -108,3 +108,15 @@ def test_what_cannot_work_is_in_the_preview_and_no_retry_is_advised(
     said = with_mounts(script, tmp_path).stdout
     assert code in codes(json.loads((tmp_path / "preview").read_bytes())["warnings"])
     assert "Not done" in said and "again" not in said
+
+
+def test_an_undo_that_has_no_room_for_its_entries_does_not_stop_a_purge(home, archived, tmp_path):
+    other = home.session("Large", home.image("large.png", padding=50_000))
+    script = f"""
+        "$@" purge --archived --apply --home home
+        fill; "$@" undo --home home || test $? = 5
+        "$@" purge {other.id} --keep 0 --apply --home home || test $? = 5
+        test ! -e {other.log}
+        "$@" undo --home home; grep -q {archived.id} home/storages/workspace.json
+    """
+    with_mounts(FULL + script, tmp_path)

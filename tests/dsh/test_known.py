@@ -110,3 +110,29 @@ def test_with_no_home_at_the_default_place_the_others_are_named(tmp_path):
     said = paste(["mark"], code=2).stderr
     assert all(str(path) in said for path in homes)
     assert "web shop" not in said
+
+
+def test_spill_in_a_neighbours_trash_holds_its_image(home, orphan, tmp_path):
+    other, image = HomeBuilder(tmp_path / "next door", seed=1), home.image("a.png")
+    share(other, home, "dshHome")
+    theirs, ours = other.session("Theirs"), home.session("Ours", image)
+    theirs.spill(f'[Image: "{image.path}"'.encode())
+    run(other, "purge", theirs.id, "--apply", "--trust-roots")
+    run(home, "purge", ours.id, "--apply", "--keep", "0")
+    assert image.path.exists()
+
+
+def test_a_neighbours_broken_config_stops_a_sweep_and_no_undo(home, orphan, tmp_path):
+    other = HomeBuilder(tmp_path / "next door", seed=1)
+    share(other, home, "dshHome")
+    sweep(home)
+    configure(other, "root = [")
+    run(home, "undo")
+    assert swept(home, code=3) == set()
+
+
+def test_only_a_sessions_folder_with_projects_in_it_is_the_old_sdks(home, orphan, tmp_path):
+    ours, unrelated = (home.session("Here", cwd=str(tmp_path / name)) for name in "ab")
+    home.session("Old", home.image("needed.png")).move(Path(ours.cwd, ".sessions/--p--/a"))
+    write(Path(unrelated.cwd, ".sessions/session.jsonl.zstd"), b"junk")
+    assert swept(home) == {orphan}

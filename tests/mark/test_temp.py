@@ -12,6 +12,7 @@ from dsh_gc.mark.verdicts import mark_survey
 from dsh_gc.model.host import Activity, Running
 from dsh_gc.model.mark import Verdict
 from dsh_gc.model.nodes import TEMP_FOLDER, Leftover, ShellOutput
+from dsh_gc.model.survey import TempFolder
 from tests.letters import HOUR, NOW, path, survey
 
 
@@ -25,13 +26,16 @@ def verdicts(pid_started=None, first_dsh=None, hidden=False, running=None, hours
         return age and NOW - age * HOUR
 
     output = ShellOutput(file(f"full{os.sep}output", 100), "key", (), False, 7)
-    folders = [Leftover(TEMP_FOLDER, file(name, hours)) for name in ("empty", "full")]
+    folders = [
+        TempFolder(Leftover(TEMP_FOLDER, file(name, hours)), inside)
+        for name, inside in (("empty", []), ("full", [output]))
+    ]
     activity = Activity({7: ago(pid_started)} if pid_started else {}, ago(first_dsh), hidden)
     marked = mark_survey(
         replace(
             survey(unused="A", all_temp=True, running=running),
             spills=[output],
-            temp_folders=folders,
+            unclaimed=folders,
             activity=activity,
         )
     )

@@ -1,6 +1,7 @@
 """Conversations that a database holds."""
 
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from hashlib import sha256
@@ -115,3 +116,18 @@ def test_the_old_backend_holds_a_conversation_too_unless_it_is_a_backup(home, pl
         database.execute("INSERT INTO sessions VALUES (?, 0)", [session.id])
     answer = ask(home, "purge", session.id, code=code)
     assert code or codes(answer["kept"]) == ["copy_of_session"]
+
+
+def test_a_backup_beside_the_database_shares_its_archives(home):
+    segments = Segments(home, home.path / "sessions")
+    shutil.copy(segments.path, f"{segments.path}.bak")
+    assert swept(home) == set()
+
+
+def test_a_plugins_statistics_do_not_hold_a_conversation(home):
+    session = home.session("Counted")
+    with closing(sqlite3.connect(home.path / "usage.db")) as database, database:
+        database.execute("CREATE TABLE events (session_id, cost)")
+        database.execute("CREATE TABLE sessions (id, tokens)")
+        database.execute("INSERT INTO sessions VALUES (?, 9)", [session.id])
+    assert codes(ask(home, "purge", session.id)["kept"]) == ["copy_of_session"]
