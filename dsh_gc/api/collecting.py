@@ -31,6 +31,7 @@ from dsh_gc.planning.purge import plan_purge
 from dsh_gc.planning.selection import select
 from dsh_gc.planning.sweep import plan_emptying, plan_sweep
 from dsh_gc.planning.written import obstacle
+from dsh_gc.scan.naming import files_naming
 from dsh_gc.scan.volumes import obstacles
 from dsh_gc.scan.written import inspect_written, paths_written_by
 
@@ -93,9 +94,10 @@ def _plan_purge(mark: Mark, purge: Purge, host: Host) -> Plan:
     records = host.cache_records(places)
     selection = select(mark, Lineage(mark), purge, records)
     sessions = members(selection.families)
-    entries = host.entries(places, {session.id for session in sessions})
+    ids = {session.id for session in sessions}
+    entries, naming = host.entries(places, ids), list(files_naming(ids, mark.survey))
     workspaces = _read_workspaces(mark.survey, sessions) if purge.written_files else Workspaces()
-    return plan_purge(mark, purge, selection, records, entries, workspaces)
+    return plan_purge(mark, purge, selection, records, entries, workspaces, naming)
 
 
 def _read_workspaces(survey: Survey, sessions: Sequence[Session]) -> Workspaces:

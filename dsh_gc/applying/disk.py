@@ -142,7 +142,11 @@ def write_atomically(path: str, chunks: Iterable[bytes]) -> None:
     staged = discard_staged(folder)
     mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else 0o600
     write_new(staged, chunks, mode)
-    _patiently(os.replace, staged, path)
+    try:
+        _patiently(os.replace, staged, path)
+    except OSError as error:
+        error.filename = path  # the user knows nothing of the staged one
+        raise
     sync_folder(folder)
 
 

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from threading import Event
 
 from dsh_gc.applying import disk
-from dsh_gc.applying.moves import ChangeGuard, entries_to_go, files_to_go, remove_entries
+from dsh_gc.applying.moves import ChangeGuard, count_removal, entries_to_go, files_to_go
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, RefusedError
 from dsh_gc.base.filesystem import entries
@@ -123,7 +123,8 @@ class InPlace:
         for path in sorted({entry.storage for entry in removed}):
             part = [entry for entry in removed if entry.storage == path]
             try:
-                remove_entries(part, self.host, self.receipt)
+                self.host.remove(part)
+                count_removal(part, self.receipt, are_kept=False)
             except OSError as error:
                 failures[path] = reason(error)
             except Error as error:

@@ -125,8 +125,6 @@ def entries_to_go(plan: Plan, receipt: Receipt) -> list[StorageEntry]:
     return [entry for entry in plan.entries if entry.session in gone or not plan.purged]
 
 
-def remove_entries(entries: Sequence[StorageEntry], host: Host, receipt: Receipt) -> None:
-    host.remove(entries)
-    for entry in entries:
-        if entry.size:
-            receipt.count_deletion(entry.size)
+def count_removal(entries: Sequence[StorageEntry], receipt: Receipt, *, are_kept: bool) -> None:
+    receipt.removed_entries += len(entries)
+    receipt.freed_bytes += sum(one.size - (one.held if are_kept else 0) for one in entries)

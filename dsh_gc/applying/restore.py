@@ -178,7 +178,9 @@ def _restore_entries(
 ) -> _Waiting:
     trashed, never_back = _session_ids(left), _session_ids(gone)
     wanted = [entry for entry in part.entries if entry.session not in never_back]
-    failures = host.restore([entry for entry in wanted if entry.session not in trashed])
+    due = [entry for entry in wanted if entry.session not in trashed]
+    failures = host.restore(due)
+    receipt.restored_entries += sum(entry.storage not in failures for entry in due)
     for path, why in failures.items():
         receipt.fail(path, why)
     return _Waiting(

@@ -19,11 +19,11 @@ from dsh_gc.applying.interrupt import deferred_interrupt
 from dsh_gc.applying.moves import (
     ChangeGuard,
     Move,
+    count_removal,
     entries_to_go,
     files_to_go,
     move_families,
     move_files,
-    remove_entries,
 )
 from dsh_gc.applying.restore import put_back, roll_back
 from dsh_gc.applying.trash import close_if_empty, expire, open_run, set_state
@@ -131,10 +131,10 @@ class _Steps:
         if finished and not survey.settings.keep and journal.run not in stuck:
             expire(finished, receipt, self.stop)
         trashed = in_trash(journal)
-        has_entries = finished and journal.entries and survey.settings.keep
+        entries = finished.entries if finished and survey.settings.keep else ()
         receipt.trashed_files = len(trashed)
-        receipt.trashed_bytes = sum(item.frees for item in trashed)
-        receipt.keep_until = journal.keep_until if trashed or has_entries else None
+        receipt.trashed_bytes = sum(item.frees for item in trashed) + sum(e.held for e in entries)
+        receipt.keep_until = journal.keep_until if trashed or entries else None
 
     def _move(self, moves: list[Move]) -> None:
         plan = self.plan
@@ -155,7 +155,8 @@ class _Steps:
     def _commit(self, journal: Journal) -> Journal | None:
         """Returns the journal, unless there is nothing to undo after all."""
         removed = entries_to_go(self.plan, self.receipt)
-        remove_entries(removed, self.host, self.receipt)
+        self.host.remove(removed)
+        count_removal(removed, self.receipt, are_kept=True)
         for folder in journal.folder_modes:
             disk.remove_if_empty(folder)
         is_closed = close_if_empty(replace(journal, entries=removed))

@@ -13,6 +13,7 @@ from dsh_gc.applying.moves import Move
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries, is_users_own
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import is_disk_full
 from dsh_gc.model.journal import VOLUME_TRASH, Journal, Moved, State, home_trash
 from dsh_gc.model.journal_format import encode
@@ -61,10 +62,13 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
     for folder in journal.folders:
         try:
             disk.make_folder(folder)
-        except OSError as error:  # otherwise each move into it fails, and is reported
+        except OSError as error:
             if is_disk_full(error):
                 close_if_empty(replace(journal, entries=(), appends=()))
                 raise
+            for item in (item for _, item in moves if parent(item.trashed) == folder):
+                receipt.fail(item.origin, error)
+            moves = [one for one in moves if parent(one.item.trashed) != folder]
     return journal, moves
 
 
@@ -127,5 +131,6 @@ def expire(journal: Journal, receipt: Receipt, stop: Event) -> None:
                 receipt.fail(entry.path, error)
         if close_if_empty(journal):
             receipt.expired_runs.append(journal.run)
+            receipt.freed_bytes += sum(entry.held for entry in journal.entries)
     except OSError as error:
         receipt.fail(journal.path, error)

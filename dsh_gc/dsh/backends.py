@@ -8,7 +8,6 @@ from collections.abc import Iterable
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.expressions import possible_paths
 from dsh_gc.dsh.patches import Row
@@ -26,15 +25,23 @@ def add_tag_storages(places: Places, rows: Iterable[Row]) -> None:
         domain = last.get("storage-domain")
         backend = _backend(domain, unit) if domain else "json"
         plugin, key = _BACKENDS.get(backend, ("", ""))
-        if row := last.get(plugin):
-            paths = possible_paths(row.setting(key), places.home)
-        else:
-            paths = [os.path.join(places.home, "storages")] if backend == "json" else None
-        if paths:
+        row = last.get(plugin)
+        paths = possible_paths(row.setting(key), places.home) if row else None
+        is_by_variable = row is not None and "process.env" in str(row.setting(key))
+        default = os.path.join(places.home, "storages")
+        if backend == "json" and (not row or (paths == [default] and not is_by_variable)):
+            if os.path.lexists(default):  # DSH makes it on the first write
+                _add(places, unit, [default], is_database=False)
+        elif paths and not (is_by_variable and backend == "json" and _lack_a_registry(paths)):
             _add(places, unit, paths, is_database=backend == "sqlite")
         elif culprit := row or domain:
             why = Message(Code.STORAGE_PLACE_UNKNOWN, unit=unit)
             places.tag_problems.append(tags_unreadable(culprit.patch, why))
+
+
+def _lack_a_registry(folders: Iterable[str]) -> bool:
+    """Then DSH may well have another value of the variable than we do."""
+    return not any(os.path.exists(os.path.join(folder, "workspace.json")) for folder in folders)
 
 
 def tags_unreadable(path: str, why: Message) -> Problem:
@@ -50,11 +57,8 @@ def _backend(domain: Row, unit: str) -> str:
 
 def _add(places: Places, unit: str, paths: list[str], is_database: bool) -> None:
     for path in paths:
-        # DSH makes its folder on the first write, but one outside the home may be unplugged.
-        is_unused = not (is_database or os.path.lexists(path)) and is_inside(path, places.home)
-        if os.path.exists(path):
-            file = path if is_database else os.path.join(path, f"{unit}.json")
-            if (place := StoragePlace(unit, file, is_database)) not in places.tag_storages:
-                places.tag_storages.append(place)
-        elif not is_unused:
+        file = path if is_database else os.path.join(path, f"{unit}.json")
+        if not os.path.exists(path):
             places.tag_problems.append(tags_unreadable(path, Message(Code.STORAGE_ABSENT)))
+        elif (place := StoragePlace(unit, file, is_database)) not in places.tag_storages:
+            places.tag_storages.append(place)

@@ -57,7 +57,7 @@ def _configured_places(home: str) -> Places:
     places.tag_problems += [tags_unreadable(one.path, one.message) for one in places.problems]
     for profile in profiles:
         rows = _with_names([row for path in profile for row in read[path]])
-        has_database = any(_database_roots(row, home) for row in rows)
+        has_database = any(_segment_database(row, home) for row in rows)
         for row in rows:
             _add_row(places, row, has_database)
         add_tag_storages(places, rows)
@@ -97,7 +97,9 @@ def _add_row(places: Places, row: Row, has_database: bool) -> None:
             doubt(Message(Code.STOCK_BACKEND_OFF))
     elif re.search("session-?persistence", f"{row.id} {row.name}") and row.disabled is not True:
         places.databases += (*paths("path"), *paths("root"))
-        if not _database_roots(row, places.home):
+        if database := _segment_database(row, places.home):
+            places.problems.extend(_lost_database(database))
+        else:
             doubt(Message(Code.OTHER_BACKEND, name=row.name or row.id))
     elif row.is_plugin("attachment-local"):
         places.store_homes += paths("dshHome", Message(Code.THE_STORE))
@@ -107,12 +109,19 @@ def _add_row(places: Places, row: Row, has_database: bool) -> None:
         places.storages += paths("root")
 
 
-def _database_roots(row: Row, home: str) -> list[str]:
+def _segment_database(row: Row, home: str) -> str | None:
     """Where this row has the one database backend whose layout we know."""
-    if row.name != _SQLITE_BACKEND or row.disabled:
-        return []
-    roots = possible_paths(row.setting("root"), home) or []
-    return [root for root in roots if os.path.isfile(os.path.join(root, *SEGMENT_DATABASE))]
+    is_known = row.name == _SQLITE_BACKEND and not row.disabled
+    roots = possible_paths(row.setting("root"), home) if is_known else None
+    return os.path.join(roots[0], *SEGMENT_DATABASE) if roots else None
+
+
+def _lost_database(path: str) -> Iterator[Problem]:
+    """DSH makes it, with its tables, when it starts."""
+    if not os.path.isfile(path):
+        yield Problem(Cause.UNREADABLE, path, Message(Code.SESSION_ROOT_ABSENT))
+    elif not os.path.getsize(path):
+        yield Problem(Cause.DAMAGED, path, Message(Code.MISNAMED))
 
 
 def _distinct(paths: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from itertools import takewhile
 from dsh_gc.base.files import total_size
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.dead import dead_entries
+from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.families import Lineage, freed_by
 from dsh_gc.mark.holds import holds_on
 from dsh_gc.model.answers import Summary
@@ -31,6 +32,7 @@ def summarise(mark: Mark, host: Host) -> Summary:
         conversations=conversations,
         subagents=len(lineage.copies) - conversations,
         elsewhere=sum(not session.listed for session in survey.sessions),
+        in_databases=len(held_by_databases(survey)),
         mentioners=_mentioners(mark),
         steps=largest_first(ways_to_free(mark, lineage, host)),
         trash=Tally(len(held), sum(item.frees for item in held)),

@@ -4,6 +4,7 @@ from dsh_gc.dsh.host import Host
 from dsh_gc.explain.advice import largest_first, ways_to_free
 from dsh_gc.explain.retained import rank_conversations, rank_projects
 from dsh_gc.explain.space import measure_space
+from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.families import Lineage
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.usage import Action, Ranking, Step, Usage
@@ -17,7 +18,9 @@ def account(mark: Mark, by_project: bool, host: Host) -> Usage:
         ranking = rank_projects(mark, records)
     else:
         ranking = rank_conversations(mark, records)
-        steps += (Step(Action.LARGEST, one.retained, [one.family.head]) for one in ranking[:1])
+        held = held_by_databases(mark.survey)
+        purgeable = [one for one in ranking if one.family.ids.isdisjoint(held)]
+        steps += (Step(Action.LARGEST, one.retained, [one.family.head]) for one in purgeable[:1])
     return Usage(
         mark, measure_space(mark), ranking, len(lineage.all_families), largest_first(steps)
     )

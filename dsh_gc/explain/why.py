@@ -10,11 +10,12 @@ from dsh_gc.base.filesystem import absolute, content_digest
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.names import fold
+from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.families import Lineage, freed_by, release
 from dsh_gc.mark.graph import reach
 from dsh_gc.mark.holds import holds_on
 from dsh_gc.model.answers import Answer, FileAnswer, Hold, Holding, SessionAnswer
-from dsh_gc.model.families import Family
+from dsh_gc.model.families import Family, members
 from dsh_gc.model.graph import Edge
 from dsh_gc.model.host import CacheRecords
 from dsh_gc.model.ids import SHORTEST, match_sessions
@@ -33,9 +34,10 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
     sessions: dict[str, list[Session]] = {}
     for session in (*survey.sessions, *survey.trash.sessions):
         sessions.setdefault(session.id, []).append(session)
+    held = held_by_databases(survey)
     is_local = os.path.isfile(query)
     files = finder.at_path(query) or (finder.by_content(query) if is_local else [])
-    ids = [] if is_local else match_sessions(query, sessions)
+    ids = [] if is_local else match_sessions(query, [*sessions, *held])
     only_by_name = is_local and not files
     if not files:
         files = finder.by_name(os.path.basename(query)) if is_local else finder.by_text(query)
@@ -44,7 +46,9 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
     if len(files) + len(ids) > _MOST_MATCHES:
         raise UsageError(Message(Code.TOO_MANY_MATCHES, query=query, count=len(files) + len(ids)))
     families = [lineage.families([id])[0] for id in ids if id in lineage.copies]
-    families += [_unlisted(mark, one) for id in ids for one in sessions[id] if not one.listed]
+    families += [
+        _unlisted(mark, one) for id in ids for one in sessions.get(id, ()) if not one.listed
+    ]
     records = host.cache_records(survey.places) if families else {}
     return Answer(
         mark,
@@ -52,6 +56,7 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
         [finder.answer(subject) for subject in files],
         [_session_answer(mark, family, records) for family in families],
         {session: family.head for family in lineage.all_families for session in family.sessions},
+        {id: held[id] for id in (*ids, *(s.id for s in members(families))) if id in held},
         only_by_name,
     )
 

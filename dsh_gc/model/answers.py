@@ -1,6 +1,6 @@
 """The answers of `mark`, `why`, `check` and `graph`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -21,6 +21,7 @@ class Summary(NamedTuple):
     conversations: int
     subagents: int
     elsewhere: int  # sessions in bins and backups
+    in_databases: int
     mentioners: list[tuple[Root, Tally]]  # the roots whose mentions alone hold the most
     steps: list[Step]
     trash: Tally
@@ -61,6 +62,7 @@ class Answer:
     files: Sequence[FileAnswer]
     sessions: Sequence[SessionAnswer]
     conversations: dict[Session, Session]  # the head of each listed session's family
+    databases: Mapping[str, str]  # the one that holds each of those sessions, or a subagent of it
     only_by_name: bool = False  # a local file's bytes are not in the home, but its name is
 
 

@@ -44,6 +44,11 @@ class StorageEntry(NamedTuple):
     size: int = 0
 
     @property
+    def held(self) -> int:
+        """How much of its size the journal takes, until the run expires."""
+        return min(len(self.packed), self.size)
+
+    @property
     def content(self) -> str:
         """All but its position, which shifts as other sessions come and go."""
         value = blake3(self.packed.encode()).hexdigest() if self.packed else self.value

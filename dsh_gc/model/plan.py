@@ -118,10 +118,9 @@ class Plan:
     @property
     def expiring_bytes(self) -> int:
         """What is referenced again goes back instead."""
-        wanted = {trashed.item.trashed for trashed in self.mark.wanted_back}
-        return sum(
-            one.frees for run in self.expiring for one in run.items if one.trashed not in wanted
-        )
+        runs = {run.journal.run for run in self.expiring}
+        wanted = (item for journal, item in self.mark.wanted_back if journal.run in runs)
+        return sum(run.bytes for run in self.expiring) - sum(item.frees for item in wanted)
 
     @property
     def is_empty(self) -> bool:

@@ -58,6 +58,8 @@ class Receipt:
     purged_sessions: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)  # the files that it created or appended to
     restored_sessions: int = 0
+    removed_entries: int = 0  # from DSH's storages
+    restored_entries: int = 0
     undone_runs: list[str] = field(default_factory=list)
     unfinished_runs: list[str] = field(default_factory=list)  # still to be undone, in part
     expired_runs: list[str] = field(default_factory=list)

@@ -71,6 +71,7 @@ class Survey:
     activity: Activity = Activity()  # noqa: RUF009
     offloaded: Mapping[Session, Container[str]] = field(default_factory=dict)  # of lost images
     other_names: Sequence[str] = ()  # of folders, and of files that are not read
+    plugin_states: Sequence[str] = ()  # inside their packages, where only logs are roots
 
     def is_own(self, path: str) -> bool:
         """Whether this is in the home, or where its configuration or the user says to look."""

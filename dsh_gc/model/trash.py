@@ -23,7 +23,8 @@ class TrashedRun(NamedTuple):
 
     @property
     def bytes(self) -> int:
-        return sum(item.frees for item in self.items)
+        held = sum(entry.held for entry in self.journal.entries)
+        return held + sum(item.frees for item in self.items)
 
 
 class Stray(NamedTuple):

@@ -41,6 +41,7 @@ def plan_purge(
     records: CacheRecords,
     entries: SessionEntries,
     workspaces: Workspaces,
+    naming: Sequence[str] = (),
 ) -> Plan:
     sessions = members(selection.families)
     released = release(mark, sessions)
@@ -64,7 +65,7 @@ def plan_purge(
         folders=emptied_folders(going),
         survivors=[
             *copies,
-            *surviving_names(mark, sessions, copies, entries.entries),
+            *surviving_names(mark, sessions, copies, entries.entries, naming),
             *surviving_files(mark, purge, sessions, released),
         ],
         skipped=[

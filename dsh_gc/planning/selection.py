@@ -1,14 +1,13 @@
 """Which conversations a purge is about."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import is_inside, relative
 from dsh_gc.base.problems import Problem
+from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.families import Lineage, freed_by, orphaned
 from dsh_gc.model import margins
 from dsh_gc.model.families import Family
@@ -17,8 +16,6 @@ from dsh_gc.model.ids import match_sessions
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.plan import Skipped
 from dsh_gc.model.settings import Purge
-
-_BACKUP = re.compile(r"backup|\bbak\b|trash|recycle|archive|snapshot|备份", re.IGNORECASE)
 
 
 class Selection(NamedTuple):
@@ -31,7 +28,7 @@ class Selection(NamedTuple):
 
 def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) -> Selection:
     survey = mark.survey
-    databases = _databases(mark)
+    databases = held_by_databases(survey)
     named, already_purged = _resolve(mark, lineage, purge.ids, databases)
     families = lineage.families(named) if purge.ids else lineage.all_families
     orphans = set(orphaned(mark, families))
@@ -47,11 +44,11 @@ def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) ->
     if purge.larger_than is not None:
         families = [f for f in families if freed_by(mark, f.sessions, records) > purge.larger_than]
     reasons = {
-        family: _held_by_database(family.ids, databases) or _protection(mark, family, named)
+        family: _database_of(family.ids, databases) or _protection(mark, family, named)
         for family in families
     }
     for family in families:
-        if purge.ids and (why := _held_by_database(family.ids, databases)):
+        if purge.ids and (why := _database_of(family.ids, databases)):
             raise UsageError(Message(Code.SESSION_IN_DATABASE, id=family.head.id, why=why))
     needs_tags = purge.archived or any(family.ids - named for family in families)
     return Selection(
@@ -63,22 +60,7 @@ def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) ->
     )
 
 
-def _databases(mark: Mark) -> dict[str, str]:
-    """The database that holds each session. A log with the same id is then a frozen copy."""
-    survey = mark.survey
-    held: dict[str, str] = {}
-    in_use = (*survey.places.session_roots, *survey.places.databases)
-    for root in survey.others:
-        found = root.findings[0]
-        ids = found.session_ids if root.path in survey.places.databases else found.conversations
-        if ids and survey.is_own(root.path):
-            is_backup = _BACKUP.search(relative(root.path, survey.settings.home))
-            if not is_backup or any(is_inside(root.path, place) for place in in_use):
-                held |= dict.fromkeys(ids, root.path)
-    return held
-
-
-def _held_by_database(ids: Iterable[str], databases: Mapping[str, str]) -> Message | None:
+def _database_of(ids: Iterable[str], databases: Mapping[str, str]) -> Message | None:
     paths = [databases[id] for id in ids if id in databases]
     return Message(Code.HELD_BY_DATABASE, path=min(paths)) if paths else None
 
@@ -101,7 +83,7 @@ def _resolve(
                 Message(Code.AMBIGUOUS_SESSION, id=text, count=len(matches), some=some)
             )
         id = matches[0]
-        if why := _held_by_database([id], databases):
+        if why := _database_of([id], databases):
             raise UsageError(Message(Code.SESSION_IN_DATABASE, id=id, why=why))
         if id in lineage.copies:
             named.add(id)

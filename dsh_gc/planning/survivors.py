@@ -39,8 +39,12 @@ def surviving_names(
     sessions: Sequence[Session],
     copies: Sequence[Survivor],
     entries: Sequence[StorageEntry],
+    naming: Sequence[str],
 ) -> Iterator[Survivor]:
-    """What else is named after the sessions or has their ids: a plugin's snapshots, an index."""
+    """What else is named after the sessions or has their ids: a plugin's snapshots, an index.
+
+    `naming` are the files with those ids that are no roots.
+    """
     survey, ids = mark.survey, {session.id for session in sessions}
     if not ids:
         return
@@ -62,6 +66,12 @@ def surviving_names(
             yield Survivor(path, Message(Code.NAMED_AFTER_SESSION))
 
     wanted = {uuid.replace("-", "") for uuid in uuids}
+    tags = survey.tags
+    if not ids.isdisjoint(tags.pinned | tags.archived | tags.scheduled):
+        for path in {place.path for place in survey.places.tag_storages if place.is_database}:
+            told.add(path)
+            yield Survivor(path, Message(Code.ENTRIES_IN_DATABASE))
+    yield from (Survivor(path, Message(Code.NAMES_SESSION)) for path in filter(is_new, naming))
     for root in survey.others:
         found = root.findings[0]
         has_uuid = not wanted.isdisjoint(found.uuids.hex(" ", 16).split())

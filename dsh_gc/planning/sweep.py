@@ -11,6 +11,7 @@ from dsh_gc.model.journal import State
 from dsh_gc.model.mark import Mark, Verdict
 from dsh_gc.model.nodes import Staging, Variant
 from dsh_gc.model.plan import Plan
+from dsh_gc.model.trash import TrashedRun
 from dsh_gc.planning.removals import due, emptied_folders, ended_folders, removals
 
 _DERIVED = (Variant.kind, Staging.kind)
@@ -47,5 +48,10 @@ def plan_emptying(mark: Mark) -> Plan:
         mark=mark,
         refusals=mark.refusals,
         warnings=mark.warnings,
-        expiring=[run for run in mark.survey.trash.runs if run.journal.state != State.OPEN],
+        expiring=[run for run in mark.survey.trash.runs if not _is_spared(run)],
     )
+
+
+def _is_spared(run: TrashedRun) -> bool:
+    """A stuck run with no file frees nothing, and may have a live conversation's only task."""
+    return run.journal.state == State.OPEN or (run.journal.is_stuck and not run.items)

@@ -40,7 +40,7 @@ _STATES = {
 
 def why_lines(answer: Answer, display: Display) -> Lines:
     query = display.text(answer.query)
-    if not (answer.files or answer.sessions):
+    if not (answer.files or answer.sessions or answer.databases):
         return [
             f"Nothing in {display.home_name} or its trash has the content or the name of {query}.",
             "DSH may resize an image before it stores it. If it was pasted without a name,",
@@ -49,7 +49,11 @@ def why_lines(answer: Answer, display: Display) -> Lines:
     note = f"No attachment has the content of {query} (DSH may resize images). By its name:"
     blocks = [_file_lines(one, answer, display) for one in answer.files]
     blocks += [_session_lines(one, answer, display) for one in answer.sessions]
-    return paragraphs([note] * answer.only_by_name, *blocks)
+    held = [
+        f"Session {display.text(id)} cannot be purged: the database {display.place(path)} has it."
+        for id, path in answer.databases.items()
+    ]
+    return paragraphs([note] * answer.only_by_name, *blocks, display.some(held))
 
 
 def _file_lines(file: FileAnswer, answer: Answer, display: Display) -> Lines:
@@ -121,7 +125,7 @@ def _session_lines(session: SessionAnswer, answer: Answer, display: Display) -> 
         display.holder(head),
         ", ".join([*about, count(family.subagents, "subagent")]),
         *(display.some(table(rows, right=(2,)), 15) or ["  It holds no attachments and no spill."]),
-        *_session_step(session, display),
+        *(_session_step(session, display) if family.ids.isdisjoint(answer.databases) else ()),
     ]
 
 
@@ -145,6 +149,7 @@ def _session_step(session: SessionAnswer, display: Display) -> Lines:
 def why_json(answer: Answer) -> Json:
     names = FileNames(answer.mark)
     return data.scanned(answer.mark) | {
+        "in_databases": [{"id": id, "path": plain(path)} for id, path in answer.databases.items()],
         "matched_only_by_name": answer.only_by_name and bool(answer.files),
         "files": [
             {

@@ -23,6 +23,7 @@ WIDTH = 80
 _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_ENDS_IN_A_COMMAND = re.compile(r"dsh-gc (check|sweep|trash list|usage)\Z")
 _KINDS = {
     "image": "image",
     "file": "file",
@@ -73,7 +74,11 @@ class Display:
         return _cut(text, width) if width else text
 
     def sentence(self, message: Message) -> str:
-        return self.text(sentence(message))
+        """One that ends in a command gets this home."""
+        text = self.text(sentence(message))
+        if self.home_flags and _ENDS_IN_A_COMMAND.search(text):
+            return f"{text} {self.words(*self.home_flags)}"
+        return text
 
     def place(self, path: str) -> str:
         return self.text(relative(path, self.home)) if path != self.home else self.home_name

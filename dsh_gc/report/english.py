@@ -117,7 +117,7 @@ SENTENCES = {
     Code.NO_LOGS: "has attachments but no session log, so the logs may be somewhere else",
     Code.DUPLICATE_SESSION: "has the same id as {other:path}, which breaks DSH's list",
     Code.ATTACHMENTS_MISSING: (
-        "is missing attachments that conversations need ({count:,}): see dsh-gc check"
+        "is missing attachments that conversations need ({count:,}). See: dsh-gc check"
     ),
     Code.PATCH_NOT_A_LIST: "it is not a list",
     Code.PATCH_NOT_YAML: "{text}",
@@ -170,6 +170,11 @@ SENTENCES = {
         "is on a disk that may be too full for a journal. To delete for good, which needs no "
         "room, quit DSH and add --keep 0"
     ),
+    Code.STORAGE_IS_MOUNTED: (
+        "is a mount point, so it cannot be edited and this run would be put back. Mount its "
+        "folder instead"
+    ),
+    Code.NO_ROOM_TO_EDIT: "can be edited only once the disk has room for a new copy of it",
     Code.READ_ONLY: "is read-only, so nothing in it can be removed or written",
     Code.EMPTY_LOG: "is an empty log",
     Code.TRAILING_ZEROS: "has only zero bytes from byte {offset} on",
@@ -242,6 +247,10 @@ SENTENCES = {
     Code.PARENT_OF_SESSION: "is the parent, and has the part that the two share",
     Code.NAMED_AFTER_SESSION: "is named after a purged session, and may have its text",
     Code.NAMES_SESSION: "has the id of a purged session, and may have its text",
+    Code.ENTRIES_IN_DATABASE: (
+        "keeps a purged session's pin, archive mark or scheduled task, since dsh-gc edits no "
+        "database. Delete any such task in DSH"
+    ),
     Code.HELD_BY_OTHERS: "is held by",
     Code.SPILL_NOT_OURS: "may belong to another home",
     Code.LOGS_ONLY: "stays until a sweep, because of --logs-only",
@@ -257,7 +266,7 @@ SENTENCES = {
         "{why}; without a journal, nothing was moved. Deleting for good, with --keep 0, needs no "
         "room"
     ),
-    Code.ENTRIES_LEFT: "still lists what was deleted, which DSH tolerates: {why}",
+    Code.ENTRIES_LEFT: "keeps its entries of sessions that are gone, as DSH allows: {why}",
     Code.NO_PLACE_FOR_TRASH: (
         "cannot be moved: it is a mount point, or its volume has no place for a trash"
     ),

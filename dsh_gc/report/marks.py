@@ -42,6 +42,8 @@ def mark_lines(summary: Summary, display: Display) -> Lines:
     found = [count(summary.conversations, "conversation"), count(summary.subagents, "subagent")]
     if summary.elsewhere:
         found.append(f"{summary.elsewhere:,} in bins or backups")
+    if summary.in_databases:
+        found.append(f"{summary.in_databases:,} in a database")
     found.append("some references may be out of sight" if mark.refusals else _how_read(mark))
     notes = [
         *running_lines(mark, display),
@@ -65,7 +67,7 @@ def _verdict_lines(summary: Summary, display: Display) -> Lines:
     mark = summary.mark
     notes = {
         Verdict.HELD_BY_TRASH: "until the purged sessions leave it",
-        Verdict.FOREIGN: "output that another home may need",
+        Verdict.FOREIGN: "spill and shell output that it does not claim",
         Verdict.YOUNG: young_until(mark),
         Verdict.GARBAGE: "not certain" if mark.refusals else "",
     }
@@ -140,7 +142,7 @@ def young_lines(mark: Mark, display: Display) -> Lines:
     if not (note := _young_note(mark)):
         return []
     condition = "DSH has quit" if mark.survey.running else "no upload is waiting to be sent"
-    command = display.command("sweep", "--grace", "0")
+    command = display.again("--grace", "0")
     return [*note, *offered(f"If {condition}, you need not wait", command)]
 
 
@@ -158,6 +160,7 @@ def mark_json(summary: Summary) -> Json:
         "conversations": summary.conversations,
         "subagents": summary.subagents,
         "sessions_in_bins": summary.elsewhere,
+        "sessions_in_databases": summary.in_databases,
         **{verdict.value: tally._asdict() for verdict, tally in mark.tallies.items()},
         "too_young_until": rfc3339(mark.young_until),
         "trash": summary.trash._asdict(),

@@ -28,6 +28,8 @@ def sweep_lines(plan: Plan, display: Display) -> Lines:
     headline = f"a sweep would free {format_size(plan.frees + plan.expiring_bytes)}"
     files = [f"  {display.place(path)}" for path in plan.paths] if display.verbose else []
     notes = [*missing_lines(mark, display), *running_lines(mark, display)]
+    if not mark.survey.settings.keep and len(plan.expiring) < len(mark.survey.trash.runs):
+        notes.append(f"Earlier runs are still in the trash: {display.command('trash empty')}")
     if mark.verdicts[Verdict.YOUNG]:
         young = mark.tallies[Verdict.YOUNG]
         size = format_size(young.bytes)
@@ -166,7 +168,7 @@ def plan_json(plan: Plan) -> Json:
         "to_trash": [_removal(removal) for removal in plan.moves],
         "to_delete": [_removal(removal) for removal in plan.deletions],
         "to_expire": [run_json(one, mark.survey.trash) for one in plan.expiring],
-        "storage_entries": len(plan.entries),
+        "entries_to_remove": len(plan.entries),
         "to_put_back": [plain(trashed.item.origin) for trashed in mark.wanted_back],
     }
     if plan.command == Command.SWEEP:

@@ -65,4 +65,6 @@ def _by_cause(refusals: Sequence[Problem], display: Display) -> Lines:
 
 
 def _line(problem: Problem, display: Display) -> str:
-    return f"{display.place(problem.path)} {display.sentence(problem.message)}."
+    text = display.sentence(problem.message)
+    stop = "" if ": dsh-gc " in text else "."  # which would be pasted with the command
+    return f"{display.place(problem.path)} {text}{stop}"

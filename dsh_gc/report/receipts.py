@@ -18,7 +18,9 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
     rows = []
     if receipt.purged_sessions:
         rows.append(["Purged", count(len(receipt.purged_sessions), "session"), "", ""])
-    if receipt.deleted_files:
+    if receipt.removed_entries and receipt.command is Command.SWEEP:
+        rows.append(["Removed", count(receipt.removed_entries, "record"), "", "from the old cache"])
+    if receipt.deleted_files or receipt.freed_bytes:
         rows.append(
             ["Freed", count(receipt.deleted_files, "file"), format_size(receipt.freed_bytes), ""]
         )
@@ -29,7 +31,8 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
         why = "from an interrupted run" if receipt.undone_runs else "referenced again"
         rows.append(["Put back", count(receipt.restored_files, "file"), "", why])
 
-    outcome = "is done" if receipt.is_complete else "is done in part"
+    outcome = "is done in part" if rows else "could do nothing"
+    outcome = "is done" if receipt.is_complete else outcome
     outcome = "was interrupted" if receipt.interrupted else outcome
     headline = f"{receipt.command} {receipt.run} {outcome}"
     if not rows and receipt.is_complete:
@@ -100,7 +103,9 @@ def undo_lines(receipt: Receipt, display: Display) -> Lines:
         return [f"{display.home_name}: nothing to undo, as the trash is empty"]
     files = receipt.restored_files - receipt.restored_sessions
     what = [count(receipt.restored_sessions, "session")] * bool(receipt.restored_sessions)
-    what = [*what, count(files, "file")]
+    what.append(count(files, "file"))
+    if receipt.restored_entries and not receipt.restored_sessions:
+        what.append(count(receipt.restored_entries, "record"))
     runs = " and ".join(receipt.undone_runs)
     steps = [
         f"The rest waits. Clear the way, then repeat: {display.command('undo', run, scans=False)}"
@@ -130,6 +135,10 @@ def receipt_json(receipt: Receipt, home: str) -> Json:
             "until": rfc3339(receipt.keep_until),
         },
         "restored": {"files": receipt.restored_files, "sessions": receipt.restored_sessions},
+        "storage_entries": {
+            "removed": receipt.removed_entries,
+            "restored": receipt.restored_entries,
+        },
         "purged_sessions": receipt.purged_sessions,
         "undone_runs": receipt.undone_runs,
         "unfinished_runs": list(dict.fromkeys(receipt.unfinished_runs)),

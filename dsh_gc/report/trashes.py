@@ -32,7 +32,11 @@ def trash_lines(trash: Trash, display: Display) -> Lines:
 
 
 def nothing_in(trash: Trash) -> str:
-    return "no finished run is in the trash" if trash.runs or trash.strays else "the trash is empty"
+    return (
+        "nothing in the trash can be emptied"
+        if trash.runs or trash.strays
+        else "the trash is empty"
+    )
 
 
 def run_lines(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lines:
@@ -45,6 +49,10 @@ def run_lines(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lin
         heads = trash.conversations(run.journal.run)
         names = [f'    "{display.title(one)}" ({display.text(display.id(one))})' for one in heads]
         lines += [row, *display.some(names, 10)]
+        if run.journal.is_stuck:
+            waiting = ", such as a pin or a task," if run.journal.entries else ""
+            undo = display.command("undo", run.journal.run, scans=False)
+            lines.append(f"    Its undo did not finish. What is left{waiting} waits for: {undo}")
     return display.some(lines, 40)
 
 

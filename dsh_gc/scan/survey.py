@@ -137,7 +137,8 @@ def take_survey(
         unclaimed=unclaimed,
         activity=host.activity(pids) if pids or unclaimed else Activity(),
         offloaded=offloads_of_lost_images(sessions, store),
-        other_names=[*listing.folders, *listing.long_names],
+        other_names=[*listing.folders, *listing.long_names, *listing.links],
+        plugin_states=listing.states,
     )
 
 

@@ -41,6 +41,9 @@ class Trashes:
             return None
         return self._trash(folder, depth)
 
+    def is_mount_point(self, path: str) -> bool:
+        return self._real(path) in self._mounts
+
     def _find_volume(self, real_folder: str) -> tuple[int, str]:
         mount = real_folder
         while mount not in self._mounts and mount != os.path.dirname(mount):
@@ -81,8 +84,7 @@ def _existing(path: str) -> str:
 
 def has_room(plan: Plan) -> bool:
     """For the journal, and for a new copy of each storage that the plan edits."""
-    storages = filter(os.path.exists, {entry.storage for entry in plan.entries})
-    needed = _ROOM_TO_START + sum(map(os.path.getsize, storages))
+    needed = _ROOM_TO_START + sum(map(os.path.getsize, _storages(plan)))
     needed += _ROOM_FOR_A_MOVE * (len(plan.moves) + len(plan.entries))
     needed += sum(len(entry.packed) for entry in plan.entries)
     return (
@@ -92,18 +94,33 @@ def has_room(plan: Plan) -> bool:
 
 def obstacles(plan: Plan) -> Iterator[Problem]:
     """What a preview can tell already will not work."""
-    survey = plan.mark.survey
     folders = {parent(removal.path) for removal in (*plan.deletions, *plan.moves)}
     if plan.needs_journal:
-        own, trashes = _existing(journal_folder(survey.settings.home)), Trashes(survey.places)
-        folders.add(own)
-        if survey.settings.keep and not has_room(plan):
-            yield Problem(Cause.WARNING, survey.settings.home, Message(Code.LITTLE_ROOM))
-        for move in plan.moves:
-            if not trashes.of(move):
-                yield Problem(Cause.WARNING, move.path, Message(Code.NO_PLACE_FOR_TRASH))
+        folders.add(_existing(journal_folder(plan.mark.survey.settings.home)))
+        folders.update(parent(os.path.realpath(storage)) for storage in _storages(plan))
+        yield from (Problem(Cause.WARNING, *obstacle) for obstacle in _obstacles_to_moving(plan))
     told = None
     for folder in sorted(folders):
         if os.path.isdir(folder) and not os.access(folder, os.W_OK) and parent(folder) != told:
             told = parent(folder)  # one of `objects/00` to `objects/ff` will do
             yield Problem(Cause.WARNING, folder, Message(Code.READ_ONLY))
+
+
+def _obstacles_to_moving(plan: Plan) -> Iterator[tuple[str, Message]]:
+    survey = plan.mark.survey
+    trashes, is_full = Trashes(survey.places), not has_room(plan)
+    if is_full and survey.settings.keep:
+        yield survey.settings.home, Message(Code.LITTLE_ROOM)
+    for move in plan.moves:
+        if not trashes.of(move):
+            yield move.path, Message(Code.NO_PLACE_FOR_TRASH)
+    freed = sum(removal.frees for removal in (*plan.deletions, *plan.moves))
+    for storage in _storages(plan):
+        if trashes.is_mount_point(storage):
+            yield storage, Message(Code.STORAGE_IS_MOUNTED)
+        elif is_full and os.path.getsize(storage) > freed:
+            yield storage, Message(Code.NO_ROOM_TO_EDIT)
+
+
+def _storages(plan: Plan) -> list[str]:
+    return sorted(filter(os.path.exists, {entry.storage for entry in plan.entries}))

@@ -27,6 +27,9 @@ _NOT_LOGS = re.compile(
 )
 
 
+_UUID_LENGTH, _STATE = 36, os.sep + "state"
+
+
 @dataclass
 class Listing:
     roots: list[File] = field(default_factory=list)
@@ -36,7 +39,9 @@ class Listing:
     problems: list[Problem] = field(default_factory=list)
     folders: dict[str, int] = field(default_factory=dict)  # with their times, before listing
     vanished: list[str] = field(default_factory=list)
-    long_names: list[str] = field(default_factory=list)  # no roots, but may be named after sessions
+    # In plugins' packages, and no roots: what may be named after a session, or have its id.
+    long_names: list[str] = field(default_factory=list)
+    states: list[str] = field(default_factory=list)
 
     def is_stale(self) -> bool:
         """Whether anything came or went. A session may have moved to a folder already passed."""
@@ -161,8 +166,8 @@ class _Walker:
                 name, path = entry.name, entry.path
                 if is_derived(folder, name, home) or is_ignored(path, self.settings):
                     continue
-                if len(name) >= 36 and (logs_only or is_link(entry)):
-                    self.listing.long_names.append(path)
+                if logs_only:
+                    self._note_in_package(name, path, folder)
                 below = logs_only or name == "node_modules"
                 if is_link(entry):
                     # The links of a package manager lead to code, in any number.
@@ -174,6 +179,12 @@ class _Walker:
                     self._queue.appendleft(_Visit(path, follow_links, below))
                 elif entry.is_file():
                     self._add_file(path, logs_only)
+
+    def _note_in_package(self, name: str, path: str, folder: str) -> None:
+        if len(name) >= _UUID_LENGTH:
+            self.listing.long_names.append(path)
+        if name == "state.json" or (name.endswith(".json") and folder.endswith(_STATE)):
+            self.listing.states.append(path)
 
     def _add_file(self, path: str, logs_only: bool) -> None:
         *_, folder, name = path.rsplit(os.sep, 2)

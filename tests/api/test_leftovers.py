@@ -68,7 +68,7 @@ def test_the_legacy_cache_is_edited_in_place_and_restored(home, dead, saved):
     elif saved != "as DSH does":
         write(cache, cache.read_bytes().replace(b"\n", b"\r\n").decode().encode("utf-8-sig"))
     before = cache.read_bytes()
-    assert sweep(home)["freed"]["files"] == len(dead)
+    assert sweep(home)["storage_entries"]["removed"] == len(dead)
     for id in dead:
         del document["tables"]["sessions"][id]
     assert json.loads(cache.read_bytes()) == document
@@ -102,7 +102,16 @@ def test_a_legacy_cache_costs_little_more_memory_than_its_size(home):
     receipt = dsh_gc.apply(home.path, NOW)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (receipt.deleted_files, peak < 3 * size) == (200, True)
+    assert (receipt.removed_entries, peak < 3 * size) == (200, True)
+
+
+def test_the_bytes_of_legacy_records_are_counted_once_from_preview_to_emptying(home):
+    before = (cache := legacy(home, "dead", size=999)).stat().st_size
+    promised, done = ask(home, "sweep", "--grace", "0")["frees"], sweep(home)
+    assert 0 <= before - cache.stat().st_size - promised < 20  # the white space around it
+    (listed,) = ask(home, "trash", "list")["runs"]
+    assert 0 < listed["bytes"] == done["trashed"]["bytes"] == promised - done["freed"]["bytes"]
+    assert ask(home, "trash", "empty", "--apply")["freed"]["bytes"] == listed["bytes"]
 
 
 def runtime(home, name, *names):

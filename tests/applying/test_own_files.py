@@ -62,6 +62,8 @@ def test_entries_wait_for_their_storage_however_long(home, registered, wait, nam
     assert path.name in said and registered.log.exists()
     wait(days=30)
     assert sweep(home)["expired_runs"] == []
+    assert ask(home, "trash", "empty", "--apply")["expired_runs"] == []
+    assert "did not finish" in run(home, "trash", "list").stdout
     write(path, whole)
     assert offered(said, "undo")[1] == name
     paste(offered(said, "undo"))

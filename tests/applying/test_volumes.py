@@ -110,6 +110,17 @@ def test_what_cannot_work_is_in_the_preview_and_no_retry_is_advised(
     assert "Not done" in said and "again" not in said
 
 
+def test_a_storage_that_is_a_mount_point_is_named_by_the_preview_and_by_the_run(
+    home, archived, tmp_path
+):
+    script = """
+        mount --bind home/storages/workspace.json home/storages/workspace.json
+        "$@" purge --archived --home home; "$@" purge --archived --home home --apply || test $? = 1
+    """
+    said = with_mounts(script, tmp_path).stderr.splitlines()
+    assert (["workspace.json" in one for one in said], archived.log.exists()) == ([True] * 2, True)
+
+
 def test_an_undo_that_has_no_room_for_its_entries_does_not_stop_a_purge(home, archived, tmp_path):
     other = home.session("Large", home.image("large.png", padding=50_000))
     script = f"""

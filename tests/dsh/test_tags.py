@@ -14,6 +14,7 @@ SQLITE = """
   - name: '@deepseek-ai/dsh-storage-sqlite'
     config: {path: !!js "dshHomePath('data.db')"}
 """
+STORAGE = """- {id: storage-json, config: {root: !!js "%s"}}"""
 DOMAIN = "- {id: storage-domain, config: %s}\n"
 
 
@@ -42,7 +43,7 @@ def test_the_selected_backend_counts_and_what_json_has_left_does_not(home, old, 
     fill_database(home, old)
     patch(home, SQLITE + DOMAIN % choice, profile)
     assert selected(home, "--older-than", "1d") == selected(home, "--archived") == {"Plain"}
-    assert "data.db" in ask(home, "purge", "--archived")["kept"][0]["path"]
+    assert "entries_in_database" in codes(ask(home, "purge", old["Scheduled"].id)["kept"])
 
 
 def test_a_later_patch_takes_the_storages_back_from_a_database(home, old):
@@ -75,6 +76,10 @@ UNKNOWN = {
     "folder by code": lambda home: patch(home, "- {id: storage-json, config: {root: !!js pick()}}"),
     "folder unplugged": lambda home: patch(
         home, json.dumps([{"id": "storage-json", "config": {"root": f"{home.path}-drive"}}])
+    ),
+    "folder gone": lambda home: patch(home, STORAGE % "dshHomePath('moved')"),
+    "variable unset": lambda home: patch(
+        home, STORAGE % "process.env.A ?? dshHomePath('storages')"
     ),
     "broken patch": lambda home: patch(home, "- id: storage-domain\n\t["),
     "pins are no list": lambda home: home.storage("workspace", 2, {}, {"pinnedSessionIds": "a"}),

@@ -62,6 +62,9 @@ def test_a_purge_names_all_else_that_names_the_session(home):
     write(home.path / f"plugin-data/notes/2026-{child.id}.md", b"text")
     write(home.path / "plugin-data/tags/state.json", line({"tags": {child.id.upper(): "red"}}))
     write(home.path / f"profiles/web/node_modules/p/state/{session.id}.json", b"{}")
+    write(home.path / "profiles/web/node_modules/p/state/index.json", line({"id": child.id}))
+    write(home.path / "logs/startup-1.log", f"Error in {session.id}: ...".encode())
+    write(home.path / "logs/startup-2.log", f"Error in {other.id}: ...".encode())
     with closing(sqlite3.connect(home.path / "search.db")) as database, database:
         database.execute("CREATE TABLE persisted_sessions (id)")
         database.execute("INSERT INTO persisted_sessions VALUES (?)", [session.id])
@@ -72,4 +75,6 @@ def test_a_purge_names_all_else_that_names_the_session(home):
         f"profiles/web/node_modules/p/state/{session.id}.json": "named_after_session",
         "plugin-data/tags/state.json": "names_session",
         "search.db": "names_session",
+        "logs/startup-1.log": "names_session",
+        "profiles/web/node_modules/p/state/index.json": "names_session",
     }

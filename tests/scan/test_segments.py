@@ -52,6 +52,7 @@ def test_every_form_of_event_holds_its_image_and_nothing_is_in_doubt(home, tmp_p
 
 
 DAMAGE = {
+    "database emptied": (lambda s: write(s.path, b""), "misnamed"),
     "archive gone": (lambda s: s.archive.unlink(), "cold_archive_absent"),
     "archive emptied": (lambda s: write(s.archive, b""), "cold_archive_changed"),
     "archive cut": (
@@ -81,13 +82,23 @@ def test_damage_is_refused_on_a_warm_index_and_only_salvage_passes_it(home, dama
     damage(segments)
     assert code in codes(sweep(home, "--trust-roots", code=3)["refusals"])
     assert all(image.path.exists() for image in segments.images)
-    assert code in codes(ask(home, "sweep", "--salvage")["warnings"])
+    assert code in codes(ask(home, "sweep", "--salvage", "--trust-roots")["warnings"])
 
 
-def test_a_backend_whose_database_is_not_where_we_look_stays_in_doubt(home):
-    home.session("Frozen")
-    patch(home, BACKEND % "!!js dshHomePath('db')")
-    assert codes(sweep(home, code=3)["refusals"]) == ["other_backend", "stock_backend_off"]
+def test_a_database_that_is_gone_is_refused_even_when_roots_are_trusted(home):
+    shutil.rmtree(Segments(home, home.path / "sessions").path.parent)
+    assert codes(sweep(home, "--trust-roots", code=3)["refusals"]) == ["session_root_absent"]
+
+
+def test_no_purge_is_offered_of_what_a_database_holds(home):
+    frozen = home.session("Frozen")
+    Segments(home, home.path / "sessions", frozen.id).run(
+        "INSERT INTO sessions VALUES (2, 'new', '')"
+    )
+    assert ask(home, "mark")["sessions_in_databases"] == 2
+    for command in (["usage"], ["why", frozen.id], ["why", "new"]):
+        assert "dsh-gc purge" not in run(home, *command).stdout
+    assert "sessions.sqlite" in run(home, "why", "new").stdout
 
 
 @pytest.mark.parametrize("held", ["head", "subagent", "no log"])
