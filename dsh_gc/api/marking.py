@@ -1,5 +1,7 @@
 """`mark`: one look at a home, which every other job starts from."""
 
+import os
+
 from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.other_homes import yield_to_other_homes
@@ -32,7 +34,8 @@ def mark(
 
 def take_mark(settings: Settings, situation: Situation, host: Host, watcher: Watcher) -> Mark:
     def mark_other(home: str) -> Mark:
-        theirs = load_settings(home, Options(jobs=settings.jobs, ignore=settings.ignore))
+        ignored = [glob for glob in settings.ignore if os.path.isabs(os.path.expanduser(glob))]
+        theirs = load_settings(home, Options(jobs=settings.jobs, ignore=ignored))
         found = look_up(places_for(theirs), STOPPED_DSH)
         return mark_survey(take_survey(theirs, found, STOPPED_DSH, watcher, new_graph))
 

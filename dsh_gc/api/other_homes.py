@@ -11,6 +11,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import is_home
 from dsh_gc.dsh.spill import is_temp_folder
+from dsh_gc.model.host import Activity
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Spill
 from dsh_gc.model.survey import Survey
@@ -23,46 +24,55 @@ def yield_to_other_homes(survey: Survey, mark_other: Callable[[str], Mark]) -> S
     """A file that another home needs is not ours, and a folder that it made is claimed."""
     settings, real = survey.settings, cache(os.path.realpath)
     is_taking_all = settings.all_temp and bool(survey.unclaimed)
-    has_own = any(one.ours and is_temp_folder(os.path.basename(one.root)) for one in survey.spills)
+    has_own = any(one.ours and _is_in_temp(one) for one in survey.spills)
     if not (survey.places.other_homes and (is_taking_all or has_own)):
         return survey
 
-    others, unread = _marks(survey.places.other_homes, mark_other)
+    marks = {home: _try(mark_other, home) for home in filter(is_home, survey.places.other_homes)}
+    others = [mark for mark in marks.values() if mark]
+    # One that gave no mark may need any file, and one with logs out of sight may claim any folder.
+    is_blind = len(others) < len(marks)
+    unsure = [
+        home for home, mark in marks.items() if not mark or (is_taking_all and _refuses(mark))
+    ]
     needed = {one.file.identity for mark in others for one in mark.live if isinstance(one, Spill)}
     claimed = {real(folder) for mark in others for folder in _folders(mark)}
-    # A DSH under another name shows only by its leases.
-    starts = [mark.survey.running.since or 1 for mark in others if mark.survey.running]
-    first_dsh = min(filter(None, (survey.activity.first_dsh, *starts)), default=None)
-    problems = list(survey.problems)
+
+    def yielded(spill: Spill) -> Spill:
+        is_theirs = spill.file.identity in needed or (is_blind and _is_in_temp(spill))
+        return replace(spill, ours=False) if spill.ours and is_theirs else spill
+
     unclaimed = [one for one in survey.unclaimed if real(one.whole.file.path) not in claimed]
-    if is_taking_all and unread:  # it may claim any of them
-        problems += (
-            Problem(Cause.WARNING, home, Message(Code.OTHER_HOME_UNREAD)) for home in unread
-        )
-        unclaimed = []
+    warnings = (Problem(Cause.WARNING, home, Message(Code.OTHER_HOME_UNREAD)) for home in unsure)
     return replace(
         survey,
-        spills=[
-            replace(one, ours=False) if one.ours and one.file.identity in needed else one
-            for one in survey.spills
-        ],
-        unclaimed=unclaimed,
-        activity=survey.activity._replace(first_dsh=first_dsh),
-        problems=problems,
+        spills=list(map(yielded, survey.spills)),
+        unclaimed=[] if unsure else unclaimed,
+        activity=_with_leases(survey.activity, others),
+        problems=[*survey.problems, *warnings],
     )
 
 
-def _marks(homes: list[str], mark_other: Callable[[str], Mark]) -> tuple[list[Mark], list[str]]:
-    """The marks that could be taken, and the homes that could not be read whole."""
-    marks, unread = [], []
-    for home in filter(is_home, homes):
-        try:
-            marks.append(mark := mark_other(home))
-            if any(refusal.code not in _HARMLESS for refusal in mark.refusals):
-                unread.append(home)
-        except (Error, OSError):
-            unread.append(home)
-    return marks, unread
+def _is_in_temp(spill: Spill) -> bool:
+    return is_temp_folder(os.path.basename(spill.root))
+
+
+def _try(mark_other: Callable[[str], Mark], home: str) -> Mark | None:
+    try:
+        return mark_other(home)
+    except (Error, OSError):
+        return None
+
+
+def _refuses(mark: Mark) -> bool:
+    return any(refusal.code not in _HARMLESS for refusal in mark.refusals)
+
+
+def _with_leases(activity: Activity, others: list[Mark]) -> Activity:
+    """A DSH under another name shows only by its leases, and its start may be unknown."""
+    starts = [mark.survey.running.since for mark in others if mark.survey.running]
+    first_dsh = min(filter(None, (activity.first_dsh, *starts)), default=None)
+    return activity._replace(first_dsh=first_dsh, is_hidden=activity.is_hidden or None in starts)
 
 
 def _folders(mark: Mark) -> list[str]:

@@ -8,7 +8,10 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries, is_link
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import ObstacleError
 from dsh_gc.model.places import OWN_PREFIX
 
 if sys.platform == "win32":
@@ -43,8 +46,10 @@ def move_back(trashed: str, origin: str, staged_name: str) -> None:
     try:
         rename(trashed, origin)
     except OSError as error:
-        if error.errno != errno.EXDEV or not os.path.isfile(trashed):
+        if error.errno != errno.EXDEV:
             raise
+        if not os.path.isfile(trashed):  # half a session in its root would break DSH's list
+            raise ObstacleError(Message(Code.PLACE_ON_OTHER_VOLUME, trashed=trashed)) from error
         if os.path.lexists(staged := os.path.join(os.path.dirname(origin), staged_name)):
             delete_file(staged)
         with open(trashed, "rb") as file:

@@ -14,6 +14,7 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import generation, session_folders, session_id
@@ -130,8 +131,9 @@ def _restore_all(journal: Journal, items: Iterable[Moved], receipt: Receipt) -> 
             _restore(journal, item, receipt)
         except OSError as error:
             receipt.fail(item.origin, error)
-            # DSH itself deletes old spill, so no session waits for that.
-            is_done &= isinstance(error, ObstacleError | FileExistsError) or item.kind in TEMP_KINDS
+            # The temp folder can be out of reach for good, so no session waits for that.
+            is_in_temp = item.kind in TEMP_KINDS and not is_inside(item.origin, journal.home)
+            is_done &= is_in_temp or isinstance(error, ObstacleError | FileExistsError)
     return is_done
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.expressions import possible_paths
+from dsh_gc.dsh.expressions import has_variable, possible_paths
 from dsh_gc.dsh.patches import Row
 from dsh_gc.model.places import Places, StoragePlace
 
@@ -21,27 +21,32 @@ def add_tag_storages(places: Places, rows: Iterable[Row]) -> None:
     """`rows` are one profile's, in DSH's order."""
     plugins = ("storage-domain", "storage-json", "storage-sqlite")
     last = {id: row for row in rows for id in plugins if row.config and row.is_plugin(id)}
+    default = os.path.join(places.home, "storages")
     for unit in TAG_UNITS:
         domain = last.get("storage-domain")
         backend = _backend(domain, unit) if domain else "json"
         plugin, key = _BACKENDS.get(backend, ("", ""))
         row = last.get(plugin)
-        paths = possible_paths(row.setting(key), places.home) if row else None
-        is_by_variable = row is not None and "process.env" in str(row.setting(key))
-        default = os.path.join(places.home, "storages")
-        if backend == "json" and (not row or (paths == [default] and not is_by_variable)):
+        value = row.setting(key) if row else None
+        paths = possible_paths(value, places.home)
+        if backend == "json" and (not row or _is_default(value, paths, default)):
             if os.path.lexists(default):  # DSH makes it on the first write
                 _add(places, unit, [default], is_database=False)
-        elif paths and not (is_by_variable and backend == "json" and _lack_a_registry(paths)):
+        elif paths and (backend == "sqlite" or _is_found(value, paths)):
             _add(places, unit, paths, is_database=backend == "sqlite")
         elif culprit := row or domain:
             why = Message(Code.STORAGE_PLACE_UNKNOWN, unit=unit)
             places.tag_problems.append(tags_unreadable(culprit.patch, why))
 
 
-def _lack_a_registry(folders: Iterable[str]) -> bool:
-    """Then DSH may well have another value of the variable than we do."""
-    return not any(os.path.exists(os.path.join(folder, "workspace.json")) for folder in folders)
+def _is_default(value: object, paths: list[str] | None, default: str) -> bool:
+    return paths == [default] and not has_variable(value)
+
+
+def _is_found(value: object, folders: list[str]) -> bool:
+    """With no registry at any branch, DSH may well have another value of a variable than we do."""
+    registries = (os.path.join(folder, "workspace.json") for folder in folders)
+    return not has_variable(value) or any(map(os.path.exists, registries))
 
 
 def tags_unreadable(path: str, why: Message) -> Problem:

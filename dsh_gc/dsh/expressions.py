@@ -40,6 +40,10 @@ def possible_paths(value: object, home: str, *, expand: bool = False) -> list[st
     return [*paths[:1], *filter(os.path.lexists, paths[1:])] or None
 
 
+def has_variable(value: object) -> bool:
+    return isinstance(value, Script) and "process.env" in value
+
+
 def _branches(script: str, home: str) -> Iterator[str]:
     position = 0
     while branch := _BRANCH.match(script, position):

@@ -34,8 +34,9 @@ class LegacyCache:
         self._text = read_file(path).decode("latin-1")  # so that a character is a byte
         self._records: list[_Record] = []
         self._table: slice | None = None
-        line_break = "".join(re.findall(r"\r?\n", self._text[:8])[:1])
-        self._indent, self._last_indent = (line_break and line_break + " " * n for n in (6, 4))
+        self._indent = self._last_indent = ""  # until the table shows its own
+        if line_break := re.search(r"\r?\n", self._text[:8]):
+            self._indent, self._last_indent = line_break[0] + " " * 6, line_break[0] + " " * 4
         start = _START.match(self._text)
         try:
             if not start or self._text[self._read_object(start.end(), ()) :].strip():

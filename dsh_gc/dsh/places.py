@@ -6,7 +6,6 @@ is overridden today may still hold the logs of last month.
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -25,13 +24,9 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.backends import add_tag_storages, tags_unreadable
 from dsh_gc.dsh.expressions import possible_paths
 from dsh_gc.dsh.known import other_homes
-from dsh_gc.dsh.patches import Row, Script, patches_by_profile, read_rows
-from dsh_gc.dsh.sessions import SEGMENT_DATABASE
+from dsh_gc.dsh.patches import Row, patches_by_profile, read_rows
+from dsh_gc.dsh.rows import add_rows
 from dsh_gc.model.places import Places
-
-_STOCK_BACKEND = "@deepseek-ai/dsh-session-persistence-jsonl"
-_STOCK_BACKEND_IDS = ("session-persistence-jsonl", "sessions")
-_SQLITE_BACKEND = "@deepseek-ai/dsh-session-persistence-sqlite"
 
 
 def find_places(home: str) -> Places:
@@ -57,9 +52,7 @@ def _configured_places(home: str) -> Places:
     places.tag_problems += [tags_unreadable(one.path, one.message) for one in places.problems]
     for profile in profiles:
         rows = _with_names([row for path in profile for row in read[path]])
-        has_database = any(_segment_database(row, home) for row in rows)
-        for row in rows:
-            _add_row(places, row, has_database)
+        add_rows(places, rows)
         add_tag_storages(places, rows)
     places.session_roots += _project_roots(home, places.problems)
     for paths in (places.session_roots, places.databases, places.store_homes, places.storages):
@@ -72,56 +65,6 @@ def _with_names(rows: list[Row]) -> list[Row]:
     """A later patch finds a row by its id alone."""
     names = {row.id: row.name for row in rows if row.id and row.name}
     return [row._replace(name=row.name or names.get(row.id, "")) for row in rows]
-
-
-def _add_row(places: Places, row: Row, has_database: bool) -> None:
-    def doubt(message: Message) -> None:
-        places.problems.append(Problem(Cause.UNVERIFIED, row.patch, message))
-
-    def paths(key: str, essential: Message | None = None) -> list[str]:
-        """The one that DSH takes. Another branch may be another home's, so it is only read."""
-        value = row.setting(key)
-        found = possible_paths(value, places.home, expand=key == "dshHome")
-        if essential and value is not None and not found:
-            if isinstance(value, Script):
-                doubt(Message(Code.PLACE_SET_BY_CODE, what=essential, value=str(value)))
-            else:
-                doubt(Message(Code.PLACE_NOT_ABSOLUTE, what=essential, value=str(value)))
-        if found and not row.is_plugin("spill-local") and key != "dshHome":
-            places.branches += found[1:]
-        return found[:1] if found else []
-
-    if row.name == _STOCK_BACKEND or (not row.name and row.id in _STOCK_BACKEND_IDS):
-        places.session_roots += paths("root", Message(Code.THE_SESSION_ROOT))
-        if row.disabled and not has_database:
-            doubt(Message(Code.STOCK_BACKEND_OFF))
-    elif re.search("session-?persistence", f"{row.id} {row.name}") and row.disabled is not True:
-        places.databases += (*paths("path"), *paths("root"))
-        if database := _segment_database(row, places.home):
-            places.problems.extend(_lost_database(database))
-        else:
-            doubt(Message(Code.OTHER_BACKEND, name=row.name or row.id))
-    elif row.is_plugin("attachment-local"):
-        places.store_homes += paths("dshHome", Message(Code.THE_STORE))
-    elif row.is_plugin("spill-local"):
-        places.spill_roots += paths("root")
-    elif row.is_plugin("storage-json"):
-        places.storages += paths("root")
-
-
-def _segment_database(row: Row, home: str) -> str | None:
-    """Where this row has the one database backend whose layout we know."""
-    is_known = row.name == _SQLITE_BACKEND and not row.disabled
-    roots = possible_paths(row.setting("root"), home) if is_known else None
-    return os.path.join(roots[0], *SEGMENT_DATABASE) if roots else None
-
-
-def _lost_database(path: str) -> Iterator[Problem]:
-    """DSH makes it, with its tables, when it starts."""
-    if not os.path.isfile(path):
-        yield Problem(Cause.UNREADABLE, path, Message(Code.SESSION_ROOT_ABSENT))
-    elif not os.path.getsize(path):
-        yield Problem(Cause.DAMAGED, path, Message(Code.MISNAMED))
 
 
 def _distinct(paths: list[str]) -> list[str]:
@@ -179,7 +122,8 @@ def _trees(store: str) -> list[str]:
 def _reaches(other: Places, places: Places) -> bool:
     """Whether any part of the other home's store is a part of this one's."""
     ours = [tree for store in places.stores for tree in _trees(store)]
-    for tree in (tree for store in other.stores for tree in _trees(store)):
+    theirs = replace(other, store_homes=[*other.store_homes, *other.store_branches]).stores
+    for tree in (tree for store in theirs for tree in _trees(store)):
         if any(is_same_folder(tree, own) for own in ours):
             return True
         with suppress(OSError):
@@ -190,6 +134,12 @@ def _reaches(other: Places, places: Places) -> bool:
 
 
 def unshared(places: Places) -> Places:
-    """Storages outside the home may have the records of another home's sessions."""
-    own = [folder for folder in places.storages if resolves_inside(folder, places.home)]
+    """Without the storages that may have the records of another home's sessions."""
+    theirs = [os.path.join(home, "storages") for home in places.other_homes]
+    own = [
+        folder
+        for folder in places.storages
+        if resolves_inside(folder, places.home)
+        and not any(is_same_folder(folder, other) for other in theirs)
+    ]
     return replace(places, storages=own)

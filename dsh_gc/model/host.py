@@ -27,7 +27,7 @@ class Activity(NamedTuple):
 
     starts: Mapping[int, int] = {}  # of those asked about that exist
     first_dsh: int | None = None  # when the oldest running DSH started
-    is_hidden: bool = False  # by an agent's sandbox
+    is_hidden: bool = False  # some DSH's start cannot be seen, as from an agent's sandbox
 
 
 class StorageEntry(NamedTuple):

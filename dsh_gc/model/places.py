@@ -48,7 +48,9 @@ class Places:
     store_homes: list[str] = field(default_factory=list)
     spill_roots: list[str] = field(default_factory=list)
     storages: list[str] = field(default_factory=list)
-    branches: list[str] = field(default_factory=list)  # only read: DSH may never have used them
+    # Other branches of an expression. DSH may never have used them, so nothing in them is removed.
+    branches: list[str] = field(default_factory=list)
+    store_branches: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     # Those in use today. `storages` also has the folders that a later patch has overridden.
     tag_storages: list[StoragePlace] = field(default_factory=list)

@@ -76,6 +76,5 @@ class Survey:
     def is_own(self, path: str) -> bool:
         """Whether this is in the home, or where its configuration or the user says to look."""
         places = self.places
-        configured = (*places.session_roots, *places.databases, *places.branches)
-        folders = (places.home, *configured, *self.settings.roots)
+        folders = (places.home, *places.session_roots, *places.databases, *self.settings.roots)
         return any(is_inside(path, folder) for folder in folders)

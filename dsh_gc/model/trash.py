@@ -55,6 +55,19 @@ class Trash:
         return [one for one in sessions if not (one.is_subagent and one.parent in ids)]
 
     @property
+    def awaiting_entries(self) -> dict[str, str]:
+        """Sessions that are out of the trash while their pins or tasks are not, with the run."""
+        trashed = {(session.id, session.run) for session in self.sessions}
+        return {
+            entry.session: journal.run
+            for journal, *_ in self.runs
+            if journal.command is Command.PURGE
+            and (journal.is_stuck or journal.state == State.OPEN)
+            for entry in journal.entries
+            if (entry.session, journal.run) not in trashed
+        }
+
+    @property
     def interrupted(self) -> set[Command]:
         """The commands of the runs that did not finish."""
         return {run.journal.command for run in self.runs if run.journal.state == State.OPEN}

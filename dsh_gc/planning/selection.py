@@ -16,6 +16,7 @@ from dsh_gc.model.ids import match_sessions
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.plan import Skipped
 from dsh_gc.model.settings import Purge
+from dsh_gc.model.survey import Survey
 
 
 class Selection(NamedTuple):
@@ -28,8 +29,8 @@ class Selection(NamedTuple):
 
 def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) -> Selection:
     survey = mark.survey
-    databases = held_by_databases(survey)
-    named, already_purged = _resolve(mark, lineage, purge.ids, databases)
+    bars = _bars(survey)
+    named, already_purged = _resolve(mark, lineage, purge.ids, bars)
     families = lineage.families(named) if purge.ids else lineage.all_families
     orphans = set(orphaned(mark, families))
     if purge.orphaned_subagents:
@@ -44,12 +45,11 @@ def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) ->
     if purge.larger_than is not None:
         families = [f for f in families if freed_by(mark, f.sessions, records) > purge.larger_than]
     reasons = {
-        family: _database_of(family.ids, databases) or _protection(mark, family, named)
-        for family in families
+        family: _bar(family.ids, bars) or _protection(mark, family, named) for family in families
     }
     for family in families:
-        if purge.ids and (why := _database_of(family.ids, databases)):
-            raise UsageError(Message(Code.SESSION_IN_DATABASE, id=family.head.id, why=why))
+        if purge.ids and (why := _bar(family.ids, bars)):
+            raise UsageError(Message(Code.CANNOT_BE_PURGED, id=family.head.id, why=why))
     needs_tags = purge.archived or any(family.ids - named for family in families)
     return Selection(
         [family for family in families if not reasons[family]],
@@ -60,13 +60,21 @@ def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) ->
     )
 
 
-def _database_of(ids: Iterable[str], databases: Mapping[str, str]) -> Message | None:
-    paths = [databases[id] for id in ids if id in databases]
-    return Message(Code.HELD_BY_DATABASE, path=min(paths)) if paths else None
+def _bars(survey: Survey) -> dict[str, Message]:
+    """The sessions that cannot be purged even by name, and why."""
+    waiting, held = survey.trash.awaiting_entries, held_by_databases(survey)
+    return {
+        **{id: Message(Code.UNDO_UNFINISHED, run=run) for id, run in waiting.items()},
+        **{id: Message(Code.HELD_BY_DATABASE, path=path) for id, path in held.items()},
+    }
+
+
+def _bar(ids: Iterable[str], bars: Mapping[str, Message]) -> Message | None:
+    return next((bars[id] for id in sorted(ids) if id in bars), None)
 
 
 def _resolve(
-    mark: Mark, lineage: Lineage, given: Sequence[str], databases: Mapping[str, str]
+    mark: Mark, lineage: Lineage, given: Sequence[str], bars: Mapping[str, Message]
 ) -> tuple[set[str], dict[str, str]]:
     """An id is only ever looked up among the sessions found, so none becomes a path."""
     survey = mark.survey
@@ -74,7 +82,7 @@ def _resolve(
     elsewhere = {session.id: session.path for session in survey.sessions if not session.listed}
     named, already_purged = set(), {}
     for text in given:
-        matches = match_sessions(text, [*lineage.copies, *trashed, *elsewhere, *databases])
+        matches = match_sessions(text, [*lineage.copies, *trashed, *elsewhere, *bars])
         if not matches:
             raise UsageError(Message(Code.UNKNOWN_SESSION, id=text))
         if len(matches) > 1:
@@ -83,8 +91,8 @@ def _resolve(
                 Message(Code.AMBIGUOUS_SESSION, id=text, count=len(matches), some=some)
             )
         id = matches[0]
-        if why := _database_of([id], databases):
-            raise UsageError(Message(Code.SESSION_IN_DATABASE, id=id, why=why))
+        if why := _bar([id], bars):
+            raise UsageError(Message(Code.CANNOT_BE_PURGED, id=id, why=why))
         if id in lineage.copies:
             named.add(id)
         elif id in trashed:

@@ -11,7 +11,6 @@ from dsh_gc.model.journal import State
 from dsh_gc.model.mark import Mark, Verdict
 from dsh_gc.model.nodes import Staging, Variant
 from dsh_gc.model.plan import Plan
-from dsh_gc.model.trash import TrashedRun
 from dsh_gc.planning.removals import due, emptied_folders, ended_folders, removals
 
 _DERIVED = (Variant.kind, Staging.kind)
@@ -43,15 +42,18 @@ def _missing(mark: Mark) -> Iterator[Problem]:
 
 
 def plan_emptying(mark: Mark) -> Plan:
+    """A run that has only a live conversation's pin or task frees nothing, and is spared."""
+    survey = mark.survey
+    waiting = survey.trash.awaiting_entries
+    needed = {waiting.get(session.id) for session in survey.sessions if session.listed}
     return Plan(
         command=Command.EMPTY_TRASH,
         mark=mark,
         refusals=mark.refusals,
         warnings=mark.warnings,
-        expiring=[run for run in mark.survey.trash.runs if not _is_spared(run)],
+        expiring=[
+            run
+            for run in survey.trash.runs
+            if run.journal.state != State.OPEN and (run.items or run.journal.run not in needed)
+        ],
     )
-
-
-def _is_spared(run: TrashedRun) -> bool:
-    """A stuck run with no file frees nothing, and may have a live conversation's only task."""
-    return run.journal.state == State.OPEN or (run.journal.is_stuck and not run.items)

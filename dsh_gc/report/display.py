@@ -74,11 +74,11 @@ class Display:
         return _cut(text, width) if width else text
 
     def sentence(self, message: Message) -> str:
-        """One that ends in a command gets this home."""
+        """One that ends in a command gets this home, and the options given."""
         text = self.text(sentence(message))
-        if self.home_flags and _ENDS_IN_A_COMMAND.search(text):
-            return f"{text} {self.words(*self.home_flags)}"
-        return text
+        if not (command := _ENDS_IN_A_COMMAND.search(text)):
+            return text
+        return text[: command.start()] + self.command(command[1], scans=command[1] != "trash list")
 
     def place(self, path: str) -> str:
         return self.text(relative(path, self.home)) if path != self.home else self.home_name

@@ -32,7 +32,7 @@ SENTENCES = {
         "Session {id} is not where DSH lists sessions, but at {path:path}. Remove it with "
         "whatever put it there, then run: dsh-gc sweep"
     ),
-    Code.SESSION_IN_DATABASE: "Session {id} cannot be purged: {why}.",
+    Code.CANNOT_BE_PURGED: "Session {id} cannot be purged: {why}.",
     Code.AMBIGUOUS_GRAPH_SESSION: (
         "More than one session has the id {id!r}. To see the ids: dsh-gc usage"
     ),
@@ -139,8 +139,8 @@ SENTENCES = {
         "resolves outside the home, to {target:path}, where another home may use it too"
     ),
     Code.OTHER_HOME_UNREAD: (
-        "is another home that cannot be read whole, so --all-temp takes nothing. Run dsh-gc mark "
-        "on it to see why, or add --ignore PATH"
+        "is another home that cannot be read whole, so what it may need in the temp folder stays. "
+        "Mark it to see why, or add --ignore PATH"
     ),
     Code.STORE_UNREADABLE: "cannot be read, so it is left alone: {why}",
     Code.NOT_A_REGULAR_FILE: "it is not a regular file",
@@ -225,6 +225,9 @@ SENTENCES = {
     Code.HELD_BY_DATABASE: (
         "the database {path:path} holds it or a subagent of it, and dsh-gc edits no database"
     ),
+    Code.UNDO_UNFINISHED: (
+        "its pin or task may still be in the journal of run {run}: undo that first"
+    ),
     Code.WRITTEN_UNREADABLE: "it cannot be read: {why}",
     Code.WRITTEN_BY_PARENT: "its parent wrote it",
     Code.WRITTEN_ONLY_EDITED: "it was only edited or overwritten",
@@ -278,6 +281,9 @@ SENTENCES = {
     Code.STUCK_IN_TRASH: "is referenced again, but is still in the trash: {why}",
     Code.WAITS_FOR_ATTACHMENTS: "waits in the trash for its attachments",
     Code.PLACE_TAKEN: "something else is there now; ours stays in the trash",
+    Code.PLACE_ON_OTHER_VOLUME: (
+        "is on another volume than its trash now: move {trashed:path} there, then undo again"
+    ),
     Code.SESSION_EXISTS_AGAIN: "stays in the trash: its id exists again, at {other:path}",
     Code.STORAGE_NOW_UNKNOWN: (
         "has a version that dsh-gc does not know, so its entries wait in the journal"

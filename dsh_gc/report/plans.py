@@ -28,7 +28,8 @@ def sweep_lines(plan: Plan, display: Display) -> Lines:
     headline = f"a sweep would free {format_size(plan.frees + plan.expiring_bytes)}"
     files = [f"  {display.place(path)}" for path in plan.paths] if display.verbose else []
     notes = [*missing_lines(mark, display), *running_lines(mark, display)]
-    if not mark.survey.settings.keep and len(plan.expiring) < len(mark.survey.trash.runs):
+    trashed = sum(run.bytes for run in mark.survey.trash.runs)
+    if not mark.survey.settings.keep and trashed > plan.expiring_bytes:
         notes.append(f"Earlier runs are still in the trash: {display.command('trash empty')}")
     if mark.verdicts[Verdict.YOUNG]:
         young = mark.tallies[Verdict.YOUNG]

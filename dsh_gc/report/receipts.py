@@ -12,6 +12,7 @@ from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, ta
 from dsh_gc.report.marks import missing_lines, running_lines, young_lines, young_until
 from dsh_gc.report.plans import leftover_lines, purge_json
 from dsh_gc.report.problems import room_line
+from dsh_gc.report.trashes import nothing_in
 
 
 def receipt_lines(receipt: Receipt, display: Display) -> Lines:
@@ -36,11 +37,10 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
     outcome = "was interrupted" if receipt.interrupted else outcome
     headline = f"{receipt.command} {receipt.run} {outcome}"
     if not rows and receipt.is_complete:
-        headline = (
-            "the trash is empty"
-            if receipt.command == Command.EMPTY_TRASH
-            else f"nothing to {receipt.command}"
-        )
+        headline = f"nothing to {receipt.command}"
+        if receipt.command is Command.EMPTY_TRASH and receipt.plan:
+            left = nothing_in(receipt.plan.mark.survey.trash)
+            headline = "the trash is emptied" if receipt.expired_runs else left
     return paragraphs(
         [f"{display.home_name}: {headline}"],
         table(rows, right=(1, 2)),

@@ -19,15 +19,15 @@ def trash_lines(trash: Trash, display: Display) -> Lines:
         return paragraphs(
             [f"{display.home_name}: {nothing_in(trash)}"], stray_lines(trash, display)
         )
-    size = format_size(sum(run.bytes for run in runs))
+    size = sum(run.bytes for run in runs)
+    steps = [f"To put a run back: {display.command('undo', runs[-1].journal.run, scans=False)}"]
+    if size or any(run.items for run in runs):
+        steps.append(f"To free the space now: {display.command('trash empty')}")
     return paragraphs(
-        [f"{display.home_name}: {count(len(runs), 'run')} in the trash, {size}"],
+        [f"{display.home_name}: {count(len(runs), 'run')} in the trash, {format_size(size)}"],
         run_lines(runs, trash, display),
         stray_lines(trash, display),
-        [
-            f"To put a run back: {display.command('undo', runs[-1].journal.run, scans=False)}",
-            f"To free the space now: {display.command('trash empty')}",
-        ],
+        steps,
     )
 
 
@@ -53,6 +53,8 @@ def run_lines(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lin
             waiting = ", such as a pin or a task," if run.journal.entries else ""
             undo = display.command("undo", run.journal.run, scans=False)
             lines.append(f"    Its undo did not finish. What is left{waiting} waits for: {undo}")
+            if not run.items:
+                lines.append(f"    To give that up, delete {display.place(run.journal.path)}")
     return display.some(lines, 40)
 
 

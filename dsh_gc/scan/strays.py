@@ -1,13 +1,15 @@
 """Trash that no journal of this home accounts for. Its sessions may yet come back."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import absolute, describe, describe_folder, entries, is_users_own
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.sessions import is_log_name, session_folder
 from dsh_gc.dsh.spill import temp_folder
@@ -40,23 +42,22 @@ def add_strays(
     own, temp_trash = _trashes(places), trash_in(os.path.realpath(temp_folder()))
     if os.path.isdir(temp_trash) and is_users_own(temp_trash):
         own.add(temp_trash)
-    all_trashes = own.union(*map(_trashes, places.neighbours))
+    parts: dict[str, dict[str, list[os.DirEntry[str]]]] = {}  # a run has a folder on each volume
+    for folder in sorted(own.union(*map(_trashes, places.neighbours))):
+        for run in listed(folder):
+            if run.name not in known and (items := listed(run.path)):
+                parts.setdefault(run.name, {})[run.path] = items
+
+    of_others = set().union(*map(run_names, places.other_homes)) if parts else set()
     sessions, strays = list(trash.sessions), []
-    for folder in sorted(all_trashes):
-        for run in (one for one in listed(folder) if one.name not in known):
-            if not (items := listed(run.path)):
-                continue
-            found = list(_sessions(items, run.name, settings.home, scanner))
-            sessions += [*(_with_spill(one, items, scanner) for one in found[:1]), *found[1:]]
-            if folder in own and not any(run.name in run_names(one) for one in places.other_homes):
-                with suppress(OSError):
-                    homed = [(one, _place(one, places)) for one in found]
-                    strays.append(
-                        Stray(run.name, describe_folder(run.path), homed, folder == temp_trash)
-                    )
-                    problems.append(
-                        Problem(Cause.WARNING, run.path, Message(Code.TRASH_WITHOUT_JOURNAL))
-                    )
+    for name, folders in parts.items():
+        found = _sessions([*chain(*folders.values())], name, settings.home, scanner)
+        sessions += found
+        for path in (path for path in folders if parent(path) in own and name not in of_others):
+            homed = [(one, _place(one, places)) for one in found if parent(one.path) == path]
+            with suppress(OSError):
+                strays.append(Stray(name, describe_folder(path), homed, parent(path) == temp_trash))
+                problems.append(Problem(Cause.WARNING, path, Message(Code.TRASH_WITHOUT_JOURNAL)))
     return replace(trash, sessions=sessions, strays=strays)
 
 
@@ -74,12 +75,16 @@ def _trashes(places: Places) -> set[str]:
 
 def _sessions(
     items: Sequence[os.DirEntry[str]], run: str, home: str, scanner: Scanner
-) -> Iterator[Session]:
+) -> list[Session]:
+    sessions = []
     for item in items:
         is_session = item.is_dir() and any(map(is_log_name, _names(item.path)))
         if is_session and (files := list_folders([item.path], home).roots):
             findings = readable(scanner.scan(files))
-            yield make_session(item.path, files, findings, listed=False, run=run)
+            sessions.append(make_session(item.path, files, findings, listed=False, run=run))
+    if sessions:  # whose the spill is cannot be told, so the first holds it for all
+        sessions[0] = _with_spill(sessions[0], items, scanner)
+    return sessions
 
 
 def _with_spill(session: Session, items: Sequence[os.DirEntry[str]], scanner: Scanner) -> Session:

@@ -14,6 +14,7 @@ from tests.support import (
     At,
     ask,
     codes,
+    configure,
     files,
     holding,
     posix_only,
@@ -270,3 +271,16 @@ def test_a_trash_in_the_temp_folder_is_not_forgotten(
     hidden.rename(trash)
     assert [one["run"] for one in ask(home, "trash", "list")["without_journal"]] == [name]
     run(home, "undo")
+
+
+@pytest.mark.parametrize("hindrance", ["a broken config", "our own --ignore"])
+def test_another_home_keeps_its_output_even_if_we_cannot_read_it(
+    home, session, temp, folder, tmp_path, hindrance
+):
+    other = HomeBuilder(tmp_path / "other", seed=1)
+    theirs = other.session("Theirs", cwd="/theirs")
+    session.say(f"Why this? [output truncated; full output: {theirs.shell_output(folder)}]")
+    theirs.shell_output(folder)
+    if hindrance == "a broken config":
+        configure(other, "root = [")
+    assert taken(home, temp, "--ignore", "sessions/--theirs--") == set()

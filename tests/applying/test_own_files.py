@@ -29,12 +29,52 @@ from tests.support import (
     snapshot,
     stored,
     sweep,
+    swept,
 )
 
 
 @pytest.fixture(autouse=True)
 def stays(home):
     return home.session("Stays")
+
+
+def test_a_session_whose_pin_waits_in_a_journal_is_not_purged(home):
+    session = home.session("Pinned", days_ago=9)
+    home.register([session], pinned=[session])
+    name = ask(home, "purge", session.id, "--apply")["run"]
+    whole = (registry := home.path / "storages/workspace.json").read_bytes()
+    write(registry, b"{"), run(home, "undo", code=5), write(registry, whole)
+    done = ask(home, "purge", "--older-than", "1d", "--keep", "0", "--apply")
+    assert (codes(done["skipped"]), session.log.exists()) == (["undo_unfinished"], True)
+    assert name in ask(home, "purge", session.id, "--apply", code=2)["error"]
+    assert "is empty" not in run(home, "trash", "empty", "--apply").stdout
+    session.delete()
+    assert ask(home, "trash", "empty", "--apply")["expired_runs"] == [name]
+
+
+def test_a_session_whose_root_has_moved_to_another_volume_blocks_no_purge(
+    home, stays, other_volume
+):
+    session, root = home.session("Purged"), home.path / "sessions"
+    name = ask(home, "purge", session.id, "--apply")["run"]
+    root.symlink_to(shutil.move(root, other_volume))
+    assert codes(ask(home, "undo", code=5)["failures"]) == ["place_on_other_volume"]
+    run(home, "purge", stays.id, "--apply")
+    shutil.move(home.path / OWN / "trash" / name / "0", session.folder)
+    run(home, "undo", name)
+
+
+def test_spill_in_another_trash_of_a_run_without_a_journal_holds_its_image(
+    home, other_volume, monkeypatch
+):
+    other_volume.chmod(0o1777)
+    monkeypatch.setenv("TMPDIR", str(other_volume))
+    image = home.image("a.png")
+    purged, sharing = home.session("Purged"), home.session("Shares it", image)
+    purged.shell_output(other_volume / "dsh-subprocess-Ab12Cd", image.digest.encode())
+    journal_of(home, ask(home, "purge", purged.id, "--apply")["run"]).unlink()
+    sharing.delete()
+    assert swept(home) == set()
 
 
 def journal_of(home, run):

@@ -9,7 +9,18 @@ import pytest
 from dsh_gc.base.paths import plain
 from dsh_gc.dsh.known import desktop_homes
 from dsh_gc.sample.builder import HomeBuilder, write
-from tests.support import ask, codes, configure, holding, paste, patch, run, sweep, swept
+from tests.support import (
+    ask,
+    codes,
+    configure,
+    holding,
+    paste,
+    patch,
+    posix_only,
+    run,
+    sweep,
+    swept,
+)
 
 
 @pytest.fixture
@@ -135,4 +146,23 @@ def test_only_a_sessions_folder_with_projects_in_it_is_the_old_sdks(home, orphan
     ours, unrelated = (home.session("Here", cwd=str(tmp_path / name)) for name in "ab")
     home.session("Old", home.image("needed.png")).move(Path(ours.cwd, ".sessions/--p--/a"))
     write(Path(unrelated.cwd, ".sessions/session.jsonl.zstd"), b"junk")
+    assert swept(home) == {orphan}
+
+
+def test_any_branch_of_another_homes_store_makes_it_a_neighbour(
+    home, orphan, tmp_path, monkeypatch
+):
+    other = HomeBuilder(tmp_path / "next door", seed=1)
+    other.session("Theirs", home.image("needed.png"))
+    monkeypatch.setenv("STORE", str(other.path))
+    script = json.dumps(f"process.env.STORE ?? {json.dumps(str(home.path))}")
+    patch(other, f"- {{id: attachment-local, config: {{dshHome: !!js {script}}}}}")
+    assert swept(home) == {orphan}
+
+
+@posix_only
+def test_the_records_of_a_home_that_uses_our_storages_stay(home, orphan, tmp_path):
+    other = HomeBuilder(tmp_path / "next door", seed=1)
+    (other.path / "storages").symlink_to(home.path / "storages")
+    other.session("Theirs")
     assert swept(home) == {orphan}

@@ -9,7 +9,7 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.sample.builder import HomeBuilder, line, write
-from tests.support import ask, configure, offered, paste, patch, run, selected, sweep, swept
+from tests.support import ask, codes, configure, offered, paste, patch, run, sweep, swept
 
 ROOT = "- id: session-persistence-jsonl\n  config:\n    root: {}\n"
 
@@ -86,7 +86,9 @@ def test_every_branch_of_an_expression_is_a_root(
 def test_a_branch_that_dsh_does_not_take_is_read_and_never_purged(home, outside):
     script = f"dshHomePath('sessions') ?? {json.dumps(str(outside), ensure_ascii=False)}"
     patch(home, ROOT.format(f"!!js {json.dumps(script, ensure_ascii=False)}"))
-    assert (selected(home, "--older-than", "0"), swept(home)) == (set(), set())
+    assert codes(ask(home, "mark", code=3)["refusals"]) == ["no_logs"]  # of its own
+    assert ask(home, "purge", "--older-than", "0", "--trust-roots")["conversations"] == []
+    assert swept(home, "--trust-roots") == set()
 
 
 def test_a_named_doubt_is_accepted_alone_by_the_command_that_is_offered(home, orphan):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from dsh_gc.dsh.processes import dsh_processes
+from dsh_gc.sample.builder import HomeBuilder
 from tests.real_dsh.runtime import boot, check
 from tests.support import run, sweep, with_mounts
 
@@ -26,8 +27,7 @@ def overflow(runtime, id, prompt):
 def test_dsh_goes_on_overflowing_through_a_sweep_of_all_temp(tmp_path, temp):
     home, other = tmp_path / "home", tmp_path / "elsewhere/home"
     options = {"TMPDIR": str(temp), "DSH_PERMISSION_MODE": "danger-full-access"}
-    with boot(other, **options) as runtime:
-        abandoned = overflow(runtime, "session-other", "Count elsewhere.")
+    abandoned = HomeBuilder(tmp_path / "deleted/home").shell_output(temp / "dsh-subprocess-Ab12Cd")
     with boot(home, **options) as runtime:
         earlier = overflow(runtime, "session-earlier", "Count earlier.")
     time.sleep(1.1)  # DSH's start is known only to the second

@@ -44,7 +44,9 @@ def test_after_a_sweep_dsh_resumes_a_session_with_images_and_completes_a_turn(re
     deleted = ("archived", "tools", "files")
     for label in deleted:
         shutil.rmtree(real.folder(label))
-    assert swept(real) == real.stored() - real.stored(others(real, *deleted))
+    cache = real.path / "storages/session_projcache/sessions"
+    records = {cache / f"{real.id(label)}.json" for label in deleted}
+    assert swept(real) == records | real.stored() - real.stored(others(real, *deleted))
     assert check(real.path)["errors"] == []
     assert completes_a_turn(real, "images")
 

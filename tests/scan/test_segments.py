@@ -108,7 +108,7 @@ def test_what_a_database_holds_is_not_purged_by_name_or_by_age(home, held):
     id = {"head": head.id, "subagent": child.id, "no log": "elsewhere"}[held]
     Segments(home, home.path / "sessions", id)
     named = "elsewhere" if held == "no log" else head.id
-    assert ask(home, "purge", named, "--apply", code=2)["code"] == "session_in_database"
+    assert ask(home, "purge", named, "--apply", code=2)["code"] == "cannot_be_purged"
     if held != "no log":
         done = ask(home, "purge", "--older-than", "1d", "--apply")
         assert (done["purged_sessions"], codes(done["skipped"])) == (
@@ -142,3 +142,9 @@ def test_a_plugins_statistics_do_not_hold_a_conversation(home):
         database.execute("CREATE TABLE sessions (id, tokens)")
         database.execute("INSERT INTO sessions VALUES (?, 9)", [session.id])
     assert codes(ask(home, "purge", session.id)["kept"]) == ["copy_of_session"]
+
+
+def test_a_backend_that_has_never_been_used_is_only_a_doubt(home):
+    home.session("In a log")
+    patch(home, BACKEND.replace("disabled: true", "disabled: false") % "!!js dshHomePath('db')")
+    assert codes(sweep(home, "--trust-roots")["warnings"]) == ["other_backend"]
