@@ -23,7 +23,7 @@ def users_shell() -> Shell:
     """The nearest one above this process. Launchers may stand in between."""
     import psutil
 
-    with suppress(psutil.Error):
+    with suppress(psutil.Error, OSError):
         for parent in psutil.Process().parents()[:4]:
             if shell := _SHELLS.get(parent.name().lower().removesuffix(".exe")):
                 return shell

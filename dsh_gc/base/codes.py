@@ -72,6 +72,7 @@ class Code(StrEnum):
     PLAN_CHANGED = auto()
     RECOVERY_FAILED = auto()
     ONLY_DERIVED_DELETED = auto()
+    SEE_REFUSALS = auto()
     SECOND_MARK_REFUSED = auto()
     FILES_LEFT_UNSURE = auto()
     SURVIVOR_UNREADABLE = auto()

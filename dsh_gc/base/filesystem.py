@@ -86,6 +86,14 @@ def absolute(path: PathLike) -> str:
     return extended(os.path.abspath(path))
 
 
+def resolved(path: str) -> str:
+    """As it is, where Windows will not tell, as of some very long paths."""
+    try:
+        return os.path.realpath(path)
+    except OSError:
+        return path
+
+
 def resolves_inside(path: str, folder: str) -> bool:
     return is_inside(os.path.realpath(path), os.path.realpath(folder))
 

@@ -93,7 +93,7 @@ def start_of(pid: int) -> int | None:
     """None if there is no such process. One that we may not look at has always been there."""
     try:
         return int(psutil.Process(pid).create_time() * 1e9)
-    except psutil.AccessDenied:
-        return 1
-    except (psutil.Error, OverflowError):
+    except (psutil.NoSuchProcess, OverflowError):
         return None
+    except (psutil.Error, OSError):
+        return 1

@@ -30,7 +30,12 @@ class Selection(NamedTuple):
 def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) -> Selection:
     survey = mark.survey
     bars = _bars(survey)
-    named, already_purged = _resolve(mark, lineage, purge.ids, bars)
+    try:
+        named, already_purged = _resolve(mark, lineage, purge.ids, bars)
+    except UsageError as error:
+        if mark.refusals:
+            error.add_postscript(Message(Code.SEE_REFUSALS))
+        raise
     families = lineage.families(named) if purge.ids else lineage.all_families
     orphans = set(orphaned(mark, families))
     if purge.orphaned_subagents:

@@ -23,7 +23,7 @@ WIDTH = 80
 _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-_ENDS_IN_A_COMMAND = re.compile(r"dsh-gc (check|sweep|trash list|usage)\Z")
+_ENDS_IN_A_COMMAND = re.compile(r"dsh-gc (check|mark|sweep|trash list|usage)\Z")
 _KINDS = {
     "image": "image",
     "file": "file",

@@ -106,6 +106,9 @@ SENTENCES = {
     ),
     Code.RECOVERY_FAILED: "An interrupted run cannot be put back whole. Fix {path} first: {why}.",
     Code.ONLY_DERIVED_DELETED: "Only caches and expired trash were deleted: {bytes:size}.",
+    Code.SEE_REFUSALS: (
+        "Some sessions may be out of sight, which may be the cause. To see why: dsh-gc mark"
+    ),
     Code.SECOND_MARK_REFUSED: "The second mark was not sure, so the whole run was put back.",
     Code.FILES_LEFT_UNSURE: (
         "The second mark was not sure, so no attachment or spill file was deleted."

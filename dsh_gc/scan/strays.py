@@ -7,7 +7,14 @@ from dataclasses import replace
 from itertools import chain
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import absolute, describe, describe_folder, entries, is_users_own
+from dsh_gc.base.filesystem import (
+    absolute,
+    describe,
+    describe_folder,
+    entries,
+    is_users_own,
+    resolved,
+)
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
@@ -67,7 +74,7 @@ def _trashes(places: Places) -> set[str]:
     for folder in (*places.session_roots, *places.stores):
         with suppress(OSError):
             near += [entry.path for entry in entries(folder) if entry.is_dir()]
-    real = {os.path.realpath(folder) for folder in near}
+    real = set(map(resolved, near))
     folders = real.union(map(os.path.dirname, real))
     beside = (absolute(os.path.join(folder, VOLUME_TRASH)) for folder in folders)
     return {home_trash(places.home), *filter(os.path.isdir, beside)}

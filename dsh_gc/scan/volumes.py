@@ -10,7 +10,7 @@ from functools import cache
 import psutil
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.filesystem import absolute, resolved
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside, parent
 from dsh_gc.base.problems import Cause, Problem
@@ -29,7 +29,7 @@ class Trashes:
         # Elsewhere, each mount has a device number of its own.
         mounts = psutil.disk_partitions(all=True) if sys.platform == "linux" else []
         self._mounts = {mount.mountpoint for mount in mounts}
-        self._real = cache(os.path.realpath)
+        self._real = cache(resolved)
         self._volume, self._trash = cache(self._find_volume), cache(self._find_trash)
         self._home_volume = self._volume(self._real(_existing(home_trash(places.home))))
 

@@ -170,7 +170,6 @@ JOBS = {
 # What differs on Windows: deleting read-only files, leases, and files that are open elsewhere.
 ON_WINDOWS = {
     ("sweep for good", "killed after"),
-    ("sweep for good", "open elsewhere"),
     ("purge, undo", "open elsewhere"),
 }
 CASES = [

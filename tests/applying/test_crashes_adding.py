@@ -82,7 +82,9 @@ def undo(scene):
     return dsh_gc.undo(scene.home)
 
 
-@pytest.mark.parametrize(("prepare", "hit"), [(arriving, add), (arrived, undo)])
+@pytest.mark.parametrize(
+    ("prepare", "hit"), [pytest.param(arriving, add, marks=pytest.mark.portable), (arrived, undo)]
+)
 def test_no_log_is_without_its_image_and_an_undo_ends_right(
     tmp_path, brisk, make_fault, prepare, hit
 ):

@@ -91,6 +91,7 @@ SPOILS = {
 }
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("name", ["schedule", "workspace"])
 @pytest.mark.parametrize("spoil", SPOILS.values(), ids=SPOILS)
 def test_entries_wait_for_their_storage_however_long(home, registered, wait, name, spoil):

@@ -91,6 +91,12 @@ def test_a_branch_that_dsh_does_not_take_is_read_and_never_purged(home, outside)
     assert swept(home, "--trust-roots") == set()
 
 
+def test_an_id_that_a_broken_patch_hides_is_not_just_called_unknown(home, orphan):
+    patch(home, UNSURE["broken"])
+    said = run(home, "purge", "elsewhere", code=2).stderr
+    assert "not a valid patch" in paste(offered(said.rpartition("To see why")[2]), code=3).stderr
+
+
 def test_a_named_doubt_is_accepted_alone_by_the_command_that_is_offered(home, orphan):
     patch(home, UNSURE["root by code"])
     accepting = offered(run(home, "sweep", "--apply", "--grace", "0", code=3).stderr, "--trust ")
@@ -147,6 +153,7 @@ UNSURE = {
 }
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("patch", UNSURE.values(), ids=UNSURE)
 def test_a_place_that_cannot_be_known_is_refused_until_trusted(home, orphan, patch):
     write(home.path / "cordis.patch.yml", patch.encode())

@@ -91,6 +91,7 @@ UNKNOWN = {
 }
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("spoil", UNKNOWN.values(), ids=UNKNOWN)
 def test_a_purge_that_depends_on_unknown_tags_refuses(home, spoil):
     parent, alone = home.session("Parent", days_ago=9), home.session("Alone", days_ago=9)

@@ -261,6 +261,7 @@ def test_a_plain_snapshot_is_a_root(home, orphan):
         "plugin-data/dsh-gc/notes",
     ],
 )
+@pytest.mark.portable
 def test_derived_files_are_no_roots_here_or_in_a_nested_copy(home, orphan, copy, place):
     for marker in ("sessions", "storages"):
         (home.path / copy / marker).mkdir(parents=True, exist_ok=True)

@@ -74,6 +74,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize(("damage", "code"), DAMAGE.values(), ids=DAMAGE)
 def test_damage_is_refused_on_a_warm_index_and_only_salvage_passes_it(home, damage, code):
     segments = Segments(home, home.path / "sessions")
