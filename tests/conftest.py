@@ -104,7 +104,8 @@ def registered(home):
 
 @pytest.fixture
 def brisk(monkeypatch):
-    """For tests of thousands of runs: no pause, no process list, and no wait for the disk."""
+    """For tests of thousands of runs: no pause, no list of processes or locks, no disk's wait."""
     monkeypatch.setattr("dsh_gc.applying.disk._PAUSES", ())
     monkeypatch.setattr("dsh_gc.dsh.running._dsh_processes", lambda homes: ())
+    monkeypatch.setattr("dsh_gc.dsh.running.lease_holders", lambda folders: ())
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # still a step that can go wrong

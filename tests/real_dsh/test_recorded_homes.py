@@ -37,8 +37,13 @@ def test_a_sweep_takes_exactly_what_the_truth_implies(tmp_path, tar, labels):
     garbage = real.stored() - real.stored(
         [id for id in sessions if sessions[id]["label"] not in labels]
     )
+    deleted = [id for id in sessions if sessions[id]["label"] in labels]
+    garbage |= {
+        record
+        for id in deleted
+        for record in real.path.glob(f"storages/session_projcache/*/{id}.json")
+    }
     before = snapshot(real)
-
     assert "grace period" in run(real, "sweep", "--apply").stdout
     assert snapshot(real) == before
     assert swept(real) == garbage
