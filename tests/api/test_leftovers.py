@@ -56,6 +56,7 @@ def test_records_go_only_if_their_session_is_nowhere(home, live, tmp_path):
     assert (snapshot(home), cache.exists()) == (before, True)
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("dead", ["a", "b", "c", "abc"])
 @pytest.mark.parametrize("saved", ["as DSH does", "compact", "with a BOM and CRLF"])
 def test_the_legacy_cache_is_edited_in_place_and_restored(home, dead, saved):

@@ -44,6 +44,7 @@ def repair(scene):
     return checking.repair(scene.home, read_data=True, sources=[str(scene.home / "backup")])
 
 
+@pytest.mark.portable
 def test_a_repair_loses_no_byte_and_the_next_one_finishes_it(tmp_path, brisk, make_fault):
     for scene in at_every_step(tmp_path, make_fault, damaged, repair):
         now = contents(scene.home)

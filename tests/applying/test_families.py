@@ -10,6 +10,8 @@ from tests.faults import deny_renaming_to
 from tests.runs import undo_one
 from tests.support import At, ask, files, holding, posix_only, run, snapshot, stored
 
+pytestmark = pytest.mark.portable
+
 
 @pytest.mark.parametrize("cwd", ["/work/shop", "/work/other"])
 def test_undo_skips_a_session_whose_id_exists_again(home, registered, cwd):

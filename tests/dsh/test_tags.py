@@ -9,6 +9,8 @@ import pytest
 from dsh_gc.sample.builder import write
 from tests.support import ask, codes, patch, run, selected
 
+pytestmark = pytest.mark.portable
+
 SQLITE = """
 - insert:
   - name: '@deepseek-ai/dsh-storage-sqlite'
@@ -91,7 +93,6 @@ UNKNOWN = {
 }
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize("spoil", UNKNOWN.values(), ids=UNKNOWN)
 def test_a_purge_that_depends_on_unknown_tags_refuses(home, spoil):
     parent, alone = home.session("Parent", days_ago=9), home.session("Alone", days_ago=9)

@@ -3,6 +3,8 @@ import pytest
 from dsh_gc.sample.builder import write
 from tests.support import ask, offered, paste, remove, run, sweep
 
+pytestmark = pytest.mark.portable
+
 
 @pytest.fixture
 def image(home):

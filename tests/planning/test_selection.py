@@ -7,6 +7,8 @@ import pytest
 from dsh_gc.sample.builder import frame, line, write
 from tests.support import ask, purged, run, selected, snapshot
 
+pytestmark = pytest.mark.portable
+
 
 def test_selectors_intersect_and_age_is_the_familys_last_event(home):
     big = home.session("Big, old", home.image("big.png", padding=200_000), days_ago=100)
@@ -95,7 +97,6 @@ def test_lineage_that_loops_is_one_family(home):
     ]
 
 
-@pytest.mark.portable
 def test_lineage_5000_deep_is_one_family(home):
     head, stays = home.session("Head", id="d0"), home.session("Stays")
     for depth in range(1, 5001):

@@ -17,6 +17,8 @@ from dsh_gc.sample.builder import frame, line, write
 from dsh_gc.scan import search, streams
 from tests.support import ask, next_tick, posix_only, run, stamps, swept
 
+pytestmark = pytest.mark.portable
+
 LOG = "sessions/p/a/session.v4.jsonl.zstd"
 
 

@@ -26,6 +26,8 @@ from tests.support import (
     swept,
 )
 
+pytestmark = pytest.mark.portable
+
 
 @pytest.fixture
 def orphan(home):
@@ -261,7 +263,6 @@ def test_a_plain_snapshot_is_a_root(home, orphan):
         "plugin-data/dsh-gc/notes",
     ],
 )
-@pytest.mark.portable
 def test_derived_files_are_no_roots_here_or_in_a_nested_copy(home, orphan, copy, place):
     for marker in ("sessions", "storages"):
         (home.path / copy / marker).mkdir(parents=True, exist_ok=True)
