@@ -61,9 +61,12 @@ def no_dsh(monkeypatch):
 def wait(monkeypatch):
     """Let time pass for the collector. No test can age a file: its change time is the kernel's."""
 
+    clock, offset = survey.clock, 0
+    monkeypatch.setattr(survey, "clock", lambda: clock() + offset)
+
     def wait(**span):
-        clock, offset = survey.clock, margins.nanoseconds(timedelta(**span))
-        monkeypatch.setattr(survey, "clock", lambda: clock() + offset)
+        nonlocal offset
+        offset += margins.nanoseconds(timedelta(**span))
 
     return wait
 
@@ -109,3 +112,9 @@ def brisk(monkeypatch):
     monkeypatch.setattr("dsh_gc.dsh.running._dsh_processes", lambda homes: ())
     monkeypatch.setattr("dsh_gc.dsh.running.lease_holders", lambda folders: ())
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # still a step that can go wrong
+
+
+@pytest.fixture
+def other(tmp_path):
+    """A second home, away from the first."""
+    return HomeBuilder(tmp_path / "laptop" / "home", seed=1)

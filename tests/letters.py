@@ -22,6 +22,7 @@ from dsh_gc.model.settings import Purge, Settings
 from dsh_gc.model.survey import Store, Survey
 from dsh_gc.model.trash import Trash, Trashed, TrashedRun
 from dsh_gc.model.written import Workspaces
+from dsh_gc.planning.matching import match
 from dsh_gc.planning.purge import plan_purge
 from dsh_gc.planning.selection import select
 
@@ -179,7 +180,7 @@ def mark(*facts, **more):
 
 def purge(marked, ids="", entries=(), records=None, written=(), **selectors):
     request, records = Purge(ids=ids.split(), **selectors), records or {}
-    selection = select(marked, Lineage(marked), request, records)
+    selection = select(marked, match(marked, Lineage(marked), request, records), request, records)
     return plan_purge(
         marked, request, selection, records, SessionEntries(entries), Workspaces(written)
     )

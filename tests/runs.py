@@ -23,7 +23,7 @@ def appended(log, content):
 
 
 def conversation(id, *paths):
-    return ConversationItems(id, None, None, frozenset([id]), frozenset(map(absolute, paths)))
+    return ConversationItems(id, None, frozenset([id]), frozenset(map(absolute, paths)))
 
 
 def _run(command, home, watcher=None):
@@ -38,9 +38,5 @@ def apply_additions(home, watcher=None, **additions):
     return run.receipt
 
 
-def undo_one(home, id):
-    """Put back one conversation of the latest run."""
-    run = _run(Command.UNDO, home)
-    with run.lock() as situation:
-        run.undo(situation, situation.runs[-1].journal, id)
-    return run.receipt
+def undo_one(home, id, run=None):
+    return dsh_gc.undo(home, run, sessions=[id])

@@ -15,6 +15,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+import zstandard
 from click.testing import CliRunner
 
 import dsh_gc
@@ -29,16 +30,17 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 windows_only = pytest.mark.skipif(os.name != "nt", reason="needs Windows")
 
 
-def run(home, *arguments, code=0):
+def run(home, *arguments, code=0, stdin=None):
     """Run a command in this process. An exception is a failure, whatever the exit code."""
     words = [str(word) for word in (*arguments, "--home", getattr(home, "path", home))]
-    result = CliRunner().invoke(cli, words, prog_name="dsh-gc", catch_exceptions=False)
+    result = CliRunner().invoke(cli, words, stdin, prog_name="dsh-gc", catch_exceptions=False)
     assert result.exit_code == code, result.output
     return result
 
 
-def ask(home, *arguments, code=0):
-    answer = json.loads(run(home, *arguments, "--json", "--full-ids", code=code).stdout)
+def ask(home, *arguments, code=0, stdin=None):
+    result = run(home, *arguments, "--json", "--full-ids", code=code, stdin=stdin)
+    answer = json.loads(result.stdout)
     assert (answer["schema"], answer["exit_code"]) == (1, code)
     return answer
 
@@ -125,6 +127,28 @@ class At(dsh_gc.Watcher):
             self.action()
 
 
+def listed(home, *selectors, **options):
+    return [one["title"] for one in ask(home, "list", *selectors, **options)["conversations"]]
+
+
+def state(home):
+    """A lock is left wherever a lease was taken, as DSH leaves one."""
+    return snapshot(home, skip=["session.lock"])
+
+
+def decoded(log):
+    reader = zstandard.ZstdDecompressor().stream_reader(log.read_bytes(), read_across_frames=True)
+    return reader.read() if log.suffix == ".zstd" else log.read_bytes()
+
+
+def events(session):
+    return [json.loads(one) for one in decoded(session.log).splitlines()[1:]]
+
+
+def offloads(session):
+    return [one["data"]["targets"] for one in events(session) if one["type"] == "image/offload"]
+
+
 def selected(home, *selectors):
     return {one["title"] for one in ask(home, "purge", *selectors)["conversations"]}
 
@@ -183,8 +207,8 @@ def offered(text, *words):
     return [word.strip("\"'") for word in shlex.split(commands[-1], posix=os.name != "nt")]
 
 
-def paste(arguments, code=0):
-    result = CliRunner().invoke(cli, arguments, prog_name="dsh-gc", catch_exceptions=False)
+def paste(arguments, code=0, stdin=None):
+    result = CliRunner().invoke(cli, arguments, stdin, prog_name="dsh-gc", catch_exceptions=False)
     assert result.exit_code == code, result.output
     return result
 

@@ -1,4 +1,4 @@
-"""`check`, with or without repair."""
+"""`check`: finding damage, repairing it, and going on without what is lost."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,22 +10,25 @@ from dsh_gc.api.marking import mark
 from dsh_gc.api.run import Run
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
-from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.filesystem import absolute, dangling_link
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.check import find_damage, nearby_copies
-from dsh_gc.model.answers import Check, Repaired
+from dsh_gc.model.answers import Check, Dropping, Repaired
 from dsh_gc.model.commands import Command
+from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Attached
-from dsh_gc.model.plan import Source
+from dsh_gc.model.plan import Plan, Source
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.settings import Options
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.repair import places_of, plan_repair
+from dsh_gc.planning.revival import lost_images, plan_revival
 from dsh_gc.planning.undo import interrupted
 from dsh_gc.scan.copies import digests_at, find_copies
+from dsh_gc.scan.offloads import revival_of
 
 
 def check(
@@ -49,9 +52,7 @@ def repair(
     host: Host = STOPPED_DSH,
 ) -> Check:
     """Copies are matched by digest alone. Those in the trash stay there, so undo still works."""
-    for source in sources:
-        if not os.path.exists(source):
-            raise UsageError(Message(Code.SOURCE_ABSENT, path=source))
+    _require_present(sources)
     run = Run(Command.REPAIR, load_settings(home, options), host, watcher or Watcher())
     with run.lock() as situation:
         # Other interrupted runs can wait: putting back a purge would need DSH to be stopped.
@@ -59,8 +60,7 @@ def repair(
         before = find_damage(run.mark(run.recover(situation, repairs)), read_data)
         copies = _find_copies(before, sources, run.receipt.warnings)
         references = _references_to(copies, before)
-        present = digests_at(path for one in references for _, path in places_of(before.mark, one))
-        plan = plan_repair(before.mark, references, copies, present)
+        plan = _plan_repair(before.mark, references, copies)
         if plan.is_empty and not repairs:
             return replace(before, warnings=run.receipt.warnings)
         run.apply(plan)
@@ -68,6 +68,55 @@ def repair(
             raise KeyboardInterrupt
         after = find_damage(run.mark_again(), read_data)
     return _with_outcome(after, run.receipt, references, copies)
+
+
+def plan_dropping(mark: Mark, *, read_data: bool = False, sources: Sequence[str] = ()) -> Dropping:
+    _require_present(sources)
+    damaged = find_damage(mark, read_data)
+    warnings: list[Problem] = []
+    copies = _find_copies(damaged, sources, warnings)
+    references = _references_to(copies, damaged)
+    revivals = [revival_of(*lost) for lost in lost_images(damaged, copies).items()]
+    places = (path for one in damaged.wanted for _, path in places_of(mark, one))
+    dangling = sorted(set(filter(None, map(dangling_link, places))))
+    plan = plan_revival(_plan_repair(mark, references, copies), revivals, dangling)
+    plan = replace(plan, warnings=(*warnings, *plan.warnings))
+    return Dropping(
+        damaged, plan, [Repaired(r, copies[r.digest].path) for r in references], revivals
+    )
+
+
+def drop_lost(
+    home: PathLike | None,
+    options: Options | None = None,
+    *,
+    read_data: bool = False,
+    sources: Sequence[str] = (),
+    plan_id: str | None = None,
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
+) -> tuple[Dropping, Receipt]:
+    run = Run(Command.REVIVE, load_settings(home, options), host, watcher or Watcher())
+    planned = []
+
+    def planner(mark: Mark) -> Plan:
+        planned.append(plan_dropping(mark, read_data=read_data, sources=sources))
+        return planned[0].plan
+
+    receipt = run.collect(planner, plan_id)
+    after = check(home, options, read_data=read_data, watcher=watcher, host=host)
+    return planned[0]._replace(check=after), receipt
+
+
+def _require_present(sources: Iterable[str]) -> None:
+    for source in sources:
+        if not os.path.exists(source):
+            raise UsageError(Message(Code.SOURCE_ABSENT, path=source))
+
+
+def _plan_repair(mark: Mark, references: Sequence[Attached], copies: Mapping[str, Source]) -> Plan:
+    present = digests_at(path for one in references for _, path in places_of(mark, one))
+    return plan_repair(mark, references, copies, present)
 
 
 def _find_copies(

@@ -5,18 +5,19 @@ from dataclasses import replace
 from functools import partial
 
 from dsh_gc.api.config import load_settings
+from dsh_gc.api.exporting import prepare_export
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.run import Run
+from dsh_gc.api.selecting import find_matches
 from dsh_gc.applying.receipt import new_receipt, save_receipt
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
-from dsh_gc.base.problems import Problem
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.dead import dead_entries
-from dsh_gc.mark.families import Lineage
 from dsh_gc.model.commands import Command
 from dsh_gc.model.families import members
 from dsh_gc.model.mark import Mark
@@ -27,19 +28,26 @@ from dsh_gc.model.settings import Options, Purge, Settings
 from dsh_gc.model.survey import Survey
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.model.written import Workspaces
+from dsh_gc.planning.emptying import plan_emptying
 from dsh_gc.planning.purge import plan_purge
 from dsh_gc.planning.selection import select
-from dsh_gc.planning.sweep import plan_emptying, plan_sweep
+from dsh_gc.planning.sweep import plan_sweep
 from dsh_gc.planning.written import obstacle
 from dsh_gc.scan.naming import files_naming
 from dsh_gc.scan.volumes import obstacles
 from dsh_gc.scan.written import inspect_written, paths_written_by
 
 
-def plan(mark: Mark, purge: Purge | None = None, *, host: Host = STOPPED_DSH) -> Plan:
+def plan(
+    mark: Mark,
+    purge: Purge | None = None,
+    *,
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
+) -> Plan:
     """What a sweep, or this purge, would do. Nothing in the home changes."""
     with os_errors():
-        planned = _plan(mark, purge, host)
+        planned = _plan(mark, purge, watcher or Watcher(), host)
         return replace(planned, warnings=(*planned.warnings, *obstacles(planned)))
 
 
@@ -54,25 +62,28 @@ def apply(
 ) -> Receipt:
     """Sweep a home, or purge it. The plan is made afresh under the lock; `plan_id` pins it."""
     command = Command.PURGE if purge else Command.SWEEP
-    run = Run(command, _settings(command, home, options), host, watcher or Watcher())
-    return run.collect(partial(_plan, purge=purge, host=host), plan_id)
+    watcher = watcher or Watcher()
+    run = Run(command, _settings(command, home, options), host, watcher)
+    return run.collect(partial(_plan, purge=purge, watcher=watcher, host=host), plan_id)
 
 
-def plan_empty_trash(mark: Mark) -> Plan:
-    return plan_emptying(mark)
+def plan_empty_trash(mark: Mark, run: str | None = None, sessions: Sequence[str] = ()) -> Plan:
+    return plan_emptying(mark, run, sessions)
 
 
 def empty_trash(
     home: PathLike | None = None,
     options: Options | None = None,
     *,
+    run: str | None = None,
+    sessions: Sequence[str] = (),
     plan_id: str | None = None,
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
 ) -> Receipt:
     settings = _settings(Command.EMPTY_TRASH, home, options)
-    run = Run(Command.EMPTY_TRASH, settings, host, watcher or Watcher())
-    return run.collect(plan_emptying, plan_id)
+    emptying = Run(Command.EMPTY_TRASH, settings, host, watcher or Watcher())
+    return emptying.collect(partial(plan_emptying, run=run, sessions=sessions), plan_id)
 
 
 def _settings(command: Command, home: PathLike | None, options: Options | None) -> Settings:
@@ -85,19 +96,28 @@ def _settings(command: Command, home: PathLike | None, options: Options | None) 
         raise
 
 
-def _plan(mark: Mark, purge: Purge | None, host: Host) -> Plan:
-    return _plan_purge(mark, purge, host) if purge else plan_sweep(mark, dead_entries(mark, host))
+def _plan(mark: Mark, purge: Purge | None, watcher: Watcher, host: Host) -> Plan:
+    if purge:
+        return _plan_purge(mark, purge, watcher, host)
+    return plan_sweep(mark, dead_entries(mark, host))
 
 
-def _plan_purge(mark: Mark, purge: Purge, host: Host) -> Plan:
+def _plan_purge(mark: Mark, purge: Purge, watcher: Watcher, host: Host) -> Plan:
     places = mark.survey.places
     records = host.cache_records(places)
-    selection = select(mark, Lineage(mark), purge, records)
+    selection = select(mark, find_matches(mark, purge, records, watcher), purge, records)
     sessions = members(selection.families)
     ids = {session.id for session in sessions}
     entries, naming = host.entries(places, ids), list(files_naming(ids, mark.survey))
     workspaces = _read_workspaces(mark.survey, sessions) if purge.written_files else Workspaces()
-    return plan_purge(mark, purge, selection, records, entries, workspaces, naming)
+    planned = plan_purge(mark, purge, selection, records, entries, workspaces, naming)
+    if purge.export is None:
+        return planned
+    export = prepare_export(mark, selection.families, entries, purge.export)
+    warnings = (*planned.warnings, *export.warnings)
+    if mark.survey.is_own(export.path):
+        warnings += (Problem(Cause.WARNING, export.path, Message(Code.EXPORT_IS_A_ROOT)),)
+    return replace(planned, export=export if sessions else None, warnings=warnings)
 
 
 def _read_workspaces(survey: Survey, sessions: Sequence[Session]) -> Workspaces:

@@ -3,14 +3,35 @@
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.dsh.host import Host
 from dsh_gc.model.answers import Answer, Subgraph, Summary
+from dsh_gc.model.listing import Conversations, Order
 from dsh_gc.model.mark import Mark
+from dsh_gc.model.settings import Selectors
 from dsh_gc.model.usage import Gallery, Usage
+from dsh_gc.model.watcher import Watcher
 
 
 def summary(mark: Mark, *, host: Host = STOPPED_DSH) -> Summary:
     from dsh_gc.explain.advice import summarise
 
     return summarise(mark, host)
+
+
+def conversations(
+    mark: Mark,
+    selectors: Selectors,
+    order: Order = Order.ACTIVITY,
+    *,
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
+) -> Conversations:
+    from dsh_gc.api.selecting import find_matches
+    from dsh_gc.explain.listing import describe_selection
+    from dsh_gc.planning.selection import select_to_read
+
+    records = host.cache_records(mark.survey.places)
+    matches = find_matches(mark, selectors, records, watcher or Watcher())
+    selection = select_to_read(mark, matches, selectors, records)
+    return describe_selection(mark, selection, records, order)
 
 
 def why(mark: Mark, query: str, *, host: Host = STOPPED_DSH) -> Answer:

@@ -16,7 +16,9 @@ from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_er
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import is_disk_full
 from dsh_gc.dsh.host import Host
+from dsh_gc.model import margins
 from dsh_gc.model.commands import Command
+from dsh_gc.model.export import Export
 from dsh_gc.model.host import Running
 from dsh_gc.model.journal import Journal
 from dsh_gc.model.mark import Mark
@@ -25,7 +27,9 @@ from dsh_gc.model.plan import Plan, needs_dsh_stopped
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.survey import Situation
+from dsh_gc.model.trash import RunPart
 from dsh_gc.model.watcher import Watcher
+from dsh_gc.planning.parts import needed_from_other_runs, sessions_of
 from dsh_gc.planning.undo import has_half_a_run, interrupted
 from dsh_gc.scan import index
 from dsh_gc.scan.survey import look_up
@@ -37,18 +41,21 @@ class Run:
     """One hold of the home's lock, and the receipt of what is done under it."""
 
     def __init__(self, command: Command, settings: Settings, host: Host, watcher: Watcher) -> None:
+        if not settings.keep and (command.only_adds or command is Command.UNDO):
+            settings = replace(settings, keep=margins.KEEP)  # `keep = '0'` is for what is removed
         self._settings, self._host, self._watcher = settings, host, watcher
         self._needs_dsh_stopped = needs_dsh_stopped(command, settings)
         self.receipt = new_receipt(command)
 
     def collect(self, planner: Callable[[Mark], Plan], plan_id: str | None) -> Receipt:
-        """A sweep, a purge or an emptying of the trash. Only their planners differ."""
+        """Any job that is previewed and then applied. Only their planners differ."""
         if plan_id is not None and len(plan_id) < _SHORTEST_PLAN_ID:
             raise UsageError(Message(Code.PLAN_ID_TOO_SHORT, least=_SHORTEST_PLAN_ID))
         with self._recording_failure(), self.lock() as situation:
             situation = self.recover(situation, interrupted(situation.runs))
             mark = self.mark(situation)
-            mark = self.rescue(mark)
+            if not self.receipt.command.only_adds:
+                mark = self.rescue(mark)
             plan = planner(mark)
             self.approve(plan, plan_id)
             self.apply(plan)
@@ -78,15 +85,25 @@ class Run:
             raise Error(Message(Code.RECOVERY_FAILED, path=first.path, why=first.message))
         return situation
 
-    def undo(self, situation: Situation, journal: Journal | None, only: str | None = None) -> None:
-        """Put back the other interrupted runs, and then this one or `only` one conversation."""
+    def undo(self, situation: Situation, journal: Journal | None) -> None:
+        """Put back the other interrupted runs, and then this one."""
         others = [one for one in interrupted(situation.runs) if one is not journal]
         if journal:
             _require_stopped_for([journal], situation)
         with deferred_interrupt():  # putting back is quick, and best done whole
             self._roll_back(situation, others, self._watcher)
             if journal:
-                undo_run(journal, situation.places, self._host, self.receipt, self._watcher, only)
+                undo_run(journal, situation.places, self._host, self.receipt, self._watcher)
+
+    def undo_parts(self, mark: Mark, parts: Sequence[RunPart]) -> None:
+        """No session comes back before the files that it needs from other runs."""
+        with deferred_interrupt():
+            if put_back(needed_from_other_runs(mark, parts), self.receipt):
+                for session in sessions_of(mark, parts):
+                    self.receipt.fail(session.path, Message(Code.WAITS_FOR_ATTACHMENTS))
+                return
+            for journal, ids in parts:
+                undo_run(journal, mark.survey.places, self._host, self.receipt, self._watcher, ids)
 
     def mark(self, situation: Situation) -> Mark:
         mark = take_mark(self._settings, situation, self._host, self._watcher)
@@ -105,6 +122,8 @@ class Run:
 
     def approve(self, plan: Plan, plan_id: str | None) -> None:
         outcome = Message(Code.NOTHING_REMOVED)
+        if plan.command.only_adds:
+            outcome = Message(Code.NOTHING_ADDED)
         if count := self.receipt.restored_files:
             outcome = Message(Code.ONLY_PUT_BACK, count=count)
         if plan.refusals:
@@ -118,20 +137,45 @@ class Run:
         receipt.plan = plan
         receipt.warnings += plan.warnings
         self._watcher.reached("planned")
+        if plan.export:
+            self._export(plan.export)
         try:
             carry_out(plan, self.mark_again, self._host, receipt, self._watcher)
         except Error as error:
+            if receipt.exported:
+                error.add_postscript(Message(Code.EXPORT_STAYS, path=receipt.exported.path))
             if receipt.deleted_files:
                 error.add_postscript(Message(Code.ONLY_DERIVED_DELETED, bytes=receipt.freed_bytes))
             raise
         except OSError as error:
-            if is_disk_full(error) and plan.command is not Command.REPAIR:
+            if is_disk_full(error) and not plan.command.only_adds:
                 raise Error(Message(Code.DISK_FULL)) from error
             raise
-        if receipt.expired_runs:
+        if receipt.expired_runs or receipt.erased:
             for path in index.drop_vanished(home):
                 receipt.fail(path, Message(Code.INDEX_NOT_DELETED))
-        save_receipt(home, receipt)
+        if not (plan.command.only_adds and plan.is_empty and not receipt.undone_runs):
+            save_receipt(home, receipt)
+
+    def require_dsh_stopped(self, situation: Situation) -> None:
+        """Now, and at every later mark."""
+        self._needs_dsh_stopped = True
+        _require_stopped(situation.running)
+
+    def _export(self, export: Export) -> None:
+        from dsh_gc.applying.export import write_export
+
+        try:
+            self.receipt.exported = write_export(export, self._watcher)
+        except Error as error:
+            error.add_postscript(Message(Code.NOTHING_REMOVED))
+            raise
+        self._watcher.reached("exported")
+        try:
+            self._look_up(places_for(self._settings))  # DSH may have started in all that time
+        except Error as error:
+            error.add_postscript(Message(Code.EXPORT_STAYS, path=export.path))
+            raise
 
     @contextmanager
     def _recording_failure(self) -> Iterator[None]:

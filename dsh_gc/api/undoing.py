@@ -2,24 +2,30 @@
 
 import os
 import re
+from collections.abc import Sequence
 
 from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.run import Run
 from dsh_gc.applying.receipt import save_receipt
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import Error, UsageError
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
-from dsh_gc.base.problems import Problem
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.places import find_places
 from dsh_gc.model.commands import Command
+from dsh_gc.model.journal import Journal, State
 from dsh_gc.model.places import RUN_ID
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.survey import Situation
-from dsh_gc.model.trash import Trash
+from dsh_gc.model.trash import RunPart, Trash
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.planning.undo import choose_run
+from dsh_gc.planning.parts import find_parts
+from dsh_gc.planning.undo import choose_run, interrupted
 from dsh_gc.scan.journals import read_runs
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.strays import add_strays
@@ -30,18 +36,58 @@ def undo(
     home: PathLike | None = None,
     run: str | None = None,
     *,
+    sessions: Sequence[str] = (),
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
 ) -> Receipt:
-    """Put back what a run moved to the trash: by default, the latest run that has any there."""
+    """Undo a run, by default the latest. With `sessions`, bring back only their conversations."""
+    if isinstance(sessions, str):
+        raise UsageError(Message(Code.LIST_NEEDED, name="sessions"))
     settings = load_settings(home, None)
     undoing = Run(Command.UNDO, settings, host, watcher or Watcher())
     with undoing.lock() as situation:
         undoing.receipt.warnings += situation.unusable_journals
-        undoing.undo(situation, choose_run(situation.runs, run, _unusable(settings, situation)))
-        if undoing.receipt.undone_runs:
+        journal = None
+        if run is not None or not sessions:
+            journal = choose_run(situation.runs, run, _unusable(settings, situation))
+        if sessions or (journal and _is_finished_import(journal)):
+            _undo_by_conversation(undoing, situation, journal, sessions, host)
+        else:
+            undoing.undo(situation, journal)
+        if undoing.receipt.undone_runs and not undoing.receipt.plan:
             save_receipt(settings.home, undoing.receipt)
     return undoing.receipt
+
+
+def _is_finished_import(journal: Journal) -> bool:
+    return journal.command is Command.IMPORT and journal.state == State.FINISHED
+
+
+def _undo_by_conversation(
+    run: Run, situation: Situation, journal: Journal | None, sessions: Sequence[str], host: Host
+) -> None:
+    run.require_dsh_stopped(situation)
+    mark = run.mark(run.recover(situation, interrupted(situation.runs)))
+    if journal:  # recovery may have changed it, or put it all back
+        found = (one.journal for one in mark.survey.trash.runs if one.journal.run == journal.run)
+        if not (journal := next(found, None)):
+            return
+    if journal and not sessions:
+        parts = [RunPart(journal, frozenset(one.id for one in journal.conversations))]
+    else:
+        parts, in_place = find_parts(mark, sessions, journal, to_delete=False)
+        if not run.receipt.undone_runs:
+            message = Message(Code.NOT_IN_TRASH)
+            run.receipt.warnings += (Problem(Cause.WARNING, one.path, message) for one in in_place)
+    for part in parts:
+        if part.journal.state == State.EXPIRING:
+            raise Error(Message(Code.RUN_PARTLY_DELETED, run=part.journal.run))
+    if parts and _is_finished_import(parts[0].journal):
+        from dsh_gc.api.importing import undo_import
+
+        undo_import(run, mark, parts[0], host)
+    else:
+        run.undo_parts(mark, parts)
 
 
 def list_trash(home: PathLike | None) -> tuple[Trash, list[Problem]]:

@@ -1,7 +1,7 @@
 """Creating files and appending to logs, and taking both back."""
 
 import os
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from contextlib import closing, suppress
 from threading import Event
 
@@ -13,8 +13,9 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.sessions import generation
+from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.journal import Append, Creation, Journal
-from dsh_gc.model.places import staged_name
+from dsh_gc.model.places import Places, staged_name
 from dsh_gc.model.plan import NewFile, Source
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.scan.copies import SourceReader
@@ -50,6 +51,16 @@ def add(
             _require_length(append)
             disk.append(append.path, append.content)
         receipt.added.append(append.path)
+
+
+def add_entries(added: Sequence[StorageEntry], host: Host, receipt: Receipt) -> None:
+    """A storage that DSH itself would not open is no reason to give up the conversations."""
+    failures = host.add(added) if added else {}
+    receipt.restored_entries += sum(entry.storage not in failures for entry in added)
+    for path, why in failures.items():
+        if isinstance(why, OSError):
+            raise why
+        receipt.fail(path, Message(Code.ENTRIES_NOT_ADDED))
 
 
 def _create(new: NewFile, staged: str, reader: SourceReader) -> None:
@@ -96,7 +107,7 @@ def _abandon(creation: Creation, staged: str) -> None:
         disk.rename(aside, creation.path)
 
 
-def take_back(journal: Journal, host: Host, receipt: Receipt) -> bool:
+def take_back(journal: Journal, places: Places, host: Host, receipt: Receipt) -> bool:
     """Undo the journal's logs and appends, except in a conversation that has gone on since.
 
     Returns false if something failed that trying again may cure.
@@ -113,12 +124,16 @@ def take_back(journal: Journal, host: Host, receipt: Receipt) -> bool:
         staying = changed.union(
             *(one.paths for one in journal.conversations if one.paths & changed)
         )
+        going = (one.sessions for one in journal.conversations if not one.paths & changed)
+        if sessions := set(journal.entries_for) & set().union(*going):
+            host.remove(host.entries(places, sessions).entries)
         for addition in additions:
             path = addition.path
             if path in changed:
                 receipt.fail(path, Message(Code.LOG_HAS_GONE_ON))
             elif path not in staying:
                 _take_back(addition, host)
+                receipt.taken_back.append(path)
     except OSError as error:
         receipt.fail(path, error)
         return False

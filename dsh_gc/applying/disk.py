@@ -5,8 +5,9 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries, is_link
@@ -124,20 +125,26 @@ def sync_folder(folder: str) -> None:
             os.close(descriptor)
 
 
-def write_new(path: str, chunks: Iterable[bytes], mode: int) -> None:
+@contextmanager
+def new_file(path: str) -> Iterator[IO[bytes]]:
     """Write and sync a file that did not exist. After a failure, it does not exist again."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     descriptor = os.open(path, flags, 0o600)
     try:
         with open(descriptor, "wb") as file:
-            file.writelines(chunks)
+            yield file
             file.flush()
             os.fsync(descriptor)
-        os.chmod(path, mode)
     except OSError:
         with suppress(OSError):
             delete_file(path)
         raise
+
+
+def write_new(path: str, chunks: Iterable[bytes], mode: int) -> None:
+    with new_file(path) as file:
+        file.writelines(chunks)
+        os.chmod(path, mode)
 
 
 def write_atomically(path: str, chunks: Iterable[bytes]) -> None:

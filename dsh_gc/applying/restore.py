@@ -11,7 +11,6 @@ from dsh_gc.applying.additions import take_back
 from dsh_gc.applying.sessions import clear_husk
 from dsh_gc.applying.trash import close_if_empty, is_within_reach, set_state, write_journal
 from dsh_gc.base.codes import Code
-from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside
@@ -52,16 +51,14 @@ def undo_run(
     host: Host,
     receipt: Receipt,
     watcher: Watcher,
-    only: str | None = None,
+    only: frozenset[str] = frozenset(),
 ) -> None:
-    """Put back a run, or `only` the conversation with this id."""
+    """Put back a run, or `only` some of its conversations."""
     if journal.state == State.OPEN:
         rest = roll_back(journal, places, host, receipt, watcher)
-        if not rest or journal.undoing in (None, only):
+        if not rest or not journal.undoing or journal.undoing == only:
             return
         journal = rest
-    if only and all(one.id != only for one in journal.conversations):
-        raise UsageError(Message(Code.UNKNOWN_SESSION, id=only))
     if is_within_reach(journal, receipt):
         in_trash(journal)  # if that fails, the run must not be left open
         if journal.creations or journal.undoing != only:
@@ -103,7 +100,7 @@ def roll_back(
     gone = lost(part, left)
     _report(gone, receipt)
     waiting = _restore_entries(part, left, gone, host, receipt)
-    is_done &= take_back(part, host, receipt) and not waiting.may_be_cured
+    is_done &= take_back(part, places, host, receipt) and not waiting.may_be_cured
     if left or waiting.entries or not is_done:
         receipt.unfinished_runs.append(journal.run)
     rest = journal.after_undoing(part, left, waiting.entries)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from threading import Event
 
 from dsh_gc.applying import disk
-from dsh_gc.applying.additions import add
+from dsh_gc.applying.additions import add, add_entries
 from dsh_gc.applying.in_place import InPlace
 from dsh_gc.applying.interrupt import deferred_interrupt
 from dsh_gc.applying.moves import (
@@ -26,7 +26,7 @@ from dsh_gc.applying.moves import (
     move_files,
 )
 from dsh_gc.applying.restore import put_back, roll_back
-from dsh_gc.applying.trash import close_if_empty, expire, open_run, set_state
+from dsh_gc.applying.trash import close_if_empty, erase, expire, open_run, set_state
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError
 from dsh_gc.base.filesystem import is_unchanged
@@ -34,7 +34,6 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import is_disk_full, reason
 from dsh_gc.dsh.host import Host
 from dsh_gc.model import margins
-from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Journal, State, journal_folder
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.plan import Plan
@@ -74,7 +73,7 @@ class _Steps:
         """Delete what needs no journal. This comes first, so that it works on a full disk."""
         plan, receipt = self.plan, self.receipt
         leaving = {file.identity for removal in plan.deletions for file in removal.files}
-        if plan.expiring:
+        if plan.expiring or plan.erasing:
             leaving |= {node.file.identity for node in plan.mark.survey.trash.stored}
         linked = (file for move in plan.moves for file in move.files if file.links > 1)
         siblings = [file for file in linked if file.identity in leaving and is_unchanged(file)]
@@ -87,6 +86,10 @@ class _Steps:
             except OSError as error:
                 receipt.fail(removal.path, error)
         stuck = {trashed.journal.run for trashed in plan.mark.wanted_back}
+        stuck |= put_back(plan.rescues, receipt)
+        for erasure in plan.erasing:
+            if erasure.part.journal.run not in stuck and not self.stop.is_set():
+                erase(erasure, receipt)
         for run in plan.expiring:
             if run.journal.run not in stuck:
                 expire(run.journal, receipt, self.stop)
@@ -95,7 +98,7 @@ class _Steps:
     def change(self) -> None:
         """Under a journal, unless there is no room for one and nothing is to be kept anyway."""
         plan, receipt = self.plan, self.receipt
-        removes = plan.command is not Command.REPAIR
+        removes = not plan.command.only_adds
         can_do_without = removes and not plan.mark.survey.settings.keep
         in_place = InPlace(plan, self.mark_again, self.host, receipt, self.guard, self.stop)
         if can_do_without and not has_room(plan):
@@ -119,9 +122,10 @@ class _Steps:
         try:
             self.watcher.reached("journalled")
             add(journal, self.plan.new_files, self.host, receipt, self.stop)
+            add_entries(self.plan.new_entries, self.host, receipt)
             self._move(moves)
             self.watcher.reached("moved")
-            stuck = self._save_what_is_referenced() if self.plan.moves else set()
+            stuck = self._save_what_is_referenced() if self.plan.needs_second_mark else set()
             self.watcher.reached("marked again")
             finished = self._commit(journal)
         except BaseException:
@@ -132,9 +136,10 @@ class _Steps:
             expire(finished, receipt, self.stop)
         trashed = in_trash(journal)
         entries = finished.entries if finished and survey.settings.keep else ()
+        has_edits = entries or (finished and journal.writes_logs)
         receipt.trashed_files = len(trashed)
         receipt.trashed_bytes = sum(item.frees for item in trashed) + sum(e.held for e in entries)
-        receipt.keep_until = journal.keep_until if trashed or entries else None
+        receipt.keep_until = journal.keep_until if trashed or has_edits else None
 
     def _move(self, moves: list[Move]) -> None:
         plan = self.plan

@@ -20,6 +20,7 @@ from dsh_gc.model.journal_format import encode
 from dsh_gc.model.margins import nanoseconds
 from dsh_gc.model.plan import Plan
 from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.trash import Erasure
 from dsh_gc.scan.journals import in_trash, unplugged_trash
 from dsh_gc.scan.volumes import Trashes
 
@@ -56,6 +57,7 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
         folder_modes=modes,
         entries=plan.entries,
         conversations=plan.conversations,
+        entries_for=plan.entries_for,
     )
     require_room(journal)
     write_journal(journal)
@@ -64,7 +66,7 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
             disk.make_folder(folder)
         except OSError as error:
             if is_disk_full(error):
-                close_if_empty(replace(journal, entries=(), appends=()))
+                close_if_empty(replace(journal, entries=(), appends=(), conversations=()))
                 raise
             for item in (item for _, item in moves if parent(item.trashed) == folder):
                 receipt.fail(item.origin, error)
@@ -102,8 +104,7 @@ def is_within_reach(journal: Journal, receipt: Receipt) -> bool:
 
 def close_if_empty(journal: Journal) -> bool:
     """Drop the journal of a run that has nothing left to undo."""
-    has_edits = (journal.appends or journal.entries) and journal.state != State.EXPIRING
-    if has_edits or in_trash(journal):
+    if (journal.has_edits and journal.state != State.EXPIRING) or in_trash(journal):
         return False
     for folder in journal.folders:
         disk.sync_folder(folder)
@@ -134,3 +135,29 @@ def expire(journal: Journal, receipt: Receipt, stop: Event) -> None:
             receipt.freed_bytes += sum(entry.held for entry in journal.entries)
     except OSError as error:
         receipt.fail(journal.path, error)
+
+
+def erase(erasure: Erasure, receipt: Receipt) -> None:
+    """Delete some of a run's conversations for good.
+
+    This must work on a full disk, so the journal is written last. Sessions go before their files,
+    and so an undo after a kill brings back none that lacks any.
+    """
+    journal, ids = erasure.part
+    path = journal.path
+    try:
+        if not is_within_reach(journal, receipt):
+            return
+        present = {entry.path: entry for folder in journal.folders for entry in entries(folder)}
+        for path in (item.trashed for item in erasure.items if item.trashed in present):
+            disk.delete_entry(present[path], receipt.count_deletion)
+        path = journal.path
+        rewrite_journal(journal.without(ids, erasure.items))
+        receipt.erased += sorted(ids)
+    except OSError as error:
+        receipt.fail(path, error)
+
+
+def rewrite_journal(journal: Journal) -> None:
+    if not close_if_empty(journal):
+        write_journal(journal)

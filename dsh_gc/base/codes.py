@@ -38,6 +38,22 @@ class Code(StrEnum):
     OUTPUT_NOT_WRITTEN = auto()
     DEMO_FOLDER_IN_USE = auto()
     DEMO_NOT_WRITTEN = auto()
+    NOT_A_DATE = auto()
+    SELECTOR_EMPTY = auto()
+    TEXT_TOO_LONG = auto()
+    TEXT_NOT_UTF8 = auto()
+    WRITTEN_NOT_EXPORTED = auto()
+    NOT_IN_THAT_RUN = auto()
+    PART_OF_CONVERSATION = auto()
+    APPLY_WITHOUT_DROP_LOST = auto()
+    CANNOT_BE_EXPORTED = auto()
+    EXPORT_EXISTS = auto()
+    EXPORT_FOLDER_ABSENT = auto()
+    EXPORT_INSIDE_HOME = auto()
+    EXPORT_TOO_LARGE = auto()
+    UNKNOWN_PROFILE = auto()
+    PROFILES_DIFFER = auto()
+    ARCHIVE_UNUSABLE = auto()
 
     # What is wrong with `config.toml`
     NOT_A_LIST_OF_TEXTS = auto()
@@ -51,6 +67,18 @@ class Code(StrEnum):
     CONFIG_UNREADABLE = auto()
     CONFIG_NOT_UTF8 = auto()
     CONFIG_NOT_TOML = auto()
+
+    # What is wrong with an archive to import
+    NOT_A_WHOLE_ZIP = auto()
+    ZIP_METHOD = auto()
+    TOO_MANY_MEMBERS = auto()
+    ZIP_EXPANDS = auto()
+    MANIFEST_TOO_LARGE = auto()
+    MANIFEST_INVALID = auto()
+    EXPORT_TOO_NEW = auto()
+    MEMBER_WRONG = auto()
+    NO_CONVERSATION = auto()
+    LOG_HEADER_INVALID = auto()
 
     # Errors that end a run, and their parts
     SYSTEM_ERROR = auto()
@@ -77,6 +105,15 @@ class Code(StrEnum):
     FILES_LEFT_UNSURE = auto()
     SURVIVOR_UNREADABLE = auto()
     STORAGE_CHANGED = auto()
+    NOTHING_ADDED = auto()
+    EXPORT_NOT_WRITTEN = auto()
+    EXPORT_NOT_VERIFIED = auto()
+    SOURCE_UNREADABLE = auto()
+    ATTACHMENT_CORRUPT = auto()
+    EXPORT_STAYS = auto()
+    NO_TARGET = auto()
+    MIXED_COMPRESSION = auto()
+    NO_ROOM_TO_IMPORT = auto()
 
     # Refusals and warnings. Each follows the path that it is about
     UNREADABLE = auto()
@@ -144,6 +181,18 @@ class Code(StrEnum):
     NO_DATABASE_COPY = auto()
     DATABASE_SEARCHED_AS_BYTES = auto()
     DATABASE_STILL_CHANGING = auto()
+    CANNOT_FREE_THAT_MUCH = auto()
+    TEXT_IN_TRASH = auto()
+    TEXT_ELSEWHERE = auto()
+    LOG_NOT_INTACT = auto()
+    NOT_IN_TRASH = auto()
+    LACKS_ATTACHMENTS = auto()
+    EXPORT_IS_A_ROOT = auto()
+    NAME_NOT_IMPORTED = auto()
+    PROJECT_ABSENT = auto()
+    OTHER_BYTES_THERE = auto()
+    OFFLOADING_IS_OFF = auto()
+    IMAGES_OUT_OF_REACH = auto()
 
     # The way forward from each cause of a refusal
     RESTORE_OR_SALVAGE = auto()
@@ -173,6 +222,16 @@ class Code(StrEnum):
     WRITTEN_BY_SURVIVOR = auto()
     STRAY_COPY = auto()
     VARIANTS_WITHOUT_SOURCE = auto()
+    PARENT_ELSEWHERE = auto()
+
+    # Why a conversation is not exported, imported or revived
+    ONLY_A_FROZEN_COPY = auto()
+    ALREADY_IMPORTED = auto()
+    OTHER_VERSION_IS_HERE = auto()
+    VERSION_NOT_CONFIRMED = auto()
+    LOG_NOT_UNDERSTOOD = auto()
+    IMAGE_IS_QUEUED = auto()
+    NO_TURN_NEEDS_IT = auto()
 
     # Why something outlives a purge
     COPY_OF_SESSION = auto()
@@ -211,3 +270,5 @@ class Code(StrEnum):
     WAITS_FOR_OBJECT = auto()
     ALREADY_THERE = auto()
     LOG_HAS_GONE_ON = auto()
+    NOT_IMPORTED = auto()
+    ENTRIES_NOT_ADDED = auto()

@@ -98,6 +98,13 @@ def resolves_inside(path: str, folder: str) -> bool:
     return is_inside(os.path.realpath(path), os.path.realpath(folder))
 
 
+def dangling_link(path: str) -> str | None:
+    """The link that leads nowhere, if that is why nothing is at this path."""
+    while not os.path.lexists(path) and path != os.path.dirname(path):
+        path = os.path.dirname(path)
+    return None if os.path.exists(path) else path
+
+
 def regular(path: str, flags: int) -> int:
     """An opener for `open`. A pipe in a file's place would make a plain `open` wait for ever."""
     descriptor = os.open(path, flags | getattr(os, "O_NONBLOCK", 0), 0o666)

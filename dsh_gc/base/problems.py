@@ -26,6 +26,7 @@ _REMEDIES = {
     Cause.UNREADABLE: Message(Code.FIX_OR_IGNORE),
     Cause.OVER_LIMIT: Message(Code.UNPACK_OR_IGNORE),
 }
+_NOT_TO_IGNORE = (Code.STORE_UNREADABLE, Code.IMAGES_OUT_OF_REACH, Code.OFFLOADING_IS_OFF)
 
 
 class _ReleasedProblem(NamedTuple):
@@ -66,6 +67,8 @@ class Problem(_ReleasedProblem):
             return Message(Code.NAME_ROOTS_AND_TRUST, doubt=self.doubt)
         if self.code == Code.TAGS_UNREADABLE:
             return Message(Code.FIX_OR_NAME)
+        if self.code in _NOT_TO_IGNORE:
+            return None
         return _REMEDIES.get(self.cause)
 
     @property

@@ -1,7 +1,8 @@
-"""Durations and sizes, as users write and read them."""
+"""Durations, dates and sizes, as users write and read them."""
 
 import re
-from datetime import timedelta
+from contextlib import suppress
+from datetime import datetime, time, timedelta
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
@@ -10,6 +11,7 @@ from dsh_gc.base.messages import Message
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _BYTES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 _LONGEST = timedelta(days=36_500)
+_DATE = r"([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?([ T].+)?"
 _NUMBER = r"([0-9]{1,15}(?:\.[0-9]{1,15})?) ?"
 
 
@@ -34,6 +36,22 @@ def format_duration(span: timedelta) -> str:
         if seconds % _SECONDS[unit] == 0 and (unit, seconds) != ("d", 86_400):
             return f"{seconds // _SECONDS[unit]:.0f}{unit}"
     return f"{seconds:f}".rstrip("0").rstrip(".") + "s"
+
+
+def parse_date(text: str) -> datetime:
+    """Only with the year first, since 03/04 is two different days. A day starts at midnight."""
+    with suppress(ValueError):
+        if match := re.fullmatch(_DATE, text.strip()):
+            year, month, day = map(int, match.groups()[:3])
+            moment = datetime.fromisoformat(f"{year}-{month:02}-{day:02}{match[4] or ''}")
+            if 1971 <= year < 3000:  # what Windows can convert
+                return moment
+    raise UsageError(Message(Code.NOT_A_DATE, text=text))
+
+
+def format_date(moment: datetime) -> str:
+    is_a_day = moment.time() == time() and not moment.tzinfo
+    return (moment.date() if is_a_day else moment).isoformat()
 
 
 def parse_size(text: str) -> int:

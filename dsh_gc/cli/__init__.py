@@ -9,7 +9,7 @@ import sys
 import click
 
 from dsh_gc.base.version import __version__
-from dsh_gc.cli import changing, demo, looking
+from dsh_gc.cli import checking, demo, looking, moving, removing, trash
 from dsh_gc.cli.invocation import Group
 
 
@@ -23,7 +23,9 @@ def cli() -> None:
     \b
     What can go?                          dsh-gc mark
     The disk is full                      dsh-gc usage
+    Find a conversation                   dsh-gc list
     Get rid of a pasted secret            dsh-gc why FILE
+    Get rid of a typed one                dsh-gc purge --containing -
     Every turn says "transport failed"    dsh-gc check
     Try it on a sample home               dsh-gc demo
     """
@@ -31,11 +33,14 @@ def cli() -> None:
 
 for _command in (
     looking.mark,
-    changing.sweep,
-    changing.purge,
-    changing.undo,
-    changing.trash,
-    changing.check,
+    removing.sweep,
+    looking.list_conversations,
+    removing.purge,
+    trash.undo,
+    trash.trash,
+    moving.export,
+    moving.import_archive,
+    checking.check,
     looking.why,
     looking.usage,
     looking.report,

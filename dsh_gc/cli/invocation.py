@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
+import io
+import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
@@ -15,7 +17,7 @@ from dsh_gc.base.errors import Error, RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
-from dsh_gc.base.units import format_duration
+from dsh_gc.base.units import format_date, format_duration
 
 if TYPE_CHECKING:
     from dsh_gc.model.mark import Mark
@@ -32,7 +34,7 @@ class Invocation:
         """Takes the shared options out of `values`."""
         from dsh_gc.api import terminal
         from dsh_gc.cli.progress import Progress
-        from dsh_gc.model.settings import Options
+        from dsh_gc.model.settings import Options, Selectors
         from dsh_gc.report.display import Display
 
         self._context = click.get_current_context()
@@ -42,11 +44,14 @@ class Invocation:
         self.options = Options(**{name: values.pop(name) for name in names if name in values})
         self.watcher = Progress()
         shared = set(names) - {"keep"}
+        selectors = {field.name for field in dataclasses.fields(Selectors)}
+        own = self._context.params.keys() - shared - selectors - set(_NOT_REPEATED)
         self.display = Display(
             full_ids=values.pop("full_ids"),
             verbose=values.pop("verbose"),
             scan_flags=self._flags(shared),
-            own_flags=self._flags(self._context.params.keys() - shared - set(_NOT_REPEATED)),
+            own_flags=self._flags(own),
+            selector_flags=self._flags(selectors),
             operands=self._operands(),
             name=self._context.command_path.partition(" ")[2],
             is_pinned=values.get("plan_id") is not None,
@@ -83,10 +88,20 @@ class Invocation:
 
         value = self._context.params[parameter.name or ""]
         for one in value if isinstance(value, tuple) else [value]:
-            if isinstance(parameter.type, click.Path):
+            if parameter.name == "containing":  # it may be a password
+                yield "-"
+            elif isinstance(parameter.type, click.Path):
                 yield spelled_in_full(one)
+            elif isinstance(one, datetime):
+                yield format_date(one)
             elif one is not None:
                 yield format_duration(one) if isinstance(one, timedelta) else str(one)
+
+    def with_text(self, selectors: dict[str, Any]) -> dict[str, Any]:
+        """The selectors, with the text of `--containing -` read. From now on it is masked."""
+        text = selectors["containing"]
+        self.display.secret = _read_text() if text == "-" else text
+        return selectors | {"containing": self.display.secret}
 
     def mark(self) -> Mark:
         from dsh_gc.api import marking
@@ -138,7 +153,10 @@ class Invocation:
         self, body: Json, warnings: Sequence[Problem], refusals: Sequence[Problem], code: int
     ) -> str:
         from dsh_gc.report import data
+        from dsh_gc.report.secrets import masked_json
 
+        if secret := self.display.secret:
+            body = masked_json(body, secret)
         return data.document(self.display.name, body, code, warnings, refusals)
 
     def _say(self, lines: Iterable[str], err: bool = False) -> OSError | None:
@@ -149,6 +167,22 @@ class Invocation:
             except OSError as error:
                 return error
         return None
+
+
+def _read_text() -> str:
+    from dsh_gc.model.settings import LONGEST_TEXT
+
+    if sys.stdin.isatty():
+        return str(click.prompt("Text to look for (it is not shown)", hide_input=True, err=True))
+    # Enough to see that it is too long.
+    stream = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
+    try:
+        text = stream.read(LONGEST_TEXT + 2)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:  # UTF-16 can pass for UTF-8
+        raise UsageError(Message(Code.TEXT_NOT_UTF8))
+    return text.rstrip("\n")
 
 
 def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Callable[..., None]:

@@ -1,5 +1,7 @@
 """The commands that change nothing in a home."""
 
+from typing import Any
+
 import click
 
 from dsh_gc.cli import options
@@ -20,6 +22,37 @@ def mark(call: Invocation) -> None:
     )
 
 
+@click.command("list")
+@options.selecting
+@click.option(
+    "--sort",
+    type=click.Choice(["activity", "size", "title", "project"]),
+    default="activity",
+    show_default=True,
+    help="The latest or the largest first, or by the alphabet.",
+)
+@options.scanning
+@invoked
+def list_conversations(call: Invocation, /, sort: str, **selectors: Any) -> None:
+    """Show conversations: all, or those that fit every selector given.
+
+    The size of each is what purging it alone would free. --verbose shows subagents too.
+    """
+    from dsh_gc.api import questions
+    from dsh_gc.model.listing import Order
+    from dsh_gc.model.settings import Selectors
+    from dsh_gc.report.listing import list_json, list_lines
+
+    wanted = Selectors(**call.with_text(selectors))
+    found = questions.conversations(call.mark(), wanted, Order(sort), watcher=call.watcher)
+    call.show(
+        lambda: list_lines(found, call.display),
+        lambda: list_json(found),
+        found.warnings,
+        found.refusals,
+    )
+
+
 @click.command()
 @click.argument("query", metavar="ID|NAME|PATH")
 @options.scanning
@@ -28,7 +61,8 @@ def why(call: Invocation, query: str) -> None:
     """Show who keeps a file, or what a session holds.
 
     Give the start of a digest, an attachment's name, a path in the store, any file on this
-    computer (it is matched by content), or a session id.
+    computer (it is matched by content), or a session id. To search what was said, use
+    dsh-gc list --containing.
     """
     from dsh_gc.api import questions
     from dsh_gc.report.answers import why_json, why_lines
@@ -99,7 +133,7 @@ def graph(call: Invocation, session: str | None, form: str | None, output: str |
     from dsh_gc.api import questions
     from dsh_gc.api.saving import save_output
     from dsh_gc.report.data import saved_json
-    from dsh_gc.report.export import encode_graph, graph_json
+    from dsh_gc.report.graphs import encode_graph, graph_json
 
     mark = call.mark()
     body = graph_json(questions.graph(mark, session), call.display)

@@ -1,12 +1,13 @@
 """The options that several commands share."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
 from dsh_gc.base.errors import UsageError
-from dsh_gc.base.units import parse_duration, parse_size
+from dsh_gc.base.units import parse_date, parse_duration, parse_size
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -22,8 +23,18 @@ class Parsed(click.ParamType[Any]):
             self.fail(str(error), param, ctx)
 
 
+def _project(text: str) -> str:
+    """A path that starts here or at `~` is spelled in full. Any other may be another system's."""
+    from dsh_gc.api.terminal import spelled_in_full
+
+    is_relative = text in (".", "..", "~") or re.match(r"(?![A-Za-z]:)[^\\/]+[\\/].", text)
+    return spelled_in_full(text) if is_relative or re.fullmatch(r"\.\.?[\\/]", text) else text
+
+
 DURATION = Parsed("duration", parse_duration)
 SIZE = Parsed("size", parse_size)
+DATE = Parsed("date", parse_date)
+PROJECT = Parsed("name|path", _project)
 PATH = click.Path(readable=False)
 
 
@@ -90,6 +101,27 @@ scanning = _all(
         help="Processes to read with.  [default: one per core]",
     ),
     click.option("--rescan", is_flag=True, help="Ignore the index and read everything again."),
+)
+
+selecting = _all(
+    click.argument("ids", metavar="[ID]...", nargs=-1),
+    click.option("--project", type=PROJECT, help="Select by project folder, or its name."),
+    click.option("--title", help="Select by a part of the title."),
+    click.option(
+        "--containing",
+        help="Select by exact text in logs and tool output. With -, it is read from stdin.",
+    ),
+    click.option("--archived", is_flag=True, help="Select archived conversations."),
+    click.option("--older-than", type=DURATION, help="Select by last activity: 90d, 12w."),
+    click.option("--before", type=DATE, help="Select those last active before 2026-03-31."),
+    click.option("--after", type=DATE, help="Select those last active on that day or later."),
+    click.option("--larger-than", type=SIZE, help="Select by what they would free: 100MB."),
+    click.option("--empty", is_flag=True, help="Select those with no message from the user."),
+    click.option(
+        "--orphaned-subagents", is_flag=True, help="Select subagents whose parent is gone."
+    ),
+    click.option("--except", "except_ids", metavar="ID", multiple=True, help="Leave this one out."),
+    click.option("--free", type=SIZE, help="Of those selected, the oldest that free this much."),
 )
 
 applying = _all(

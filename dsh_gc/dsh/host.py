@@ -41,6 +41,9 @@ class Host(Protocol):
     def remove(self, entries: Sequence[StorageEntry]) -> None:
         """Take these out of the storages. Raises an Error if their sessions' entries differ now."""
 
+    def add(self, entries: Sequence[StorageEntry]) -> Mapping[str, Message | OSError]:
+        """Like `restore`, for entries from another home. A storage that is absent is made."""
+
     def restore(self, entries: Sequence[StorageEntry]) -> Mapping[str, Message | OSError]:
         """Merge these back, which is harmless to repeat. Gives each storage that failed, and why.
 

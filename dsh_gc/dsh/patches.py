@@ -38,7 +38,7 @@ class Row(NamedTuple):
         return self.config.get(key)
 
 
-def patches_by_profile(home: str, problems: list[Problem]) -> list[list[str]]:
+def patches_by_profile(home: str, problems: list[Problem]) -> dict[str, list[str]]:
     """The patches that each profile applies, in DSH's order."""
     folder, last = os.path.join(home, "profiles"), os.path.join(home, _PATCH)
     try:
@@ -46,8 +46,11 @@ def patches_by_profile(home: str, problems: list[Problem]) -> list[list[str]]:
     except OSError as error:
         problems.append(Problem.unreadable(folder, error))
         profiles = []
-    chains = [[*_bundle_patches(one), os.path.join(one, _PATCH), last] for one in profiles]
-    return chains or [[last]]
+    chains = {
+        os.path.basename(one): [*_bundle_patches(one), os.path.join(one, _PATCH), last]
+        for one in profiles
+    }
+    return chains or {"": [last]}
 
 
 def _is_profile(folder: str) -> bool:

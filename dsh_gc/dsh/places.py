@@ -25,6 +25,7 @@ from dsh_gc.dsh.backends import add_tag_storages, tags_unreadable
 from dsh_gc.dsh.expressions import possible_paths
 from dsh_gc.dsh.known import other_homes
 from dsh_gc.dsh.patches import Row, patches_by_profile, read_rows
+from dsh_gc.dsh.profiles import read_profile
 from dsh_gc.dsh.rows import add_rows
 from dsh_gc.model.places import Places
 
@@ -47,13 +48,14 @@ def _configured_places(home: str) -> Places:
         storages=[os.path.join(home, "storages")],
     )
     profiles = patches_by_profile(home, places.problems)
-    patches = dict.fromkeys(path for profile in profiles for path in profile)
+    patches = dict.fromkeys(path for profile in profiles.values() for path in profile)
     read = {path: read_rows(path, places.problems) for path in patches}
     places.tag_problems += [tags_unreadable(one.path, one.message) for one in places.problems]
-    for profile in profiles:
+    for name, profile in profiles.items():
         rows = _with_names([row for path in profile for row in read[path]])
         add_rows(places, rows)
         add_tag_storages(places, rows)
+        places.profiles.append(read_profile(name, rows, home))
     places.session_roots += _project_roots(home, places.problems)
     for paths in (places.session_roots, places.databases, places.store_homes, places.storages):
         paths[:] = _distinct(paths)

@@ -19,10 +19,10 @@ _SQLITE_BACKEND = "@deepseek-ai/dsh-session-persistence-sqlite"
 
 def add_rows(places: Places, rows: Sequence[Row]) -> None:
     """Of each setting, the first path is the place. Another may be another home's."""
-    turned_off = [row for row in rows if _is_stock_backend(row) and row.disabled]
+    turned_off = [row for row in rows if is_stock_backend(row) and row.disabled]
     has_database = False
     for row in rows:
-        if _is_stock_backend(row):
+        if is_stock_backend(row):
             paths = _paths(places, row, "root", Message(Code.THE_SESSION_ROOT))
             places.session_roots += paths[:1]
             places.branches += paths[1:]
@@ -42,7 +42,7 @@ def add_rows(places: Places, rows: Sequence[Row]) -> None:
         _doubt(places, row, Message(Code.STOCK_BACKEND_OFF))
 
 
-def _is_stock_backend(row: Row) -> bool:
+def is_stock_backend(row: Row) -> bool:
     return row.name == _STOCK_BACKEND or (not row.name and row.id in _STOCK_BACKEND_IDS)
 
 

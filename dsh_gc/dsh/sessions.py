@@ -13,7 +13,7 @@ from dsh_gc.model.nodes import Header
 LOCK_NAME = "session.lock"
 # The SQLite backend's database, below its root, and how the folder of its archives ends.
 SEGMENT_DATABASE, COLD_FOLDER = (".segments", "sessions.sqlite"), ".cold"
-_GENERATION = re.compile(r"session(?:\.v([0-9]+))?\.jsonl(?:\.zstd)?")
+_GENERATION = re.compile(r"session(?:\.v([0-9]{1,200}))?\.jsonl(?:\.zstd)?")
 _LOG_LIKE = re.compile(r"session.*\.jsonl|\.jsonl\.zstd", re.IGNORECASE)
 _YEAR_9000 = 221_845_392_000_000
 

@@ -42,6 +42,10 @@ def is_written_by_dsh(spill: Spill) -> bool:
     return is_well_named and ".sync-conflict-" not in name
 
 
+def is_shell_output(name: str) -> bool:
+    return _SHELL_OUTPUT.fullmatch(name) is not None
+
+
 def is_temp_folder(name: str) -> bool:
     return _TEMP_FOLDER.fullmatch(name) is not None
 

@@ -10,11 +10,13 @@ from dsh_gc.base.errors import Error
 from dsh_gc.base.filesystem import describe
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh import leases
+from dsh_gc.dsh.entries import kind_of
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.running import find_activity, find_running
 from dsh_gc.dsh.storages import (
     LEGACY_CACHE,
     UNIT_VERSIONS,
+    empty_storage,
     is_legacy_cache,
     list_cache_records,
     open_storage,
@@ -22,6 +24,7 @@ from dsh_gc.dsh.storages import (
     storage_files,
 )
 from dsh_gc.dsh.tags import read_tags
+from dsh_gc.model.export import EntryKind
 from dsh_gc.model.host import (
     Activity,
     CacheRecords,
@@ -39,6 +42,8 @@ class Writer(Protocol):
     def write_atomically(self, path: str, chunks: Iterable[bytes]) -> None: ...
 
     def discard_staged(self, folder: str) -> object: ...
+
+    def make_folder(self, path: str) -> None: ...
 
 
 class StoppedHost(Host):
@@ -85,6 +90,13 @@ class StoppedHost(Host):
             if removed:
                 storage.remove(sessions)
                 self._writer.write_atomically(path, storage.chunks())
+
+    def add(self, entries: Sequence[StorageEntry]) -> dict[str, Message | OSError]:
+        for path in {one.storage for one in entries if kind_of(one) is not EntryKind.WORKSPACE}:
+            if not os.path.lexists(path):
+                self._writer.make_folder(os.path.dirname(path))
+                self._writer.write_atomically(path, [empty_storage(path)])
+        return self.restore([entry for entry in entries if os.path.lexists(entry.storage)])
 
     def restore(self, entries: Sequence[StorageEntry]) -> dict[str, Message | OSError]:
         failures: dict[str, Message | OSError] = {}

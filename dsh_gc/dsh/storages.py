@@ -11,15 +11,13 @@ from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import describe, entries, read_file
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
+from dsh_gc.dsh.entries import ARCHIVED, PINNED, SESSIONS, TASKS, WORKSPACES
 from dsh_gc.dsh.legacy_cache import LegacyCache
 from dsh_gc.dsh.sessions import session_id
 from dsh_gc.model.host import CacheRecords, SessionEntries, StorageEntry
 
 UNIT_VERSIONS = {"workspace": 2, "schedule": 1, "message_feedback": 0}
 LEGACY_CACHE = "session_projcache"
-_ARCHIVED, _PINNED = ("global", "archivedSessionIds"), ("global", "pinnedSessionIds")
-_WORKSPACES, _TASKS = ("tables", "workspaces"), ("tables", "tasks")
-_SESSIONS = ("tables", "sessions")
 
 
 class Storage:
@@ -47,14 +45,14 @@ class Storage:
 
     def _entries(self) -> Iterator[StorageEntry]:
         if self.name == "workspace.json":
-            lists: dict[tuple[str, ...], Any] = {_ARCHIVED: None, _PINNED: None}
+            lists: dict[tuple[str, ...], Any] = {ARCHIVED: None, PINNED: None}
             for place, workspace_path in (lists | self._memberships()).items():
                 for position, id in enumerate(self._at(place, list)):
                     yield StorageEntry(str(id), self.path, place, position, str(id), workspace_path)
             return
-        place = _TASKS if self.name == "schedule.json" else _SESSIONS
+        place = TASKS if self.name == "schedule.json" else SESSIONS
         for position, (key, record) in enumerate(self._at(place, dict).items()):
-            session = self._at((*place, key, "sessionId"), str) if place == _TASKS else key
+            session = self._at((*place, key, "sessionId"), str) if place == TASKS else key
             yield StorageEntry(session, self.path, place, position, key, record)
 
     def remove(self, sessions: Container[str]) -> None:
@@ -77,7 +75,7 @@ class Storage:
                 rows.insert(entry.position, (entry.key, entry.value))
                 table.clear()
                 table.update(rows)
-            elif entry.place in (_ARCHIVED, _PINNED):
+            elif entry.place in (ARCHIVED, PINNED):
                 self._made(entry.place, list).insert(entry.position, entry.key)
             else:  # a workspace may have been removed and added again, under a new id
                 place = workspaces.get(entry.value, entry.place)
@@ -86,8 +84,8 @@ class Storage:
 
     def _memberships(self) -> dict[tuple[str, ...], Any]:
         return {
-            (*_WORKSPACES, id, "sessionIds"): self._at((*_WORKSPACES, id, "path"), str)
-            for id in self._at(_WORKSPACES, dict)
+            (*WORKSPACES, id, "sessionIds"): self._at((*WORKSPACES, id, "path"), str)
+            for id in self._at(WORKSPACES, dict)
         }
 
     def _made(self, place: tuple[str, ...], kind: type) -> Any:
@@ -103,6 +101,14 @@ class Storage:
         for key in place:
             value = value.get(key) if isinstance(value, dict) else None
         return value if isinstance(value, kind) else kind()
+
+
+def empty_storage(path: str) -> bytes:
+    """As DSH starts one. It fills a registry that is not initialised from the sessions' headers."""
+    unit = os.path.basename(path).removesuffix(".json")
+    state = {"initialized": False, "workspaceIds": []} if unit == "workspace" else None
+    document = {"unit": {"name": unit, "version": UNIT_VERSIONS[unit]}, "global": state}
+    return json.dumps(document | {"tables": {}}, indent=2).encode() + b"\n"
 
 
 def open_storage(path: str) -> Storage | LegacyCache:

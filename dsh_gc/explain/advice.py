@@ -16,8 +16,9 @@ from dsh_gc.model.nodes import Root, Stored
 from dsh_gc.model.receipt import PastRun
 from dsh_gc.model.settings import Purge
 from dsh_gc.model.usage import Action, Step
+from dsh_gc.planning.emptying import plan_emptying
+from dsh_gc.planning.matching import match
 from dsh_gc.planning.selection import select
-from dsh_gc.planning.sweep import plan_emptying
 from dsh_gc.scan.receipts import read_receipts
 
 _PURGES = {Action.ARCHIVED: Purge(archived=True), Action.ORPHANED: Purge(orphaned_subagents=True)}
@@ -55,7 +56,7 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Step]:
     if (emptying := plan_emptying(mark)).expiring:
         yield Step(Action.EMPTY_TRASH, emptying.frees)
     for action, purge in _PURGES.items():
-        if families := select(mark, lineage, purge, {}).families:
+        if families := select(mark, match(mark, lineage, purge, {}), purge, {}).families:
             sessions = members(families)
             records = host.cache_records(survey.places, {session.id for session in sessions})
             heads = [family.head for family in families]

@@ -24,6 +24,7 @@ from dsh_gc.model.names import FileNames, id_of
 from dsh_gc.model.nodes import CACHE_RECORD, Attachment, Link, Object, Session, Spill, Stored
 
 _MOST_MATCHES = 50
+_PICTURE = re.compile(r"\.(png|jpe?g|jfif|webp|gif|bmp|tiff?|hei[cf]|avif)\Z", re.IGNORECASE)
 _SPILL_NAME = re.compile(r"session-([0-9a-f]{4,12})[\\/]+([0-9a-f]{4,12})")
 _SHELL_OUTPUT_NAME = re.compile(r"dsh-subprocess-[0-9]+-[0-9]+-([0-9a-f]{4,12})")
 _DIGEST_IN_PATH = re.compile(r"(?:objects|files|request-images)[\\/]\w\w[\\/]([0-9a-f]{4,64})")
@@ -39,15 +40,18 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
     files = finder.at_path(query) or (finder.by_content(query) if is_local else [])
     ids = [] if is_local else match_sessions(query, [*sessions, *held])
     only_by_name = is_local and not files
+    is_picture = is_local and _PICTURE.search(query) is not None
     if not files:
         files = finder.by_name(os.path.basename(query)) if is_local else finder.by_text(query)
+    if is_picture and not files:
+        files = finder.by_stem(os.path.basename(query))
     if not (files or ids or is_local):
-        raise UsageError(Message(Code.NO_MATCH, query=query))
+        raise UsageError(Message(Code.NO_MATCH))
     if len(files) + len(ids) > _MOST_MATCHES:
         raise UsageError(Message(Code.TOO_MANY_MATCHES, query=query, count=len(files) + len(ids)))
     families = [lineage.families([id])[0] for id in ids if id in lineage.copies]
     families += [
-        _unlisted(mark, one) for id in ids for one in sessions.get(id, ()) if not one.listed
+        survey.trash.family(one) for id in ids for one in sessions.get(id, ()) if not one.listed
     ]
     records = host.cache_records(survey.places) if families else {}
     return Answer(
@@ -58,22 +62,8 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
         {session: family.head for family in lineage.all_families for session in family.sessions},
         {id: held[id] for id in (*ids, *(s.id for s in members(families))) if id in held},
         only_by_name,
+        is_picture,
     )
-
-
-def _unlisted(mark: Mark, head: Session) -> Family:
-    """A session in a bin, or one in the trash with the subagents that went with it."""
-    sessions = [head]
-    for parent in sessions if head.run else ():
-        sessions += (
-            one
-            for one in mark.survey.trash.sessions
-            if one.run == head.run
-            and one.is_subagent
-            and one.parent == parent.id
-            and one not in sessions
-        )
-    return Family(tuple(sessions))
 
 
 def _session_answer(mark: Mark, family: Family, records: CacheRecords) -> SessionAnswer:
@@ -118,6 +108,15 @@ class _Finder:
     def by_name(self, name: str) -> list[str | Stored]:
         wanted, names = fold(name), self._names.by_digest
         return [d for d in self._by_digest if wanted in map(fold, names.get(d, ()))]
+
+    def by_stem(self, name: str) -> list[str | Stored]:
+        """A picture may have been pasted in another format."""
+        stem, names = _PICTURE.sub("", fold(name)), self._names.by_digest
+        return [
+            digest
+            for digest in self._by_digest
+            if any(_PICTURE.subn("", fold(one)) == (stem, 1) for one in names.get(digest, ()))
+        ]
 
     def by_text(self, query: str) -> list[str | Stored]:
         return list(dict.fromkeys([*self._by_id(query), *self.by_name(query)]))

@@ -99,10 +99,10 @@ def _held_alone(mark: Mark, held: set[Node]) -> set[Node]:
     entered_from_outside = (
         node
         for node in held
-        for source in graph.predecessors(node)
-        if source not in held
-        and source in mark.live
-        and graph.get_edge_data(source, node)["kind"] in mark.strong
+        if any(
+            source not in held and source in mark.live
+            for source in sources(graph, node, mark.strong)
+        )
     )
     return held - reach(graph, entered_from_outside, mark.strong)
 

@@ -59,7 +59,7 @@ def mark_survey(survey: Survey) -> Mark:
         live=live,
         verdicts=verdicts,
         young_until=young_until,
-        wanted_back=_wanted_back(survey, graph, roots),
+        wanted_back=wanted_by(survey, graph, roots),
         missing=[one for one in lost if not _is_offloaded(one, survey)],
         offloaded=[one for one in lost if _is_offloaded(one, survey)],
         abandoned=[node for node in temp.unclaimed if node not in live and node not in temp.busy],
@@ -134,8 +134,8 @@ def _fresh(survey: Survey, nodes: Iterable[Stored], temp: Temp) -> tuple[list[St
     return list(fresh), latest + _grace(survey)
 
 
-def _wanted_back(survey: Survey, graph: Graph, roots: Sequence[Root]) -> list[Trashed]:
-    """What is in the trash and referenced again, by the policy of the run that moved it."""
+def wanted_by(survey: Survey, graph: Graph, roots: Sequence[Root]) -> list[Trashed]:
+    """What these roots refer to in the trash, by the policy of the run that moved it."""
     if not survey.trash.stored:
         return []
     policies = {run.journal.ignore_mentions for run in survey.trash.runs}

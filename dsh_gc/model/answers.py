@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Problem
+from dsh_gc.model.export import Exported
 from dsh_gc.model.families import Family
 from dsh_gc.model.graph import Edge
-from dsh_gc.model.journal import Journal
+from dsh_gc.model.journal import Append, Journal
 from dsh_gc.model.mark import Mark, Tally, Verdict
 from dsh_gc.model.nodes import Attached, Holder, Node, Root, Session, Spill, Stored
+from dsh_gc.model.plan import Plan, Skipped
 from dsh_gc.model.receipt import PastRun
 from dsh_gc.model.usage import Step
 
@@ -64,6 +66,7 @@ class Answer:
     conversations: dict[Session, Session]  # the head of each listed session's family
     databases: Mapping[str, str]  # the one that holds each of those sessions, or a subagent of it
     only_by_name: bool = False  # a local file's bytes are not in the home, but its name is
+    is_picture: bool = False  # that local file is one, which DSH may have stored resized
 
 
 class Fault(StrEnum):
@@ -106,3 +109,28 @@ class Subgraph(NamedTuple):
     mark: Mark
     nodes: list[Node]
     edges: list[tuple[Node, Node, Edge]]
+
+
+class ExportResult(NamedTuple):
+    mark: Mark
+    families: Sequence[Family]
+    exported: Exported | None  # None if no conversation fits
+    skipped: Sequence[Skipped]
+    trashed: Mapping[str, str]  # those that were asked for by id, with their runs
+    warnings: Sequence[Problem]
+
+
+class Revival(NamedTuple):
+    session: Session
+    append: Append | None = None
+    dropped: Sequence[str] = ()  # the digests of the images that it goes on without
+    obstacle: Message | None = None  # why some lost image is not among them
+
+
+class Dropping(NamedTuple):
+    """The plan of `check --drop-lost`, or what it did."""
+
+    check: Check  # from before a preview, and from after a run
+    plan: Plan
+    repairs: Sequence[Repaired]
+    revivals: Sequence[Revival]

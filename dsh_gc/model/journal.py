@@ -3,7 +3,7 @@
 A run's state is in its journal's file name, so changing it takes a rename and no free space.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from dsh_gc.model.nodes import Session
 from dsh_gc.model.places import OWN_PREFIX, own_folder
 
 VOLUME_TRASH = OWN_PREFIX + "-trash"
+SETTLED = "settled"  # the kind of a move whose conversation has left the trash, either way
 
 
 class State(StrEnum):
@@ -60,10 +61,12 @@ class Append(NamedTuple):
 
 
 class ConversationItems(NamedTuple):
-    """One conversation's part of a run. A shared file is in the part of each that needs it."""
+    """One conversation's part of a run. A shared file is in the part of each that needs it.
+
+    It has no title: that can be a secret, and a journal may outlive the conversation.
+    """
 
     id: str
-    title: str | None
     project: str | None
     sessions: frozenset[str]
     paths: frozenset[str]
@@ -83,7 +86,8 @@ class Journal:
     appends: Sequence[Append] = ()
     entries: Sequence[StorageEntry] = ()  # those that the run removes
     conversations: Sequence[ConversationItems] = ()
-    undoing: str | None = None  # while it is open: the one conversation on its way back
+    entries_for: Sequence[str] = ()  # sessions that had none until the run added theirs
+    undoing: frozenset[str] = frozenset()  # while it is open: the conversations, unless it is all
     is_stuck: bool = False  # an undo could not finish, so the run does not expire by itself
     # Of the folders that the run may leave empty and remove.
     folder_modes: Mapping[str, int] = field(default_factory=dict)
@@ -115,11 +119,17 @@ class Journal:
     def changes_sessions(self) -> bool:
         """Whether undoing it touches what a running DSH has in memory."""
         moves_sessions = any(moved.kind == Session.kind for moved in self.moves)
-        return moves_sessions or self.writes_logs or self.command is Command.PURGE
+        return moves_sessions or self.writes_logs or self.command.takes_sessions
 
-    def part(self, id: str) -> "Journal":
-        """The same run, as if it had been about this conversation alone. Never to be stored."""
-        conversations = [one for one in self.conversations if one.id == id]  # none, once it is back
+    @property
+    def has_edits(self) -> bool:
+        """Whether there is something to undo that is not in the trash."""
+        is_import = self.command is Command.IMPORT and bool(self.conversations)
+        return bool(self.appends or self.entries) or is_import
+
+    def part(self, ids: Container[str]) -> "Journal":
+        """The same run, as if it had been about these conversations alone. Never to be stored."""
+        conversations = [one for one in self.conversations if one.id in ids]
         paths = {path for one in conversations for path in one.paths}
         sessions = {session for one in conversations for session in one.sessions}
         return replace(
@@ -134,10 +144,7 @@ class Journal:
     def after_undoing(
         self, part: "Journal", left: Sequence[Moved], waiting: Sequence[StorageEntry]
     ) -> "Journal":
-        """What is still to undo, when all of `part` is back but for these moves and entries.
-
-        Every move stays listed, since its position is its name in the trash.
-        """
+        """What is still to undo, when all of `part` is back but for these moves and entries."""
         undone, origins = set(part.paths), {moved.origin for moved in left}
         dealt_with = {entry.session for entry in part.entries}
         unfinished = {entry.session for entry in waiting}
@@ -146,8 +153,10 @@ class Journal:
             for one in part.conversations
             if one.sessions.isdisjoint(unfinished) and one.paths.isdisjoint(origins)
         }
+        back = {path for one in part.conversations if one.id in whole for path in one.paths}
         return replace(
             self,
+            moves=self._settled(back),
             creations=[creation for creation in self.creations if creation.path not in undone],
             appends=[append for append in self.appends if append.path not in undone],
             entries=[
@@ -155,8 +164,26 @@ class Journal:
                 *waiting,
             ],
             conversations=[one for one in self.conversations if one.id not in whole],
+            entries_for=(),
             is_stuck=bool(left or waiting or (self.is_stuck and self.undoing)),
         )
+
+    def without(self, ids: Container[str], deleted: Iterable[Moved] = ()) -> "Journal":
+        """What is still to undo, once these conversations no longer can be."""
+        sessions = {id for one in self.conversations if one.id in ids for id in one.sessions}
+        return replace(
+            self,
+            moves=self._settled({moved.origin for moved in deleted}),
+            entries=[entry for entry in self.entries if entry.session not in sessions],
+            conversations=[one for one in self.conversations if one.id not in ids],
+        )
+
+    def _settled(self, origins: Container[str]) -> list[Moved]:
+        """Every move stays listed, since its position is its name in the trash."""
+        return [
+            Moved(SETTLED, one.trashed, one.trashed, 0) if one.origin in origins else one
+            for one in self.moves
+        ]
 
 
 def journal_folder(home: str) -> str:

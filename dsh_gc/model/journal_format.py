@@ -8,26 +8,24 @@ from dsh_gc.base.paths import ancestor, join, locate, parent, relative
 from dsh_gc.model.commands import Command
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.journal import Append, ConversationItems, Creation, Journal, Moved, State
+from dsh_gc.model.shapes import PATH, has_shape
 
 FORMAT = 2
 
-_PATH = "a path"
-# A list is any number of its one element, and a tuple is a row of these elements.
 _SHAPES: dict[str, Any] = {
     "time_ns": int,
     "keep_until_ns": int,
     "ignore_mentions": bool,
-    "trashes": [_PATH],
-    "moves": [(str, _PATH, int, int)],
-    "creations": [(str, _PATH, str, int, str | None)],
-    "appends": [(_PATH, int, str)],
-    "conversations": [
-        {"id": str, "title": str | None, "project": str | None, "sessions": [str], "items": [int]}
-    ],
-    "undoing": str | None,
+    "trashes": [PATH],
+    "moves": [(str, PATH, int, int)],
+    "creations": [(str, PATH, str, int, str | None)],
+    "appends": [(PATH, int, str)],
+    "conversations": [{"id": str, "project": str | None, "sessions": [str], "items": [int]}],
+    "entries_for": [str],
+    "undoing": [str],
     "stuck": bool,
     "folder_modes": dict,
-    "entries": [{"session": str, "storage": _PATH, "place": [str], "position": int, "key": str}],
+    "entries": [{"session": str, "storage": PATH, "place": [str], "position": int, "key": str}],
 }
 
 
@@ -61,14 +59,14 @@ def encode(journal: Journal) -> bytes:
         "conversations": [
             {
                 "id": one.id,
-                "title": one.title,
                 "project": one.project,
                 "sessions": sorted(one.sessions),
                 "items": sorted(positions[path] for path in one.paths if path in positions),
             }
             for one in journal.conversations
         ],
-        "undoing": journal.undoing,
+        "entries_for": journal.entries_for,
+        "undoing": sorted(journal.undoing),
         "stuck": journal.is_stuck,
         "folder_modes": {relative(path, home): mode for path, mode in journal.folder_modes.items()},
         "entries": [
@@ -82,7 +80,7 @@ def encode(journal: Journal) -> bytes:
 def decode(content: bytes, home: str, run: str, state: State) -> Journal:
     """Raises ValueError, LookupError, TypeError or AttributeError unless it is a known format."""
     document = _upgraded(json.loads(content))
-    if not all(_fits(document[key], shape) for key, shape in _SHAPES.items()):
+    if not has_shape(document, _SHAPES):
         raise TypeError(run)
     folders = [join(locate(trash, home), run, "") for trash in document["trashes"]]
     journal = Journal(
@@ -93,7 +91,8 @@ def decode(content: bytes, home: str, run: str, state: State) -> Journal:
         time=document["time_ns"],
         keep_until=document["keep_until_ns"],
         ignore_mentions=document["ignore_mentions"],
-        undoing=document["undoing"],
+        entries_for=document["entries_for"],
+        undoing=frozenset(document["undoing"]),
         is_stuck=document["stuck"],
         moves=[
             Moved(kind, locate(origin, home), f"{folders[trash]}{position}", frees)
@@ -121,7 +120,6 @@ def decode(content: bytes, home: str, run: str, state: State) -> Journal:
     conversations = [
         ConversationItems(
             id=one["id"],
-            title=one["title"],
             project=one["project"],
             sessions=frozenset(one["sessions"]),
             paths=frozenset(paths[position] for position in one["items"]),
@@ -131,18 +129,6 @@ def decode(content: bytes, home: str, run: str, state: State) -> Journal:
     return replace(journal, conversations=conversations)
 
 
-def _fits(value: Any, shape: Any) -> bool:
-    if isinstance(shape, list):
-        return isinstance(value, list) and all(_fits(one, shape[0]) for one in value)
-    if isinstance(shape, tuple):
-        return isinstance(value, list) and all(map(_fits, value, shape))
-    if isinstance(shape, dict):
-        return all(_fits(value[key], inner) for key, inner in shape.items())
-    if shape is _PATH:
-        return isinstance(value, str) and "\0" not in value
-    return isinstance(value, shape) and (shape is not int or value >= 0)
-
-
 def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
     if document["format"] == 1:
         return document | {
@@ -150,7 +136,8 @@ def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
             "creations": [],
             "appends": [],
             "conversations": [],
-            "undoing": None,
+            "entries_for": [],
+            "undoing": [],
             "stuck": False,
         }
     if document["format"] != FORMAT:

@@ -40,6 +40,16 @@ class StoragePlace(NamedTuple):
     is_database: bool
 
 
+class Profile(NamedTuple):
+    """How one of DSH's profiles writes today."""
+
+    name: str
+    session_root: str | None  # None if it has no logs, or if their place is unknown
+    compresses: bool | None
+    store: str
+    can_offload: bool
+
+
 @dataclass
 class Places:
     home: str
@@ -55,6 +65,7 @@ class Places:
     # Those in use today. `storages` also has the folders that a later patch has overridden.
     tag_storages: list[StoragePlace] = field(default_factory=list)
     tag_problems: list[Problem] = field(default_factory=list)
+    profiles: list[Profile] = field(default_factory=list)
     other_homes: list[str] = field(default_factory=list)  # every other that could be found
     neighbours: list["Places"] = field(default_factory=list)  # of those, the ones on this store
     named_roots: Sequence[str] = ()  # a neighbour's, from its own `config.toml`

@@ -12,13 +12,14 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.commands import Command
+from dsh_gc.model.export import Export
 from dsh_gc.model.families import Family
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.journal import Append, ConversationItems, Creation
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Root, Session, Stored
 from dsh_gc.model.settings import Settings
-from dsh_gc.model.trash import TrashedRun
+from dsh_gc.model.trash import Erasure, Trashed, TrashedRun
 
 WRITTEN_FILE = "written_file"
 
@@ -33,17 +34,27 @@ class Removal(NamedTuple):
     depth: int  # how many folders up a trash may be made, if it is on a volume of its own
 
 
+class Recoding(NamedTuple):
+    """Turns a log into the other compression."""
+
+    compresses: bool
+    length: int = 0  # of the plain log, up to the end of its last whole line
+
+
 class Source(NamedTuple):
     """Where the bytes for a new file are."""
 
     path: str
-    member: int | None = None  # its position among the files of the archive at that path
+    # In the archive at that path: its position among the files, or its name if that is a zip.
+    member: int | str | None = None
+    recoding: Recoding | None = None
 
 
 class NewFile(NamedTuple):
     creation: Creation
     source: Source
     link_to: str | None = None  # a file to share the bytes with, where the volume allows it
+    size: int = 0
 
 
 class PurgedFamily(NamedTuple):
@@ -73,6 +84,9 @@ class Plan:
     refusals: tuple[Problem, ...]
     warnings: tuple[Problem, ...] = ()
     expiring: Sequence[TrashedRun] = ()  # runs whose trash is deleted
+    erasing: Sequence[Erasure] = ()  # and parts of runs
+    rescues: Sequence[Trashed] = ()  # what other conversations in the trash need of those
+    export: Export | None = None  # written and verified before anything else is done
     deletions: Sequence[Removal] = ()  # derived files, which skip the trash
     moves: Sequence[Removal] = ()  # to the trash, in this order
     new_files: Sequence[NewFile] = ()  # in this order, so attachments go before their logs
@@ -80,6 +94,8 @@ class Plan:
     purged: Sequence[PurgedFamily] = ()
     conversations: Sequence[ConversationItems] = ()
     entries: Sequence[StorageEntry] = ()
+    new_entries: Sequence[StorageEntry] = ()
+    entries_for: Sequence[str] = ()  # the sessions that have no entries but those
     folders: Sequence[str] = ()  # to remove if the moves leave them empty, the deepest first
     survivors: Sequence[Survivor] = ()
     skipped: Sequence[Skipped] = ()
@@ -97,7 +113,9 @@ class Plan:
             for removal in (*self.deletions, *self.moves)
             for file in removal.files
         )
-        lines += sorted(entry.content for entry in self.entries)
+        lines += [item.trashed for erasure in self.erasing for item in erasure.items]
+        lines += [self.export.path] if self.export else []
+        lines += sorted(entry.content for entry in (*self.entries, *self.new_entries))
         lines += [f"{new.creation.path}\0{new.creation.digest}" for new in self.new_files]
         lines += [f"{one.path}\0{one.length}\0{one.content.hex()}" for one in self.appends]
         return blake3("\0".join(lines).encode(errors="surrogatepass")).hexdigest()
@@ -119,16 +137,28 @@ class Plan:
     def expiring_bytes(self) -> int:
         """What is referenced again goes back instead."""
         runs = {run.journal.run for run in self.expiring}
-        wanted = (item for journal, item in self.mark.wanted_back if journal.run in runs)
-        return sum(run.bytes for run in self.expiring) - sum(item.frees for item in wanted)
+        erased = {item.trashed: item.frees for one in self.erasing for item in one.items}
+        wanted = {
+            item
+            for journal, item in (*self.mark.wanted_back, *self.rescues)
+            if journal.run in runs or item.trashed in erased
+        }
+        total = sum(run.bytes for run in self.expiring) + sum(erased.values())
+        return total - sum(item.frees for item in wanted)
 
     @property
     def is_empty(self) -> bool:
-        return not (self.expiring or self.deletions or self.needs_journal)
+        return not (self.expiring or self.erasing or self.deletions or self.needs_journal)
 
     @property
     def needs_journal(self) -> bool:
         return bool(self.moves or self.entries or self.new_files or self.appends)
+
+    @property
+    def needs_second_mark(self) -> bool:
+        """An undo that is unsure of the home takes no stored file, and so has none to ask about."""
+        is_unsure_undo = self.command is Command.UNDO_IMPORT and self.mark.refusals
+        return bool(self.moves) and not is_unsure_undo
 
     @property
     def needs_dsh_stopped(self) -> bool:

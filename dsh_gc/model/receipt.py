@@ -8,6 +8,7 @@ from dsh_gc.base.messages import Message, in_english
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem, reason
 from dsh_gc.model.commands import Command
+from dsh_gc.model.export import Exported
 from dsh_gc.model.plan import Plan
 
 _PASSING = (Code.FILE_CHANGED, Code.SESSION_CHANGED, Code.FILE_IN_USE)
@@ -57,6 +58,9 @@ class Receipt:
     keep_until: int | None = None
     purged_sessions: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)  # the files that it created or appended to
+    taken_back: list[str] = field(default_factory=list)  # logs that it cut short or removed again
+    erased: list[str] = field(default_factory=list)  # conversations, out of runs that stay
+    exported: Exported | None = None
     restored_sessions: int = 0
     removed_entries: int = 0  # from DSH's storages
     restored_entries: int = 0

@@ -1,14 +1,16 @@
 """What the user asked for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.model import margins
+
+LONGEST_TEXT = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,22 +51,55 @@ class Settings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Purge:
-    """The sessions to remove, and how much goes with them. Selectors intersect."""
+class Selectors:
+    """A conversation must fit all that are given."""
 
     ids: Sequence[str] = ()
     archived: bool = False
     older_than: timedelta | None = None
     larger_than: int | None = None
     orphaned_subagents: bool = False
-    logs_only: bool = False
-    written_files: bool = False
+    project: str | None = None  # a folder's name, or its whole path
+    title: str | None = None
+    before: datetime | None = None
+    after: datetime | None = None
+    empty: bool = False
+    containing: str | None = field(default=None, repr=False)  # it may be a password
+    except_ids: Sequence[str] = ()
+    free: int | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.ids, str):
-            raise UsageError(Message(Code.LIST_NEEDED, name="Purge.ids"))
-        limits = (self.older_than, self.larger_than)
-        if not (self.ids or self.archived or self.orphaned_subagents) and limits == (None, None):
+        for name in ("ids", "except_ids"):
+            if isinstance(getattr(self, name), str):
+                raise UsageError(Message(Code.LIST_NEEDED, name=f"Purge.{name}"))
+        # As from an unset variable in a script. Every conversation would fit.
+        for name in ("project", "title", "containing"):
+            if (text := getattr(self, name)) is not None and not text.strip():
+                raise UsageError(Message(Code.SELECTOR_EMPTY, option=f"--{name}"))
+        if len(self.containing or "") > LONGEST_TEXT:
+            raise UsageError(Message(Code.TEXT_TOO_LONG, most=LONGEST_TEXT))
+
+    def require_one(self) -> None:
+        """`--except` is none: a script whose list of ids is empty must not select the rest."""
+        switches = (self.ids, self.archived, self.orphaned_subagents, self.empty)
+        texts = (self.project, self.title, self.containing)
+        limits = (self.older_than, self.larger_than, self.before, self.after, self.free)
+        if not any((*switches, *texts)) and all(limit is None for limit in limits):
             raise UsageError(Message(Code.NO_SELECTOR))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Purge(Selectors):
+    """The conversations to remove, and how much goes with them."""
+
+    logs_only: bool = False
+    written_files: bool = False
+    export: PathLike | None = None  # an archive to write and verify first
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_one()
         if self.logs_only and self.written_files:
             raise UsageError(Message(Code.TWO_SCOPES))
+        if self.export is not None and self.written_files:
+            raise UsageError(Message(Code.WRITTEN_NOT_EXPORTED))

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from dsh_gc.base.files import File
 from dsh_gc.model.commands import Command
+from dsh_gc.model.families import Family
 from dsh_gc.model.journal import Journal, Moved, State
 from dsh_gc.model.nodes import Session, Stored
 
@@ -41,6 +43,20 @@ class Trashed(NamedTuple):
     item: Moved
 
 
+class RunPart(NamedTuple):
+    """Some of a run's conversations."""
+
+    journal: Journal
+    ids: frozenset[str]
+
+
+class Erasure(NamedTuple):
+    """A part of a run that is deleted for good, while the rest stays."""
+
+    part: RunPart
+    items: Sequence[Moved]  # what no other conversation of the run needs, sessions first
+
+
 @dataclass(frozen=True)
 class Trash:
     runs: Sequence[TrashedRun] = ()  # oldest first
@@ -54,6 +70,26 @@ class Trash:
         ids = {session.id for session in sessions}
         return [one for one in sessions if not (one.is_subagent and one.parent in ids)]
 
+    def family(self, head: Session) -> Family:
+        """A session with the subagents that went to the trash with it, if it is there."""
+        sessions = dict.fromkeys([head])
+        pending = [head] if head.run else []
+        for parent in pending:
+            children = [
+                one for one in self._subagents.get((head.run, parent.id), ()) if one not in sessions
+            ]
+            sessions |= dict.fromkeys(children)
+            pending += children
+        return Family(tuple(sessions))
+
+    @cached_property
+    def _subagents(self) -> dict[tuple[str | None, str | None], list[Session]]:
+        by_parent: dict[tuple[str | None, str | None], list[Session]] = {}
+        for session in self.sessions:
+            if session.is_subagent:
+                by_parent.setdefault((session.run, session.parent), []).append(session)
+        return by_parent
+
     @property
     def awaiting_entries(self) -> dict[str, str]:
         """Sessions that are out of the trash while their pins or tasks are not, with the run."""
@@ -61,8 +97,7 @@ class Trash:
         return {
             entry.session: journal.run
             for journal, *_ in self.runs
-            if journal.command is Command.PURGE
-            and (journal.is_stuck or journal.state == State.OPEN)
+            if journal.command.takes_sessions and (journal.is_stuck or journal.state == State.OPEN)
             for entry in journal.entries
             if (entry.session, journal.run) not in trashed
         }

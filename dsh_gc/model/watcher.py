@@ -2,9 +2,16 @@
 
 from typing import Literal
 
-# A run that applies a plan passes the first four. An undo passes the rest, for each run in turn.
+# A run that applies a plan passes the first five. An undo passes the rest, for each run in turn.
 Point = Literal[
-    "planned", "journalled", "moved", "marked again", "reopened", "files back", "sessions back"
+    "planned",
+    "exported",
+    "journalled",
+    "moved",
+    "marked again",
+    "reopened",
+    "files back",
+    "sessions back",
 ]
 
 

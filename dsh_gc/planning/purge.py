@@ -56,7 +56,7 @@ def plan_purge(
         command=Command.PURGE,
         mark=mark,
         refusals=(*refusals, *selection.refusals),
-        warnings=(*mark.warnings, *excused, *entries.warnings),
+        warnings=(*mark.warnings, *excused, *selection.warnings, *entries.warnings),
         expiring=due(mark) if moves else (),
         moves=moves,
         purged=purged,
@@ -139,4 +139,4 @@ def _items(purged: PurgedFamily) -> ConversationItems:
     family = purged.family
     paths = purged.needs.union(purged.records, (session.path for session in family.sessions))
     head = family.head
-    return ConversationItems(head.id, head.title, head.project, frozenset(family.ids), paths)
+    return ConversationItems(head.id, head.project, frozenset(family.ids), paths)

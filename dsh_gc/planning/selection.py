@@ -1,22 +1,22 @@
-"""Which conversations a purge is about."""
+"""Of the conversations that fit, those that a purge may take."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import Problem
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.databases import held_by_databases
-from dsh_gc.mark.families import Lineage, freed_by, orphaned
-from dsh_gc.model import margins
-from dsh_gc.model.families import Family
+from dsh_gc.mark.families import freed_by, orphaned
+from dsh_gc.model.families import Family, members
 from dsh_gc.model.host import CacheRecords
-from dsh_gc.model.ids import match_sessions
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.plan import Skipped
-from dsh_gc.model.settings import Purge
+from dsh_gc.model.settings import Purge, Selectors
 from dsh_gc.model.survey import Survey
+from dsh_gc.planning.matching import Matches
 
 
 class Selection(NamedTuple):
@@ -25,44 +25,78 @@ class Selection(NamedTuple):
     already_purged: dict[str, str]
     has_orphans: bool
     refusals: list[Problem]
+    warnings: list[Problem]
 
 
-def select(mark: Mark, lineage: Lineage, purge: Purge, records: CacheRecords) -> Selection:
-    survey = mark.survey
-    bars = _bars(survey)
-    try:
-        named, already_purged = _resolve(mark, lineage, purge.ids, bars)
-    except UsageError as error:
-        if mark.refusals:
-            error.add_postscript(Message(Code.SEE_REFUSALS))
-        raise
-    families = lineage.families(named) if purge.ids else lineage.all_families
-    orphans = set(orphaned(mark, families))
-    if purge.orphaned_subagents:
-        families = [family for family in families if family in orphans]
-    elif not purge.ids:  # a subagent whose parent is in a bin waits for it
-        families = [f for f in families if not f.head.is_subagent or f in orphans]
-    if purge.archived:
-        families = [family for family in families if family.head.id in survey.tags.archived]
-    if purge.older_than is not None:
-        cutoff = survey.now - margins.nanoseconds(purge.older_than)
-        families = [f for f in families if f.last_event is not None and f.last_event < cutoff]
-    if purge.larger_than is not None:
-        families = [f for f in families if freed_by(mark, f.sessions, records) > purge.larger_than]
+def select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRecords) -> Selection:
+    """To purge them."""
+    bars = _bars(mark.survey)
+    for id in (*matches.in_databases, *matches.trashed):
+        _require_unbarred(id, [id], bars)
+    for family in matches.families if selectors.ids else ():
+        _require_unbarred(family.head.id, family.ids, bars)
+    return _select(mark, matches, selectors, records)
+
+
+def select_to_read(
+    mark: Mark, matches: Matches, selectors: Selectors, records: CacheRecords
+) -> Selection:
+    """To list or export them. Only `--free` makes that a question about purging."""
+    if selectors.free is not None:
+        return _select(mark, matches, selectors, records)
+    refusals = _unknown_tags(mark) if selectors.archived else []
+    return Selection(matches.families, [], matches.trashed, False, refusals, [*matches.warnings])
+
+
+def _select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRecords) -> Selection:
+    families, named = matches.families, matches.named
+    bars, orphans = _bars(mark.survey), set(orphaned(mark, families))
+    waiting = {f for f in families if f.head.is_subagent and f not in orphans and not selectors.ids}
     reasons = {
-        family: _bar(family.ids, bars) or _protection(mark, family, named) for family in families
+        family: Message(Code.PARENT_ELSEWHERE)
+        if family in waiting
+        else _bar(family.ids, bars) or _protection(mark, family, named)
+        for family in families
     }
-    for family in families:
-        if purge.ids and (why := _bar(family.ids, bars)):
-            raise UsageError(Message(Code.CANNOT_BE_PURGED, id=family.head.id, why=why))
-    needs_tags = purge.archived or any(family.ids - named for family in families)
+    chosen, warnings = [family for family in families if not reasons[family]], [*matches.warnings]
+    if selectors.free is not None:
+        logs_only = isinstance(selectors, Purge) and selectors.logs_only
+        chosen, freed = _oldest(mark, chosen, selectors.free, records, logs_only)
+        if freed < selectors.free:
+            message = Message(Code.CANNOT_FREE_THAT_MUCH, bytes=freed, wanted=selectors.free)
+            warnings.append(Problem(Cause.WARNING, mark.survey.settings.home, message))
+    needs_tags = selectors.archived or any(f.ids - named for f in families if f not in waiting)
     return Selection(
-        [family for family in families if not reasons[family]],
+        chosen,
         [Skipped(family.head, reason) for family, reason in reasons.items() if reason],
-        already_purged,
-        not orphans.isdisjoint(families),
-        list(dict.fromkeys(survey.tags.unreadable)) if needs_tags else [],
+        matches.trashed,
+        not orphans.isdisjoint(chosen),
+        _unknown_tags(mark) if needs_tags else [],
+        warnings,
     )
+
+
+def _oldest(
+    mark: Mark, families: Sequence[Family], wanted: int, records: CacheRecords, logs_only: bool
+) -> tuple[list[Family], int]:
+    """The fewest that free so much, and what they free. A shared file goes with its last holder."""
+    dated = (family for family in families if family.last_event is not None)
+    by_age = sorted(dated, key=lambda family: (family.last_event, family.head.id))
+
+    def freed(count: int) -> int:
+        return freed_by(mark, members(by_age[:count]), records, logs_only)
+
+    count = bisect_left(range(len(by_age)), wanted, key=freed)
+    return by_age[:count], freed(count)
+
+
+def _unknown_tags(mark: Mark) -> list[Problem]:
+    return list(dict.fromkeys(mark.survey.tags.unreadable))
+
+
+def _require_unbarred(id: str, ids: Iterable[str], bars: Mapping[str, Message]) -> None:
+    if why := _bar(ids, bars):
+        raise UsageError(Message(Code.CANNOT_BE_PURGED, id=id, why=why))
 
 
 def _bars(survey: Survey) -> dict[str, Message]:
@@ -76,35 +110,6 @@ def _bars(survey: Survey) -> dict[str, Message]:
 
 def _bar(ids: Iterable[str], bars: Mapping[str, Message]) -> Message | None:
     return next((bars[id] for id in sorted(ids) if id in bars), None)
-
-
-def _resolve(
-    mark: Mark, lineage: Lineage, given: Sequence[str], bars: Mapping[str, Message]
-) -> tuple[set[str], dict[str, str]]:
-    """An id is only ever looked up among the sessions found, so none becomes a path."""
-    survey = mark.survey
-    trashed = {session.id: session.run or "" for session in survey.trash.sessions}
-    elsewhere = {session.id: session.path for session in survey.sessions if not session.listed}
-    named, already_purged = set(), {}
-    for text in given:
-        matches = match_sessions(text, [*lineage.copies, *trashed, *elsewhere, *bars])
-        if not matches:
-            raise UsageError(Message(Code.UNKNOWN_SESSION, id=text))
-        if len(matches) > 1:
-            some = (*matches[:4], "...") if len(matches) > 4 else tuple(matches)
-            raise UsageError(
-                Message(Code.AMBIGUOUS_SESSION, id=text, count=len(matches), some=some)
-            )
-        id = matches[0]
-        if why := _bar([id], bars):
-            raise UsageError(Message(Code.CANNOT_BE_PURGED, id=id, why=why))
-        if id in lineage.copies:
-            named.add(id)
-        elif id in trashed:
-            already_purged[id] = trashed[id]
-        else:
-            raise UsageError(Message(Code.SESSION_NOT_LISTED, id=id, path=elsewhere[id]))
-    return named, already_purged
 
 
 def _protection(mark: Mark, family: Family, named: set[str]) -> Message | None:

@@ -1,4 +1,4 @@
-"""The plans of `sweep` and `trash empty`."""
+"""The plan of `sweep`."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,6 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.model.commands import Command
 from dsh_gc.model.host import SessionEntries
-from dsh_gc.model.journal import State
 from dsh_gc.model.mark import Mark, Verdict
 from dsh_gc.model.nodes import Staging, Variant
 from dsh_gc.model.plan import Plan
@@ -39,21 +38,3 @@ def _missing(mark: Mark) -> Iterator[Problem]:
     if digests := {missing.reference.digest for missing in mark.missing}:
         message = Message(Code.ATTACHMENTS_MISSING, count=len(digests))
         yield Problem(Cause.WARNING, mark.survey.settings.home, message)
-
-
-def plan_emptying(mark: Mark) -> Plan:
-    """A run that has only a live conversation's pin or task frees nothing, and is spared."""
-    survey = mark.survey
-    waiting = survey.trash.awaiting_entries
-    needed = {waiting.get(session.id) for session in survey.sessions if session.listed}
-    return Plan(
-        command=Command.EMPTY_TRASH,
-        mark=mark,
-        refusals=mark.refusals,
-        warnings=mark.warnings,
-        expiring=[
-            run
-            for run in survey.trash.runs
-            if run.journal.state != State.OPEN and (run.items or run.journal.run not in needed)
-        ],
-    )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.base.messages import Message
+from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Journal, State
 from dsh_gc.model.trash import TrashedRun
 
@@ -34,6 +35,13 @@ def choose_run(
         if later := [run for run in unusable if run[:_TO_THE_SECOND] >= since]:
             raise Error(Message(Code.RUN_UNUSABLE, run=max(later)))
         return latest
+    journal = find_run(runs, name, unusable)
+    if journal.state == State.EXPIRING:
+        raise Error(Message(Code.RUN_PARTLY_DELETED, run=journal.run))
+    return journal
+
+
+def find_run(runs: Iterable[TrashedRun], name: str, unusable: Iterable[str] = ()) -> Journal:
     matches = [run.journal for run in runs if _is_called(run.journal.run, name)]
     broken = {run for run in unusable if _is_called(run, name)}
     if len(matches) + len(broken) > 1:
@@ -42,8 +50,6 @@ def choose_run(
         raise Error(Message(Code.RUN_UNUSABLE, run=broken.pop()))
     if not matches:
         raise UsageError(Message(Code.UNKNOWN_RUN, run=name))
-    if matches[0].state == State.EXPIRING:
-        raise Error(Message(Code.RUN_PARTLY_DELETED, run=matches[0].run))
     return matches[0]
 
 
@@ -52,9 +58,10 @@ def _is_called(run: str, name: str) -> bool:
 
 
 def _can_be_undone(run: TrashedRun) -> bool:
-    if run.journal.state == State.FINISHED:
-        journal = run.journal
-        return any(
-            (run.items, run.lost, run.unplugged, run.error, journal.appends, journal.entries)
-        )
-    return run.journal.state == State.OPEN
+    """Undoing twice goes two runs back, so it passes over what the first undo moved."""
+    journal = run.journal
+    if journal.command is Command.UNDO_IMPORT:
+        return False
+    if journal.state == State.FINISHED:
+        return any((run.items, run.lost, run.unplugged, run.error, journal.has_edits))
+    return journal.state == State.OPEN

@@ -41,12 +41,9 @@ _STATES = {
 def why_lines(answer: Answer, display: Display) -> Lines:
     query = display.text(answer.query)
     if not (answer.files or answer.sessions or answer.databases):
-        return [
-            f"Nothing in {display.home_name} or its trash has the content or the name of {query}.",
-            "DSH may resize an image before it stores it. If it was pasted without a name,",
-            f"ask about its conversation instead. To list them: {display.command('usage')}",
-        ]
-    note = f"No attachment has the content of {query} (DSH may resize images). By its name:"
+        return _no_match_lines(answer, display)
+    resized = ", but DSH may have stored it resized" if answer.is_picture else ""
+    note = f"No attachment has the content of {query}{resized}. By its name:"
     blocks = [_file_lines(one, answer, display) for one in answer.files]
     blocks += [_session_lines(one, answer, display) for one in answer.sessions]
     held = [
@@ -54,6 +51,20 @@ def why_lines(answer: Answer, display: Display) -> Lines:
         for id, path in answer.databases.items()
     ]
     return paragraphs([note] * answer.only_by_name, *blocks, display.some(held))
+
+
+def _no_match_lines(answer: Answer, display: Display) -> Lines:
+    place, query = display.home_name, display.text(answer.query)
+    lines = [
+        f"Nothing in {place} or its trash is stored with the content or the name of {query}.",
+        "Only attachments were compared, so a conversation may still have it.",
+    ]
+    if answer.is_picture:
+        lines += [
+            "DSH may have stored the picture resized, and a pasted one may have no name.",
+            f"Look for its conversation by date or title: {display.command('list')}",
+        ]
+    return [*lines, f"To search what was said: {display.command('list', '--containing', '-')}"]
 
 
 def _file_lines(file: FileAnswer, answer: Answer, display: Display) -> Lines:
@@ -132,10 +143,8 @@ def _session_lines(session: SessionAnswer, answer: Answer, display: Display) -> 
 def _session_step(session: SessionAnswer, display: Display) -> Lines:
     head, journal = session.family.head, session.trash
     if journal:
-        undo = display.command("undo", journal.run, scans=False)
-        return [
-            f"It was purged, and is in the trash {kept_until(journal)}. To put its run back: {undo}"
-        ]
+        undo = display.command("undo", "--session", display.id(head), scans=False)
+        return [f"It was purged, and is in the trash {kept_until(journal)}. To put it back: {undo}"]
     if head.run:
         return [
             f"Its run has no journal. To recover it: {display.command('trash list', scans=False)}"

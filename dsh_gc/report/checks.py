@@ -1,14 +1,16 @@
 """`check`, for a terminal and as JSON."""
 
+from collections.abc import Iterable
+
 from dsh_gc.base.paths import plain
-from dsh_gc.model.answers import Check, Damage, Fault
+from dsh_gc.model.answers import Check, Damage, Fault, Repaired
 from dsh_gc.model.nodes import Holder
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, paragraphs
+from dsh_gc.report.display import Display, Lines, count, offered, paragraphs
 
 
-def check_lines(check: Check, display: Display) -> Lines:
+def check_lines(check: Check, display: Display, offers_dropping: bool = True) -> Lines:
     repaired = [
         f"  {display.text(one.name or one.digest, 40)}, from {_source(source, check, display)}"
         for one, source in check.repaired
@@ -39,6 +41,7 @@ def check_lines(check: Check, display: Display) -> Lines:
         _offloaded(check),
         failures and ["Could not be written:", *display.some(failures)],
         _way_forward(check, broken, display),
+        _last_resort(check, broken, display) if offers_dropping else [],
     )
 
 
@@ -96,6 +99,21 @@ def _way_forward(check: Check, broken: set[str], display: Display) -> Lines:
     ]
 
 
+def _last_resort(check: Check, broken: set[str], display: Display) -> Lines:
+    lost = (one.reference for one in check.damage if one.fault is not Fault.WRONG_SIZE)
+    if broken & check.recoverable or not any(reference.is_image for reference in lost):
+        return []
+    command = display.command("check", *["--read-data"] * check.read_data, "--drop-lost")
+    return offered("If an image is gone for good, go on without it", command)
+
+
+def repairs_json(repairs: Iterable[Repaired]) -> list[Json]:
+    return [
+        {"digest": one.digest, "name": one.name or None, "from": plain(source)}
+        for one, source in repairs
+    ]
+
+
 def check_json(check: Check) -> Json:
     return data.scanned(check.mark) | {
         "checked": check.checked,
@@ -109,9 +127,6 @@ def check_json(check: Check) -> Json:
             for damage in check.damage
         ],
         "offloaded": [data.reference(one.holder, one.reference) for one in check.offloaded],
-        "repaired": [
-            {"digest": one.digest, "name": one.name or None, "from": plain(source)}
-            for one, source in check.repaired
-        ],
+        "repaired": repairs_json(check.repaired),
         "failures": [{"name": name} | data.reason(why) for name, why in check.failures],
     }

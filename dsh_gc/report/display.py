@@ -15,15 +15,19 @@ from dsh_gc.model.ids import short_session_ids, shorten
 from dsh_gc.model.journal import Journal
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Holder, Session, Spill
+from dsh_gc.report.secrets import masked
 from dsh_gc.report.sentences import sentence
 
 Lines = list[str]
 WIDTH = 80
+_ROOM_FOR_IDS = 4000  # cmd takes 8,191 characters in all
 # Controls, surrogates, and the marks that reorder or break a line.
 _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-_ENDS_IN_A_COMMAND = re.compile(r"dsh-gc (check|mark|sweep|trash list|usage)\Z")
+_ENDS_IN_A_COMMAND = re.compile(
+    r"dsh-gc (check|list|list --containing -|mark|sweep|trash empty|trash list|usage)\Z"
+)
 _KINDS = {
     "image": "image",
     "file": "file",
@@ -51,7 +55,9 @@ class Display:
     home_flags: Sequence[str] = ()
     scan_flags: Sequence[str] = ()
     own_flags: Sequence[str] = ()  # those that only this command has
+    selector_flags: Sequence[str] = ()
     operands: Sequence[str] = ()
+    secret: str | None = field(default=None, repr=False)  # the text of --containing
     name: str = ""
     is_pinned: bool = False  # by --plan
     shell: Callable[[], Shell] = lambda: Shell.POSIX
@@ -91,7 +97,11 @@ class Display:
         return session.id if self.full_ids else self._short_ids.get(session.id, session.id)
 
     def title(self, session: Session, width: int = 40) -> str:
-        return self.text(" ".join((session.title or "(no title)").split()), width)
+        return self.label(session.title or "(no title)", width)
+
+    def label(self, text: str, width: int = 40) -> str:
+        """A title or a file's name."""
+        return self.text(masked(" ".join(text.split()), self.secret), width)
 
     def project(self, path: str | None, width: int = 18) -> str:
         return self.text(re.split(r"[\\/]", (path or "-").rstrip("\\/") or "/")[-1], width)
@@ -119,8 +129,15 @@ class Display:
 
     def again(self, *more: str) -> str:
         """The command that was given, without `--apply` and `--plan`."""
-        flags = _overridden(self.own_flags, more)
+        flags = _overridden([*self.selector_flags, *self.own_flags], more)
         return self.command(self.name, *flags, *more, operands=self.operands)
+
+    def again_for(self, sessions: Sequence[Session], *more: str) -> str:
+        """The same with these ids in place of the selectors, if a command line has the room."""
+        ids = [self.id(session) for session in sessions]
+        if len(" ".join(ids)) > _ROOM_FOR_IDS:
+            return self.again(*more)
+        return self.command(self.name, *_overridden(self.own_flags, more), *more, operands=ids)
 
     def words(self, *words: str) -> str:
         return self.text(" ".join(w if is_plain(w) else quote(w, self.shell()) for w in words))

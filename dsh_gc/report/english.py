@@ -15,18 +15,18 @@ SENTENCES = {
         "--home PATH."
     ),
     Code.WRONG_USAGE: "{text}",
-    Code.FROM_WITHOUT_REPAIR: "--from is for repairing: add --repair.",
+    Code.FROM_WITHOUT_REPAIR: "--from is for repairing: add --repair or --drop-lost.",
     Code.NOT_A_DURATION: "{text!r} is not a duration: write 0, or 90s, 30min, 24h, 7d or 2w",
     Code.DURATION_TOO_LONG: "{text!r} is too long: the limit is {days}d",
     Code.NOT_A_SIZE: "{text!r} is not a size: write 500KB, 100MB or 2GB",
     Code.LIST_NEEDED: "{name} takes a list, not one string.",
     Code.NEGATIVE_DURATION: "Options.grace and Options.keep cannot be negative.",
     Code.NO_SELECTOR: (
-        "Say what to purge: session ids, --archived, --older-than, --larger-than or "
-        "--orphaned-subagents. To see the largest conversations: dsh-gc usage"
+        "Say what to purge or export: session ids, or a selector such as --project, --archived "
+        "or --older-than. To see the conversations: dsh-gc list"
     ),
     Code.TWO_SCOPES: "--logs-only and --written-files exclude each other. Give one.",
-    Code.UNKNOWN_SESSION: "No session has the id {id!r}. To see the ids: dsh-gc usage",
+    Code.UNKNOWN_SESSION: "No session has the id {id!r}. To see the ids: dsh-gc list",
     Code.AMBIGUOUS_SESSION: "{id!r} fits {count} sessions ({some}). Give more of the id.",
     Code.SESSION_NOT_LISTED: (
         "Session {id} is not where DSH lists sessions, but at {path:path}. Remove it with "
@@ -34,15 +34,16 @@ SENTENCES = {
     ),
     Code.CANNOT_BE_PURGED: "Session {id} cannot be purged: {why}.",
     Code.AMBIGUOUS_GRAPH_SESSION: (
-        "More than one session has the id {id!r}. To see the ids: dsh-gc usage"
+        "More than one session has the id {id!r}. To see the ids: dsh-gc list"
     ),
     Code.NO_MATCH: (
-        "Nothing in this home or its trash matches {query!r}. Give a session id, the start of a"
-        " digest, an attachment's name, or the path of a file."
+        "That is no session id, digest, attachment's name or path in this home or its trash. "
+        "Only those were compared, so a conversation may still have it as text. To search what "
+        "was said: dsh-gc list --containing -"
     ),
     Code.TOO_MANY_MATCHES: (
         "{query!r} fits {count:,} things. Give more of the id or the path of the file itself, "
-        "or ask about one session: dsh-gc usage lists them."
+        "or ask about one session. To see them: dsh-gc list"
     ),
     Code.UNKNOWN_RUN: "No run in the trash fits {run!r}. To see them: dsh-gc trash list",
     Code.AMBIGUOUS_RUN: (
@@ -62,6 +63,45 @@ SENTENCES = {
     Code.OUTPUT_NOT_WRITTEN: "{path} cannot be written: {why}. Name another file.",
     Code.DEMO_FOLDER_IN_USE: "{path} is not empty. Name a new folder, or none.",
     Code.DEMO_NOT_WRITTEN: "The sample cannot be written: {why}. Name another folder.",
+    Code.NOT_A_DATE: (
+        "{text!r} is not a date with the year first: write 2026-03-31 or 2026-03-31T14:30"
+    ),
+    Code.SELECTOR_EMPTY: "{option} is empty, which every conversation would fit. Give it a text.",
+    Code.TEXT_TOO_LONG: "The text of --containing may have {most:,} characters. Give a part of it.",
+    Code.TEXT_NOT_UTF8: (
+        "The text on stdin is not UTF-8. Save it as UTF-8, or leave the pipe out and type it."
+    ),
+    Code.WRITTEN_NOT_EXPORTED: (
+        "An export holds no workspace files, so --export and --written-files exclude each "
+        "other. Give one."
+    ),
+    Code.NOT_IN_THAT_RUN: (
+        "Session {id} is in the trash, but not in a run that can give it back alone. To see the "
+        "runs: dsh-gc trash list"
+    ),
+    Code.PART_OF_CONVERSATION: (
+        "Session {id} is a subagent, and went to the trash with {head}. Name that one to delete "
+        "both."
+    ),
+    Code.APPLY_WITHOUT_DROP_LOST: "--apply and --plan are for --drop-lost. --repair acts at once.",
+    Code.CANNOT_BE_EXPORTED: (
+        "Session {id} has no log to export: the database {path:path} holds it."
+    ),
+    Code.EXPORT_EXISTS: "{path:path} exists, and an export replaces nothing. Name another file.",
+    Code.EXPORT_FOLDER_ABSENT: "There is no folder {path:path}. Plug in its drive, or make it.",
+    Code.EXPORT_INSIDE_HOME: (
+        "An export cannot go inside {path:path}, which is DSH's. Name another folder."
+    ),
+    Code.EXPORT_TOO_LARGE: "An export may hold {most:,} files. Select fewer conversations.",
+    Code.UNKNOWN_PROFILE: "This home has no profile {name!r}. It has: {names}.",
+    Code.PROFILES_DIFFER: (
+        "This home's profiles keep their sessions in different ways. Say which is to get them, "
+        "with --profile: {names}."
+    ),
+    Code.ARCHIVE_UNUSABLE: (
+        "{path:path} cannot be imported: {why}. Nothing has changed. Export it again, or name "
+        "another copy."
+    ),
     # What is wrong with `config.toml`
     Code.NOT_A_LIST_OF_TEXTS: "must be a list of texts, such as ['D:\\backups']",
     Code.CONTROL_CHARACTER: "holds a control character: put Windows paths in 'single quotes'",
@@ -77,6 +117,17 @@ SENTENCES = {
         "{path:path} is not valid TOML, near {line:.80}: {text}. Put paths and durations in "
         "'single quotes'."
     ),
+    # What is wrong with an archive to import
+    Code.NOT_A_WHOLE_ZIP: "it is no zip, or a damaged one ({text})",
+    Code.ZIP_METHOD: "it is encrypted, or compressed with another method than deflate",
+    Code.TOO_MANY_MEMBERS: "it has more than {most:,} members",
+    Code.ZIP_EXPANDS: "it expands past {bytes:size} at more than {ratio} to 1",
+    Code.MANIFEST_TOO_LARGE: "its manifest is over {mebibytes} MiB",
+    Code.MANIFEST_INVALID: "its manifest is not as dsh-gc writes it",
+    Code.EXPORT_TOO_NEW: "it has format {format}, which takes a newer dsh-gc",
+    Code.MEMBER_WRONG: "{member:.200} is absent, or is not what its SHA-256 says",
+    Code.NO_CONVERSATION: "it holds no conversation that dsh-gc or DSH exported",
+    Code.LOG_HEADER_INVALID: "{member:.200} does not start with a header that DSH could list",
     # Errors that end a run, and their parts
     Code.SYSTEM_ERROR: "{text}",
     Code.DISK_FULL: (
@@ -115,6 +166,32 @@ SENTENCES = {
     ),
     Code.SURVIVOR_UNREADABLE: "A surviving log cannot be read.",
     Code.STORAGE_CHANGED: "{path:path} changed during the purge. Try again.",
+    Code.NOTHING_ADDED: "Nothing was written.",
+    Code.EXPORT_NOT_WRITTEN: "{path:path} was not written: {why}. Fix that, or name another place.",
+    Code.EXPORT_NOT_VERIFIED: (
+        "{path:path} could not be read back, so it was not kept. Try another drive. The check "
+        "said: {why}"
+    ),
+    Code.SOURCE_UNREADABLE: "{path:path} cannot be read: {why}",
+    Code.ATTACHMENT_CORRUPT: (
+        "{path:path} is corrupt, so no export was written. Restore it with check --read-data "
+        "--repair --from BACKUP, or move it away to export without it."
+    ),
+    Code.EXPORT_STAYS: (
+        "The export {path:path} is whole, and stays. Another try needs another name."
+    ),
+    Code.NO_TARGET: (
+        "This home's sessions are not in logs, or their place or compression is set by code, so "
+        "dsh-gc cannot add one."
+    ),
+    Code.MIXED_COMPRESSION: (
+        "{path:path} has both compressed and plain logs, so DSH cannot list it. Move one kind "
+        "away first."
+    ),
+    Code.NO_ROOM_TO_IMPORT: (
+        "The import needs {bytes:size} on the disk of {path:path}. Nothing has changed. To make "
+        "room: dsh-gc usage"
+    ),
     # Refusals and warnings. Each follows the path that it is about
     Code.UNREADABLE: "cannot be read: {why}",
     Code.NO_LOGS: "has attachments but no session log, so the logs may be somewhere else",
@@ -205,6 +282,36 @@ SENTENCES = {
     Code.NO_DATABASE_COPY: "no copy of it could be made in the temp folder ({why:.60})",
     Code.DATABASE_SEARCHED_AS_BYTES: "was searched as plain bytes: {why}",
     Code.DATABASE_STILL_CHANGING: "the database keeps changing",
+    Code.CANNOT_FREE_THAT_MUCH: (
+        "cannot free {wanted:size} this way: all that is selected and may be purged frees "
+        "{bytes:size}"
+    ),
+    Code.TEXT_IN_TRASH: "has the text too, and is in the trash. To delete that: dsh-gc trash empty",
+    Code.TEXT_ELSEWHERE: "has the text too, and is part of no listed conversation",
+    Code.LOG_NOT_INTACT: "its log is cut off, is damaged, or has an event over 32 MiB",
+    Code.NOT_IN_TRASH: "is in its place, and not in the trash",
+    Code.LACKS_ATTACHMENTS: "has attachments that the archive lacks ({count:,}). See: dsh-gc check",
+    Code.EXPORT_IS_A_ROOT: (
+        "is where dsh-gc looks for references, so it will keep its attachments in the home"
+    ),
+    Code.NAME_NOT_IMPORTED: (
+        "has {name!r:.120}, which has no safe place in this home, and is left out"
+    ),
+    Code.PROJECT_ABSENT: (
+        "has conversations of {project}, which is no folder here. DSH may not show them until it is"
+    ),
+    Code.OTHER_BYTES_THERE: (
+        "differs from the archive's copy, and stays. If it is corrupt, check --read-data "
+        "--repair --from the archive mends it"
+    ),
+    Code.OFFLOADING_IS_OFF: (
+        "has a profile that turns off image-offload, without which DSH cannot open a revived "
+        "session. Turn it on first"
+    ),
+    Code.IMAGES_OUT_OF_REACH: (
+        "is a link that leads nowhere, so its images may not be lost. Plug in the drive, or "
+        "remove the link"
+    ),
     # The way forward from each cause of a refusal
     Code.RESTORE_OR_SALVAGE: (
         "Restore it from a backup, or add --salvage to keep all that can still be read."
@@ -247,6 +354,22 @@ SENTENCES = {
         "{count:,} of its cached images have no known source, which may be one of these; a "
         "sweep with --grace 0 deletes them"
     ),
+    Code.PARENT_ELSEWHERE: (
+        "its parent is in a bin, an archive or the trash; name it by its id to purge it"
+    ),
+    # Why a conversation is not exported, imported or revived
+    Code.ONLY_A_FROZEN_COPY: "it goes on in the database {path:path}, so its log is out of date",
+    Code.ALREADY_IMPORTED: "it is here already",
+    Code.OTHER_VERSION_IS_HERE: (
+        "a session of it is here already, with other bytes, and stays as it is"
+    ),
+    Code.VERSION_NOT_CONFIRMED: (
+        "its log is not of version {version}. Open it in today's DSH, which upgrades it, and "
+        "try again"
+    ),
+    Code.LOG_NOT_UNDERSTOOD: "its log is not as DSH writes it",
+    Code.IMAGE_IS_QUEUED: "a queued message has a lost image. Remove that message in DSH",
+    Code.NO_TURN_NEEDS_IT: "no turn sends the lost image, so it works as it is",
     # Why something outlives a purge
     Code.COPY_OF_SESSION: "holds a copy or a record of a purged session",
     Code.FORK_OF_SESSION: "is a fork, with its own copy of the conversation up to that point",
@@ -300,4 +423,8 @@ SENTENCES = {
     Code.WAITS_FOR_OBJECT: "waits for the file that it is a name of",
     Code.ALREADY_THERE: "something else is at {path:path}",
     Code.LOG_HAS_GONE_ON: "has changed since that run, so its conversation stays as it is",
+    Code.NOT_IMPORTED: "has conversation {id}, which was not imported: {why}",
+    Code.ENTRIES_NOT_ADDED: (
+        "cannot be edited, so pins, archive marks and tasks were not added to it"
+    ),
 }

@@ -1,6 +1,6 @@
 """The previews of `sweep`, `purge` and `trash empty`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from dsh_gc.base.paths import plain
 from dsh_gc.base.units import format_duration, format_size
@@ -8,12 +8,12 @@ from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Verdict
 from dsh_gc.model.names import FileNames, id_of
 from dsh_gc.model.nodes import Root, Session, Stored
-from dsh_gc.model.plan import WRITTEN_FILE, Plan, Removal, Survivor
+from dsh_gc.model.plan import WRITTEN_FILE, Plan, Removal, Skipped, Survivor
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display, Lines, count, day, kind_name, paragraphs, rfc3339, table
 from dsh_gc.report.marks import missing_lines, running_lines, young_lines, young_until
-from dsh_gc.report.trashes import nothing_in, run_json, run_lines, stray_lines
+from dsh_gc.report.trashes import head_lines, nothing_in, run_json, run_lines, stray_lines
 
 
 def sweep_lines(plan: Plan, display: Display) -> Lines:
@@ -39,21 +39,36 @@ def sweep_lines(plan: Plan, display: Display) -> Lines:
         [f"{display.home_name}: {'nothing to sweep' if plan.is_empty else headline}"],
         table(rows, right=(1, 2)),
         files,
-        notes + young_lines(mark, display) + _next_step(plan, display),
+        notes + young_lines(mark, display) + next_step(plan, display),
     )
 
 
 def emptying_lines(plan: Plan, display: Display) -> Lines:
     trash = plan.mark.survey.trash
+    is_all = len(plan.expiring) == len(trash.runs)
     if plan.is_empty:
-        headline = f"{display.home_name}: {nothing_in(trash)}"
-        return paragraphs([headline, *_pending(plan)], stray_lines(trash, display))
-    size, runs = format_size(plan.frees), count(len(plan.expiring), "run")
+        return paragraphs(
+            [f"{display.home_name}: {nothing_in(trash)}", *_pending(plan)],
+            stray_lines(trash, display),
+        )
+    size, runs = format_size(plan.frees), count(len(plan.expiring) + len(plan.erasing), "run")
+    what = "emptying the trash" if is_all else "deleting this"
+    parts = [
+        line
+        for journal, ids in (erasure.part for erasure in plan.erasing)
+        for line in (
+            f"  Of run {journal.run}, whose other conversations stay:",
+            *display.some(
+                head_lines([h for h in trash.conversations(journal.run) if h.id in ids], display),
+                10,
+            ),
+        )
+    ]
     return paragraphs(
-        [f"{display.home_name}: emptying the trash would free {size}, from {runs}, with no undo"],
-        run_lines(plan.expiring, trash, display),
+        [f"{display.home_name}: {what} would free {size}, from {runs}, with no undo"],
+        [*(run_lines(plan.expiring, trash, display) if plan.expiring else ()), *parts],
         stray_lines(trash, display),
-        _next_step(plan, display),
+        next_step(plan, display),
     )
 
 
@@ -74,32 +89,57 @@ def purge_lines(plan: Plan, display: Display) -> Lines:
         [f"{display.home_name}: purging {what}"],
         display.some(table(rows, right=(4, 5)), 11),
         table([*_kind_rows(plan.moves, _destination(plan)), *_expiring_rows(plan)], (1, 2)),
+        _export_lines(plan, display),
         written and ["Written files that go:", *display.some(written)],
         leftover_lines(plan, display),
-        [caveat] * plan.has_orphans + _next_step(plan, display),
+        [caveat] * plan.has_orphans + next_step(plan, display),
     )
+
+
+def _export_lines(plan: Plan, display: Display) -> Lines:
+    if not plan.export:
+        return []
+    path, size = display.text(plain(plan.export.path)), format_size(plan.export.size)
+    return [f"First, up to {size} is written and verified: {path}"]
 
 
 def leftover_lines(plan: Plan, display: Display) -> Lines:
     """What outlives a purge, and what it passes over."""
     names = FileNames(plan.mark)
     stays = [f"  {_survivor_line(one, names, display)}" for one in plan.survivors]
-    skipped = [
-        f"  {display.holder(what) if isinstance(what, Session) else display.text(plain(what))}: "
-        + display.sentence(reason)
-        for what, reason in plan.skipped
-    ]
     # When nothing can be undone, the user is getting rid of something: list all that is left.
     lines = stays and [
         "Stays:",
         *(display.some(stays, 5) if plan.mark.survey.settings.keep else stays),
     ]
-    lines += skipped and ["Skipped:", *display.some(skipped, 8)]
-    for id, run in plan.already_purged.items():
-        lines.append(f"{display.text(id)} is already in the trash, from run {run}.")
+    lines += skipped_lines(plan.skipped, plan.already_purged, display)
     if plan.purged:
         lines.append("Copies that were uploaded to a model provider are beyond dsh-gc's reach.")
     return lines
+
+
+def skipped_lines(
+    skipped: Sequence[Skipped], trashed: Mapping[str, str], display: Display
+) -> Lines:
+    lines = [
+        f"  {display.holder(what) if isinstance(what, Session) else display.text(plain(what))}: "
+        + display.sentence(reason)
+        for what, reason in skipped
+    ]
+    return [
+        *(lines and ["Skipped:", *display.some(lines, 8)]),
+        *(
+            f"{display.text(id)} is already in the trash, from run {run}."
+            for id, run in trashed.items()
+        ),
+    ]
+
+
+def skipped_json(skipped: Sequence[Skipped]) -> list[Json]:
+    return [
+        (data.holder(what) if isinstance(what, Session) else _path(what)) | data.reason(reason)
+        for what, reason in skipped
+    ]
 
 
 def _survivor_line(survivor: Survivor, names: FileNames, display: Display) -> str:
@@ -109,7 +149,7 @@ def _survivor_line(survivor: Survivor, names: FileNames, display: Display) -> st
         return f"{display.place(what)} {reason}"
     if isinstance(what, Root):
         return f"{display.holder(what)} {reason}"
-    name = display.text(names.of(what) or id_of(what), 40)
+    name = display.label(names.of(what) or id_of(what))
     others = f" and {len(holders) - 1:,} more" if len(holders) > 1 else ""
     by = f" {display.holder(holders[0])}{others}" if holders else ""
     return f"{kind_name(what.kind)} {name} {reason}{by}"
@@ -144,7 +184,7 @@ def _pending(plan: Plan) -> Lines:
     return lines
 
 
-def _next_step(plan: Plan, display: Display) -> Lines:
+def next_step(plan: Plan, display: Display) -> Lines:
     pending = _pending(plan)
     if plan.refusals:
         return []
@@ -156,7 +196,12 @@ def _next_step(plan: Plan, display: Display) -> Lines:
     if must_quit or pending:
         lines.append("If the plan has changed by then, you are asked to look at it again.")
     step = "quit DSH, then" if must_quit else "to apply exactly this"
-    return [*lines, f"Next, {step}: {display.again('--apply', '--plan', id)}"]
+    command = display.again("--apply", "--plan", id)
+    # The text must not be repeated, and ids spare the user from typing it again.
+    if display.secret and plan.purged and not display.operands:
+        heads = [purged.family.head for purged in plan.purged]
+        command = display.again_for(heads, "--apply", "--plan", id)
+    return [*lines, f"Next, {step}: {command}"]
 
 
 def plan_json(plan: Plan) -> Json:
@@ -169,6 +214,10 @@ def plan_json(plan: Plan) -> Json:
         "to_trash": [_removal(removal) for removal in plan.moves],
         "to_delete": [_removal(removal) for removal in plan.deletions],
         "to_expire": [run_json(one, mark.survey.trash) for one in plan.expiring],
+        "to_erase": [
+            {"run": journal.run, "conversations": sorted(ids), "bytes": sum(i.frees for i in items)}
+            for (journal, ids), items in plan.erasing
+        ],
         "entries_to_remove": len(plan.entries),
         "to_put_back": [plain(trashed.item.origin) for trashed in mark.wanted_back],
     }
@@ -191,11 +240,9 @@ def purge_json(plan: Plan) -> Json:
             | {"held_by": [data.holder(holder) for holder in holders]}
             for what, reason, holders in plan.survivors
         ],
-        "skipped": [
-            (data.holder(what) if isinstance(what, Session) else _path(what)) | data.reason(reason)
-            for what, reason in plan.skipped
-        ],
+        "skipped": skipped_json(plan.skipped),
         "already_purged": list(plan.already_purged),
+        "export": plan.export and plain(plan.export.path),
     }
 
 

@@ -9,6 +9,7 @@ from dsh_gc.model.receipt import Receipt
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
+from dsh_gc.report.exports import import_hint
 from dsh_gc.report.marks import missing_lines, running_lines, young_lines, young_until
 from dsh_gc.report.plans import leftover_lines, purge_json
 from dsh_gc.report.problems import room_line
@@ -17,6 +18,10 @@ from dsh_gc.report.trashes import nothing_in
 
 def receipt_lines(receipt: Receipt, display: Display) -> Lines:
     rows = []
+    if exported := receipt.exported:
+        rows.append(["Exported", "", format_size(exported.size), "and verified"])
+    if receipt.erased:
+        rows.append(["Deleted", count(len(receipt.erased), "conversation"), "", "for good"])
     if receipt.purged_sessions:
         rows.append(["Purged", count(len(receipt.purged_sessions), "session"), "", ""])
     if receipt.removed_entries and receipt.command is Command.SWEEP:
@@ -45,7 +50,7 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
         [f"{display.home_name}: {headline}"],
         table(rows, right=(1, 2)),
         _notes(receipt, display),
-        _failure_lines(receipt, display),
+        failure_lines(receipt, display),
         _next_step(receipt, display),
     )
 
@@ -53,7 +58,8 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
 def _notes(receipt: Receipt, display: Display) -> Lines:
     plan = receipt.plan
     if plan and plan.command == Command.PURGE:
-        return leftover_lines(plan, display)
+        where = [import_hint(receipt.exported.path, display)] if receipt.exported else []
+        return [*leftover_lines(plan, display), *where]
     if not plan or plan.command != Command.SWEEP:
         return []
     mark, lines = plan.mark, missing_lines(plan.mark, display)
@@ -63,7 +69,7 @@ def _notes(receipt: Receipt, display: Display) -> Lines:
     return lines
 
 
-def _failure_lines(receipt: Receipt, display: Display) -> Lines:
+def failure_lines(receipt: Receipt, display: Display) -> Lines:
     lines = [
         f"  {display.place(extended(failure.path))}: {display.sentence(failure.message)}"
         for failure in receipt.failures
@@ -99,13 +105,8 @@ def _way_on(receipt: Receipt, display: Display) -> Lines:
 def undo_lines(receipt: Receipt, display: Display) -> Lines:
     if not receipt.undone_runs:
         if receipt.failures:
-            return _failure_lines(receipt, display)
-        return [f"{display.home_name}: nothing to undo, as the trash is empty"]
-    files = receipt.restored_files - receipt.restored_sessions
-    what = [count(receipt.restored_sessions, "session")] * bool(receipt.restored_sessions)
-    what.append(count(files, "file"))
-    if receipt.restored_entries and not receipt.restored_sessions:
-        what.append(count(receipt.restored_entries, "record"))
+            return failure_lines(receipt, display)
+        return [f"{display.home_name}: nothing to undo"]
     runs = " and ".join(receipt.undone_runs)
     steps = [
         f"The rest waits. Clear the way, then repeat: {display.command('undo', run, scans=False)}"
@@ -115,11 +116,25 @@ def undo_lines(receipt: Receipt, display: Display) -> Lines:
         steps.append(
             f"To see whether a conversation needs what is lost: {display.command('check')}"
         )
+    if receipt.purged_sessions:
+        steps.append(f"To put them back: {display.command('undo', receipt.run, scans=False)}")
     return paragraphs(
-        [f"{display.home_name}: put back {' and '.join(what)} from run {runs}"],
-        _failure_lines(receipt, display),
+        [f"{display.home_name}: {_undone(receipt)} from run {runs}"],
+        failure_lines(receipt, display),
         steps or [f"Next: {display.command('mark', scans=False)}"],
     )
+
+
+def _undone(receipt: Receipt) -> str:
+    if sessions := len(receipt.purged_sessions):
+        return f"moved to the trash {count(sessions, 'imported session')}"
+    if receipt.taken_back and not receipt.restored_files:
+        return f"took back what was added to {count(len(receipt.taken_back), 'log')}"
+    what = [count(receipt.restored_sessions, "session")] * bool(receipt.restored_sessions)
+    what.append(count(receipt.restored_files - receipt.restored_sessions, "file"))
+    if receipt.restored_entries and not receipt.restored_sessions:
+        what.append(count(receipt.restored_entries, "record"))
+    return f"put back {' and '.join(what)}"
 
 
 def receipt_json(receipt: Receipt, home: str) -> Json:
@@ -140,6 +155,7 @@ def receipt_json(receipt: Receipt, home: str) -> Json:
             "restored": receipt.restored_entries,
         },
         "purged_sessions": receipt.purged_sessions,
+        "erased": receipt.erased,
         "undone_runs": receipt.undone_runs,
         "unfinished_runs": list(dict.fromkeys(receipt.unfinished_runs)),
         "expired_runs": receipt.expired_runs,

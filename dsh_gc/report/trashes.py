@@ -1,10 +1,11 @@
 """What the trash holds, as `trash list` and `trash empty` both show it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dsh_gc.base.paths import plain
 from dsh_gc.base.units import format_size
-from dsh_gc.model.journal import State
+from dsh_gc.model.journal import ConversationItems, State
+from dsh_gc.model.nodes import Session
 from dsh_gc.model.trash import Trash, TrashedRun
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
@@ -21,6 +22,9 @@ def trash_lines(trash: Trash, display: Display) -> Lines:
         )
     size = sum(run.bytes for run in runs)
     steps = [f"To put a run back: {display.command('undo', runs[-1].journal.run, scans=False)}"]
+    if heads := [head for run in runs for head in trash.conversations(run.journal.run)]:
+        one = display.command("undo", "--session", display.id(heads[-1]), scans=False)
+        steps.append(f"Or one conversation: {one}")
     if size or any(run.items for run in runs):
         steps.append(f"To free the space now: {display.command('trash empty')}")
     return paragraphs(
@@ -46,8 +50,8 @@ def run_lines(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lin
     heading, *rows = table([header, *map(_row, runs)], right=(2, 3, 4))
     lines = [heading]
     for row, run in zip(rows, runs, strict=True):
-        heads = trash.conversations(run.journal.run)
-        names = [f'    "{display.title(one)}" ({display.text(display.id(one))})' for one in heads]
+        names = head_lines(trash.conversations(run.journal.run), display)
+        names += (f"    {display.text(one.id)}" for one in _added_to(run))
         lines += [row, *display.some(names, 10)]
         if run.journal.is_stuck:
             waiting = ", such as a pin or a task," if run.journal.entries else ""
@@ -56,6 +60,15 @@ def run_lines(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lin
             if not run.items:
                 lines.append(f"    To give that up, delete {display.place(run.journal.path)}")
     return display.some(lines, 40)
+
+
+def head_lines(heads: Iterable[Session], display: Display) -> Lines:
+    return [f'    "{display.title(one)}" ({display.text(display.id(one))})' for one in heads]
+
+
+def _added_to(run: TrashedRun) -> Sequence[ConversationItems]:
+    """Those that it imported or revived. They are in their place, and a journal has no titles."""
+    return run.journal.conversations if run.journal.command.only_adds else ()
 
 
 def _row(run: TrashedRun) -> list[str]:
@@ -122,5 +135,6 @@ def run_json(run: TrashedRun, trash: Trash) -> Json:
         "conversations": [
             {"id": head.id, "title": head.title, "project": head.project}
             for head in trash.conversations(journal.run)
-        ],
+        ]
+        + [{"id": one.id, "title": None, "project": one.project} for one in _added_to(run)],
     }

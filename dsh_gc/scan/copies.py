@@ -25,6 +25,7 @@ from dsh_gc.scan.archives import (
     open_tar,
 )
 from dsh_gc.scan.frames import FrameWalk, LimitError, is_zstd
+from dsh_gc.scan.recoding import recoded
 from dsh_gc.scan.streams import Budget, chunks_of, peek, stream_of
 
 _ARCHIVE_NAME = re.compile(r"\.(zip|tar|tgz|tar\.\w+|7z|rar)\Z", re.IGNORECASE)
@@ -68,6 +69,7 @@ class SourceReader:
     def __init__(self) -> None:
         self._members: Generator[_Member, None, None] | None = None
         self._path, self._next = "", 0
+        self._zips: dict[str, zipfile.ZipFile] = {}
 
     def read(self, source: Source) -> Iterator[bytes]:
         """Raises OSError, whatever is wrong."""
@@ -76,12 +78,25 @@ class SourceReader:
                 yield from chunks_of(file)
             return
         try:
-            yield from _content(self._find(source.path, source.member))
-        except (LimitError, *DECODING_ERRORS) as error:
+            if isinstance(source.member, int):
+                yield from _content(self._find(source.path, source.member))
+                return
+            with self.open_member(source.path, source.member) as member:
+                yield from (
+                    recoded(member, source.recoding) if source.recoding else chunks_of(member)
+                )
+        except (LimitError, KeyError, *DECODING_ERRORS) as error:
             self.close()
             raise ObstacleError(Message(Code.SOURCE_CHANGED)) from error
 
+    def open_member(self, path: str, name: str) -> IO[bytes]:
+        if path not in self._zips:
+            self._zips[path] = zipfile.ZipFile(path)
+        return self._zips[path].open(name)
+
     def close(self) -> None:
+        while self._zips:
+            self._zips.popitem()[1].close()
         if self._members:
             self._members.close()
             self._members = None

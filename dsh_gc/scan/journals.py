@@ -10,7 +10,7 @@ from dsh_gc.base.filesystem import entries, read_file
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.model.journal import Journal, Moved, State, journal_folder
+from dsh_gc.model.journal import SETTLED, Journal, Moved, State, journal_folder
 from dsh_gc.model.journal_format import decode
 from dsh_gc.model.nodes import CACHE_RECORD, TEMP_KINDS, Variant
 from dsh_gc.model.places import RUN_ID
@@ -61,7 +61,7 @@ def lost(journal: Journal, trashed: Iterable[Moved]) -> list[Moved]:
         item
         for item in journal.moves
         if item.trashed not in present
-        and item.kind not in (Variant.kind, CACHE_RECORD)
+        and item.kind not in (Variant.kind, CACHE_RECORD, SETTLED)
         and not os.path.lexists(item.origin)
     ]
 

@@ -1,13 +1,27 @@
-"""Reading a log again, in the rare case that it has both offloads and an image that is lost."""
+"""Reading a log again, in the rare case that one of its images is lost."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from dsh_gc.dsh.offloads import offloaded_images
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import reason
+from dsh_gc.dsh.logs import frame
+from dsh_gc.dsh.offloads import (
+    CONFIRMED_VERSION,
+    NOT_UNDERSTOOD,
+    CheckedLog,
+    Surface,
+    offloaded_images,
+)
+from dsh_gc.dsh.sessions import generation
+from dsh_gc.model.answers import Revival
+from dsh_gc.model.journal import Append
 from dsh_gc.model.nodes import Image, Session
 from dsh_gc.model.survey import Store
 from dsh_gc.scan.frames import LimitError
-from dsh_gc.scan.streams import lines_of
+from dsh_gc.scan.streams import lines_of, whole_lines_of
 
 
 def offloaded_in(session: Session) -> set[str]:
@@ -29,3 +43,26 @@ def offloads_of_lost_images(sessions: Iterable[Session], store: Store) -> dict[S
             for attached in found.attached
         )
     }
+
+
+def revival_of(session: Session, lost: set[str]) -> Revival:
+    """What to append so that this session goes on without those images, or why nothing can be."""
+    path = session.log.path
+    if generation(os.path.basename(path)) != CONFIRMED_VERSION:
+        return Revival(
+            session, obstacle=Message(Code.VERSION_NOT_CONFIRMED, version=CONFIRMED_VERSION)
+        )
+    try:
+        log = CheckedLog(whole_lines_of(path))
+        surface = Surface(log)
+    except OSError as error:
+        return Revival(session, obstacle=reason(error))
+    except NOT_UNDERSTOOD:
+        return Revival(session, obstacle=Message(Code.LOG_NOT_UNDERSTOOD))
+    queued = Message(Code.IMAGE_IS_QUEUED) if lost & surface.queued else None
+    if not (targets := surface.targets(lost)):
+        return Revival(session, obstacle=queued or Message(Code.NO_TURN_NEEDS_IT))
+    event = log.offload_event(targets)
+    content = b"".join(frame([event])) if path.endswith(".zstd") else event
+    append = Append(path, session.log.size, content)
+    return Revival(session, append, sorted(lost & surface.sent), queued)

@@ -9,7 +9,16 @@ from typing import IO, Any
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
-from dsh_gc.scan.frames import CHUNK, FrameWalk, LimitError, is_zstd, least_text
+from dsh_gc.base.problems import ObstacleError
+from dsh_gc.scan.frames import (
+    CHUNK,
+    FrameWalk,
+    LimitError,
+    UnprovenError,
+    decode_whole,
+    is_zstd,
+    least_text,
+)
 
 MAX_EXPANDED = 16 * 10**9
 MAX_RATIO = 1000
@@ -58,6 +67,19 @@ def lines_of(log: str) -> Iterator[bytes]:
             if starts_line and len(line) < _LONGEST_LINE:
                 yield line
             starts_line = line.endswith(b"\n")
+
+
+def whole_lines_of(log: str) -> Iterator[bytes]:
+    """Every line, for a reader that must miss none. Raises OSError unless the log is intact."""
+    with open(log, "rb", opener=regular) as file:
+        text = stream_of(decode_whole(file.read) if is_zstd(file.peek(4)) else chunks_of(file))
+        try:
+            while line := text.readline(_LONGEST_LINE):
+                if not line.endswith(b"\n"):
+                    raise UnprovenError
+                yield line
+        except UnprovenError:
+            raise ObstacleError(Message(Code.LOG_NOT_INTACT)) from None
 
 
 def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

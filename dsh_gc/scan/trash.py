@@ -9,7 +9,6 @@ from dsh_gc.base.files import File, freed_sizes
 from dsh_gc.base.filesystem import describe
 from dsh_gc.dsh.sessions import session_id
 from dsh_gc.dsh.spill import unread_spill
-from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Journal, Moved, State
 from dsh_gc.model.nodes import (
     CACHE_RECORD,
@@ -81,11 +80,7 @@ def _measured(runs: Iterable[TrashedRun], contents: Mapping[Moved, list[File]]) 
 
 def _swept_record(item: Moved, journal: Journal) -> Leftover | None:
     """Unless DSH has made another."""
-    if (
-        item.kind != CACHE_RECORD
-        or journal.command is Command.PURGE
-        or os.path.lexists(item.origin)
-    ):
+    if item.kind != CACHE_RECORD or journal.command.takes_sessions or os.path.lexists(item.origin):
         return None
     id = session_id(os.path.basename(item.origin).partition(".json")[0])
     return Leftover(CACHE_RECORD, describe(item.trashed), id)

@@ -10,6 +10,7 @@ from functools import cache
 import psutil
 
 from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import Error
 from dsh_gc.base.filesystem import absolute, resolved
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside, parent
@@ -90,6 +91,19 @@ def has_room(plan: Plan) -> bool:
     return (
         shutil.disk_usage(_existing(journal_folder(plan.mark.survey.settings.home))).free > needed
     )
+
+
+def require_room_to_add(plan: Plan) -> None:
+    """Before the first byte: filling a disk would harm the sessions that are on it."""
+    needed: dict[int, int] = {}
+    folders: dict[int, str] = {}
+    for new in plan.new_files:
+        folder = _existing(parent(new.creation.path))
+        folders[device := os.stat(folder).st_dev] = folder
+        needed[device] = needed.get(device, _ROOM_TO_START) + new.size + _ROOM_FOR_A_MOVE
+    for device, size in needed.items():
+        if shutil.disk_usage(folders[device]).free < size:
+            raise Error(Message(Code.NO_ROOM_TO_IMPORT, path=folders[device], bytes=size))
 
 
 def obstacles(plan: Plan) -> Iterator[Problem]:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -20,10 +20,10 @@ from hypothesis.stateful import (
 )
 
 import dsh_gc
-from dsh_gc.api import collecting
+from dsh_gc.api import checking, collecting, importing
 from dsh_gc.sample.builder import HomeBuilder
 from tests.faults import Fault, Killed
-from tests.support import files
+from tests.support import OWN, ask, events, files, offloads, remove
 
 NAMES = st.sampled_from(["a.png", "b.png", "c.png", "d.png", "x1.txt", "x2.txt", "y1.txt"])
 PICK = st.integers(0, 99)
@@ -53,7 +53,8 @@ def machine(tmp_path, wait):
         @initialize()
         def start(self):
             self.home = HomeBuilder(Path(tempfile.mkdtemp(dir=tmp_path)) / "home")
-            self.sessions = []
+            self.sessions, self.archives, self.losses = [], [], 0
+            self.excused = {"log_has_gone_on"}
             self.anchor = self.home.session("Never removed")
             self.add(self.home.session("First"))
 
@@ -62,7 +63,9 @@ def machine(tmp_path, wait):
 
         def pick(self, number):
             present = [one for one in self.sessions if one.exists]
-            return present[number % len(present)]
+            session = present[number % len(present)]
+            session.builder.events = events(session.builder)  # a revival may have added one
+            return session
 
         def has_sessions(self):
             return any(one.exists for one in self.sessions)
@@ -72,9 +75,14 @@ def machine(tmp_path, wait):
                 return self.home.image(name)
             return self.home.file(name, name[0].encode() * 50)  # x1 and x2 are one file
 
+        def meddle(self):
+            """An interrupted run reports what is neither in its trash nor in its place."""
+            if any(self.home.path.glob(f"{OWN}/journals/*.open.json")):
+                self.excused.add("lost_from_trash")
+
         def attempt(self, crash, job):
             with suppress(Killed), Fault(10**9 if crash is None else crash).striking():
-                assert job().is_complete
+                assert {failure.code for failure in job().failures} <= self.excused
 
         @rule(name=NAMES)
         def upload(self, name):
@@ -93,7 +101,7 @@ def machine(tmp_path, wait):
             elif how == "mention":
                 session.builder.say(str(upload.path))
             else:
-                text = f'[Image: "{upload.path}"'.encode()
+                text = f'[{upload.block["type"].title()}: "{upload.path}"'.encode()
                 session.needs[session.builder.spill(text)] = text
             session.needs |= {upload.path: upload.content, upload.object: upload.content}
 
@@ -111,6 +119,7 @@ def machine(tmp_path, wait):
         def delete_by_hand(self, number):
             session = self.pick(number)
             session.builder.delete()
+            self.meddle()
             self.sessions.remove(session)
 
         @precondition(has_sessions)
@@ -119,6 +128,7 @@ def machine(tmp_path, wait):
             session = self.pick(number)
             binned = self.home.path / "session-trash" / session.builder.id
             session.builder.move(binned if session.is_listed else session.listed_at)
+            self.meddle()
 
         @rule(hours=st.sampled_from([1, 25, 24 * 8]))
         def let_time_pass(self, hours):
@@ -152,6 +162,64 @@ def machine(tmp_path, wait):
         def undo(self, crash):
             self.attempt(crash, lambda: dsh_gc.undo(self.home.path))
 
+        def in_trash(self):
+            absent = [one for one in self.sessions if not one.exists]
+            runs = ask(self.home, "trash", "list")["runs"]
+            ids = {one["id"] for run in runs if run["sessions"] for one in run["conversations"]}
+            return [one for one in absent if one.builder.id in ids]
+
+        @precondition(lambda self: not all(one.exists for one in self.sessions))
+        @rule(number=PICK, crash=CRASH, for_good=st.booleans())
+        def undo_or_delete_one(self, number, crash, for_good):
+            self.attempt(None, lambda: dsh_gc.apply(self.home.path))  # to recover
+            if not (trashed := self.in_trash()):
+                return
+            before = {one for one in self.sessions if one.exists}
+            session = trashed[number % len(trashed)]
+            job = collecting.empty_trash if for_good else dsh_gc.undo
+            # A killed deletion leaves a run that reports its losses, which the model does not know.
+            self.attempt(
+                None if for_good else crash,
+                lambda: job(self.home.path, sessions=[session.builder.id]),
+            )
+            assert all(one.exists for one in before)
+            assert session.exists != for_good or crash is not None
+
+        @precondition(has_sessions)
+        @rule(number=PICK)
+        def move_out(self, number):
+            if (head := self.pick(number)).is_listed:
+                archive = self.home.path.with_name(f"{self.home.uuid()}.zip")
+                request = dsh_gc.Purge(ids=[head.builder.id], export=archive)
+                options = dsh_gc.Options(keep=timedelta(0))
+                self.attempt(None, lambda: dsh_gc.apply(self.home.path, options, purge=request))
+                self.archives.append((archive, head))
+
+        @precondition(lambda self: self.archives)
+        @rule(number=PICK, crash=CRASH)
+        def move_back(self, number, crash):
+            archive, head = self.archives.pop(number % len(self.archives))
+            self.attempt(crash, lambda: importing.apply(self.home.path, archive)[1])
+            self.nothing_referenced_is_lost()
+            self.attempt(None, lambda: importing.apply(self.home.path, archive)[1])
+            assert head.exists
+
+        @precondition(has_sessions)
+        @rule(number=PICK, crash=CRASH)
+        def lose_an_image_and_revive(self, number, crash):
+            session, self.losses = self.pick(number), self.losses + 1
+            session.builder.say("Look", image := self.home.image(f"lost {self.losses}.png"))
+            remove(image.path)
+            self.attempt(crash, lambda: checking.drop_lost(self.home.path)[1])
+
+        @invariant()
+        def no_image_is_offloaded_twice(self):
+            for session in (one for one in self.sessions if one.exists):
+                seqs = [event["seq"] for event in events(session.builder)]
+                assert seqs == list(range(len(seqs)))
+                named = [target["seq"] for one in offloads(session.builder) for target in one]
+                assert len(named) == len(set(named))
+
         @invariant()
         def nothing_referenced_is_lost(self):
             for session in (one for one in self.sessions if one.exists):
@@ -162,7 +230,7 @@ def machine(tmp_path, wait):
             """All garbage goes in the end."""
             for _ in range(3):  # a purged session holds its files until it has left the trash
                 wait(days=8)
-                assert dsh_gc.apply(self.home.path).is_complete
+                self.attempt(None, lambda: dsh_gc.apply(self.home.path))
             collecting.empty_trash(self.home.path)
             self.nothing_referenced_is_lost()
             needed = {path for one in self.sessions if one.exists for path in one.needs}
@@ -178,6 +246,5 @@ def machine(tmp_path, wait):
 
 @pytest.mark.portable
 def test_nothing_referenced_is_lost_and_all_garbage_goes_in_the_end(tmp_path, wait, brisk):
-    run_state_machine_as_test(
-        machine(tmp_path, wait), settings=settings(max_examples=60, stateful_step_count=30)
-    )
+    limits = settings(max_examples=60, stateful_step_count=40, phases=[Phase.generate])
+    run_state_machine_as_test(machine(tmp_path, wait), settings=limits)

@@ -6,13 +6,9 @@ import dsh_gc
 from dsh_gc.sample.builder import HomeBuilder, frame, write
 from tests.faults import Fault, Killed
 from tests.runs import appended, apply_additions, conversation, new_file, undo_one
-from tests.support import At, ask, holding, run, snapshot
+from tests.support import At, ask, holding, run, state
 
 EVENT = frame(b'{"type":"image/offload"}\n')
-
-
-def state(home):
-    return snapshot(home, skip=["session.lock"])
 
 
 def killed_at_the_end(home, **additions):
@@ -141,12 +137,12 @@ def test_an_append_is_not_undone_while_dsh_runs(home, session):
 def test_the_append_to_one_conversation_is_undone_alone(home, session):
     other = home.session("Other")
     both = (session, other)
-    apply_additions(
+    receipt = apply_additions(
         home.path,
         appends=[appended(one.log, EVENT) for one in both],
         conversations=[conversation(one.id, one.log) for one in both],
     )
-    undo_one(home.path, session.id)
+    undo_one(home.path, session.id, receipt.run)
     assert [one.log.read_bytes().endswith(EVENT) for one in both] == [False, True]
     run(home, "undo")
     assert not other.log.read_bytes().endswith(EVENT)

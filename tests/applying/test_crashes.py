@@ -14,7 +14,7 @@ from dsh_gc.api import collecting
 from dsh_gc.sample.builder import HomeBuilder
 from tests.faults import FAULTS, Fault, Killed, at_every_step
 from tests.runs import undo_one
-from tests.support import NOW, OWN, files, snapshot
+from tests.support import NOW, OWN, files, state
 
 ARCHIVED = dsh_gc.Purge(archived=True)
 FOR_GOOD = replace(NOW, keep=timedelta(0))
@@ -54,11 +54,6 @@ def build(path):
     needs = {live: [shared.path], archived: [shared.path, file.path, spill], child: [own.path]}
     needs = {names([session.log]).pop(): names(paths) for session, paths in needs.items()}
     return Scene(path, state(path), needs, names(garbage), names(going), {archived.id, child.id})
-
-
-def state(home):
-    # A lock is left wherever a lease was taken, as DSH leaves one.
-    return snapshot(home, skip=("session.lock",))
 
 
 def without(whole, names):

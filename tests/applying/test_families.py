@@ -165,10 +165,10 @@ def test_an_unfinished_undo_of_one_conversation_does_not_override_the_next(
     assert [one.log.exists() for one in (a, b, c)] == [True, True, then == "undo"]
 
 
-def test_a_conversation_that_is_back_already_is_a_usage_error_and_harms_no_other(home, three):
+def test_a_conversation_that_is_back_already_gets_a_warning_and_harms_no_other(home, three):
     a, b, _ = three[0]
     undo_one(home.path, a.id)
-    with pytest.raises(dsh_gc.UsageError):
-        undo_one(home.path, a.id)
+    assert [one.code for one in undo_one(home.path, a.id).warnings] == ["not_in_trash"]
+    assert not b.log.exists()
     run(home, "undo")
     assert b.log.exists()

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from dsh_gc.sample.story import build_demo_home
-from tests.support import ask, run, spawn
+from tests.support import ask, listed, remove, run, spawn
 
 pytestmark = pytest.mark.portable
 PROJECT = Path(__file__).parents[2]
@@ -21,10 +21,13 @@ def text_of(page):
 
 def sections():
     for page in [*READMES, "docs/recipes.md"]:
-        for number, section in enumerate(text_of(page).split("\n## ")):
+        for section in text_of(page).split("\n## "):
             blocks = "".join(re.findall(r"```(?:sh|console)\n(.*?)```", section, re.DOTALL))
             if commands := re.findall(r"^(?:\$ )?dsh-gc (.*)", blocks, re.MULTILINE):
-                yield pytest.param(commands, id=f"{page}-{number}")
+                yield f"{page}: {section.splitlines()[0]}", commands
+
+
+SECTIONS = dict(sections())
 
 
 @pytest.fixture
@@ -34,15 +37,48 @@ def demo(tmp_path, monkeypatch):
     return tmp_path / "user/.dsh"
 
 
-@pytest.mark.parametrize("commands", list(sections()))
-def test_each_command_runs(demo, tmp_path, commands):
+def follow(commands, demo, drive):
+    """Runs them with the demo's values in place of the words in capitals."""
+    ids = {one["title"]: one["id"] for one in ask(demo, "list")["conversations"]}
     examples = {
-        "SESSION": ask(demo, "why", "two-step.png")["files"][0]["held_by"][0]["holder"]["id"],
+        "SESSION": ids["Try a two-step login"],
+        "ANOTHER": ids["Fix the login page"],
         "PLAN": ask(demo, "sweep")["plan"][:12],
-        "BACKUP": tmp_path / "temp",
+        "BACKUP": drive,
     }
     for command in commands:
-        run(demo, *(examples.get(word, word) for word in shlex.split(command, comments=True)))
+        words = shlex.split(command.replace("DRIVE", drive.name), comments=True)
+        run(demo, *(examples.get(word, word) for word in words), stdin="GET /login")
+
+
+@pytest.mark.parametrize("commands", SECTIONS.values(), ids=SECTIONS)
+def test_each_command_runs(demo, temp, commands):
+    follow(commands, demo, temp)
+
+
+LOGIN, FORK, REPORT, OLD = (
+    "Fix the login page",
+    "Try a two-step login",
+    "整理季度报告",
+    "Redesign the checkout",
+)
+LEFT_BY = {
+    "Delete one project's conversations, except two": {LOGIN, FORK, REPORT},
+    "Bring just one back": {FORK, REPORT},
+    "I typed a password": {REPORT, OLD},
+    "Its image is gone for good": {LOGIN, FORK, REPORT, OLD},
+    "Move old conversations to another drive": {LOGIN, FORK, REPORT, OLD},
+}
+
+
+@pytest.mark.parametrize("recipe", LEFT_BY)
+def test_a_recipe_does_its_job(demo, temp, recipe):
+    if "gone for good" in recipe:
+        remove(Path(ask(demo, "why", "login.png")["files"][0]["path"]))
+        run(demo, "check", code=1)
+    follow(SECTIONS[f"docs/recipes.md: {recipe}"], demo, temp)
+    assert set(listed(demo)) == LEFT_BY[recipe]
+    run(demo, "check", "--read-data")
 
 
 @pytest.mark.parametrize("page", READMES)

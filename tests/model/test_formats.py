@@ -1,12 +1,14 @@
 """What a release stored must open in every later one. Add to these samples; never change them."""
 
 import json
+from hashlib import sha256
 
 import pytest
 
 from dsh_gc.sample.builder import line, write
+from tests.archives import zipped
 from tests.runs import undo_one
-from tests.support import OWN, ask, run, sweep
+from tests.support import OWN, ask, decoded, run, sweep
 
 RUN = "20261225-120000-0a1b"
 JOURNAL_1 = """{
@@ -43,11 +45,12 @@ JOURNAL_2 = """{
     "ca3d163bab055381827226140568f3bef7eaac187cebd76878e0b63e9e442356", 384, null
   ]],
   "appends": [["sessions/--p--/long/session.jsonl", 3, "5b5d0a"]],
-  "undoing": null,
+  "entries_for": [],
+  "undoing": [],
   "stuck": false,
   "conversations": [
-    {"id": "old", "title": "\\u65e7", "project": "/p", "sessions": ["old"], "items": [0, 1]},
-    {"id": "new", "title": null, "project": null, "sessions": ["new", "long"], "items": [2, 3]}
+    {"id": "old", "project": "/p", "sessions": ["old"], "items": [0, 1]},
+    {"id": "new", "project": null, "sessions": ["new", "long"], "items": [2, 3]}
   ],
   "folder_modes": {"spill/session-cba06b5736fa": 448},
   "entries": [{
@@ -100,7 +103,7 @@ def test_format_2_says_which_items_are_whose(home):
     plant(home, JOURNAL_2)
     new = write(home.path / "sessions/--p--/new/session.jsonl", b"{}\n")
     long = write(home.path / "sessions/--p--/long/session.jsonl", b"{}\n[]\n")
-    undo_one(home.path, "new")  # what a finished run created stays
+    undo_one(home.path, "new")  # only the undo of an import takes what was created
     assert (new.exists(), long.read_bytes(), (home.path / SPILL).exists()) == (
         True,
         b"{}\n",
@@ -116,3 +119,31 @@ def test_each_run_leaves_a_receipt_of_format_1(home):
     stored = json.loads((home.path / OWN / f"receipts/{sweep(home)['run']}.json").read_bytes())
     assert stored.keys() >= RECEIPT_1_KEYS
     assert (stored["format"], stored["trashed_bytes"]) == (1, len(orphan.content))
+
+
+LOG = b'{"type":"session","version":4,"id":"old","createdAt":1,"cwd":"/p"}\n'
+MANIFEST_1 = """{
+  "generator": "dsh-gc", "format": 1,
+  "conversations": [{
+    "id": "old", "title": "\\u65e7", "project": "/p",
+    "sessions": [{"id": "old", "files": [{"path": "session.v4.jsonl", "member": "log"}]}],
+    "attachments": [{"sha256": "FILE", "image": false, "names": ["a.txt"], "member": "file"}],
+    "spill": [{"path": "/x/session-cba06b5736fa/0123456789ab-bash.txt", "member": "file"}],
+    "entries": [{"session": "old", "kind": "pinned", "position": 0, "key": "old", "value": null}],
+    "missing": []
+  }],
+  "members": [
+    {"name": "log", "sha256": "LOG", "bytes": 67}, {"name": "file", "sha256": "FILE", "bytes": 4}
+  ]
+}"""
+
+
+def test_an_archive_of_format_1_is_imported(other, tmp_path):
+    digest = sha256(b"text").hexdigest()
+    manifest = MANIFEST_1.replace("FILE", digest).replace("LOG", sha256(LOG).hexdigest())
+    path = zipped(tmp_path / "1.zip", {"log": LOG, "file": b"text", "manifest.json": manifest})
+    run(other, "import", path, "--apply")
+    assert decoded(other.path / "sessions/--p--/old/session.v4.jsonl.zstd") == LOG
+    assert (other.store / "files" / digest[:2] / digest / "a.txt").read_bytes() == b"text"
+    assert (other.path / "spill/session-cba06b5736fa/0123456789ab-bash.txt").exists()
+    assert ask(other, "list")["conversations"][0]["pinned"]

@@ -14,7 +14,8 @@ from dsh_gc.model.journal import Append, Creation, State
 from dsh_gc.model.plan import NewFile, Source
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.written import Authorship, WrittenFile
-from dsh_gc.planning.sweep import plan_emptying, plan_sweep
+from dsh_gc.planning.emptying import plan_emptying
+from dsh_gc.planning.sweep import plan_sweep
 from dsh_gc.planning.undo import choose_run
 from dsh_gc.planning.written import obstacle
 from tests.letters import HOME, HOUR, NOW, leaving, mark, name_of, path, purge, run

@@ -53,6 +53,11 @@ export function apply(ctx) {
       await handle.dispose()
     },
 
+    async compact({ id }) {
+      const agent = ctx.agents.list().find(({ session }) => session.header.id === id)
+      await service('compaction').compactNow(agent, AbortSignal.timeout(60_000))
+    },
+
     async register({ path, sessions, archive }) {
       const registry = service('workspaceRegistry')
       const workspace = await registry.create(path)

@@ -1,6 +1,5 @@
 """The real DSH writes the home, and judges it afterwards."""
 
-import base64
 import shutil
 import time
 
@@ -9,31 +8,10 @@ import pytest
 import dsh_gc
 from tests.real_dsh.runtime import REGISTRY, boot, check
 from tests.real_dsh.script import png
+from tests.real_dsh.turns import completes_a_turn, image_path, turn, upload
 from tests.support import NOW, OWN, At, ask, files, remove, run, snapshot, sweep, swept
 
 pytestmark = pytest.mark.real_dsh
-
-
-def turn(runtime, id, *blocks):
-    content = [{"type": "text", "text": "Go on."}, *blocks]
-    return runtime.harness.run(content, session_id=id).finish_reason
-
-
-def completes_a_turn(real, label):
-    with boot(real.path, cwd=real.workspace) as runtime:
-        runtime.harness.resume_session(real.id(label))
-        return turn(runtime, real.id(label)) == "completed"
-
-
-def upload(runtime, name):
-    data = base64.b64encode(png(name)).decode()
-    return {"type": "image", "attachment": runtime.call("saveImage", name=name, data=data)}
-
-
-def image_path(real, label):
-    return real.path / next(
-        one["path"] for one in real.truth["images"].values() if one["label"] == label
-    )
 
 
 def others(real, *labels):

@@ -1,0 +1,77 @@
+"""`export`, and the export that a purge writes first."""
+
+import os
+from collections.abc import Sequence
+
+from dsh_gc.api.hosts import STOPPED_DSH
+from dsh_gc.api.selecting import find_matches
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import RefusedError, UsageError
+from dsh_gc.base.filesystem import absolute, resolves_inside
+from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import PathLike
+from dsh_gc.dsh.host import Host
+from dsh_gc.model.answers import ExportResult
+from dsh_gc.model.export import Export
+from dsh_gc.model.families import Family, members
+from dsh_gc.model.host import SessionEntries
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.settings import Selectors
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.planning.export import exportable, plan_export
+from dsh_gc.planning.selection import select_to_read
+from dsh_gc.scan.folders import files_of, unmanaged_files
+
+
+def export(
+    mark: Mark,
+    selectors: Selectors,
+    path: PathLike,
+    *,
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
+) -> ExportResult:
+    """Nothing in the home changes, so DSH may be running."""
+    from dsh_gc.applying.export import write_export
+
+    selectors.require_one()
+    places, watcher = mark.survey.places, watcher or Watcher()
+    records = host.cache_records(places)
+    matches = find_matches(mark, selectors, records, watcher)
+    for id, database in matches.in_databases.items():
+        raise UsageError(Message(Code.CANNOT_BE_EXPORTED, id=id, path=database))
+    selection = exportable(mark, select_to_read(mark, matches, selectors, records))
+    if selection.refusals:
+        outcome = Message(Code.NOTHING_ADDED)
+        raise RefusedError(Message(Code.REFUSED, outcome=outcome), selection.refusals)
+    entries = host.entries(places, {session.id for session in members(selection.families)})
+    planned = prepare_export(mark, selection.families, entries, path)
+    return ExportResult(
+        mark,
+        selection.families,
+        write_export(planned, watcher) if selection.families else None,
+        selection.skipped,
+        selection.already_purged,
+        [*planned.warnings, *entries.warnings, *selection.warnings],
+    )
+
+
+def prepare_export(
+    mark: Mark, families: Sequence[Family], entries: SessionEntries, path: PathLike
+) -> Export:
+    folders = {session: files_of(session) for session in members(families)}
+    unmanaged = unmanaged_files(mark.survey.store)
+    return plan_export(mark, families, folders, unmanaged, entries, _free_place(mark, path))
+
+
+def _free_place(mark: Mark, given: PathLike) -> str:
+    """An earlier export may be the only copy of its conversations, so not even that is replaced."""
+    path, places = absolute(os.path.expanduser(given)), mark.survey.places
+    if os.path.lexists(path):
+        raise UsageError(Message(Code.EXPORT_EXISTS, path=path))
+    if not os.path.isdir(os.path.dirname(path)):
+        raise UsageError(Message(Code.EXPORT_FOLDER_ABSENT, path=os.path.dirname(path)))
+    for folder in (places.home, *places.session_roots, *places.stores, *places.spill_roots):
+        if resolves_inside(path, folder):
+            raise UsageError(Message(Code.EXPORT_INSIDE_HOME, path=folder))
+    return path

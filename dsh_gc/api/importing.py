@@ -1,0 +1,104 @@
+"""`import`: its preview, its run, and its undo."""
+
+import os
+
+from dsh_gc.api.config import load_settings
+from dsh_gc.api.hosts import STOPPED_DSH
+from dsh_gc.api.run import Run
+from dsh_gc.applying.trash import rewrite_journal
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import PathLike
+from dsh_gc.dsh.host import Host
+from dsh_gc.model.arrivals import Import
+from dsh_gc.model.commands import Command
+from dsh_gc.model.export import Archive
+from dsh_gc.model.families import members
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.plan import Plan
+from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.settings import Options
+from dsh_gc.model.trash import RunPart
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.planning.importing import imported_families, plan_import, plan_undoing_import
+from dsh_gc.scan.arrivals import place_archive
+from dsh_gc.scan.copies import digests_at
+from dsh_gc.scan.exports import read_export
+from dsh_gc.scan.target import find_target
+from dsh_gc.scan.volumes import require_room_to_add
+
+
+def plan(
+    mark: Mark,
+    path: PathLike,
+    *,
+    profile: str | None = None,
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
+) -> Import:
+    return _plan(mark, _read(path, watcher), profile, host)
+
+
+def apply(
+    home: PathLike | None,
+    path: PathLike,
+    options: Options | None = None,
+    *,
+    profile: str | None = None,
+    plan_id: str | None = None,
+    watcher: Watcher | None = None,
+    host: Host = STOPPED_DSH,
+) -> tuple[Import, Receipt]:
+    """The archive is read to its end before the home is so much as locked."""
+    run = Run(Command.IMPORT, load_settings(home, options), host, watcher or Watcher())
+    archive, planned = _read(path, watcher), []
+
+    def planner(mark: Mark) -> Plan:
+        planned.append(_plan(mark, archive, profile, host))
+        for conversation, why in planned[0].faults:
+            run.receipt.fail(archive.path, Message(Code.NOT_IMPORTED, id=conversation.id, why=why))
+        return planned[0].plan
+
+    receipt = run.collect(planner, plan_id)
+    return planned[0], receipt
+
+
+def undo_import(run: Run, mark: Mark, part: RunPart, host: Host) -> None:
+    """Move what it added to the trash, except a conversation that has gone on since."""
+    journal, places, receipt = part.journal.part(part.ids), mark.survey.places, run.receipt
+    present = digests_at(one.path for one in journal.creations if one.is_log)
+    families, changed = imported_families(mark, journal, present)
+    receipt.undone_runs.append(journal.run)
+    for session in changed:
+        receipt.fail(session.log.path, Message(Code.LOG_HAS_GONE_ON))
+    ids = {session.id for session in members(families)}
+    if families:
+        records, entries = host.cache_records(places, ids), host.entries(places, ids)
+        run.apply(plan_undoing_import(mark, families, set(journal.paths), records, entries))
+    stuck = ids.difference(receipt.purged_sessions)
+    done = {one.id for one in journal.conversations if one.sessions.isdisjoint(stuck)}
+    rewrite_journal(part.journal.without(done))
+
+
+def _read(path: PathLike, watcher: Watcher | None) -> Archive:
+    return read_export(absolute(os.path.expanduser(path)), watcher or Watcher())
+
+
+def _plan(mark: Mark, archive: Archive, profile: str | None, host: Host) -> Import:
+    places = mark.survey.places
+    arrivals = place_archive(archive, find_target(places, profile), places)
+    if all(arrival.fault for arrival in arrivals):
+        why = next((one.fault for one in arrivals if one.fault), Message(Code.NO_CONVERSATION))
+        raise UsageError(Message(Code.ARCHIVE_UNUSABLE, path=archive.path, why=why))
+    sessions = [s for one in arrivals for s in one.sessions if not s.existing]
+    files = [
+        new for one in arrivals if any(not s.existing for s in one.sessions) for new in one.files
+    ]
+    files += (new for session in sessions for new in session.files)
+    present = digests_at(new.creation.path for new in files)
+    had = host.entries(places, {session.header.id for session in sessions})
+    planned = plan_import(mark, archive.path, arrivals, present, had)
+    require_room_to_add(planned.plan)
+    return planned

@@ -1,0 +1,107 @@
+"""`check`, and its two remedies."""
+
+import click
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import DONE_IN_PART
+from dsh_gc.base.messages import Message
+from dsh_gc.cli import options
+from dsh_gc.cli.invocation import Invocation, invoked
+
+DAMAGE_FOUND = 1
+
+
+@click.command()
+@click.option("--read-data", is_flag=True, help="Read every attachment, to find corrupt ones too.")
+@click.option("--repair", is_flag=True, help="Restore them from the trash or a surviving link.")
+@click.option(
+    "--from",
+    "sources",
+    type=options.PATH,
+    multiple=True,
+    help="Search this folder, zip or tar for them too.",
+)
+@click.option(
+    "--drop-lost",
+    is_flag=True,
+    help="Repair, then let conversations go on without the images that are still lost.",
+)
+@options.applying
+@options.scanning
+@invoked
+def check(
+    call: Invocation,
+    read_data: bool,
+    repair: bool,
+    sources: tuple[str, ...],
+    drop_lost: bool,
+    apply: bool,
+    plan_id: str | None,
+) -> None:
+    """Find and repair missing attachments.
+
+    If every turn of one session fails with "transport failed", the cause is often not the
+    network but an image that was deleted. Putting the same bytes back revives the session.
+    Copies are found and verified by SHA-256, whatever they are called.
+
+    If there is no copy, --drop-lost has DSH send a placeholder for that image. It shows a
+    preview, and its --apply needs DSH to be stopped.
+    """
+    from dsh_gc.api import checking
+    from dsh_gc.report.checks import check_json, check_lines
+    from dsh_gc.report.sentences import sentence
+
+    if drop_lost:
+        _drop_lost(call, read_data, sources, apply, plan_id)
+        return
+    if apply or plan_id is not None:
+        raise click.UsageError(sentence(Message(Code.APPLY_WITHOUT_DROP_LOST)))
+    if sources and not repair:
+        raise click.UsageError(sentence(Message(Code.FROM_WITHOUT_REPAIR)))
+    if repair:
+        result = checking.repair(
+            call.home, call.options, read_data=read_data, sources=sources, watcher=call.watcher
+        )
+    else:
+        result = checking.check(call.home, call.options, read_data=read_data, watcher=call.watcher)
+    call.display.learn(result.mark)
+    code = DAMAGE_FOUND if result.damage else 0
+    call.show(
+        lambda: check_lines(result, call.display),
+        lambda: check_json(result),
+        [*result.mark.warnings, *result.warnings],
+        result.mark.refusals,
+        code,
+        has_acted=repair,
+    )
+
+
+def _drop_lost(
+    call: Invocation, read_data: bool, sources: tuple[str, ...], apply: bool, plan_id: str | None
+) -> None:
+    from dsh_gc.api import checking
+    from dsh_gc.report.revivals import dropping_json, dropping_lines
+
+    receipt = None
+    if apply:
+        result, receipt = checking.drop_lost(
+            call.home,
+            call.options,
+            read_data=read_data,
+            sources=sources,
+            plan_id=plan_id,
+            watcher=call.watcher,
+        )
+        call.display.learn(result.check.mark)
+        code = DAMAGE_FOUND if result.check.damage else 0
+    else:
+        result = checking.plan_dropping(call.mark(), read_data=read_data, sources=sources)
+        code = DAMAGE_FOUND if result.check.damage and result.plan.is_empty else 0
+    call.show(
+        lambda: dropping_lines(result, receipt, call.display),
+        lambda: dropping_json(result, receipt),
+        receipt.warnings if receipt else result.plan.warnings,
+        result.plan.refusals,
+        DONE_IN_PART if receipt and not receipt.is_complete else code,
+        has_acted=apply,
+    )

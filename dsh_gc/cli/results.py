@@ -1,0 +1,33 @@
+"""Showing a preview or a receipt, which several commands end with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from dsh_gc.base.errors import DONE_IN_PART
+from dsh_gc.cli.invocation import Invocation
+
+if TYPE_CHECKING:
+    from dsh_gc.model.plan import Plan
+    from dsh_gc.model.receipt import Receipt
+
+
+def show_preview(call: Invocation, plan: Plan, lines: Callable[[], list[str]]) -> None:
+    from dsh_gc.report.plans import plan_json
+
+    call.show(lines, lambda: plan_json(plan), plan.warnings, plan.refusals)
+
+
+def show_receipt(call: Invocation, receipt: Receipt) -> None:
+    from dsh_gc.report.receipts import receipt_json, receipt_lines
+
+    if receipt.plan:
+        call.display.learn(receipt.plan.mark)
+    call.show(
+        lambda: receipt_lines(receipt, call.display),
+        lambda: receipt_json(receipt, call.display.home),
+        receipt.warnings,
+        code=0 if receipt.is_complete else DONE_IN_PART,
+        has_acted=True,
+    )

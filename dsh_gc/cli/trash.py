@@ -1,0 +1,86 @@
+"""The commands about the trash."""
+
+import click
+
+from dsh_gc.base.errors import DONE_IN_PART
+from dsh_gc.cli import options
+from dsh_gc.cli.invocation import Group, Invocation, invoked
+from dsh_gc.cli.results import show_preview, show_receipt
+
+
+@click.command()
+@click.argument("run", required=False)
+@click.option(
+    "--session", "sessions", metavar="ID", multiple=True, help="Bring back only this conversation."
+)
+@options.on_home
+@invoked
+def undo(call: Invocation, run: str | None, sessions: tuple[str, ...]) -> None:
+    """Undo the last run, or bring back a conversation.
+
+    RUN picks another run: see dsh-gc trash list. This acts at once and never overwrites a file.
+    Undoing an import moves what it added to the trash.
+    """
+    from dsh_gc.api import undoing
+    from dsh_gc.report.receipts import receipt_json, undo_lines
+
+    receipt = undoing.undo(call.home, run, sessions=sessions, watcher=call.watcher)
+    call.show(
+        lambda: undo_lines(receipt, call.display),
+        lambda: receipt_json(receipt, call.display.home),
+        receipt.warnings,
+        code=0 if receipt.is_complete else DONE_IN_PART,
+        has_acted=True,
+    )
+
+
+@click.group(cls=Group)
+def trash() -> None:
+    """List the trash, or empty it."""
+
+
+@trash.command("list")
+@options.on_home
+@invoked
+def list_runs(call: Invocation) -> None:
+    """Show the runs that can be undone."""
+    from dsh_gc.api import undoing
+    from dsh_gc.report.trashes import trash_json, trash_lines
+
+    home = call.display.home
+    found, warnings = undoing.list_trash(call.home)
+    call.display.learn_ids(found.sessions)
+    call.show(lambda: trash_lines(found, call.display), lambda: trash_json(found, home), warnings)
+
+
+@trash.command()
+@click.argument("run", required=False)
+@click.option(
+    "--session", "sessions", metavar="ID", multiple=True, help="Delete only this conversation."
+)
+@options.applying
+@options.scanning
+@invoked
+def empty(
+    call: Invocation, run: str | None, sessions: tuple[str, ...], apply: bool, plan_id: str | None
+) -> None:
+    """Delete the trash for good, or just one RUN. Quit DSH first.
+
+    The home is marked again, and whatever is referenced by now is put back instead.
+    """
+    from dsh_gc.api import collecting
+    from dsh_gc.report.plans import emptying_lines
+
+    if apply:
+        receipt = collecting.empty_trash(
+            call.home,
+            call.options,
+            run=run,
+            sessions=sessions,
+            plan_id=plan_id,
+            watcher=call.watcher,
+        )
+        show_receipt(call, receipt)
+    else:
+        plan = collecting.plan_empty_trash(call.mark(), run, sessions)
+        show_preview(call, plan, lambda: emptying_lines(plan, call.display))

@@ -1,0 +1,43 @@
+"""The conversations of an archive, as files of the home that is to take them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Problem
+from dsh_gc.model.export import PackedConversation
+from dsh_gc.model.nodes import Header
+from dsh_gc.model.plan import NewFile, Plan
+
+
+class Target(NamedTuple):
+    """Where and how a home takes new sessions."""
+
+    session_root: str
+    compresses: bool
+    store: str
+
+
+class ArrivingSession(NamedTuple):
+    header: Header
+    files: Sequence[NewFile]  # its newest log first, so that DSH never sees an older one alone
+    existing: str | None  # the folder of a session that has its id
+    is_contained: bool  # that session has all that this one has
+
+
+class Arrival(NamedTuple):
+    conversation: PackedConversation
+    sessions: Sequence[ArrivingSession] = ()
+    files: Sequence[NewFile] = ()  # attachments and spill, each object before its links
+    fault: Message | None = None  # why it cannot be imported
+    warnings: Sequence[Problem] = ()
+
+
+class Import(NamedTuple):
+    """The plan of an import, with what becomes of each conversation."""
+
+    archive: str
+    plan: Plan
+    added: Sequence[PackedConversation]  # each with only the sessions and entries that are added
+    skipped: Sequence[tuple[PackedConversation, Message]]
+    faults: Sequence[tuple[PackedConversation, Message]]

@@ -1,0 +1,71 @@
+"""The plan of `trash empty`: all of the trash, one run, or some conversations."""
+
+from collections.abc import Sequence
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.mark.verdicts import wanted_by
+from dsh_gc.model.commands import Command
+from dsh_gc.model.journal import State
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Variant
+from dsh_gc.model.plan import Plan
+from dsh_gc.model.trash import Erasure, RunPart, TrashedRun
+from dsh_gc.planning.parts import find_parts
+from dsh_gc.planning.undo import find_run
+
+
+def plan_emptying(mark: Mark, run: str | None = None, sessions: Sequence[str] = ()) -> Plan:
+    trash = mark.survey.trash
+    named = None if run is None else find_run(trash.runs, run)
+    runs = [one for one in _deletable(mark) if not named or one.journal is named]
+    erasing: list[Erasure] = []
+    warnings = list(mark.warnings)
+    if sessions:
+        parts, in_place = find_parts(mark, sessions, named, to_delete=True)
+        warnings += (
+            Problem(Cause.WARNING, one.path, Message(Code.NOT_IN_TRASH)) for one in in_place
+        )
+        by_name = {one.journal.run: one for one in runs if one.journal.command.takes_sessions}
+        runs = []
+        for part in (part for part in parts if part.journal.run in by_name):
+            if len(part.ids) == len(part.journal.conversations):
+                runs.append(by_name[part.journal.run])
+            elif (erasure := _erasure(part, by_name[part.journal.run])).items:
+                erasing.append(erasure)
+    going = {item.trashed for one in runs for item in one.items}
+    going.update(item.trashed for erasure in erasing for item in erasure.items)
+    staying = [session for session in trash.sessions if session.path not in going]
+    needed = wanted_by(mark.survey, mark.graph, staying) if staying else []
+    return Plan(
+        command=Command.EMPTY_TRASH,
+        mark=mark,
+        refusals=mark.refusals,
+        warnings=tuple(warnings),
+        expiring=runs,
+        erasing=erasing,
+        rescues=[trashed for trashed in needed if trashed.item.trashed in going],
+    )
+
+
+def _deletable(mark: Mark) -> list[TrashedRun]:
+    """A run that has only a live conversation's pin or task frees nothing, and is spared."""
+    survey = mark.survey
+    waiting = survey.trash.awaiting_entries
+    needed = {waiting.get(session.id) for session in survey.sessions if session.listed}
+    return [
+        run
+        for run in survey.trash.runs
+        if run.journal.state != State.OPEN and (run.items or run.journal.run not in needed)
+    ]
+
+
+def _erasure(part: RunPart, run: TrashedRun) -> Erasure:
+    """A cached copy that is nobody's may be of their image, and is never missed."""
+    conversations = part.journal.conversations
+    theirs = {path for one in conversations if one.id in part.ids for path in one.paths}
+    theirs.update(item.origin for item in run.items if item.kind == Variant.kind)
+    theirs.difference_update(*(one.paths for one in conversations if one.id not in part.ids))
+    # Also those that an erasure deleted before it was killed.
+    return Erasure(part, [item for item in (*run.items, *run.lost) if item.origin in theirs])

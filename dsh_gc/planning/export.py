@@ -1,0 +1,169 @@
+"""What goes into an export: whole families, with all that they reach."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.files import File
+from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import is_inside, plain, relative, segments
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.entries import kind_of
+from dsh_gc.dsh.names import fold, is_leaf_name, object_path
+from dsh_gc.mark.databases import held_by_databases
+from dsh_gc.mark.graph import reach
+from dsh_gc.model.export import (
+    MOST_MEMBERS,
+    EntryKind,
+    Export,
+    PackedAttachment,
+    PackedConversation,
+    PackedEntry,
+    PackedSession,
+    PackedSpill,
+)
+from dsh_gc.model.families import Family, members
+from dsh_gc.model.graph import STRONG
+from dsh_gc.model.host import SessionEntries, StorageEntry
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.names import FileNames
+from dsh_gc.model.nodes import Attached, Holder, Image, Link, Object, Session, Spill, Stored
+from dsh_gc.model.plan import Skipped
+from dsh_gc.planning.selection import Selection
+
+
+def plan_export(
+    mark: Mark,
+    families: Sequence[Family],
+    folders: Mapping[Session, Sequence[File]],
+    unmanaged: Mapping[tuple[str, str], File],
+    entries: SessionEntries,
+    path: str,
+) -> Export:
+    """`folders` has what is in each session's, and `unmanaged` what links in the store lead to."""
+    packer = _Packer(mark, folders, unmanaged, entries.entries)
+    conversations = list(map(packer.conversation, families))
+    if len(packer.sources) >= MOST_MEMBERS:
+        raise UsageError(Message(Code.EXPORT_TOO_LARGE, most=MOST_MEMBERS))
+    warnings = [
+        Problem(
+            Cause.WARNING, family.head.path, Message(Code.LACKS_ATTACHMENTS, count=len(one.missing))
+        )
+        for family, one in zip(families, conversations, strict=True)
+        if one.missing
+    ]
+    return Export(path, conversations, packer.sources, warnings)
+
+
+def exportable(mark: Mark, selection: Selection) -> Selection:
+    """Only what may hide a part of these conversations refuses: a damaged home needs a backup."""
+    held = held_by_databases(mark.survey)
+    families, skipped = [], list(selection.skipped)
+    for family in selection.families:
+        if databases := [held[id] for id in sorted(family.ids) if id in held]:
+            skipped.append(
+                Skipped(family.head, Message(Code.ONLY_A_FROZEN_COPY, path=databases[0]))
+            )
+        else:
+            families.append(family)
+    refusals, warnings = list(selection.refusals), [*selection.warnings, *mark.warnings]
+    for problem in mark.refusals:
+        is_theirs = any(is_inside(problem.path, session.path) for session in members(families))
+        if is_theirs or problem.code == Code.HIDDEN_BY_SANDBOX:
+            refusals.append(problem)
+        else:
+            warnings.append(Problem(Cause.WARNING, problem.path, problem.message))
+    return selection._replace(
+        families=families, skipped=skipped, refusals=refusals, warnings=warnings
+    )
+
+
+class _Packer:
+    """Members are named as in a home, so that the archive is of use without dsh-gc too."""
+
+    def __init__(
+        self,
+        mark: Mark,
+        folders: Mapping[Session, Sequence[File]],
+        unmanaged: Mapping[tuple[str, str], File],
+        entries: Iterable[StorageEntry],
+    ) -> None:
+        self._mark, self._folders, self._unmanaged = mark, folders, unmanaged
+        self._names = FileNames(mark)
+        self._entries: dict[str, list[StorageEntry]] = {}
+        for entry in entries:
+            self._entries.setdefault(entry.session, []).append(entry)
+        self.sources: dict[str, File] = {}
+
+    def conversation(self, family: Family) -> PackedConversation:
+        reached = reach(self._mark.graph, family.sessions, STRONG)
+        stored = sorted((n for n in reached if isinstance(n, Stored)), key=lambda n: n.file.path)
+        spills = [node for node in stored if isinstance(node, Spill)]
+        holders: list[Holder] = [*family.sessions, *spills]
+        references = {one for holder in holders for f in holder.findings for one in f.attached}
+        attachments = list(self._attachments(stored, references))
+        needed = {one.digest for one in references}.difference(one.digest for one in attachments)
+        return PackedConversation(
+            family.head.id,
+            family.head.title,
+            family.head.project,
+            list(map(self._session, family.sessions)),
+            attachments,
+            list(map(self._spill, spills)),
+            [entry for id in sorted(family.ids) for entry in self._entries_of(id)],
+            sorted(needed),
+        )
+
+    def _session(self, session: Session) -> PackedSession:
+        folder = "/".join(["sessions", *segments(session.path)[-2:]])
+        paths = {relative(file.path, session.path): file for file in self._folders[session]}
+        return PackedSession(
+            session.id, {path: self._member(f"{folder}/{path}", one) for path, one in paths.items()}
+        )
+
+    def _spill(self, spill: Spill) -> PackedSpill:
+        origin = self._names.origin(spill)
+        name = "/".join(["spill", *segments(origin)[-2:]])
+        return PackedSpill(plain(origin), self._member(name, spill.file))
+
+    def _attachments(
+        self, stored: Iterable[Stored], references: Iterable[Attached]
+    ) -> Iterator[PackedAttachment]:
+        files: dict[tuple[str, bool], File] = {}
+        names: dict[str, set[str]] = {}
+        for node in stored:
+            if isinstance(node, Link):  # what DSH reads, so it stands for its object
+                files[node.digest, False] = node.file
+                names.setdefault(node.digest, set()).add(node.name)
+            elif isinstance(node, Object):
+                files.setdefault((node.digest, isinstance(node, Image)), node.file)
+        for one in references:
+            is_file = one.is_image is False
+            if file := self._unmanaged.get((one.digest, fold(one.name) if is_file else "")):
+                files.setdefault((one.digest, not is_file), file)
+            if is_file:
+                names.setdefault(one.digest, set()).add(one.name)
+        for (digest, is_image), file in sorted(files.items()):
+            member = "/".join(segments(object_path("attachments/v1", digest, image=is_image)))
+            self.sources.setdefault(member, file)
+            links = [] if is_image else sorted(filter(is_leaf_name, names.get(digest, ())))
+            yield PackedAttachment(digest, is_image, links, member)
+
+    def _member(self, name: str, file: File) -> str:
+        name = name.encode(errors="backslashreplace").decode().replace("\\", "_")
+        while self.sources.setdefault(name, file) != file:  # the same name in another root
+            name = f"again/{name}"
+        return name
+
+    def _entries_of(self, id: str) -> Iterator[PackedEntry]:
+        """The tags decide about marks: a file may be stale, and a database gives no entries."""
+        tags = self._mark.survey.tags
+        marks = {EntryKind.ARCHIVED: id in tags.archived, EntryKind.PINNED: id in tags.pinned}
+        packed = {(kind, id): PackedEntry(id, kind, 0, id, None) for kind in marks if marks[kind]}
+        for entry in self._entries.get(id, ()):
+            kind = kind_of(entry)
+            if kind and (marks.get(kind, True) or tags.unreadable):
+                packed[kind, entry.key] = PackedEntry(
+                    id, kind, entry.position, entry.key, entry.value
+                )
+        return iter(packed.values())

@@ -1,0 +1,106 @@
+"""Which conversations fit the selectors that a mark alone can answer."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Problem
+from dsh_gc.dsh.names import fold
+from dsh_gc.mark.databases import held_by_databases
+from dsh_gc.mark.families import Lineage, freed_by, orphaned
+from dsh_gc.model import margins
+from dsh_gc.model.families import Family, members
+from dsh_gc.model.host import CacheRecords
+from dsh_gc.model.ids import match_sessions
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.settings import Selectors
+
+
+class Matches(NamedTuple):
+    families: list[Family]
+    named: set[str]  # the listed sessions that were given by id
+    trashed: dict[str, str]  # those that were given and are in the trash, with their runs
+    in_databases: dict[str, str]  # those that were given and have no log, with their databases
+    warnings: Sequence[Problem] = ()
+
+
+def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheRecords) -> Matches:
+    survey = mark.survey
+    trashed = {session.id: session.run or "" for session in survey.trash.sessions}
+    elsewhere = {session.id: session.path for session in survey.sessions if not session.listed}
+    held = held_by_databases(survey)
+    known = {*lineage.copies, *trashed, *elsewhere, *held}
+    try:
+        given = [resolve_id(text, known) for text in selectors.ids]
+        excepted = {resolve_id(text, known) for text in selectors.except_ids}
+        for id in given:
+            if id not in lineage.copies and id not in trashed and id not in held:
+                raise UsageError(Message(Code.SESSION_NOT_LISTED, id=id, path=elsewhere[id]))
+    except UsageError as error:
+        if mark.refusals:
+            error.add_postscript(Message(Code.SEE_REFUSALS))
+        raise
+    named = lineage.copies.keys() & given
+    families = lineage.families(named) if given else lineage.all_families
+    if selectors.orphaned_subagents:
+        families = orphaned(mark, families)
+    spared = {one.id for one in members(lineage.families(lineage.copies.keys() & excepted))}
+    return Matches(
+        [
+            f
+            for f in families
+            if spared.isdisjoint(f.ids) and all(_fits(mark, f, selectors, records))
+        ],
+        named,
+        {id: trashed[id] for id in given if id in trashed and id not in named},
+        {id: held[id] for id in given if id in held and id not in named},
+    )
+
+
+def resolve_id(text: str, known: Iterable[str]) -> str:
+    """An id is only ever looked up among the sessions found, so none becomes a path."""
+    matches = match_sessions(text, known)
+    if not matches:
+        raise UsageError(Message(Code.UNKNOWN_SESSION, id=text))
+    if len(matches) > 1:
+        some = (*matches[:4], "...") if len(matches) > 4 else tuple(matches)
+        raise UsageError(Message(Code.AMBIGUOUS_SESSION, id=text, count=len(matches), some=some))
+    return matches[0]
+
+
+def _fits(mark: Mark, family: Family, wanted: Selectors, records: CacheRecords) -> Iterator[bool]:
+    """The answer of each selector, the dearest last. An unknown age fits none that asks for it."""
+    head, last = family.head, family.last_event
+    if wanted.archived:
+        yield head.id in mark.survey.tags.archived
+    if wanted.project:
+        yield _is_project(head.project or "", wanted.project)
+    if wanted.title:
+        yield _words(wanted.title) in _words(head.title or "")
+    if wanted.older_than is not None:
+        yield last is not None and last < mark.survey.now - margins.nanoseconds(wanted.older_than)
+    if wanted.before:
+        yield last is not None and last < _nanoseconds(wanted.before)
+    if wanted.after:
+        yield last is not None and last >= _nanoseconds(wanted.after)
+    if wanted.larger_than is not None:
+        yield freed_by(mark, family.sessions, records) > wanted.larger_than
+
+
+def _is_project(project: str, wanted: str) -> bool:
+    """With either slash, since a home may have come from another system."""
+    folders, given = (re.split(r"[\\/]+", fold(path).rstrip("\\/")) for path in (project, wanted))
+    return bool(project) and given in (folders, folders[-1:])
+
+
+def _words(text: str) -> str:
+    """As a title is shown, and so copied."""
+    return " ".join(fold(text).split())
+
+
+def _nanoseconds(moment: datetime) -> int:
+    return round(moment.timestamp() * 10**6) * 1000

@@ -1,0 +1,59 @@
+"""The plan of `check --drop-lost`: repair what can be, and offload the images that cannot."""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.mark.databases import held_by_databases
+from dsh_gc.model.answers import Check, Fault, Revival
+from dsh_gc.model.commands import Command
+from dsh_gc.model.journal import ConversationItems
+from dsh_gc.model.nodes import Session
+from dsh_gc.model.plan import Plan
+from dsh_gc.planning.importing import refusals_to_add
+
+
+def lost_images(check: Check, recoverable: Container[str]) -> dict[Session, set[str]]:
+    """By the session that DSH lists. A fork has its own copy of each event, and so its own loss."""
+    held = held_by_databases(check.mark.survey)
+    lost: dict[Session, set[str]] = {}
+    for holder, reference, fault in check.damage:
+        is_gone = fault is not Fault.WRONG_SIZE and reference.digest not in recoverable
+        is_lost_image = is_gone and reference.is_image is not False
+        if (
+            is_lost_image
+            and isinstance(holder, Session)
+            and holder.listed
+            and holder.id not in held
+        ):
+            lost.setdefault(holder, set()).add(reference.digest)
+    return lost
+
+
+def plan_revival(repair: Plan, revivals: Sequence[Revival], dangling: Iterable[str]) -> Plan:
+    """An image that is only out of reach is not lost, so a store that cannot be read refuses."""
+    mark = repair.mark
+    places = mark.survey.places
+    unread = (
+        Problem(Cause.UNREADABLE, one.path, one.message) for one in mark.survey.store.problems
+    )
+    refusals = [*refusals_to_add(mark), *unread]
+    refusals += (
+        Problem(Cause.UNREADABLE, link, Message(Code.IMAGES_OUT_OF_REACH)) for link in dangling
+    )
+    if not all(profile.can_offload for profile in places.profiles):
+        refusals.append(Problem(Cause.UNREADABLE, places.home, Message(Code.OFFLOADING_IS_OFF)))
+    appends = {one.session: one.append for one in revivals if one.append}
+    return replace(
+        repair,
+        command=Command.REVIVE,
+        refusals=tuple(refusals) if appends else (),
+        warnings=mark.warnings,
+        appends=list(appends.values()),
+        conversations=[
+            ConversationItems(one.id, one.project, frozenset([one.id]), frozenset([append.path]))
+            for one, append in appends.items()
+        ],
+    )

@@ -1,0 +1,39 @@
+"""`export`, for a terminal and as JSON."""
+
+from dsh_gc.base.paths import plain
+from dsh_gc.base.units import format_size
+from dsh_gc.model.answers import ExportResult
+from dsh_gc.report import data
+from dsh_gc.report.data import Json
+from dsh_gc.report.display import Display, Lines, count, paragraphs
+from dsh_gc.report.plans import skipped_json, skipped_lines
+
+
+def export_lines(result: ExportResult, display: Display) -> Lines:
+    skipped = skipped_lines(result.skipped, result.trashed, display)
+    if not result.exported:
+        return paragraphs(
+            [f"{display.home_name}: no conversation fits, so no file was written"], skipped
+        )
+    what, size = count(len(result.families), "conversation"), format_size(result.exported.size)
+    return paragraphs(
+        [f"{display.home_name}: exported and verified {what}, {size}"],
+        display.some([f"  {display.holder(family.head)}" for family in result.families], 10),
+        skipped,
+        [import_hint(result.exported.path, display)],
+    )
+
+
+def import_hint(path: str, display: Display) -> str:
+    return f"To add them to a home: {display.command('import', operands=[plain(path)])}"
+
+
+def export_json(result: ExportResult) -> Json:
+    exported = result.exported
+    return data.scanned(result.mark) | {
+        "path": exported and plain(exported.path),
+        "bytes": exported.size if exported else 0,
+        "conversations": list(map(data.conversation, result.families)),
+        "skipped": skipped_json(result.skipped),
+        "in_trash": list(result.trashed),
+    }

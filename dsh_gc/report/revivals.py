@@ -1,0 +1,87 @@
+"""`check --drop-lost`, before or after it is applied."""
+
+from collections.abc import Mapping
+
+from dsh_gc.model.answers import Dropping, Revival
+from dsh_gc.model.names import FileNames
+from dsh_gc.model.receipt import Receipt
+from dsh_gc.report import data
+from dsh_gc.report.checks import check_json, check_lines, repairs_json
+from dsh_gc.report.data import Json
+from dsh_gc.report.display import Display, Lines, count, paragraphs
+from dsh_gc.report.plans import next_step
+from dsh_gc.report.receipts import failure_lines, receipt_json
+
+
+def dropping_lines(result: Dropping, receipt: Receipt | None, display: Display) -> Lines:
+    plan, revived = result.plan, _revived(result, receipt)
+    names = FileNames(plan.mark).by_digest
+    dropped = [
+        line
+        for one in revived
+        for line in (
+            f"  {display.holder(one.session)}",
+            *(f"    without {_image(digest, names, display)}" for digest in one.dropped),
+        )
+    ]
+    repairs = [f"  {_image(one.reference.digest, names, display)}" for one in result.repairs]
+    left = [
+        f"  {display.holder(one.session)}: {display.sentence(one.obstacle)}"
+        for one in result.revivals
+        if one.obstacle
+    ]
+    left = left and ["Left as it is:", *display.some(left)]
+    if plan.is_empty:
+        return paragraphs(check_lines(result.check, display, offers_dropping=False), left)
+    sessions = count(len(revived), "session")
+    if not receipt:
+        headline = f"{sessions} would go on without lost images"
+        return paragraphs(
+            [f"{display.home_name}: {headline if revived else 'no image needs to be dropped'}"],
+            display.some(dropped, 12),
+            repairs and ["Copies were found of these, which are put back:", *display.some(repairs)],
+            left,
+            ["The model will get a placeholder. Once a session goes on, that is for good."]
+            * bool(revived)
+            + next_step(plan, display),
+        )
+    undo = display.command("undo", receipt.run, scans=False)
+    steps = ["Next, send the message again in DSH.", f"Until then, to undo it: {undo}"]
+    if result.check.damage:
+        steps.append(f"To see what is still missing: {display.command('check')}")
+    return paragraphs(
+        [f"{display.home_name}: revived {sessions}"],
+        display.some(dropped, 12),
+        ["Repaired:", *display.some(repairs)] if repairs and receipt.is_complete else [],
+        left,
+        failure_lines(receipt, display),
+        steps if revived else steps[2:],
+    )
+
+
+def _revived(result: Dropping, receipt: Receipt | None) -> list[Revival]:
+    done = set(receipt.added) if receipt else {append.path for append in result.plan.appends}
+    return [one for one in result.revivals if one.append and one.append.path in done]
+
+
+def _image(digest: str, names: Mapping[str, set[str]], display: Display) -> str:
+    name = display.label(min(names.get(digest) or ["an image"]))
+    return f"{name} ({display.text(digest)})"
+
+
+def dropping_json(result: Dropping, receipt: Receipt | None) -> Json:
+    plan = result.plan
+    body = check_json(result.check) | {"applied": False, "plan": plan.id}
+    if receipt:
+        body |= receipt_json(receipt, plan.mark.survey.settings.home)
+    return body | {
+        "repairs": repairs_json(result.repairs),
+        "revived": [
+            data.holder(one.session) | {"images": one.dropped} for one in _revived(result, receipt)
+        ],
+        "skipped": [
+            data.holder(one.session) | data.reason(one.obstacle)
+            for one in result.revivals
+            if one.obstacle
+        ],
+    }

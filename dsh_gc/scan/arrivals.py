@@ -1,0 +1,187 @@
+"""Where each file of an archive belongs in a home.
+
+A log's place comes from its header, an attachment's from its digest, and a spill file's from its
+key. Every other name in the archive must be one that DSH could have written.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import closing, suppress
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.filesystem import is_users_own, regular
+from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import can_be_path, join, parent, plain
+from dsh_gc.base.problems import Cause, ObstacleError, Problem
+from dsh_gc.dsh.logs import listable_header, log_name
+from dsh_gc.dsh.names import fold, is_leaf_name, link_path, object_path
+from dsh_gc.dsh.sessions import LOCK_NAME, generation, session_folder
+from dsh_gc.dsh.spill import is_shell_output, is_temp_folder, spill_key, temp_folder
+from dsh_gc.model.arrivals import Arrival, ArrivingSession, Target
+from dsh_gc.model.export import Archive, PackedAttachment, PackedConversation, PackedSession
+from dsh_gc.model.journal import Creation
+from dsh_gc.model.nodes import FileObject, Header, Image, Link, Session, ShellOutput, Spill
+from dsh_gc.model.places import OWN_PREFIX, Places
+from dsh_gc.model.plan import NewFile, Recoding, Source
+from dsh_gc.scan.copies import SourceReader
+from dsh_gc.scan.frames import LimitError
+from dsh_gc.scan.recoding import first_record, recoded, whole_lines_length
+from dsh_gc.scan.streams import Budget, chunks_of
+from dsh_gc.scan.target import existing_sessions
+
+_PRIVATE, _READ_ONLY = 0o600, 0o400
+
+
+def place_archive(archive: Archive, target: Target, places: Places) -> list[Arrival]:
+    with closing(SourceReader()) as reader:
+        placer = _Placer(archive, target, places, reader)
+        return list(map(placer.arrival, archive.conversations))
+
+
+class _Placer:
+    def __init__(
+        self, archive: Archive, target: Target, places: Places, reader: SourceReader
+    ) -> None:
+        self._archive, self._target, self._places, self._reader = archive, target, places, reader
+        self._existing = existing_sessions(places)
+
+    def arrival(self, packed: PackedConversation) -> Arrival:
+        left_out: list[str] = []
+        try:
+            sessions = [self._session(session, left_out) for session in packed.sessions]
+        except (ObstacleError, LimitError) as error:
+            return Arrival(packed, fault=error.message)
+        files = [new for one in packed.attachments for new in self._attachment(one, left_out)]
+        for spill in packed.spills:
+            if place := self._spill_place(spill.path):
+                files.append(self._copy(*place, spill.member, _PRIVATE))
+            else:
+                left_out.append(spill.path)
+        messages = [Message(Code.NAME_NOT_IMPORTED, name=name) for name in left_out]
+        project = sessions[0].header.cwd
+        if project and not _is_a_folder_here(project):
+            messages.append(Message(Code.PROJECT_ABSENT, project=project))
+        warnings = [Problem(Cause.WARNING, self._archive.path, message) for message in messages]
+        return Arrival(packed, sessions, files, warnings=warnings)
+
+    def _session(self, packed: PackedSession, left_out: list[str]) -> ArrivingSession:
+        logs: dict[int, str] = {}
+        # Of one version in both compressions, the one that needs no recoding comes last.
+        for path in sorted(
+            packed.files, key=lambda p: p.endswith(".zstd") == self._target.compresses
+        ):
+            if (version := generation(path)) is not None:
+                logs[version] = path
+        if not logs:
+            raise ObstacleError(Message(Code.LOG_HEADER_INVALID, member=packed.id))
+        placed = [self._log(packed, logs[version], version) for version in sorted(logs)[::-1]]
+        header, files = placed[0][0], [new for _, new in placed]
+        folder, newest = parent(files[0].creation.path), files[0]
+        if any(parent(new.creation.path) != folder for new in files):
+            raise ObstacleError(Message(Code.LOG_HEADER_INVALID, member=packed.id))
+        for path, member in packed.files.items():
+            names = path.split("/")
+            if all(map(_is_plain_name, names)) and not any(map(_is_for_dsh, names)):
+                files.append(self._copy(Session.kind, join(folder, *names), member, _PRIVATE))
+            elif path not in logs.values():
+                left_out.append(path)
+        existing = self._existing.get(os.path.basename(folder).lower())
+        return ArrivingSession(header, files, existing, _starts_with(existing, newest))
+
+    def _log(self, packed: PackedSession, path: str, version: int) -> tuple[Header, NewFile]:
+        member, compresses = packed.files[path], self._target.compresses
+        with self._reader.open_member(self._archive.path, member) as log:
+            header = listable_header(first_record(log, path.endswith(".zstd")), version)
+        if not header or header.id != packed.id:
+            raise ObstacleError(Message(Code.LOG_HEADER_INVALID, member=member))
+        folder = session_folder(self._target.session_root, header)
+        new = self._copy(
+            Session.kind, join(folder, log_name(version, compresses)), member, _PRIVATE
+        )
+        return header, new if path.endswith(".zstd") == compresses else self._recoded(new, member)
+
+    def _recoded(self, new: NewFile, member: str) -> NewFile:
+        """It is recoded now for its digest, and again when it is written."""
+        path, recoding = self._archive.path, Recoding(compresses=False)
+        if self._target.compresses:
+            with self._reader.open_member(path, member) as log:
+                recoding = Recoding(True, whole_lines_length(log))
+        hasher, size = hashlib.sha256(), 0
+        with self._reader.open_member(path, member) as log:
+            for chunk in Budget(path, new.size).metered(recoded(log, recoding)):
+                hasher.update(chunk)
+                size += len(chunk)
+        creation = new.creation._replace(digest=hasher.hexdigest())
+        return NewFile(creation, Source(path, member, recoding), size=size)
+
+    def _attachment(self, one: PackedAttachment, left_out: list[str]) -> Iterator[NewFile]:
+        store, kind = self._target.store, Image.kind if one.is_image else FileObject.kind
+        stored = object_path(store, one.digest, image=one.is_image)
+        yield self._copy(kind, stored, one.member, _READ_ONLY)
+        for name in () if one.is_image else one.names:
+            if _is_plain_name(name):
+                link = self._copy(
+                    Link.kind, link_path(store, one.digest, name), one.member, _READ_ONLY
+                )
+                yield link._replace(link_to=stored, size=0)
+            else:
+                left_out.append(name)
+
+    def _spill_place(self, origin: str) -> tuple[str, str] | None:
+        """Where the logs say, if DSH would spill there. Otherwise it is at least kept with them."""
+        *above, folder, name = ["", *re.split(r"[\\/]+", origin)]
+        if not _is_plain_name(name):
+            return None
+        if is_shell_output(name):
+            root = _own_temp_folder(folder)
+            return (ShellOutput.kind, join(root, name)) if root else None
+        if not spill_key(folder, name):
+            return None
+        roots = [*self._places.spill_roots[::-1], join(self._places.home, "spill")]
+        candidates = filter(None, (*roots, _own_temp_folder(above[-1])))
+        same = (root for root in candidates if plain(join(root, folder, name)) == origin)
+        return Spill.kind, join(next(same, roots[0]), folder, name)
+
+    def _copy(self, kind: str, path: str, member: str, mode: int) -> NewFile:
+        digest, size = self._archive.members[member]
+        return NewFile(
+            Creation(kind, path, digest, mode), Source(self._archive.path, member), size=size
+        )
+
+
+def _is_plain_name(name: str) -> bool:
+    return is_leaf_name(name) and can_be_path(name) and len(os.fsencode(name)) <= 255
+
+
+def _is_for_dsh(name: str) -> bool:
+    """Whether DSH, or dsh-gc, would take a file of this name for one of its own."""
+    name = fold(name)
+    return generation(name) is not None or name == LOCK_NAME or name.startswith(OWN_PREFIX)
+
+
+def _is_a_folder_here(project: str) -> bool:
+    """A network path is not asked: Windows would offer that host the user's credentials."""
+    if re.match(r"[\\/]{2}", project):
+        return True
+    return can_be_path(project) and os.path.isabs(project) and os.path.isdir(project)
+
+
+def _own_temp_folder(name: str) -> str | None:
+    """In a temp folder that users share, another could have put something in its place."""
+    folder = join(temp_folder(), name)
+    if not is_temp_folder(name) or os.path.islink(folder):
+        return None
+    return folder if not os.path.exists(folder) or is_users_own(folder) else None
+
+
+def _starts_with(folder: str | None, log: NewFile) -> bool:
+    if folder:
+        path = join(folder, os.path.basename(log.creation.path))
+        with suppress(OSError), open(path, "rb", opener=regular) as file:
+            hasher = hashlib.sha256()
+            for chunk in chunks_of(file, log.size):
+                hasher.update(chunk)
+            return hasher.hexdigest() == log.creation.digest
+    return False

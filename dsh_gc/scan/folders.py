@@ -1,0 +1,37 @@
+"""The files that an export copies, where a survey has not described them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import describe, entries, is_link
+from dsh_gc.dsh.sessions import LOCK_NAME
+from dsh_gc.model.nodes import Session
+from dsh_gc.model.survey import Store
+
+
+def files_of(session: Session) -> list[File]:
+    """All in its folder, even what no scan reads. Those that were marked are as they were then."""
+    marked = {file.path: file for file in session.files}
+    found = [marked.get(path) or describe(path, follow=True) for path in _paths(session.path)]
+    files = {file.path: file for file in found} | marked
+    lock = os.path.join(session.path, LOCK_NAME)
+    return [files[path] for path in sorted(files) if path != lock]
+
+
+def _paths(folder: str) -> Iterator[str]:
+    for entry in entries(folder):
+        if entry.is_file():
+            yield entry.path
+        elif entry.is_dir() and not is_link(entry):
+            yield from _paths(entry.path)
+
+
+def unmanaged_files(store: Store) -> dict[tuple[str, str], File]:
+    files = {}
+    for key, path in store.unmanaged.items():
+        with suppress(OSError):
+            if os.path.isfile(path):
+                files[key] = describe(path, follow=True)
+    return files

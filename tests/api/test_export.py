@@ -1,0 +1,173 @@
+"""`export`, and `purge --export`."""
+
+import json
+import os
+from hashlib import sha256
+
+import pytest
+
+import dsh_gc
+from dsh_gc.sample.builder import write
+from tests.archives import family, members
+from tests.support import (
+    At,
+    ask,
+    codes,
+    linux_only,
+    offered,
+    paste,
+    posix_only,
+    remove,
+    run,
+    stamps,
+    state,
+    with_mounts,
+)
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "user" / "旧 会话.zip"
+
+
+def test_an_export_has_the_family_byte_for_byte_and_changes_nothing(home, out):
+    made = family(home)
+    extra = write(made.head.folder / "plugin" / "notes.md", b"notes")
+    ignored = write(made.head.folder / "big.bin", b"ignored by the scan")
+    write(made.head.folder / "session.lock", b"")
+    before = stamps(home.path)
+    run(home, "export", made.head.id, "-o", out, "--ignore", "big.bin")
+    contents = members(out)
+    manifest = json.loads(contents.pop("manifest.json"))
+    expected = {
+        path.read_bytes() for path in (made.head.log, made.child.log, extra, ignored, *made.stored)
+    }
+    assert sorted(contents.values()) == sorted(expected)
+    assert {one["name"]: one["sha256"] for one in manifest["members"]} == {
+        name: sha256(content).hexdigest() for name, content in contents.items()
+    }
+    (conversation,) = manifest["conversations"]
+    assert sorted(one["kind"] for one in conversation["entries"]) == [
+        "archived",
+        "task",
+        "workspace",
+    ]
+    assert stamps(home.path) == before
+    assert os.listdir(out.parent) == [out.name]
+
+
+@pytest.mark.parametrize("command", [["export", "-o"], ["purge", "--apply", "--export"]])
+def test_an_export_replaces_nothing_and_stays_out_of_the_home(home, out, command):
+    head = family(home).head
+    before, places = (
+        state(home),
+        {
+            write(out, b"an earlier export"): "export_exists",
+            head.folder / "x.zip": "export_inside_home",
+            out.parent / "unplugged" / "x.zip": "export_folder_absent",
+        },
+    )
+    for place, code in places.items():
+        assert ask(home, *command, place, head.id, code=2)["code"] == code
+    assert (state(home), out.read_bytes()) == (before, b"an earlier export")
+
+
+def test_nothing_selected_writes_no_file(home, out):
+    family(home)
+    run(home, "export", "-o", out, code=2)
+    assert ask(home, "export", "--title", "none", "-o", out)["path"] is None
+    run(home, "purge", "--title", "none", "--export", out, "--apply")
+    assert not out.exists()
+
+
+def test_a_purge_previews_its_export_and_its_plan_includes_it(home, out):
+    head = family(home).head
+    plan = ask(home, "purge", head.id, "--export", out, "--keep", "0")["plan"]
+    assert not out.exists()
+    run(home, "purge", head.id, "--keep", "0", "--apply", "--plan", plan, code=3)
+    paste(offered(run(home, "purge", head.id, "--export", out, "--keep", "0").stdout, "--apply"))
+    assert (head.log.exists(), out.exists()) == (False, True)
+
+
+def test_nothing_is_purged_if_the_drive_gives_other_bytes_back(home, out, monkeypatch):
+    head, fsync = family(home).head, os.fsync
+    before = state(home)
+
+    def spoil(descriptor):
+        if os.fstat(descriptor).st_size > 2000:
+            os.lseek(descriptor, 300, os.SEEK_SET)
+            os.write(descriptor, b"flipped")
+        fsync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", spoil)
+    error = ask(home, "purge", head.id, "--export", out, "--keep", "0", "--apply", code=1)
+    assert (error["code"], state(home), os.listdir(out.parent)) == (
+        "export_not_verified",
+        before,
+        [],
+    )
+
+
+def test_a_corrupt_attachment_stops_it_and_a_missing_one_is_told(home, out):
+    made = family(home)
+    remove(made.own.path)
+    write(made.own.path, b"other bytes")
+    error = ask(home, "purge", made.head.id, "--export", out, "--apply", code=1)
+    assert (error["code"], made.head.log.exists(), out.exists()) == (
+        "attachment_corrupt",
+        True,
+        False,
+    )
+    remove(made.own.path)
+    assert codes(ask(home, "export", made.head.id, "-o", out)["warnings"]) == ["lacks_attachments"]
+
+
+def test_a_conversation_that_goes_on_during_its_export_is_not_purged(home, out):
+    head = family(home).head
+    request = dsh_gc.Purge(ids=[head.id], export=out)
+    receipt = dsh_gc.apply(
+        home.path, purge=request, watcher=At("exported", lambda: head.say("More"))
+    )
+    assert ([one.code for one in receipt.failures], head.log.exists()) == (["family_stays"], True)
+
+
+def test_damage_refuses_only_the_export_of_the_damaged(home, out):
+    made = family(home)
+    write(made.stays.log, made.stays.log.read_bytes() + b"junk")
+    run(home, "export", made.stays.id, "-o", out, code=3)
+    assert codes(ask(home, "export", made.head.id, "-o", out)["warnings"]) == ["no_frame"]
+    run(home, "export", made.stays.id, "-o", out.with_name("b.zip"), "--salvage")
+    assert made.stays.log.read_bytes() in members(out.with_name("b.zip")).values()
+
+
+def test_workspace_files_are_not_purged_in_the_belief_that_they_were_exported(home, out):
+    flags = ("--export", out, "--written-files", "--apply")
+    assert (
+        ask(home, "purge", family(home).head.id, *flags, code=2)["code"] == "written_not_exported"
+    )
+
+
+@posix_only
+def test_an_image_behind_a_link_is_exported(home, out, tmp_path):
+    image = home.image("a.png")
+    session = home.session("Linked", image)
+    image.path.symlink_to(image.path.rename(tmp_path / "elsewhere.png"))
+    run(home, "export", session.id, "-o", out)
+    assert image.content in members(out).values()
+
+
+@linux_only
+def test_a_full_drive_takes_no_export_and_nothing_is_purged(home, tmp_path):
+    session = home.session("Large", home.image("a.png", padding=300_000))
+    (tmp_path / "drive").mkdir()
+    script = f"""
+        mount -t tmpfs -o size=100k none drive
+        "$@" purge {session.id} --export drive/x.zip --keep 0 --apply --home home && exit 1
+        test -z "$(ls -A drive)"
+    """
+    error = with_mounts(script, tmp_path).stderr
+    assert ("No space left" in error, "--keep" in error, session.log.exists()) == (
+        True,
+        False,
+        True,
+    )

@@ -1,0 +1,263 @@
+"""`import`, and its undo."""
+
+import json
+import tracemalloc
+
+import pytest
+import zstandard
+
+from dsh_gc.sample.builder import frame, line, write
+from tests.archives import as_dsh_exports, family, zipped
+from tests.support import (
+    ask,
+    codes,
+    configure,
+    decoded,
+    files,
+    holding,
+    linux_only,
+    listed,
+    offered,
+    paste,
+    patch,
+    remove,
+    run,
+    snapshot,
+    stamps,
+    state,
+    stored,
+    swept,
+    with_mounts,
+)
+
+PLAIN = """
+- id: session-persistence-jsonl
+  config: {root: !!js dshHomePath('sessions'), compression: none}
+"""
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return tmp_path / "user" / "old.zip"
+
+
+@pytest.fixture
+def made(home, archive):
+    made = family(home)
+    run(home, "export", made.head.id, "-o", archive)
+    return made
+
+
+def there(other, home, path):
+    return other.path / path.relative_to(home.path)
+
+
+def test_what_was_moved_out_for_good_comes_back_as_it_was(home, archive, temp):
+    made = family(home)
+    in_temp = [
+        made.head.spill(root=temp / "dsh-spill-abc123"),
+        made.head.shell_output(temp / "dsh-subprocess-abc123"),
+    ]
+    write(made.head.folder / "plugin" / "notes.md", b"notes")
+    write(
+        made.head.log.with_name("session.jsonl.zstd"),
+        frame(line({"type": "session", "version": 0, "id": made.head.id, "cwd": made.head.cwd})),
+    )
+    home.storage("message_feedback", 0, {"sessions": {made.head.id: {"items": [1]}}})
+    before = snapshot(home, skip=["projcache"])
+    run(home, "purge", made.head.id, "--export", archive, "--keep", "0", "--apply")
+    assert not any(path.exists() for path in (made.head.log, made.own.path, *in_temp))
+    paste(offered(run(home, "import", archive).stdout, "--apply"))
+    assert snapshot(home, skip=["projcache"]) == before
+    assert all(path.exists() for path in in_temp)
+
+
+def test_another_home_gets_modes_links_and_entries_and_a_second_import_changes_nothing(
+    home, other, made, archive
+):
+    untouched = stamps(other.path)
+    preview = ask(other, "import", archive)
+    assert (preview["scheduled_tasks"], stamps(other.path)) == (1, untouched)
+    run(other, "import", archive, "--apply", "--plan", preview["plan"])
+    wanted = (made.head.log, made.child.log, *made.stored)
+    names = {path.relative_to(home.path).as_posix() for path in wanted}
+    assert snapshot(other, skip=["storages"]) == {
+        n: v for n, v in snapshot(home).items() if n in names
+    }
+    (row,) = ask(other, "list")["conversations"]
+    assert (row["archived"], row["scheduled"], row["subagents"]) == (True, True, [made.child.id])
+    assert swept(other) == set()
+    once = stamps(other.path)
+    assert codes(ask(other, "import", archive, "--apply")["skipped"]) == ["already_imported"]
+    assert stamps(other.path) == once
+
+
+def test_it_joins_the_workspace_of_its_project_whatever_its_id(other, made, archive):
+    resident = other.session("Resident")
+    other.register([resident])
+    run(other, "import", archive, "--apply")
+    (workspace,) = stored(other, "workspace")["tables"]["workspaces"].values()
+    assert workspace["sessionIds"] == [resident.id, made.head.id]
+
+
+@pytest.mark.parametrize("flags", [[], ["--ignore", "--elsewhere--"]])
+def test_an_id_that_is_there_is_never_doubled_or_overwritten(other, made, archive, flags):
+    for one in (made.head, made.child):
+        other.session("Twin", id=one.id.upper(), cwd="/elsewhere")
+    before = state(other)
+    assert codes(ask(other, "import", archive, "--apply", *flags)["skipped"]) == [
+        "other_version_is_here"
+    ]
+    assert state(other) == before
+
+
+def test_a_corrupt_file_in_its_place_stays_and_is_told(home, other, made, archive):
+    corrupt = write(there(other, home, made.file.object), b"other bytes")
+    assert "other_bytes_there" in codes(ask(other, "import", archive, "--apply")["warnings"])
+    assert corrupt.read_bytes() == b"other bytes"
+    assert there(other, home, made.file.path).read_bytes() == made.file.content
+
+
+@pytest.mark.parametrize("how", ["logs", "patch", "profile"])
+def test_a_home_of_plain_logs_gets_plain_logs(home, other, made, archive, how):
+    if how == "logs":
+        other.session("Resident", log_name="session.v4.jsonl")
+    else:
+        patch(other, *([PLAIN] if how == "patch" else ["[]", "sdk-minimal"]))
+    run(other, "import", archive, "--apply")
+    assert list(other.path.glob("sessions/*/*/*.zstd")) == []
+    assert there(other, home, made.head.log).with_suffix("").read_bytes() == decoded(made.head.log)
+    assert codes(ask(other, "import", archive)["skipped"]) == ["already_imported"]
+
+
+def test_a_plain_log_is_framed_as_dsh_wants_it_and_loses_only_a_torn_line(home, other, archive):
+    session = home.session("Plain", log_name="session.v4.jsonl")
+    whole = session.log.read_bytes()
+    write(session.log, whole + b'{"type":"to')
+    run(home, "export", session.id, "-o", archive)
+    run(other, "import", archive, "--apply")
+    (log,) = files(other.path / "sessions").values()
+    first = zstandard.ZstdDecompressor().decompressobj().decompress(log.read_bytes())
+    assert (log.name, first, decoded(log)) == (
+        "session.v4.jsonl.zstd",
+        whole.splitlines(True)[0],
+        whole,
+    )
+    assert zstandard.get_frame_parameters(log.read_bytes()).has_checksum
+
+
+def test_a_home_that_does_not_say_how_it_keeps_logs_gets_none(other, made, archive, tmp_path):
+    patch(other, "[]", "web")
+    patch(other, PLAIN, "cli")
+    assert ask(other, "import", archive, "--apply", code=2)["code"] == "profiles_differ"
+    assert ask(other, "import", archive, "--profile", "nope", code=2)["code"] == "unknown_profile"
+    assert any(
+        one["path"].endswith(".jsonl")
+        for one in ask(other, "import", archive, "--profile", "cli")["files"]
+    )
+    patch(other, "- id: session-persistence-jsonl\n  disabled: true\n")
+    assert ask(other, "import", archive, "--apply", "--trust-roots", code=3)["code"] == "no_target"
+    patch(other, "[]")
+    for name in ("session.v4.jsonl", "session.v4.jsonl.zstd"):
+        other.session("Resident", log_name=name)
+    assert ask(other, "import", archive, "--apply", code=3)["code"] == "mixed_compression"
+
+
+def test_it_goes_to_the_configured_root(other, made, archive, tmp_path):
+    (root := tmp_path / "root").mkdir()
+    patch(other, json.dumps([{"id": "session-persistence-jsonl", "config": {"root": str(root)}}]))
+    run(other, "import", archive, "--apply")
+    assert (len(files(root)), files(other.path / "sessions")) == (2, {})
+
+
+def test_nothing_is_imported_while_dsh_runs(other, made, archive):
+    with holding(other.session("Open")):
+        run(other, "import", archive, "--apply", code=4)
+    assert listed(other) == ["Open"]
+
+
+def test_dshs_own_export_is_imported_with_its_forks_apart(home, other, archive):
+    image, file, lost = home.image("a.png"), home.file("报告.txt"), home.image("lost.png")
+    head = home.session("Head", image, file, lost)
+    descendants = [head.subagent("Child"), head.fork("Fork")]
+    zipped(archive, as_dsh_exports(head, descendants, [image, file]))
+    assert "lacks_attachments" in codes(ask(other, "import", archive, "--apply")["warnings"])
+    assert sorted(listed(other)) == ["Fork", "Head"]
+    assert all(
+        decoded(there(other, home, one.log)) == decoded(one.log) for one in (head, *descendants)
+    )
+    remove(lost.path)
+    assert snapshot(other.store) == snapshot(home.store)
+
+
+def test_an_undo_moves_to_the_trash_just_what_was_added(other, made, archive):
+    resident = other.session("Resident")
+    other.register([resident])
+    other.storage("schedule", 1, {"tasks": {}})
+    other.image("own.png")  # an orphan that the import comes to rely on
+    configure(other, "keep = '0'")
+    before = state(other)
+    run(other, "import", archive, "--apply")
+    imported = state(other)
+    output = run(other, "undo").stdout
+    assert state(other) == before
+    assert "nothing to undo" in run(other, "undo").stdout
+    paste(offered(output, "undo"))
+    assert state(other) == imported
+
+
+def test_an_undo_leaves_what_has_gone_on_and_what_others_need_by_now(home, other, made, archive):
+    run(home, "export", "--project", "shop", "-o", both := archive.with_name("both.zip"))
+    run(other, "import", both, "--apply")
+    made.stays.log = there(other, home, made.stays.log)
+    made.stays.say("Go on")
+    other.session("Newer", own := other.image("own.png"))
+    assert codes(ask(other, "undo", code=5)["failures"]) == ["log_has_gone_on"]
+    assert set(listed(other)) == {"Stays", "Newer"}
+    assert (ask(other, "check")["damage"], own.path.exists()) == ([], True)
+
+
+def test_an_undo_in_a_home_with_a_damaged_log_takes_only_sessions(other, made, archive):
+    damaged = other.session("Damaged")
+    write(damaged.log, damaged.log.read_bytes() + b"junk")
+    run(other, "import", archive, "--apply")
+    store = snapshot(other.store)
+    run(other, "undo")
+    assert (listed(other, code=3), snapshot(other.store)) == (["Damaged"], store)
+
+
+def test_bringing_a_conversation_back_never_undoes_its_import(other, made, archive):
+    imported = ask(other, "import", archive, "--apply")["run"]
+    run(other, "undo", "--session", made.head.id)
+    assert listed(other) == ["Moves"]
+    run(other, "undo", imported, "--session", made.head.id)
+    assert listed(other) == []
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("log_name", ["session.v4.jsonl", "session.v4.jsonl.zstd"])
+def test_memory_does_not_grow_with_the_conversation(home, other, archive, log_name):
+    file = home.file("big.bin", home.random.randbytes(30 << 20))
+    session = home.session("Large", file, log_name=log_name)
+    session.say(home.random.randbytes(15 << 20).hex())
+    other.session("Resident", log_name="session.v4.jsonl" + ".zstd" * log_name.endswith("l"))
+    tracemalloc.start()
+    try:
+        run(home, "export", session.id, "-o", archive, "--jobs", "1")
+        run(other, "import", archive, "--apply")
+        assert tracemalloc.get_traced_memory()[1] < 15 << 20
+    finally:
+        tracemalloc.stop()
+
+
+@linux_only
+def test_an_import_that_does_not_fit_is_not_begun(home, archive, tmp_path):
+    session = home.session("Large", home.image("a.png", padding=900_000))
+    run(home, "export", session.id, "-o", archive)
+    (tmp_path / "small").mkdir()
+    script = f"""
+        mount -t tmpfs -o size=600k none small && mkdir small/sessions
+        "$@" import {archive} --apply --home small && exit 1
+        test ! -e small/attachments
+    """
+    assert "The import needs" in with_mounts(script, tmp_path).stderr
