@@ -18,6 +18,7 @@ from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.places import find_places
 from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Journal, State
+from dsh_gc.model.nodes import Session
 from dsh_gc.model.places import RUN_ID
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.settings import Settings
@@ -29,7 +30,7 @@ from dsh_gc.planning.undo import choose_run, interrupted
 from dsh_gc.scan.journals import read_runs
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.strays import add_strays
-from dsh_gc.scan.trash import read_trash
+from dsh_gc.scan.trash import read_added, read_trash
 
 
 def undo(
@@ -90,15 +91,15 @@ def _undo_by_conversation(
         run.undo_parts(mark, parts)
 
 
-def list_trash(home: PathLike | None) -> tuple[Trash, list[Problem]]:
-    """All that is in the trash, and what is wrong there."""
+def list_trash(home: PathLike | None) -> tuple[Trash, list[Session], list[Problem]]:
+    """All that is in the trash, the sessions that its runs added to, and what is wrong there."""
     settings = Settings(home=find_home(home))
     runs, problems = read_runs(settings.home)
     scanner = Scanner(settings, (), Watcher(), lambda: None)
     trash = add_strays(
         read_trash(runs, scanner), settings, find_places(settings.home), scanner, problems
     )
-    return trash, [problem.as_warning() for problem in problems]
+    return trash, read_added(runs, scanner), [problem.as_warning() for problem in problems]
 
 
 def _unusable(settings: Settings, situation: Situation) -> set[str]:

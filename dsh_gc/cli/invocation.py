@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import io
+import shutil
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
@@ -54,6 +55,9 @@ class Invocation:
             selector_flags=self._flags(selectors),
             operands=self._operands(),
             name=self._context.command_path.partition(" ")[2],
+            columns=shutil.get_terminal_size().columns
+            if sys.stdout and sys.stdout.isatty()
+            else None,
             is_pinned=values.get("plan_id") is not None,
             shell=terminal.users_shell,
         )

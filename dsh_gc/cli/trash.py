@@ -48,9 +48,13 @@ def list_runs(call: Invocation) -> None:
     from dsh_gc.report.trashes import trash_json, trash_lines
 
     home = call.display.home
-    found, warnings = undoing.list_trash(call.home)
-    call.display.learn_ids(found.sessions)
-    call.show(lambda: trash_lines(found, call.display), lambda: trash_json(found, home), warnings)
+    found, added, warnings = undoing.list_trash(call.home)
+    call.display.learn_ids([*found.sessions, *added])
+    call.show(
+        lambda: trash_lines(found, added, call.display),
+        lambda: trash_json(found, added, home),
+        warnings,
+    )
 
 
 @trash.command()

@@ -59,6 +59,7 @@ class Display:
     operands: Sequence[str] = ()
     secret: str | None = field(default=None, repr=False)  # the text of --containing
     name: str = ""
+    columns: int | None = None  # of the terminal, if output goes to one
     is_pinned: bool = False  # by --plan
     shell: Callable[[], Shell] = lambda: Shell.POSIX
     _short_ids: dict[str, str] = field(default_factory=dict)
@@ -177,7 +178,10 @@ def kind_name(kind: str) -> str:
 
 
 def table(
-    rows: Iterable[Sequence[str]], right: Sequence[int] = (), cut: Sequence[int] = ()
+    rows: Iterable[Sequence[str]],
+    right: Sequence[int] = (),
+    cut: Sequence[int] = (),
+    width: int = WIDTH,
 ) -> Lines:
     """Columns by display width, so that Chinese lines up.
 
@@ -186,7 +190,7 @@ def table(
     rows = list(rows)
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
-    while rows and cut and sum(widths) + 2 * len(widths) > WIDTH:
+    while rows and cut and sum(widths) + 2 * len(widths) > width:
         if widths[widest := max(cut, key=widths.__getitem__)] <= 8:
             break
         widths[widest] -= 1

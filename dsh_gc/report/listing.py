@@ -20,7 +20,7 @@ def list_lines(found: Conversations, display: Display) -> Lines:
     rows = [["ID", "Title", "Project", "Last active", "Size", ""]]
     for row in found.rows:
         head, size = row.family.head, format_size(row.frees)
-        about = [display.title(head), display.project(head.project), day(row.family.last_event)]
+        about = [display.title(head, 60), display.project(head.project), day(row.family.last_event)]
         rows.append([display.text(display.id(head)), *about, size, ",".join(_tags(row))])
         for one in row.family.sessions[1:] if display.verbose else ():
             about = [display.title(one), "", day(one.last_event), "", "subagent"]
@@ -30,7 +30,7 @@ def list_lines(found: Conversations, display: Display) -> Lines:
     size = format_size(found.frees)
     return paragraphs(
         [f"{display.home_name}: {count(len(found.rows), 'conversation')}, {size}"],
-        table(rows, right=(4,), cut=(1, 2)),
+        table(rows, (4,), (1, 2), display.columns) if display.columns else table(rows, (4,)),
         [*notes, "dsh-gc purge and dsh-gc export take these ids, or the same selectors."],
     )
 

@@ -66,7 +66,14 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
     ]
     return paragraphs(
         [f"{display.home_name}: {what} would free {size}, from {runs}, with no undo"],
-        [*(run_lines(plan.expiring, trash, display) if plan.expiring else ()), *parts],
+        [
+            *(
+                run_lines(plan.expiring, trash, plan.mark.survey.sessions, display)
+                if plan.expiring
+                else ()
+            ),
+            *parts,
+        ],
         stray_lines(trash, display),
         next_step(plan, display),
     )
@@ -213,7 +220,9 @@ def plan_json(plan: Plan) -> Json:
         "keep_seconds": int(mark.survey.settings.keep.total_seconds()),
         "to_trash": [_removal(removal) for removal in plan.moves],
         "to_delete": [_removal(removal) for removal in plan.deletions],
-        "to_expire": [run_json(one, mark.survey.trash) for one in plan.expiring],
+        "to_expire": [
+            run_json(one, mark.survey.trash, mark.survey.sessions) for one in plan.expiring
+        ],
         "to_erase": [
             {"run": journal.run, "conversations": sorted(ids), "bytes": sum(i.frees for i in items)}
             for (journal, ids), items in plan.erasing

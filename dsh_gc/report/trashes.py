@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from dsh_gc.base.paths import plain
 from dsh_gc.base.units import format_size
-from dsh_gc.model.journal import ConversationItems, State
+from dsh_gc.model.journal import State
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.trash import Trash, TrashedRun
 from dsh_gc.report import data
@@ -14,14 +14,14 @@ from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, ta
 _STATES = {State.OPEN: "interrupted", State.EXPIRING: "partly deleted"}
 
 
-def trash_lines(trash: Trash, display: Display) -> Lines:
+def trash_lines(trash: Trash, in_place: Sequence[Session], display: Display) -> Lines:
     runs = trash.runs
     if not runs:
         return paragraphs(
             [f"{display.home_name}: {nothing_in(trash)}"], stray_lines(trash, display)
         )
     size = sum(run.bytes for run in runs)
-    steps = [f"To put a run back: {display.command('undo', runs[-1].journal.run, scans=False)}"]
+    steps = [f"To undo a run: {display.command('undo', runs[-1].journal.run, scans=False)}"]
     if heads := [head for run in runs for head in trash.conversations(run.journal.run)]:
         one = display.command("undo", "--session", display.id(heads[-1]), scans=False)
         steps.append(f"Or one conversation: {one}")
@@ -29,7 +29,7 @@ def trash_lines(trash: Trash, display: Display) -> Lines:
         steps.append(f"To free the space now: {display.command('trash empty')}")
     return paragraphs(
         [f"{display.home_name}: {count(len(runs), 'run')} in the trash, {format_size(size)}"],
-        run_lines(runs, trash, display),
+        run_lines(runs, trash, in_place, display),
         stray_lines(trash, display),
         steps,
     )
@@ -43,15 +43,16 @@ def nothing_in(trash: Trash) -> str:
     )
 
 
-def run_lines(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lines:
+def run_lines(
+    runs: Sequence[TrashedRun], trash: Trash, in_place: Sequence[Session], display: Display
+) -> Lines:
     """The latest first, each with its conversations."""
     runs = runs[::-1]
     header = ["Run", "Command", "Sessions", "Files", "Size", "Kept until"]
     heading, *rows = table([header, *map(_row, runs)], right=(2, 3, 4))
     lines = [heading]
     for row, run in zip(rows, runs, strict=True):
-        names = head_lines(trash.conversations(run.journal.run), display)
-        names += (f"    {display.text(one.id)}" for one in _added_to(run))
+        names = head_lines(_heads(run, trash, in_place), display)
         lines += [row, *display.some(names, 10)]
         if run.journal.is_stuck:
             waiting = ", such as a pin or a task," if run.journal.entries else ""
@@ -66,9 +67,12 @@ def head_lines(heads: Iterable[Session], display: Display) -> Lines:
     return [f'    "{display.title(one)}" ({display.text(display.id(one))})' for one in heads]
 
 
-def _added_to(run: TrashedRun) -> Sequence[ConversationItems]:
-    """Those that it imported or revived. They are in their place, and a journal has no titles."""
-    return run.journal.conversations if run.journal.command.only_adds else ()
+def _heads(run: TrashedRun, trash: Trash, in_place: Iterable[Session]) -> list[Session]:
+    """Of its conversations. Those that it imported or revived are in their place."""
+    if not run.journal.command.only_adds:
+        return trash.conversations(run.journal.run)
+    ids = {conversation.id for conversation in run.journal.conversations}
+    return [session for session in in_place if session.listed and session.id in ids]
 
 
 def _row(run: TrashedRun) -> list[str]:
@@ -101,10 +105,10 @@ def stray_lines(trash: Trash, display: Display) -> Lines:
     ]
 
 
-def trash_json(trash: Trash, home: str) -> Json:
+def trash_json(trash: Trash, in_place: Sequence[Session], home: str) -> Json:
     return {
         "home": plain(home),
-        "runs": [run_json(run, trash) for run in reversed(trash.runs)],
+        "runs": [run_json(run, trash, in_place) for run in reversed(trash.runs)],
         "without_journal": [
             {
                 "run": stray.run,
@@ -120,7 +124,7 @@ def trash_json(trash: Trash, home: str) -> Json:
     }
 
 
-def run_json(run: TrashedRun, trash: Trash) -> Json:
+def run_json(run: TrashedRun, trash: Trash, in_place: Sequence[Session]) -> Json:
     journal = run.journal
     return {
         "run": journal.run,
@@ -134,7 +138,6 @@ def run_json(run: TrashedRun, trash: Trash) -> Json:
         "bytes": run.bytes,
         "conversations": [
             {"id": head.id, "title": head.title, "project": head.project}
-            for head in trash.conversations(journal.run)
-        ]
-        + [{"id": one.id, "title": None, "project": one.project} for one in _added_to(run)],
+            for head in _heads(run, trash, in_place)
+        ],
     }

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from dsh_gc.base.files import File, freed_sizes
 from dsh_gc.base.filesystem import describe
-from dsh_gc.dsh.sessions import session_id
+from dsh_gc.dsh.sessions import generation, session_id
 from dsh_gc.dsh.spill import unread_spill
 from dsh_gc.model.journal import Journal, Moved, State
 from dsh_gc.model.nodes import (
@@ -113,3 +113,17 @@ def _attachment(item: Moved) -> Attachment | None:
 
 def readable(results: dict[str, Findings | OSError]) -> dict[str, Findings]:
     return {path: found for path, found in results.items() if isinstance(found, Findings)}
+
+
+def read_added(runs: Iterable[TrashedRun], scanner: Scanner) -> list[Session]:
+    """The sessions that runs have imported or revived, since a journal has no titles."""
+    folders: dict[str, list[File]] = {}
+    for journal, *_ in runs:
+        created = (creation.path for creation in journal.creations if creation.is_log)
+        for path in (*created, *(append.path for append in journal.appends)):
+            with suppress(OSError):
+                if generation(os.path.basename(path)) is not None:
+                    file = describe(path, follow=True)
+                    folders.setdefault(os.path.dirname(path), []).append(file)
+    findings = readable(scanner.scan(file for files in folders.values() for file in files))
+    return [make_session(path, files, findings, listed=True) for path, files in folders.items()]

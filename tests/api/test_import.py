@@ -228,6 +228,8 @@ def test_an_undo_in_a_home_with_a_damaged_log_takes_only_sessions(other, made, a
 
 def test_bringing_a_conversation_back_never_undoes_its_import(other, made, archive):
     imported = ask(other, "import", archive, "--apply")["run"]
+    assert '"Moves"' in run(other, "trash", "list").stdout
+    assert "trash empty" not in run(other, "mark").stdout
     run(other, "undo", "--session", made.head.id)
     assert listed(other) == ["Moves"]
     run(other, "undo", imported, "--session", made.head.id)

@@ -8,7 +8,6 @@ import zipfile
 from datetime import date, datetime, timedelta
 
 import pytest
-from rich.cells import cell_len
 
 import dsh_gc
 from dsh_gc.sample.builder import frame, line, write
@@ -64,8 +63,7 @@ def test_list_shows_each_conversation_once_with_its_marks_and_subagents(home, fo
         home.image("a.png", padding=9000).path,
     ]
     assert rows[1]["frees"] == sum(path.stat().st_size for path in own)
-    assert child.id[:8] not in (text := run(home, "list").stdout)
-    assert max(map(cell_len, text.splitlines()[1:])) <= 80
+    assert child.id[:8] not in run(home, "list").stdout
     assert child.id[:8] in run(home, "list", "--verbose").stdout
 
 
@@ -246,11 +244,16 @@ def test_a_terminal_does_not_show_the_text(home):
     import select
     import termios
 
-    home.session("Has it").say("hunter2hunter2")
+    home.session("Has it" + " and more" * 9).say("hunter2hunter2")
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "dsh_gc", "list", "--containing", "-", "--home", home.path]
     with subprocess.Popen(
-        command, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True
+        command,
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        start_new_session=True,
+        env=os.environ | {"COLUMNS": "80"},
     ) as process:
         shown = b""
         while b"not shown" not in shown or termios.tcgetattr(theirs)[3] & termios.ECHO:
@@ -260,6 +263,7 @@ def test_a_terminal_does_not_show_the_text(home):
     while select.select([ours], [], [], 0.1)[0]:
         shown += os.read(ours, 10_000)
     assert b"Has it" in shown
+    assert max(map(len, shown.splitlines()[2:])) <= 80
     assert b"hunter2" not in shown
 
 
