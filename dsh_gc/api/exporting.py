@@ -38,7 +38,8 @@ def export(
     places, watcher = mark.survey.places, watcher or Watcher()
     records = host.cache_records(places)
     matches = find_matches(mark, selectors, records, watcher)
-    for id, database in matches.in_databases.items():
+    if matches.in_databases:
+        id, database = min(matches.in_databases.items())
         raise UsageError(Message(Code.CANNOT_BE_EXPORTED, id=id, path=database))
     selection = exportable(mark, select_to_read(mark, matches, selectors, records))
     if selection.refusals:

@@ -8,7 +8,7 @@ from dsh_gc.model.mark import Verdict
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
+from dsh_gc.report.display import Display, Lines, count, offered, paragraphs, rfc3339, table, when
 from dsh_gc.report.exports import import_hint
 from dsh_gc.report.marks import missing_lines, running_lines, young_lines, young_until
 from dsh_gc.report.plans import leftover_lines, purge_json
@@ -116,8 +116,9 @@ def undo_lines(receipt: Receipt, display: Display) -> Lines:
         steps.append(
             f"To see whether a conversation needs what is lost: {display.command('check')}"
         )
-    if receipt.purged_sessions:
-        steps.append(f"To put them back: {display.command('undo', receipt.run, scans=False)}")
+    if receipt.purged_sessions and receipt.keep_until:
+        undo = display.command("undo", receipt.run, scans=False)
+        steps += offered(f"They are kept until {when(receipt.keep_until)}. To put them back", undo)
     return paragraphs(
         [f"{display.home_name}: {_undone(receipt)} from run {runs}"],
         failure_lines(receipt, display),

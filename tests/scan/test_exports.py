@@ -100,16 +100,18 @@ def test_an_archive_that_dsh_gc_would_not_write_is_refused(other, archive, chang
 )
 def test_no_name_in_an_archive_becomes_a_path(other, archive, tmp_path, name):
     name = name.format(tmp_path)
+    member = name.replace("\\", "/")  # as zipfile spells it on Windows
 
     def change(manifest, contents):
-        contents[name] = b"payload"
+        contents[member] = b"payload"
         conversation = first(manifest)
         conversation["spill"] += [
-            {"path": path, "member": name}
+            {"path": path, "member": member}
             for path in (name, f"{tmp_path}/user/session-{'a' * 12}/{'b' * 12}-x")
         ]
         conversation["sessions"][0]["files"] += [
-            {"path": path, "member": name} for path in (name, "SESSION.V4.JSONL", "a/session.jsonl")
+            {"path": path, "member": member}
+            for path in (name, "SESSION.V4.JSONL", "a/session.jsonl")
         ]
         for attachment in conversation["attachments"]:
             attachment["names"].append(name)
