@@ -16,7 +16,9 @@ def family(home, **options):
     child = head.subagent("Child", **options)
     spill = child.spill(f'[Image: "{own.path}"'.encode())
     home.register([stays, head], archived=[head])
-    home.storage("schedule", 1, {"tasks": {"task": {"sessionId": head.id, "status": "active"}}})
+    home.storage(
+        "schedule", 1, {"tasks": {"task": {"sessionId": head.id, "record": {}, "status": "active"}}}
+    )
     stored = [shared.path, own.path, file.path, file.object, spill]
     return SimpleNamespace(
         stays=stays, head=head, child=child, file=file, own=own, spill=spill, stored=stored

@@ -13,7 +13,7 @@ from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, dangling_link
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, plain
-from dsh_gc.base.problems import Problem
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.check import find_damage, nearby_copies
 from dsh_gc.model.answers import Check, Dropping, Repaired
@@ -80,6 +80,8 @@ def plan_dropping(mark: Mark, *, read_data: bool = False, sources: Sequence[str]
     places = (path for one in damaged.wanted for _, path in places_of(mark, one))
     dangling = sorted(set(filter(None, map(dangling_link, places))))
     plan = plan_revival(_plan_repair(mark, references, copies), revivals, dangling)
+    if plan.appends and not os.path.isdir(store := mark.survey.places.stores[-1]):
+        warnings.append(Problem(Cause.WARNING, store, Message(Code.STORE_ABSENT)))
     plan = replace(plan, warnings=(*warnings, *plan.warnings))
     return Dropping(
         damaged, plan, [Repaired(r, copies[r.digest].path) for r in references], revivals
@@ -97,15 +99,12 @@ def drop_lost(
     host: Host = STOPPED_DSH,
 ) -> tuple[Dropping, Receipt]:
     run = Run(Command.REVIVE, load_settings(home, options), host, watcher or Watcher())
-    planned = []
-
-    def planner(mark: Mark) -> Plan:
-        planned.append(plan_dropping(mark, read_data=read_data, sources=sources))
-        return planned[0].plan
-
-    receipt = run.collect(planner, plan_id)
+    with run.marked(plan_id) as before:
+        planned = plan_dropping(before, read_data=read_data, sources=sources)
+        run.approve(planned.plan, plan_id)
+        run.apply(planned.plan)
     after = check(home, options, read_data=read_data, watcher=watcher, host=host)
-    return planned[0]._replace(check=after), receipt
+    return planned._replace(check=after), run.receipt
 
 
 def _require_present(sources: Iterable[str]) -> None:

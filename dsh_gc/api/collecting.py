@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from dsh_gc.api.config import load_settings
-from dsh_gc.api.exporting import prepare_export
+from dsh_gc.api.exporting import only_exportable, prepare_export
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.run import Run
 from dsh_gc.api.selecting import find_matches
@@ -37,6 +37,8 @@ from dsh_gc.scan.naming import files_naming
 from dsh_gc.scan.volumes import obstacles
 from dsh_gc.scan.written import inspect_written, paths_written_by
 
+_SHORTEST_TEXT = 4  # in bytes. Nearly every conversation has a shorter one, so that is a slip
+
 
 def plan(
     mark: Mark,
@@ -63,7 +65,12 @@ def apply(
     """Sweep a home, or purge it. The plan is made afresh under the lock; `plan_id` pins it."""
     command = Command.PURGE if purge else Command.SWEEP
     watcher = watcher or Watcher()
-    run = Run(command, _settings(command, home, options), host, watcher)
+    settings = _settings(command, home, options)
+    if text := purge and purge.containing:
+        if len(text.encode(errors="replace")) < _SHORTEST_TEXT and plan_id is None:
+            raise UsageError(Message(Code.TEXT_TOO_SHORT))
+        settings = replace(settings, secret=text)
+    run = Run(command, settings, host, watcher)
     return run.collect(partial(_plan, purge=purge, watcher=watcher, host=host), plan_id)
 
 
@@ -106,6 +113,8 @@ def _plan_purge(mark: Mark, purge: Purge, watcher: Watcher, host: Host) -> Plan:
     places = mark.survey.places
     records = host.cache_records(places)
     selection = select(mark, find_matches(mark, purge, records, watcher), purge, records)
+    if purge.export is not None:
+        selection = only_exportable(mark, selection)
     sessions = members(selection.families)
     ids = {session.id for session in sessions}
     entries, naming = host.entries(places, ids), list(files_naming(ids, mark.survey))

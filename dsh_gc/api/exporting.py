@@ -10,6 +10,7 @@ from dsh_gc.base.errors import RefusedError, UsageError
 from dsh_gc.base.filesystem import absolute, resolves_inside
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
 from dsh_gc.model.answers import ExportResult
 from dsh_gc.model.export import Export
@@ -19,8 +20,8 @@ from dsh_gc.model.mark import Mark
 from dsh_gc.model.settings import Selectors
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.export import exportable, plan_export
-from dsh_gc.planning.selection import select_to_read
-from dsh_gc.scan.folders import files_of, unmanaged_files
+from dsh_gc.planning.selection import Selection, select_to_read
+from dsh_gc.scan.folders import can_be_imported, files_of, left_out_by_import, unmanaged_files
 
 
 def export(
@@ -41,20 +42,27 @@ def export(
     if matches.in_databases:
         id, database = min(matches.in_databases.items())
         raise UsageError(Message(Code.CANNOT_BE_EXPORTED, id=id, path=database))
-    selection = exportable(mark, select_to_read(mark, matches, selectors, records))
+    selection = only_exportable(mark, select_to_read(mark, matches, selectors, records))
     if selection.refusals:
         outcome = Message(Code.NOTHING_ADDED)
         raise RefusedError(Message(Code.REFUSED, outcome=outcome), selection.refusals)
     entries = host.entries(places, {session.id for session in members(selection.families)})
     planned = prepare_export(mark, selection.families, entries, path)
+    # They are about other conversations, and a damaged home needs a backup most.
+    doubts = (Problem(Cause.WARNING, one.path, one.message) for one in mark.refusals)
     return ExportResult(
         mark,
         selection.families,
         write_export(planned, watcher) if selection.families else None,
         selection.skipped,
         selection.already_purged,
-        [*planned.warnings, *entries.warnings, *selection.warnings],
+        [*planned.warnings, *entries.warnings, *selection.warnings, *mark.warnings, *doubts],
     )
+
+
+def only_exportable(mark: Mark, selection: Selection) -> Selection:
+    unlistable = {one for one in members(selection.families) if not can_be_imported(one)}
+    return exportable(mark, selection, unlistable)
 
 
 def prepare_export(
@@ -62,7 +70,10 @@ def prepare_export(
 ) -> Export:
     folders = {session: files_of(session) for session in members(families)}
     unmanaged = unmanaged_files(mark.survey.store)
-    return plan_export(mark, families, folders, unmanaged, entries, _free_place(mark, path))
+    planned = plan_export(mark, families, folders, unmanaged, entries, _free_place(mark, path))
+    odd = (path for folder in folders.items() for path in left_out_by_import(*folder))
+    warnings = (Problem(Cause.WARNING, one, Message(Code.ONLY_BY_UNZIP)) for one in odd)
+    return planned._replace(warnings=[*planned.warnings, *warnings])
 
 
 def _free_place(mark: Mark, given: PathLike) -> str:

@@ -17,12 +17,12 @@ from dsh_gc.model.commands import Command
 from dsh_gc.model.export import Archive
 from dsh_gc.model.families import members
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.plan import Plan
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.settings import Options
 from dsh_gc.model.trash import RunPart
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.planning.importing import imported_families, plan_import, plan_undoing_import
+from dsh_gc.planning.importing import plan_import
+from dsh_gc.planning.unimporting import imported_families, plan_undoing_import
 from dsh_gc.scan.arrivals import place_archive
 from dsh_gc.scan.copies import digests_at
 from dsh_gc.scan.exports import read_export
@@ -53,16 +53,14 @@ def apply(
 ) -> tuple[Import, Receipt]:
     """The archive is read to its end before the home is so much as locked."""
     run = Run(Command.IMPORT, load_settings(home, options), host, watcher or Watcher())
-    archive, planned = _read(path, watcher), []
-
-    def planner(mark: Mark) -> Plan:
-        planned.append(_plan(mark, archive, profile, host))
-        for conversation, why in planned[0].faults:
+    archive = _read(path, watcher)
+    with run.marked(plan_id) as mark:
+        planned = _plan(mark, archive, profile, host)
+        run.approve(planned.plan, plan_id)
+        for conversation, why in planned.faults:
             run.receipt.fail(archive.path, Message(Code.NOT_IMPORTED, id=conversation.id, why=why))
-        return planned[0].plan
-
-    receipt = run.collect(planner, plan_id)
-    return planned[0], receipt
+        run.apply(planned.plan)
+    return planned, run.receipt
 
 
 def undo_import(run: Run, mark: Mark, part: RunPart, host: Host) -> None:
@@ -93,11 +91,9 @@ def _plan(mark: Mark, archive: Archive, profile: str | None, host: Host) -> Impo
         why = next((one.fault for one in arrivals if one.fault), Message(Code.NO_CONVERSATION))
         raise UsageError(Message(Code.ARCHIVE_UNUSABLE, path=archive.path, why=why))
     sessions = [s for one in arrivals for s in one.sessions if not s.existing]
-    files = [
-        new for one in arrivals if any(not s.existing for s in one.sessions) for new in one.files
-    ]
+    files = [new for one in arrivals for new in one.files]
     files += (new for session in sessions for new in session.files)
-    present = digests_at(new.creation.path for new in files)
+    present = digests_at({new.creation.path for new in files})
     had = host.entries(places, {session.header.id for session in sessions})
     planned = plan_import(mark, archive.path, arrivals, present, had)
     require_room_to_add(planned.plan)

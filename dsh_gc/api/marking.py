@@ -1,6 +1,7 @@
 """`mark`: one look at a home, which every other job starts from."""
 
 import os
+from dataclasses import replace
 
 from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
@@ -26,10 +27,20 @@ def mark(
     host: Host = STOPPED_DSH,
 ) -> Mark:
     """Read a home and judge every stored file. Nothing in the home changes."""
+    return mark_for_text(home, options, None, watcher or Watcher(), host)
+
+
+def mark_for_text(
+    home: PathLike | None,
+    options: Options | None,
+    text: str | None,
+    watcher: Watcher,
+    host: Host = STOPPED_DSH,
+) -> Mark:
+    """The same, for a search: the index forgets each title that has the text."""
     with os_errors():
-        settings = load_settings(home, options)
-        situation = look_up(places_for(settings), host)
-        return take_mark(settings, situation, host, watcher or Watcher())
+        settings = replace(load_settings(home, options), secret=text)
+        return take_mark(settings, look_up(places_for(settings), host), host, watcher)
 
 
 def take_mark(settings: Settings, situation: Situation, host: Host, watcher: Watcher) -> Mark:

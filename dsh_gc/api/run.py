@@ -9,7 +9,7 @@ from dsh_gc.api.places import places_for
 from dsh_gc.applying.interrupt import deferred_interrupt
 from dsh_gc.applying.lock import exclusive
 from dsh_gc.applying.receipt import new_receipt, save_receipt
-from dsh_gc.applying.restore import put_back, roll_back, undo_run
+from dsh_gc.applying.restore import put_back, recover, undo_run
 from dsh_gc.applying.run import carry_out
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
@@ -48,18 +48,20 @@ class Run:
         self.receipt = new_receipt(command)
 
     def collect(self, planner: Callable[[Mark], Plan], plan_id: str | None) -> Receipt:
-        """Any job that is previewed and then applied. Only their planners differ."""
-        if plan_id is not None and len(plan_id) < _SHORTEST_PLAN_ID:
-            raise UsageError(Message(Code.PLAN_ID_TOO_SHORT, least=_SHORTEST_PLAN_ID))
-        with self._recording_failure(), self.lock() as situation:
-            situation = self.recover(situation, interrupted(situation.runs))
-            mark = self.mark(situation)
-            if not self.receipt.command.only_adds:
-                mark = self.rescue(mark)
-            plan = planner(mark)
+        """A sweep, a purge or an emptying of the trash. Only their planners differ."""
+        with self.marked(plan_id) as mark:
+            plan = planner(self.rescue(mark))
             self.approve(plan, plan_id)
             self.apply(plan)
         return self.receipt
+
+    @contextmanager
+    def marked(self, plan_id: str | None) -> Iterator[Mark]:
+        """How every job starts that is previewed and then applied."""
+        if plan_id is not None and len(plan_id) < _SHORTEST_PLAN_ID:
+            raise UsageError(Message(Code.PLAN_ID_TOO_SHORT, least=_SHORTEST_PLAN_ID))
+        with self._recording_failure(), self.lock() as situation:
+            yield self.mark(self.recover(situation, interrupted(situation.runs)))
 
     @contextmanager
     def lock(self) -> Iterator[Situation]:
@@ -195,7 +197,7 @@ class Run:
     ) -> None:
         _require_stopped_for(journals, situation)
         for journal in journals:
-            roll_back(journal, situation.places, self._host, self.receipt, watcher)
+            recover(journal, situation.places, self._host, self.receipt, watcher)
 
     def _look_up(self, places: Places) -> Situation:
         situation = look_up(places, self._host)

@@ -5,6 +5,7 @@ from itertools import chain
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import describe
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.families import Lineage
@@ -46,7 +47,7 @@ def _containing(mark: Mark, matches: Matches, text: str, watcher: Watcher) -> Ma
         if file.path in found
     )
     families = [family for family in own if any(file.path in found for file in own[family])]
-    return matches._replace(families=families, warnings=sorted(warnings))
+    return matches._replace(families=families, warnings=[*sorted(warnings), *matches.warnings])
 
 
 def _text_files(mark: Mark, sessions: Iterable[Session]) -> list[File]:
@@ -61,6 +62,7 @@ def _outside_conversations(mark: Mark) -> Iterator[tuple[File, Message]]:
     of_listed = set(_text_files(mark, (session for session in survey.sessions if session.listed)))
     trashed = [file for session in survey.trash.sessions for file in session.files]
     trashed += (node.file for node in survey.trash.stored if not isinstance(node, Attachment))
+    trashed += (describe(run.journal.path) for run in survey.trash.runs if run.journal.entries)
     yield from ((file, Message(Code.TEXT_IN_TRASH)) for file in trashed)
     others = [file for session in survey.sessions if not session.listed for file in session.files]
     others += (root.file for root in survey.others)

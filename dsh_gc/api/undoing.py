@@ -25,8 +25,8 @@ from dsh_gc.model.settings import Settings
 from dsh_gc.model.survey import Situation
 from dsh_gc.model.trash import RunPart, Trash
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.planning.parts import find_parts
-from dsh_gc.planning.undo import choose_run, interrupted
+from dsh_gc.planning.parts import parts_to_bring_back
+from dsh_gc.planning.undo import choose_run, interrupted, require_logs_in_place
 from dsh_gc.scan.journals import read_runs
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.strays import add_strays
@@ -51,17 +51,14 @@ def undo(
         journal = None
         if run is not None or not sessions:
             journal = choose_run(situation.runs, run, _unusable(settings, situation))
-        if sessions or (journal and _is_finished_import(journal)):
+        if sessions or (journal and journal.command is Command.IMPORT):
             _undo_by_conversation(undoing, situation, journal, sessions, host)
         else:
+            require_logs_in_place(journal, situation.runs)
             undoing.undo(situation, journal)
         if undoing.receipt.undone_runs and not undoing.receipt.plan:
             save_receipt(settings.home, undoing.receipt)
     return undoing.receipt
-
-
-def _is_finished_import(journal: Journal) -> bool:
-    return journal.command is Command.IMPORT and journal.state == State.FINISHED
 
 
 def _undo_by_conversation(
@@ -76,14 +73,15 @@ def _undo_by_conversation(
     if journal and not sessions:
         parts = [RunPart(journal, frozenset(one.id for one in journal.conversations))]
     else:
-        parts, in_place = find_parts(mark, sessions, journal, to_delete=False)
+        parts, in_place = parts_to_bring_back(mark, sessions, journal)
         if not run.receipt.undone_runs:
             message = Message(Code.NOT_IN_TRASH)
             run.receipt.warnings += (Problem(Cause.WARNING, one.path, message) for one in in_place)
     for part in parts:
+        require_logs_in_place(part.journal.part(part.ids), mark.survey.trash.runs)
         if part.journal.state == State.EXPIRING:
             raise Error(Message(Code.RUN_PARTLY_DELETED, run=part.journal.run))
-    if parts and _is_finished_import(parts[0].journal):
+    if parts and parts[0].journal.command is Command.IMPORT:
         from dsh_gc.api.importing import undo_import
 
         undo_import(run, mark, parts[0], host)

@@ -12,7 +12,7 @@ from dsh_gc.base.filesystem import content_digest, entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.sessions import generation
+from dsh_gc.dsh.sessions import generation, session_id
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.journal import Append, Creation, Journal
 from dsh_gc.model.places import Places, staged_name
@@ -107,6 +107,19 @@ def _abandon(creation: Creation, staged: str) -> None:
         disk.rename(aside, creation.path)
 
 
+def clear_staged(journal: Journal) -> None:
+    for creation in journal.creations:
+        _abandon(creation, _staged(journal, creation))
+
+
+def arrived(journal: Journal) -> set[str]:
+    """The conversations of an import in which every session has a log by now."""
+    paths = (os.path.split(one.path) for one in journal.creations if os.path.lexists(one.path))
+    folders = (folder for folder, name in paths if generation(name) is not None)
+    ids = {session_id(os.path.basename(folder)) for folder in folders}
+    return {one.id for one in journal.conversations if one.sessions <= ids}
+
+
 def take_back(journal: Journal, places: Places, host: Host, receipt: Receipt) -> bool:
     """Undo the journal's logs and appends, except in a conversation that has gone on since.
 
@@ -116,33 +129,33 @@ def take_back(journal: Journal, places: Places, host: Host, receipt: Receipt) ->
     additions: list[Creation | Append] = [*reversed(journal.appends), *reversed(logs)]
     ours, path = {one.path for one in additions}, journal.path
     try:
-        for creation in journal.creations:
-            _abandon(creation, _staged(journal, creation))
+        clear_staged(journal)
         changed = {
             one.path for one in additions if _has_gone_on(one) or _is_superseded(one.path, ours)
         }
         staying = changed.union(
             *(one.paths for one in journal.conversations if one.paths & changed)
         )
-        going = (one.sessions for one in journal.conversations if not one.paths & changed)
-        if sessions := set(journal.entries_for) & set().union(*going):
-            host.remove(host.entries(places, sessions).entries)
         for addition in additions:
             path = addition.path
             if path in changed:
                 receipt.fail(path, Message(Code.LOG_HAS_GONE_ON))
-            elif path not in staying:
-                _take_back(addition, host)
+            elif path not in staying and _take_back(addition, host):
                 receipt.taken_back.append(path)
+        path = journal.path
+        going = (one.sessions for one in journal.conversations if not one.paths & changed)
+        if sessions := set(journal.entries_for) & set().union(*going):
+            host.remove(host.entries(places, sessions).entries)
     except OSError as error:
         receipt.fail(path, error)
         return False
     return True
 
 
-def _take_back(addition: Creation | Append, host: Host) -> None:
+def _take_back(addition: Creation | Append, host: Host) -> bool:
+    """Returns whether its log was there."""
     folder = os.path.dirname(addition.path)
-    if os.path.lexists(addition.path):
+    if is_there := os.path.lexists(addition.path):
         with host.lease(folder):
             if _has_gone_on(addition):
                 raise ObstacleError(Message(Code.LOG_HAS_GONE_ON))
@@ -151,6 +164,7 @@ def _take_back(addition: Creation | Append, host: Host) -> None:
             else:
                 disk.delete_file(addition.path)
     clear_husk(folder)
+    return is_there
 
 
 def _has_gone_on(addition: Creation | Append) -> bool:

@@ -24,7 +24,7 @@ _STAGED = OWN_PREFIX + ".tmp"
 
 
 def write_export(export: Export, watcher: Watcher) -> Exported:
-    """Raises an Error unless the archive is in its place, and can be imported."""
+    """Raises an Error unless the archive is in its place, and has been read back whole."""
     path, staged = export.path, export.path + _STAGED
     try:
         _discard(staged)

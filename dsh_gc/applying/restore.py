@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dsh_gc.applying import disk
-from dsh_gc.applying.additions import take_back
+from dsh_gc.applying.additions import arrived, clear_staged, take_back
 from dsh_gc.applying.sessions import clear_husk
 from dsh_gc.applying.trash import close_if_empty, is_within_reach, set_state, write_journal
 from dsh_gc.base.codes import Code
@@ -64,6 +64,26 @@ def undo_run(
         if journal.creations or journal.undoing != only:
             write_journal(journal := replace(journal, creations=(), undoing=only))
         roll_back(set_state(journal, State.OPEN), places, host, receipt, watcher)
+
+
+def recover(
+    journal: Journal, places: Places, host: Host, receipt: Receipt, watcher: Watcher
+) -> None:
+    """Put back a run that was killed, but for the conversations that an import had finished.
+
+    Those have been in DSH's list since, and whoever saw them there may have deleted the archive.
+    """
+    whole = arrived(journal) if journal.command is Command.IMPORT else set()
+    if not whole:
+        roll_back(journal, places, host, receipt, watcher)
+        return
+    message = Message(Code.IMPORT_INTERRUPTED, run=journal.run, count=len(whole))
+    receipt.warnings.append(Problem(Cause.WARNING, journal.home, message))
+    clear_staged(journal)
+    if rest := frozenset(one.id for one in journal.conversations) - whole:
+        roll_back(replace(journal, undoing=rest), places, host, receipt, watcher)
+    else:
+        set_state(journal, State.FINISHED)
 
 
 def roll_back(

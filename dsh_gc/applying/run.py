@@ -121,8 +121,8 @@ class _Steps:
         survey, receipt = self.plan.mark.survey, self.receipt
         try:
             self.watcher.reached("journalled")
+            add_entries(self.plan.new_entries, self.host, receipt)  # so that no log is without
             add(journal, self.plan.new_files, self.host, receipt, self.stop)
-            add_entries(self.plan.new_entries, self.host, receipt)
             self._move(moves)
             self.watcher.reached("moved")
             stuck = self._save_what_is_referenced() if self.plan.needs_second_mark else set()

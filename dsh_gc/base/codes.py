@@ -54,6 +54,7 @@ class Code(StrEnum):
     UNKNOWN_PROFILE = auto()
     PROFILES_DIFFER = auto()
     ARCHIVE_UNUSABLE = auto()
+    TEXT_TOO_SHORT = auto()
 
     # What is wrong with `config.toml`
     NOT_A_LIST_OF_TEXTS = auto()
@@ -114,6 +115,7 @@ class Code(StrEnum):
     NO_TARGET = auto()
     MIXED_COMPRESSION = auto()
     NO_ROOM_TO_IMPORT = auto()
+    LOG_IS_IN_TRASH = auto()
 
     # Refusals and warnings. Each follows the path that it is about
     UNREADABLE = auto()
@@ -193,6 +195,13 @@ class Code(StrEnum):
     OTHER_BYTES_THERE = auto()
     OFFLOADING_IS_OFF = auto()
     IMAGES_OUT_OF_REACH = auto()
+    SEVERAL_PROJECTS = auto()
+    STORE_ABSENT = auto()
+    IMPORT_INTERRUPTED = auto()
+    ALSO_IN_TRASH = auto()
+    HAS_DAMAGED_LOG = auto()
+    TASK_NOT_IMPORTED = auto()
+    ONLY_BY_UNZIP = auto()
 
     # The way forward from each cause of a refusal
     RESTORE_OR_SALVAGE = auto()
@@ -232,6 +241,7 @@ class Code(StrEnum):
     LOG_NOT_UNDERSTOOD = auto()
     IMAGE_IS_QUEUED = auto()
     NO_TURN_NEEDS_IT = auto()
+    COULD_NOT_COME_BACK = auto()
 
     # Why something outlives a purge
     COPY_OF_SESSION = auto()

@@ -104,13 +104,14 @@ class Invocation:
     def with_text(self, selectors: dict[str, Any]) -> dict[str, Any]:
         """The selectors, with the text of `--containing -` read. From now on it is masked."""
         text = selectors["containing"]
-        self.display.secret = _read_text() if text == "-" else text
+        is_unseen = self._context.params.get("apply", False) and not self.display.is_pinned
+        self.display.secret = _read_text(twice=is_unseen) if text == "-" else text
         return selectors | {"containing": self.display.secret}
 
     def mark(self) -> Mark:
         from dsh_gc.api import marking
 
-        mark = marking.mark(self.home, self.options, watcher=self.watcher)
+        mark = marking.mark_for_text(self.home, self.options, self.display.secret, self.watcher)
         self.display.learn(mark)
         return mark
 
@@ -157,10 +158,9 @@ class Invocation:
         self, body: Json, warnings: Sequence[Problem], refusals: Sequence[Problem], code: int
     ) -> str:
         from dsh_gc.report import data
-        from dsh_gc.report.secrets import masked_json
 
         if secret := self.display.secret:
-            body = masked_json(body, secret)
+            body = data.masked_json(body, secret)
         return data.document(self.display.name, body, code, warnings, refusals)
 
     def _say(self, lines: Iterable[str], err: bool = False) -> OSError | None:
@@ -173,11 +173,15 @@ class Invocation:
         return None
 
 
-def _read_text() -> str:
+def _read_text(twice: bool) -> str:
+    """Without the space around it, which cmd's `echo` adds."""
     from dsh_gc.model.settings import LONGEST_TEXT
 
     if sys.stdin.isatty():
-        return str(click.prompt("Text to look for (it is not shown)", hide_input=True, err=True))
+        question = "Text to look for (it is not shown)"
+        return str(
+            click.prompt(question, hide_input=True, confirmation_prompt=twice, err=True)
+        ).strip()
     # Enough to see that it is too long.
     stream = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
     try:
@@ -186,7 +190,7 @@ def _read_text() -> str:
         text = "\0"
     if "\0" in text:  # UTF-16 can pass for UTF-8
         raise UsageError(Message(Code.TEXT_NOT_UTF8))
-    return text.rstrip("\n")
+    return text.strip() if len(text) <= LONGEST_TEXT + 1 else text
 
 
 def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Callable[..., None]:

@@ -8,6 +8,7 @@ ARCHIVED, PINNED = ("global", "archivedSessionIds"), ("global", "pinnedSessionId
 WORKSPACES, TASKS = ("tables", "workspaces"), ("tables", "tasks")
 SESSIONS = ("tables", "sessions")
 
+_TASK_KEYS = {"sessionId", "record", "status", "lastDelivery", "deliveryHistory"}
 _PLACES = {
     EntryKind.ARCHIVED: ("workspace", ARCHIVED),
     EntryKind.PINNED: ("workspace", PINNED),
@@ -25,6 +26,15 @@ def kind_of(entry: StorageEntry) -> EntryKind | None:
         if name == f"{unit}.json" and entry.place[:2] == place[:2]:
             return kind
     return None
+
+
+def is_well_formed(entry: PackedEntry) -> bool:
+    """One task of another shape keeps DSH from opening any. Its `record` is taken on trust."""
+    if entry.kind is not EntryKind.TASK:
+        return True
+    task = entry.value
+    has_status = task.get("status", "active") in ("active", "inactive")
+    return has_status and isinstance(task.get("record"), dict) and _TASK_KEYS.issuperset(task)
 
 
 def placed(entry: PackedEntry, folder: str) -> StorageEntry:

@@ -1,10 +1,29 @@
-"""Whether a user has said anything in a session."""
+"""What has been said in a session, as apart from how its log is built."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+_STRUCTURE = ("type", "role", "kind", "id", "callId", "toolCallId", "attachmentId", "mediaType")
 # What DSH adds to a turn by itself. Any other source, such as a goal, began with the user.
 _CONTEXT = ("runtime-context", "agent-instructions", "skill-catalog", "working-directory", "plugin")
+
+
+def texts_in(line: bytes) -> Iterator[str]:
+    return _texts(json.loads(line), "")
+
+
+def _texts(value: object, key: str) -> Iterator[str]:
+    if isinstance(value, str):
+        if key not in _STRUCTURE:
+            yield value
+    elif key == "arguments":  # of a call from code: the keys and numbers in them were said too
+        yield json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    elif isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _texts(inner, name)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _texts(inner, key)
 
 
 def has_users_message(lines: Iterable[bytes]) -> bool:

@@ -66,7 +66,8 @@ class Storage:
         """Merge entries into today's content, and say whether any was absent."""
         # DSH rejects a registry that lists a session in two workspaces, so any one counts.
         present = {(entry.place[:2], entry.key) for entry in self._entries()}
-        absent = [entry for entry in removed if (entry.place[:2], entry.key) not in present]
+        distinct = {(entry.place[:2], entry.key): entry for entry in removed}
+        absent = [entry for key, entry in distinct.items() if key not in present]
         workspaces = {str(path): place for place, path in self._memberships().items()}
         for entry in absent:
             if self.name != "workspace.json":

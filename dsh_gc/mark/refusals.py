@@ -7,6 +7,7 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Root
 from dsh_gc.model.survey import Survey
 
@@ -47,3 +48,13 @@ def _duplicates(survey: Survey) -> Iterator[Problem]:
         if session.listed and first.setdefault(session.id, session.path) != session.path:
             message = Message(Code.DUPLICATE_SESSION, other=first[session.id])
             yield Problem(Cause.WARNING, session.path, message)
+
+
+def refusals_to_add(mark: Mark) -> tuple[Problem, ...]:
+    """A run that removes nothing needs to know where sessions are, not what they refer to."""
+    harmless = (Code.NO_LOGS, Code.STORE_OUTSIDE_HOME, Code.HIDDEN_BY_SANDBOX)
+    return tuple(
+        problem
+        for problem in mark.refusals
+        if problem.cause in (Cause.UNVERIFIED, Cause.UNREADABLE) and problem.code not in harmless
+    )

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import Problem
 from dsh_gc.model.export import PackedConversation
 from dsh_gc.model.nodes import Header
 from dsh_gc.model.plan import NewFile, Plan
@@ -20,7 +19,7 @@ class Target(NamedTuple):
 
 class ArrivingSession(NamedTuple):
     header: Header
-    files: Sequence[NewFile]  # its newest log first, so that DSH never sees an older one alone
+    files: Sequence[NewFile]  # its logs last, and the newest of those first: DSH reads that one
     existing: str | None  # the folder of a session that has its id
     is_contained: bool  # that session has all that this one has
 
@@ -30,7 +29,7 @@ class Arrival(NamedTuple):
     sessions: Sequence[ArrivingSession] = ()
     files: Sequence[NewFile] = ()  # attachments and spill, each object before its links
     fault: Message | None = None  # why it cannot be imported
-    warnings: Sequence[Problem] = ()
+    caveats: Sequence[Message] = ()
 
 
 class Import(NamedTuple):
@@ -40,4 +39,4 @@ class Import(NamedTuple):
     plan: Plan
     added: Sequence[PackedConversation]  # each with only the sessions and entries that are added
     skipped: Sequence[tuple[PackedConversation, Message]]
-    faults: Sequence[tuple[PackedConversation, Message]]
+    faults: Sequence[tuple[PackedConversation, Message]]  # of these, the archive is still needed

@@ -20,6 +20,7 @@ class Member(NamedTuple):
 class PackedSession(NamedTuple):
     id: str
     files: Mapping[str, str]  # the member for each path in its folder, with forward slashes
+    is_damaged: bool = False
 
 
 class PackedAttachment(NamedTuple):

@@ -29,7 +29,7 @@ _SHAPE = {
             "id": str,
             "title": str | None,
             "project": str | None,
-            "sessions": [{"id": str, "files": [{"path": PATH, "member": str}]}],
+            "sessions": [{"id": str, "files": [{"path": PATH, "member": str}], "damaged": bool}],
             "attachments": [{"sha256": str, "image": bool, "names": [PATH], "member": str}],
             "spill": [{"path": PATH, "member": str}],
             "entries": [{"session": str, "kind": str, "position": int, "key": str}],
@@ -60,8 +60,12 @@ def _encoded(one: PackedConversation) -> dict[str, Any]:
         "title": one.title,
         "project": one.project,
         "sessions": [
-            {"id": id, "files": [{"path": path, "member": name} for path, name in files.items()]}
-            for id, files in one.sessions
+            {
+                "id": id,
+                "files": [{"path": path, "member": name} for path, name in files.items()],
+                "damaged": is_damaged,
+            }
+            for id, files, is_damaged in one.sessions
         ],
         "attachments": [
             {"sha256": digest, "image": is_image, "names": names, "member": member}
@@ -82,7 +86,8 @@ def decode_manifest(content: bytes) -> tuple[list[PackedConversation], dict[str,
         if document["format"] == FORMAT and has_shape(document, _SHAPE):
             members = {m["name"]: Member(m["sha256"], m["bytes"]) for m in document["members"]}
             conversations = list(map(_decoded, document["conversations"]))
-            if all(_agrees(one, members) for one in conversations):
+            ids = [session.id for one in conversations for session in one.sessions]
+            if len(set(ids)) == len(ids) and all(_agrees(one, members) for one in conversations):
                 return conversations, members
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         pass
@@ -95,7 +100,9 @@ def _decoded(one: dict[str, Any]) -> PackedConversation:
         one["title"],
         one["project"],
         [
-            PackedSession(s["id"], {file["path"]: file["member"] for file in s["files"]})
+            PackedSession(
+                s["id"], {file["path"]: file["member"] for file in s["files"]}, s["damaged"]
+            )
             for s in one["sessions"]
         ],
         [

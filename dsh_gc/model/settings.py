@@ -48,6 +48,7 @@ class Settings:
     trust_roots: bool = False
     jobs: int | None = None
     rescan: bool = False
+    secret: str | None = field(default=None, repr=False)  # a text that must not be stored
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +72,7 @@ class Selectors:
     def __post_init__(self) -> None:
         for name in ("ids", "except_ids"):
             if isinstance(getattr(self, name), str):
-                raise UsageError(Message(Code.LIST_NEEDED, name=f"Purge.{name}"))
+                raise UsageError(Message(Code.LIST_NEEDED, name=f"{type(self).__name__}.{name}"))
         # As from an unset variable in a script. Every conversation would fit.
         for name in ("project", "title", "containing"):
             if (text := getattr(self, name)) is not None and not text.strip():

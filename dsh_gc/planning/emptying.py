@@ -12,7 +12,7 @@ from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Variant
 from dsh_gc.model.plan import Plan
 from dsh_gc.model.trash import Erasure, RunPart, TrashedRun
-from dsh_gc.planning.parts import find_parts
+from dsh_gc.planning.parts import parts_to_delete
 from dsh_gc.planning.undo import find_run
 
 
@@ -23,7 +23,7 @@ def plan_emptying(mark: Mark, run: str | None = None, sessions: Sequence[str] = 
     erasing: list[Erasure] = []
     warnings = list(mark.warnings)
     if sessions:
-        parts, in_place = find_parts(mark, sessions, named, to_delete=True)
+        parts, in_place = parts_to_delete(mark, sessions, named)
         warnings += (
             Problem(Cause.WARNING, one.path, Message(Code.NOT_IN_TRASH)) for one in in_place
         )

@@ -1,6 +1,6 @@
 """What goes into an export: whole families, with all that they reach."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
@@ -47,35 +47,37 @@ def plan_export(
         raise UsageError(Message(Code.EXPORT_TOO_LARGE, most=MOST_MEMBERS))
     warnings = [
         Problem(
-            Cause.WARNING, family.head.path, Message(Code.LACKS_ATTACHMENTS, count=len(one.missing))
+            Cause.WARNING, path, Message(Code.LACKS_ATTACHMENTS, id=one.id, count=len(one.missing))
         )
-        for family, one in zip(families, conversations, strict=True)
+        for one in conversations
         if one.missing
     ]
     return Export(path, conversations, packer.sources, warnings)
 
 
-def exportable(mark: Mark, selection: Selection) -> Selection:
-    """Only what may hide a part of these conversations refuses: a damaged home needs a backup."""
+def exportable(mark: Mark, selection: Selection, unlistable: Container[Session]) -> Selection:
+    """Without those that could not come back. What may hide a part of the rest refuses."""
     held = held_by_databases(mark.survey)
     families, skipped = [], list(selection.skipped)
     for family in selection.families:
         if databases := [held[id] for id in sorted(family.ids) if id in held]:
-            skipped.append(
-                Skipped(family.head, Message(Code.ONLY_A_FROZEN_COPY, path=databases[0]))
-            )
+            why = Message(Code.ONLY_A_FROZEN_COPY, path=databases[0])
+            skipped.append(Skipped(family.head, why))
+        elif len(family.ids) < len(family.sessions) or any(
+            s in unlistable for s in family.sessions
+        ):
+            skipped.append(Skipped(family.head, Message(Code.COULD_NOT_COME_BACK)))
         else:
             families.append(family)
-    refusals, warnings = list(selection.refusals), [*selection.warnings, *mark.warnings]
-    for problem in mark.refusals:
-        is_theirs = any(is_inside(problem.path, session.path) for session in members(families))
-        if is_theirs or problem.code == Code.HIDDEN_BY_SANDBOX:
-            refusals.append(problem)
-        else:
-            warnings.append(Problem(Cause.WARNING, problem.path, problem.message))
-    return selection._replace(
-        families=families, skipped=skipped, refusals=refusals, warnings=warnings
+    sessions = members(families)
+    theirs = (
+        problem
+        for problem in mark.refusals
+        if problem.code == Code.HIDDEN_BY_SANDBOX
+        or any(is_inside(problem.path, session.path) for session in sessions)
     )
+    refusals = [*selection.refusals, *theirs]
+    return selection._replace(families=families, skipped=skipped, refusals=refusals)
 
 
 class _Packer:
@@ -117,9 +119,9 @@ class _Packer:
     def _session(self, session: Session) -> PackedSession:
         folder = "/".join(["sessions", *segments(session.path)[-2:]])
         paths = {relative(file.path, session.path): file for file in self._folders[session]}
-        return PackedSession(
-            session.id, {path: self._member(f"{folder}/{path}", one) for path, one in paths.items()}
-        )
+        files = {path: self._member(f"{folder}/{path}", file) for path, file in paths.items()}
+        causes = (cause for found in session.findings for cause, _ in found.flaws)
+        return PackedSession(session.id, files, Cause.DAMAGED in causes)
 
     def _spill(self, spill: Spill) -> PackedSpill:
         origin = self._names.origin(spill)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import Problem
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.names import fold
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.families import Lineage, freed_by, orphaned
@@ -49,15 +49,19 @@ def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheReco
     if selectors.orphaned_subagents:
         families = orphaned(mark, families)
     spared = {one.id for one in members(lineage.families(lineage.copies.keys() & excepted))}
+    families = [family for family in families if spared.isdisjoint(family.ids)]
+    families = [family for family in families if all(_fits(mark, family, selectors, records))]
+    projects = tuple(sorted({family.head.project or "" for family in families}))
+    warnings = []
+    if selectors.project and len(projects) > 1:
+        message = Message(Code.SEVERAL_PROJECTS, projects=projects)
+        warnings.append(Problem(Cause.WARNING, survey.settings.home, message))
     return Matches(
-        [
-            f
-            for f in families
-            if spared.isdisjoint(f.ids) and all(_fits(mark, f, selectors, records))
-        ],
+        families,
         named,
         {id: trashed[id] for id in given if id in trashed and id not in named},
         {id: held[id] for id in given if id in held and id not in named},
+        warnings,
     )
 
 

@@ -1,6 +1,6 @@
 """Single conversations in the trash: which runs hold them, and which items are theirs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,48 +24,85 @@ class Parts(NamedTuple):
     in_place: list[Session]  # asked for, and in none of those runs
 
 
-def find_parts(mark: Mark, given: Sequence[str], run: Journal | None, *, to_delete: bool) -> Parts:
-    """Their families, with any subagent that was purged before its parent.
+class _Copy(NamedTuple):
+    """A conversation as one run has it. One that was imported in between can be in two."""
 
-    Of a conversation that was purged twice, the later copy comes back, and both are deleted.
-    """
-    survey = mark.survey
-    journals = [run] if run else [one.journal for one in survey.trash.runs]
-    journals = [
-        _by_conversation(mark, one) for one in journals if run or one.command.takes_sessions
-    ]
-    holders: dict[str, list[tuple[Journal, ConversationItems]]] = {}
-    for journal in journals:
+    journal: Journal
+    conversation: ConversationItems
+
+
+def parts_to_bring_back(mark: Mark, given: Sequence[str], run: Journal | None) -> Parts:
+    """Of several copies, the one that went on longest."""
+    ages = {(one.run, one.id): one.last_event or 0 for one in mark.survey.trash.sessions}
+
+    def latest(id: str, copies: list[_Copy]) -> list[_Copy]:
+        return sorted(copies, key=lambda copy: ages.get((copy.journal.run, id), 0))[-1:]
+
+    copies = _copies(mark, run)
+    return _with_subagents(mark, _resolve(mark, given, copies), copies, latest)
+
+
+def parts_to_delete(mark: Mark, given: Sequence[str], run: Journal | None) -> Parts:
+    """Every copy, and never more than the conversations that are named."""
+
+    def headed_by(id: str, copies: list[_Copy]) -> list[_Copy]:
+        return [copy for copy in copies if copy.conversation.id == id]
+
+    copies = _copies(mark, run)
+    named = _resolve(mark, given, copies)
+    for id in named:
+        if id in copies and not headed_by(id, copies[id]):
+            head = copies[id][-1].conversation.id
+            raise UsageError(Message(Code.PART_OF_CONVERSATION, id=id, head=head))
+    return _with_subagents(mark, named, copies, headed_by)
+
+
+def _copies(mark: Mark, run: Journal | None) -> dict[str, list[_Copy]]:
+    """By the id of each session. An import or a revival counts only if it is the run named."""
+    journals = (one.journal for one in mark.survey.trash.runs if one.journal.command.takes_sessions)
+    copies: dict[str, list[_Copy]] = {}
+    for journal in (_by_conversation(mark, one) for one in ([run] if run else journals)):
         for conversation in journal.conversations:
             for id in conversation.sessions:
-                holders.setdefault(id, []).append((journal, conversation))
-    listed = {session.id: session for session in survey.sessions if session.listed}
-    trashed = {session.id for session in survey.trash.sessions}
-    named = [resolve_id(text, {*holders, *listed, *trashed}) for text in given]
-    for id in named:
-        if id not in holders and id not in listed:
-            raise UsageError(Message(Code.NOT_IN_THAT_RUN, id=id))
-        if to_delete and id in holders and all(one.id != id for _, one in holders[id]):
-            raise UsageError(Message(Code.PART_OF_CONVERSATION, id=id, head=holders[id][-1][1].id))
+                copies.setdefault(id, []).append(_Copy(journal, conversation))
+    return copies
 
+
+def _resolve(mark: Mark, given: Sequence[str], in_runs: Iterable[str]) -> list[str]:
+    found = {*in_runs, *(session.id for session in mark.survey.sessions if session.listed)}
+    known = found.union(session.id for session in mark.survey.trash.sessions)
+    named = list(dict.fromkeys(resolve_id(text, known) for text in given))
+    for id in named:
+        if id not in found:
+            raise UsageError(Message(Code.NOT_IN_THAT_RUN, id=id))
+    return named
+
+
+def _with_subagents(
+    mark: Mark,
+    named: Sequence[str],
+    copies: Mapping[str, list[_Copy]],
+    choose: Callable[[str, list[_Copy]], list[_Copy]],
+) -> Parts:
+    """A subagent that was purged before its parent is a conversation of an earlier run."""
+    listed = {session.id: session for session in mark.survey.sessions if session.listed}
     children: dict[str | None, list[str]] = {}
-    for session in survey.trash.sessions:
+    for session in mark.survey.trash.sessions:
         if session.is_subagent and session.id not in listed:
             children.setdefault(session.parent, []).append(session.id)
-    chosen: dict[Journal, set[str]] = {journal: set() for journal in journals}
+    chosen: dict[Journal, set[str]] = {}
     wanted, seen = list(named), set(named)
     for id in wanted:
-        found = holders.get(id, [])
-        for journal, one in (
-            [pair for pair in found if pair[1].id == id] if to_delete else found[-1:]
-        ):
-            chosen[journal].add(one.id)
-            below = {child for parent in one.sessions for child in children.get(parent, ())}
+        for journal, conversation in choose(id, copies.get(id, [])):
+            chosen.setdefault(journal, set()).add(conversation.id)
+            seen |= conversation.sessions
+            below = {child for one in conversation.sessions for child in children.get(one, ())}
             wanted += below - seen
             seen |= below
+    journals = sorted(chosen, key=lambda journal: journal.time)
     return Parts(
-        [RunPart(journal, frozenset(ids)) for journal, ids in chosen.items() if ids],
-        [listed[id] for id in dict.fromkeys(named) if id not in holders],
+        [RunPart(journal, frozenset(chosen[journal])) for journal in journals],
+        [listed[id] for id in named if id not in copies],
     )
 
 

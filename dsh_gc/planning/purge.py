@@ -55,7 +55,7 @@ def plan_purge(
     return Plan(
         command=Command.PURGE,
         mark=mark,
-        refusals=(*refusals, *selection.refusals),
+        refusals=tuple(dict.fromkeys([*refusals, *selection.refusals])),
         warnings=(*mark.warnings, *excused, *selection.warnings, *entries.warnings),
         expiring=due(mark) if moves else (),
         moves=moves,

@@ -7,12 +7,12 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.databases import held_by_databases
+from dsh_gc.mark.refusals import refusals_to_add
 from dsh_gc.model.answers import Check, Fault, Revival
 from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import ConversationItems
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.plan import Plan
-from dsh_gc.planning.importing import refusals_to_add
 
 
 def lost_images(check: Check, recoverable: Container[str]) -> dict[Session, set[str]]:

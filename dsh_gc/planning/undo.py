@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import parent
 from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Journal, State
 from dsh_gc.model.trash import TrashedRun
@@ -39,6 +40,15 @@ def choose_run(
     if journal.state == State.EXPIRING:
         raise Error(Message(Code.RUN_PARTLY_DELETED, run=journal.run))
     return journal
+
+
+def require_logs_in_place(journal: Journal | None, runs: Iterable[TrashedRun]) -> None:
+    """What was appended to a log cannot be cut off while that log is in the trash."""
+    if journal and journal.state == State.FINISHED:
+        folders = {parent(append.path) for append in journal.appends}
+        for run in runs if folders else ():
+            if any(item.origin in folders for item in run.items):
+                raise Error(Message(Code.LOG_IS_IN_TRASH, run=journal.run, other=run.journal.run))
 
 
 def find_run(runs: Iterable[TrashedRun], name: str, unusable: Iterable[str] = ()) -> Journal:

@@ -13,6 +13,7 @@ from dsh_gc.model.families import Family
 from dsh_gc.model.host import Running
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Attached, Holder, Session
+from dsh_gc.model.secrets import masked
 from dsh_gc.report.display import rfc3339
 from dsh_gc.report.sentences import sentence
 
@@ -105,3 +106,12 @@ def conversation(family: Family) -> Json:
 
 def saved_json(mark: Mark, path: str) -> Json:
     return scanned(mark) | {"path": path}
+
+
+def masked_json(value: Any, secret: str, key: str = "") -> Any:
+    """Ids and paths stay whole, since programs act on them."""
+    if isinstance(value, dict):
+        return {name: masked_json(inner, secret, name) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [masked_json(inner, secret) for inner in value]
+    return masked(value, secret) if isinstance(value, str) and key in ("title", "name") else value

@@ -15,7 +15,7 @@ from dsh_gc.model.ids import short_session_ids, shorten
 from dsh_gc.model.journal import Journal
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Holder, Session, Spill
-from dsh_gc.report.secrets import masked
+from dsh_gc.model.secrets import masked
 from dsh_gc.report.sentences import sentence
 
 Lines = list[str]

@@ -102,6 +102,10 @@ SENTENCES = {
         "{path:path} cannot be imported: {why}. Nothing has changed. Export it again, or name "
         "another copy."
     ),
+    Code.TEXT_TOO_SHORT: (
+        "Nearly every conversation has so short a text. Run the command without --apply, and "
+        "paste its last line if it shows the right ones."
+    ),
     # What is wrong with `config.toml`
     Code.NOT_A_LIST_OF_TEXTS: "must be a list of texts, such as ['D:\\backups']",
     Code.CONTROL_CHARACTER: "holds a control character: put Windows paths in 'single quotes'",
@@ -191,6 +195,10 @@ SENTENCES = {
     Code.NO_ROOM_TO_IMPORT: (
         "The import needs {bytes:size} on the disk of {path:path}. Nothing has changed. To make "
         "room: dsh-gc usage"
+    ),
+    Code.LOG_IS_IN_TRASH: (
+        "Run {run} added to a session that is in the trash now. Bring it back from run {other} "
+        "first."
     ),
     # Refusals and warnings. Each follows the path that it is about
     Code.UNREADABLE: "cannot be read: {why}",
@@ -290,7 +298,9 @@ SENTENCES = {
     Code.TEXT_ELSEWHERE: "has the text too, and is part of no listed conversation",
     Code.LOG_NOT_INTACT: "its log is cut off, is damaged, or has an event over 32 MiB",
     Code.NOT_IN_TRASH: "is in its place, and not in the trash",
-    Code.LACKS_ATTACHMENTS: "has attachments that the archive lacks ({count:,}). See: dsh-gc check",
+    Code.LACKS_ATTACHMENTS: (
+        "lacks attachments of {id} that were lost before the export ({count:,})"
+    ),
     Code.EXPORT_IS_A_ROOT: (
         "is where dsh-gc looks for references, so it will keep its attachments in the home"
     ),
@@ -311,6 +321,29 @@ SENTENCES = {
     Code.IMAGES_OUT_OF_REACH: (
         "is a link that leads nowhere, so its images may not be lost. Plug in the drive, or "
         "remove the link"
+    ),
+    Code.SEVERAL_PROJECTS: (
+        "has several projects of that name, and all are selected: {projects}. To select one, "
+        "give its whole path"
+    ),
+    Code.STORE_ABSENT: (
+        "is not there at all. If this home is only partly copied, finish that instead"
+    ),
+    Code.IMPORT_INTERRUPTED: (
+        "had an import that was interrupted, run {run}. The conversations that had arrived stay "
+        "({count:,}). Import the archive again for any others"
+    ),
+    Code.ALSO_IN_TRASH: (
+        "has {id}, of which the trash of run {run} has a copy too, perhaps a later one"
+    ),
+    Code.HAS_DAMAGED_LOG: (
+        "has {id}, whose log was damaged when it was exported. A sweep will need --salvage"
+    ),
+    Code.TASK_NOT_IMPORTED: (
+        "has a scheduled task of {id} that DSH would reject, and it is left out"
+    ),
+    Code.ONLY_BY_UNZIP: (
+        "is exported, but an import leaves out such a name: it takes unzip to get it back"
     ),
     # The way forward from each cause of a refusal
     Code.RESTORE_OR_SALVAGE: (
@@ -361,7 +394,8 @@ SENTENCES = {
     Code.ONLY_A_FROZEN_COPY: "it goes on in the database {path:path}, so its log is out of date",
     Code.ALREADY_IMPORTED: "it is here already",
     Code.OTHER_VERSION_IS_HERE: (
-        "a session of it is here already, with other bytes, and stays as it is"
+        "the home has a session of it without all that the archive has. Keep the archive, or "
+        "purge that one first"
     ),
     Code.VERSION_NOT_CONFIRMED: (
         "its log is not of version {version}. Open it in today's DSH, which upgrades it, and "
@@ -370,6 +404,9 @@ SENTENCES = {
     Code.LOG_NOT_UNDERSTOOD: "its log is not as DSH writes it",
     Code.IMAGE_IS_QUEUED: "a queued message has a lost image. Remove that message in DSH",
     Code.NO_TURN_NEEDS_IT: "no turn sends the lost image, so it works as it is",
+    Code.COULD_NOT_COME_BACK: (
+        "an import would reject it, since a log of it has a bad header or is there twice"
+    ),
     # Why something outlives a purge
     Code.COPY_OF_SESSION: "holds a copy or a record of a purged session",
     Code.FORK_OF_SESSION: "is a fork, with its own copy of the conversation up to that point",

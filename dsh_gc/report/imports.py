@@ -21,15 +21,18 @@ def import_lines(result: Import, receipt: Receipt | None, display: Display) -> L
     plan = result.plan
     is_done = bool(receipt and receipt.added)
     what = f"{count(len(result.added), 'conversation')}, {format_size(_size(plan))}"
-    headline = "nothing to import" if not result.added else f"importing would add {what}"
-    if receipt and result.added:
+    if not result.added:
+        what = f"{count(len(plan.new_files), 'file')} that its conversations had lost"
+    headline = "nothing to import" if plan.is_empty else f"importing would add {what}"
+    if receipt and not plan.is_empty:
         headline = f"import {receipt.run} added {what}" if is_done else "nothing was imported"
     left = [*result.skipped, *(() if receipt else result.faults)]
     skipped = [f'  "{_title(one, display)}": {display.sentence(why)}' for one, why in left]
     if receipt:
-        steps = [f"To take it back: {display.command('undo', receipt.run, scans=False)}"] * is_done
+        undo = display.command("undo", receipt.run, scans=False)
+        steps = [f"To take it back: {undo}"] if is_done and result.added else []
     else:
-        steps = next_step(plan, display) if result.added else []
+        steps = [] if plan.is_empty else next_step(plan, display)
     return paragraphs(
         [f"{display.home_name}: {headline}"],
         _added_lines(result, display) if is_done or not receipt else [],

@@ -21,7 +21,9 @@ def trash_lines(trash: Trash, in_place: Sequence[Session], display: Display) -> 
             [f"{display.home_name}: {nothing_in(trash)}"], stray_lines(trash, display)
         )
     size = sum(run.bytes for run in runs)
-    steps = [f"To undo a run: {display.command('undo', runs[-1].journal.run, scans=False)}"]
+    latest = runs[-1].journal
+    what = f"take that {latest.command} back" if latest.command.only_adds else "put a run back"
+    steps = [f"To {what}: {display.command('undo', latest.run, scans=False)}"]
     if heads := [head for run in runs for head in trash.conversations(run.journal.run)]:
         one = display.command("undo", "--session", display.id(heads[-1]), scans=False)
         steps.append(f"Or one conversation: {one}")

@@ -11,24 +11,30 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import is_users_own, regular
+from dsh_gc.base.filesystem import is_users_own
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import can_be_path, join, parent, plain
-from dsh_gc.base.problems import Cause, ObstacleError, Problem
-from dsh_gc.dsh.logs import listable_header, log_name
-from dsh_gc.dsh.names import fold, is_leaf_name, link_path, object_path
-from dsh_gc.dsh.sessions import LOCK_NAME, generation, session_folder
+from dsh_gc.base.problems import ObstacleError
+from dsh_gc.dsh.logs import is_plain_name, listable_header, log_name, side_files
+from dsh_gc.dsh.names import link_path, object_path
+from dsh_gc.dsh.sessions import generation, session_folder
 from dsh_gc.dsh.spill import is_shell_output, is_temp_folder, spill_key, temp_folder
 from dsh_gc.model.arrivals import Arrival, ArrivingSession, Target
 from dsh_gc.model.export import Archive, PackedAttachment, PackedConversation, PackedSession
 from dsh_gc.model.journal import Creation
 from dsh_gc.model.nodes import FileObject, Header, Image, Link, Session, ShellOutput, Spill
-from dsh_gc.model.places import OWN_PREFIX, Places
+from dsh_gc.model.places import Places
 from dsh_gc.model.plan import NewFile, Recoding, Source
 from dsh_gc.scan.copies import SourceReader
 from dsh_gc.scan.frames import LimitError
-from dsh_gc.scan.recoding import first_record, recoded, whole_lines_length
-from dsh_gc.scan.streams import Budget, chunks_of
+from dsh_gc.scan.recoding import (
+    first_record,
+    recoded,
+    starts_with_bytes,
+    starts_with_events,
+    whole_lines_length,
+)
+from dsh_gc.scan.streams import Budget
 from dsh_gc.scan.target import existing_sessions
 
 _PRIVATE, _READ_ONLY = 0o600, 0o400
@@ -63,35 +69,46 @@ class _Placer:
         project = sessions[0].header.cwd
         if project and not _is_a_folder_here(project):
             messages.append(Message(Code.PROJECT_ABSENT, project=project))
-        warnings = [Problem(Cause.WARNING, self._archive.path, message) for message in messages]
-        return Arrival(packed, sessions, files, warnings=warnings)
+        return Arrival(packed, sessions, files, caveats=messages)
 
     def _session(self, packed: PackedSession, left_out: list[str]) -> ArrivingSession:
-        logs: dict[int, str] = {}
-        # Of one version in both compressions, the one that needs no recoding comes last.
-        for path in sorted(
-            packed.files, key=lambda p: p.endswith(".zstd") == self._target.compresses
-        ):
-            if (version := generation(path)) is not None:
-                logs[version] = path
-        if not logs:
+        # The newest first. Of one version in both compressions, the one that needs no recoding.
+        names = [name for name in packed.files if generation(name) is not None]
+        names.sort(key=lambda n: (generation(n), n.endswith(".zstd") == self._target.compresses))
+        if not names:
             raise ObstacleError(Message(Code.LOG_HEADER_INVALID, member=packed.id))
-        placed = [self._log(packed, logs[version], version) for version in sorted(logs)[::-1]]
-        header, files = placed[0][0], [new for _, new in placed]
-        folder, newest = parent(files[0].creation.path), files[0]
-        if any(parent(new.creation.path) != folder for new in files):
-            raise ObstacleError(Message(Code.LOG_HEADER_INVALID, member=packed.id))
-        for path, member in packed.files.items():
-            names = path.split("/")
-            if all(map(_is_plain_name, names)) and not any(map(_is_for_dsh, names)):
-                files.append(self._copy(Session.kind, join(folder, *names), member, _PRIVATE))
-            elif path not in logs.values():
-                left_out.append(path)
+        header, newest = self._log(packed, name := names.pop())
+        folder, logs, placed = parent(newest.creation.path), {newest.creation.path: newest}, {name}
+        for older in reversed(names):  # DSH reads only the newest, so a bad one here stops nothing
+            with suppress(ObstacleError):
+                new = self._log(packed, older)[1]
+                if parent(new.creation.path) == folder and new.creation.path not in logs:
+                    logs[new.creation.path] = new
+                    placed.add(older)
+        side = side_files(packed.files)
+        left_out += sorted(packed.files.keys() - placed - set(side))
+        files = [
+            self._copy(Session.kind, join(folder, *path.split("/")), packed.files[path], _PRIVATE)
+            for path in side
+        ]
         existing = self._existing.get(os.path.basename(folder).lower())
-        return ArrivingSession(header, files, existing, _starts_with(existing, newest))
+        is_contained = existing is not None and self._is_in(existing, packed.files[name], name)
+        return ArrivingSession(header, [*files, *logs.values()], existing, is_contained)
 
-    def _log(self, packed: PackedSession, path: str, version: int) -> tuple[Header, NewFile]:
+    def _is_in(self, folder: str, member: str, name: str) -> bool:
+        """Whether the session in this folder has every event of that log."""
+        path = join(folder, log_name(generation(name) or 0, self._target.compresses))
+        with suppress(OSError, LimitError):
+            with self._reader.open_member(self._archive.path, member) as log:
+                if starts_with_bytes(path, log):
+                    return True
+            with self._reader.open_member(self._archive.path, member) as log:
+                return starts_with_events(path, log, name.endswith(".zstd"))
+        return False
+
+    def _log(self, packed: PackedSession, path: str) -> tuple[Header, NewFile]:
         member, compresses = packed.files[path], self._target.compresses
+        version = generation(path) or 0
         with self._reader.open_member(self._archive.path, member) as log:
             header = listable_header(first_record(log, path.endswith(".zstd")), version)
         if not header or header.id != packed.id:
@@ -121,7 +138,7 @@ class _Placer:
         stored = object_path(store, one.digest, image=one.is_image)
         yield self._copy(kind, stored, one.member, _READ_ONLY)
         for name in () if one.is_image else one.names:
-            if _is_plain_name(name):
+            if is_plain_name(name):
                 link = self._copy(
                     Link.kind, link_path(store, one.digest, name), one.member, _READ_ONLY
                 )
@@ -132,7 +149,7 @@ class _Placer:
     def _spill_place(self, origin: str) -> tuple[str, str] | None:
         """Where the logs say, if DSH would spill there. Otherwise it is at least kept with them."""
         *above, folder, name = ["", *re.split(r"[\\/]+", origin)]
-        if not _is_plain_name(name):
+        if not is_plain_name(name):
             return None
         if is_shell_output(name):
             root = _own_temp_folder(folder)
@@ -151,16 +168,6 @@ class _Placer:
         )
 
 
-def _is_plain_name(name: str) -> bool:
-    return is_leaf_name(name) and can_be_path(name) and len(os.fsencode(name)) <= 255
-
-
-def _is_for_dsh(name: str) -> bool:
-    """Whether DSH, or dsh-gc, would take a file of this name for one of its own."""
-    name = fold(name)
-    return generation(name) is not None or name == LOCK_NAME or name.startswith(OWN_PREFIX)
-
-
 def _is_a_folder_here(project: str) -> bool:
     """A network path is not asked: Windows would offer that host the user's credentials."""
     if re.match(r"[\\/]{2}", project):
@@ -174,14 +181,3 @@ def _own_temp_folder(name: str) -> str | None:
     if not is_temp_folder(name) or os.path.islink(folder):
         return None
     return folder if not os.path.exists(folder) or is_users_own(folder) else None
-
-
-def _starts_with(folder: str | None, log: NewFile) -> bool:
-    if folder:
-        path = join(folder, os.path.basename(log.creation.path))
-        with suppress(OSError), open(path, "rb", opener=regular) as file:
-            hasher = hashlib.sha256()
-            for chunk in chunks_of(file, log.size):
-                hasher.update(chunk)
-            return hasher.hexdigest() == log.creation.digest
-    return False

@@ -1,14 +1,17 @@
 """The files that an export copies, where a survey has not described them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from dsh_gc.base.files import File
-from dsh_gc.base.filesystem import describe, entries, is_link
-from dsh_gc.dsh.sessions import LOCK_NAME
+from dsh_gc.base.filesystem import describe, entries, is_link, regular
+from dsh_gc.base.paths import relative
+from dsh_gc.dsh.logs import listable_header, side_files
+from dsh_gc.dsh.sessions import LOCK_NAME, generation
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.survey import Store
+from dsh_gc.scan.recoding import first_record
 
 
 def files_of(session: Session) -> list[File]:
@@ -35,3 +38,18 @@ def unmanaged_files(store: Store) -> dict[tuple[str, str], File]:
             if os.path.isfile(path):
                 files[key] = describe(path, follow=True)
     return files
+
+
+def can_be_imported(session: Session) -> bool:
+    """Whether an import would take its log. DSH does not list one that it would not."""
+    name = os.path.basename(session.log.path)
+    with open(session.log.path, "rb", opener=regular) as log:
+        header = listable_header(first_record(log, name.endswith(".zstd")), generation(name) or 0)
+    return header is not None and header.id == session.id
+
+
+def left_out_by_import(session: Session, files: Iterable[File]) -> list[str]:
+    paths = {relative(file.path, session.path): file.path for file in files}
+    for path in side_files(paths):
+        del paths[path]
+    return [place for path, place in paths.items() if generation(path) is None]

@@ -1,17 +1,21 @@
 """A log from an archive, in the compression of the home that takes it."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 import zstandard
 
 from dsh_gc.base.codes import Code
+from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.logs import frame
+from dsh_gc.dsh.sessions import parse_header
 from dsh_gc.model.plan import Recoding
 from dsh_gc.scan.frames import MAX_WINDOW
-from dsh_gc.scan.streams import chunks_of
+from dsh_gc.scan.streams import chunks_of, lines_in, lines_of
 
 LONGEST_HEADER = 64 << 10
 
@@ -48,3 +52,26 @@ def recoded(log: IO[bytes], recoding: Recoding) -> Iterator[bytes]:
         yield from chunks_of(decoder.stream_reader(log, read_across_frames=True))
     except zstandard.ZstdError:
         raise ObstacleError(Message(Code.LOG_NOT_INTACT)) from None
+
+
+def starts_with_bytes(path: str, log: IO[bytes]) -> bool:
+    with open(path, "rb", opener=regular) as file:
+        return all(file.read(len(chunk)) == chunk for chunk in chunks_of(log))
+
+
+def starts_with_events(path: str, log: IO[bytes], is_compressed: bool) -> bool:
+    """In any compression and spelling, since DSH's own export writes each event anew."""
+    text = recoded(log, Recoding(compresses=False)) if is_compressed else chunks_of(log)
+    theirs, ours = lines_in(text), lines_of(path)
+    if parse_header(next(theirs, b"")) != parse_header(next(ours, b"")):
+        return False
+    pairs = ((line, next(ours, b"")) for line in theirs if line.endswith(b"\n"))
+    return all(one == other or _event(one) == _event(other) for one, other in pairs)
+
+
+def _event(line: bytes) -> object:
+    with suppress(ValueError, AttributeError, TypeError, RecursionError):
+        event = json.loads(line)
+        event.pop("sourceEventSeqs", None)  # which a log writes as ranges
+        return event
+    return line

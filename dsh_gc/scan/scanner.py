@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterable
 from dsh_gc.base.files import File, Identity
 from dsh_gc.dsh.sessions import LOCK_NAME
 from dsh_gc.model.nodes import Findings
+from dsh_gc.model.secrets import shows
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan import index
@@ -77,5 +78,8 @@ class Scanner:
     def save(self, paths: Container[str]) -> None:
         """Remember these files only: the records of others hold titles that should be gone."""
         remembered = {p: e for p, e in self._records.items() if p in paths and e.reading.reusable}
+        if secret := self._settings.secret:
+            found = {path: record.reading.findings for path, record in remembered.items()}
+            remembered = {p: e for p, e in remembered.items() if not shows(found[p], secret)}
         if remembered != self._loaded or not remembered:
             index.save(self._settings.home, remembered)

@@ -61,12 +61,15 @@ def chunks_of(file: IO[bytes], limit: int = sys.maxsize) -> Iterator[bytes]:
 def lines_of(log: str) -> Iterator[bytes]:
     """An overlong one is skipped. A file that it wrote then looks changed, and so stays."""
     with open(log, "rb", opener=regular) as file:
-        text = stream_of(FrameWalk(file) if is_zstd(file.peek(4)) else chunks_of(file))
-        starts_line = True
-        while line := text.readline(_LONGEST_LINE):
-            if starts_line and len(line) < _LONGEST_LINE:
-                yield line
-            starts_line = line.endswith(b"\n")
+        yield from lines_in(FrameWalk(file) if is_zstd(file.peek(4)) else chunks_of(file))
+
+
+def lines_in(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    text, starts_line = stream_of(chunks), True
+    while line := text.readline(_LONGEST_LINE):
+        if starts_line and len(line) < _LONGEST_LINE:
+            yield line
+        starts_line = line.endswith(b"\n")
 
 
 def whole_lines_of(log: str) -> Iterator[bytes]:

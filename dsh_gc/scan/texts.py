@@ -15,8 +15,8 @@ from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
-from dsh_gc.dsh.messages import has_users_message
-from dsh_gc.dsh.sessions import is_log_name
+from dsh_gc.dsh.messages import has_users_message, texts_in
+from dsh_gc.dsh.sessions import generation, is_log_name
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.containers import Unpacker
@@ -103,7 +103,7 @@ def _has_any(needles: Collection[bytes], file: File) -> bool | Message:
                 content.seek(0)
             Unpacker(search, Budget(file.path, file.size)).read_file(content, name)
     except _FoundError:
-        return True
+        return generation(name) is None or _is_said(needles, file.path)
     except FileNotFoundError:
         pass
     except OSError as error:
@@ -111,6 +111,19 @@ def _has_any(needles: Collection[bytes], file: File) -> bool | Message:
     except LimitError as error:
         return error.message
     return False
+
+
+def _is_said(needles: Collection[bytes], log: str) -> bool:
+    """A log's own keys, times and ids have every short number, and words such as `content`."""
+
+    def has_any(text: bytes) -> bool:
+        return any(needle in text for needle in needles)
+
+    try:
+        texts = (text for line in whole_lines_of(log) if has_any(line) for text in texts_in(line))
+        return any(has_any(text.encode(errors="backslashreplace")) for text in texts)
+    except (OSError, ValueError, RecursionError):
+        return True
 
 
 def is_empty(session: Session) -> bool:

@@ -14,6 +14,7 @@ from tests.support import (
     ask,
     codes,
     linux_only,
+    listed,
     offered,
     paste,
     posix_only,
@@ -171,3 +172,28 @@ def test_a_full_drive_takes_no_export_and_nothing_is_purged(home, tmp_path):
         False,
         True,
     )
+
+
+def test_a_purge_takes_only_what_an_import_would_give_back(home, other, out):
+    older, retired = home.session("Bad older log"), home.session("Retired field", sandboxMode="x")
+    write(older.log.with_name("session.v3.jsonl.zstd"), b"")
+    twice = [home.session("Twice", id="twice", cwd=cwd) for cwd in ("/a/shop", "/b/shop")]
+    flags = ("--project", "shop", "--export", out, "--keep", "0", "--apply")
+    assert codes(ask(home, "purge", *flags)["skipped"]) == ["could_not_come_back"] * 2
+    assert [one.log.exists() for one in (older, retired, *twice)] == [False, True, True, True]
+    assert "name_not_imported" in codes(ask(other, "import", out, "--apply")["warnings"])
+    assert listed(other) == ["Bad older log"]
+
+
+def test_a_damaged_log_moves_out_only_with_salvage_and_arrives_with_a_warning(home, other, out):
+    head = family(home).head
+    write(head.log, head.log.read_bytes() + b"junk")
+    run(home, "purge", head.id, "--export", out, "--apply", code=3)
+    run(home, "purge", head.id, "--export", out, "--apply", "--salvage")
+    assert "has_damaged_log" in codes(ask(other, "import", out)["warnings"])
+
+
+@posix_only
+def test_a_file_that_an_import_would_leave_out_is_told_of_beforehand(home, out):
+    write((session := home.session("Odd")).folder / "notes: 1.md", b"notes")
+    assert codes(ask(home, "purge", session.id, "--export", out)["warnings"]) == ["only_by_unzip"]

@@ -1,13 +1,16 @@
 """`import`, and its undo."""
 
 import json
+import os
 import tracemalloc
 
 import pytest
 import zstandard
 
+from dsh_gc.api import importing
 from dsh_gc.sample.builder import frame, line, write
 from tests.archives import as_dsh_exports, family, zipped
+from tests.faults import Fault, Killed
 from tests.support import (
     ask,
     codes,
@@ -26,6 +29,7 @@ from tests.support import (
     stamps,
     state,
     stored,
+    sweep,
     swept,
     with_mounts,
 )
@@ -105,7 +109,7 @@ def test_an_id_that_is_there_is_never_doubled_or_overwritten(other, made, archiv
     for one in (made.head, made.child):
         other.session("Twin", id=one.id.upper(), cwd="/elsewhere")
     before = state(other)
-    assert codes(ask(other, "import", archive, "--apply", *flags)["skipped"]) == [
+    assert codes(ask(other, "import", archive, "--apply", *flags, code=5)["skipped"]) == [
         "other_version_is_here"
     ]
     assert state(other) == before
@@ -263,3 +267,60 @@ def test_an_import_that_does_not_fit_is_not_begun(home, archive, tmp_path):
         test ! -e small/attachments
     """
     assert "The import needs" in with_mounts(script, tmp_path).stderr
+
+
+def killed(other, archive, logs):
+    """Kills an import once this many logs are in place."""
+    fault, rename = Fault(10**9), os.rename
+
+    def counting(source, target):
+        rename(source, target)
+        if len(list(other.path.glob("sessions/*/*/*.zstd"))) == logs:
+            fault.step = min(fault.step, fault.seen)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "rename", counting)
+        with pytest.raises(Killed), fault.striking():
+            importing.apply(other.path, archive)
+
+
+@pytest.mark.parametrize(("logs", "titles"), [(1, []), (2, ["Moves"]), (3, ["Moves", "Zed"])])
+def test_what_had_arrived_whole_outlives_a_kill_and_its_archive(home, other, archive, logs, titles):
+    made = family(home)
+    zed = home.session("Zed", id="session-zed")
+    run(home, "export", made.head.id, zed.id, "-o", archive)
+    killed(other, archive, logs)
+    archive.unlink()
+    assert ("import_interrupted" in codes(sweep(other, "--trust-roots")["warnings"])) == bool(
+        titles
+    )
+    assert sorted(listed(other, "--trust-roots")) == titles
+    assert list(stored(other, "schedule")["tables"]["tasks"]) == ["task"] * bool(titles)
+    assert ask(other, "check", "--trust-roots")["damage"] == []
+
+
+def test_a_conversation_that_is_here_gets_the_files_that_it_has_lost(home, made, archive):
+    made.head.say("It has gone on")
+    remove(made.own.path)
+    paste(offered(run(home, "import", archive).stdout, "--apply"))
+    assert made.own.path.read_bytes() == made.own.content
+
+
+def test_an_archive_with_more_than_the_home_has_is_not_called_imported(home, other, made, archive):
+    run(other, "import", archive, "--apply")
+    made.head.say("A later turn")
+    run(home, "export", made.head.id, "-o", later := archive.with_name("later.zip"))
+    assert codes(ask(other, "import", later, "--apply", code=5)["failures"]) == ["not_imported"]
+    zipped(later, as_dsh_exports(made.head))
+    run(other, "import", later, "--apply", code=5)
+    assert codes(ask(home, "import", later, "--apply")["skipped"]) == ["already_imported"]
+
+
+def test_of_two_copies_in_the_trash_the_longer_comes_back(home, made, archive):
+    made.head.say("A later turn")
+    longer = made.head.log.read_bytes()
+    run(home, "purge", made.head.id, "--apply")
+    assert "also_in_trash" in codes(ask(home, "import", archive, "--apply")["warnings"])
+    run(home, "undo")
+    run(home, "undo", "--session", made.head.id)
+    assert (made.head.log.read_bytes(), made.child.log.exists()) == (longer, True)

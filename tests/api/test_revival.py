@@ -1,5 +1,7 @@
 """`check --drop-lost`. A wrong event kills a session, so most of this is about not writing one."""
 
+import shutil
+
 import pytest
 
 from dsh_gc.sample.builder import line, write
@@ -170,3 +172,19 @@ def test_it_is_undone_until_the_session_goes_on(home, lost):
 
 def test_apply_alone_is_a_mistake(home):
     assert "--drop-lost" in run(home, "check", "--repair", "--apply", code=2).stderr
+
+
+def test_it_is_not_forgotten_while_its_session_is_in_the_trash(home, lost):
+    session = home.session("Broken", lost)
+    revival = ask(home, *DROP, "--apply")["run"]
+    run(home, "purge", session.id, "--apply")
+    assert ask(home, "undo", revival, code=1)["code"] == "log_is_in_trash"
+    run(home, "undo")
+    run(home, "undo")
+    assert offloads(session) == []
+
+
+def test_a_home_with_no_store_at_all_gets_a_warning(home, lost):
+    home.session("Half copied", lost)
+    shutil.rmtree(home.store)
+    assert codes(ask(home, *DROP)["warnings"]) == ["store_absent"]

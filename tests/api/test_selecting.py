@@ -19,6 +19,7 @@ from tests.support import (
     files,
     linux_only,
     listed,
+    next_tick,
     offered,
     paste,
     posix_only,
@@ -318,3 +319,41 @@ def test_why_is_no_all_clear(home, tmp_path):
     unknown = run(home, "why", write(tmp_path / "other.png", b"other bytes")).stdout
     assert "resized" in unknown
     assert "--containing" in unknown
+
+
+def test_a_logs_own_keys_times_and_ids_are_not_what_was_said(home):
+    plain, from_code = home.session("Plain"), home.session("From code")
+    pin = str(plain.time)[:6]
+    from_code.append(("tool/ptc-dispatch", {"arguments": {"pin": int(pin)}}))
+    assert listed(home, "--containing", pin) == ["From code"]
+    for text in ("content", "user/message", plain.events[-1]["data"]["id"][:8]):
+        assert listed(home, "--containing", text) == []
+
+
+def test_a_slip_of_the_hand_purges_nothing(home):
+    home.session("A plain title")
+    error = ask(home, "purge", "--containing", "-", "--apply", stdin="p\n", code=2)
+    assert (error["code"], listed(home)) == ("text_too_short", ["A plain title"])
+
+
+def test_a_task_in_a_journal_is_searched_and_a_space_from_cmd_is_dropped(home):
+    session = home.session("Scheduled")
+    home.storage("schedule", 1, {"tasks": {"t": {"sessionId": session.id, "record": SECRET}}})
+    run(home, "purge", session.id, "--apply")
+    answer = ask(home, "list", "--containing", "-", stdin=f"{SECRET} \r\n")
+    assert codes(answer["warnings"]) == ["text_in_trash"]
+
+
+def test_a_search_leaves_no_title_with_the_text_in_the_index(home, tmp_path):
+    home.session("HUNTER2 is the key").say("hunter2")
+    home.session("Another title")
+    next_tick()
+    run(home, "mark")
+    assert "hunter2" not in run(home, "list", "--containing", "hunter2").output.lower()
+    (index,) = (path.read_bytes() for path in files(tmp_path / "index").values())
+    assert (b"HUNTER2" in index, b"Another title" in index) == (False, True)
+
+
+def test_several_projects_of_one_name_are_told_of(home, four):
+    assert codes(ask(home, "purge", "--project", "shop")["warnings"]) == ["several_projects"]
+    assert ask(home, "purge", "--project", "docs")["warnings"] == []

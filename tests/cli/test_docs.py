@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from dsh_gc.sample.story import build_demo_home
-from tests.support import ask, listed, remove, run, spawn
+from tests.support import ask, listed, offered, paste, remove, run, spawn
 
 pytestmark = pytest.mark.portable
 PROJECT = Path(__file__).parents[2]
@@ -46,9 +46,14 @@ def follow(commands, demo, drive):
         "PLAN": ask(demo, "sweep")["plan"][:12],
         "BACKUP": drive,
     }
+    output = ""
     for command in commands:
+        if command == "OFFERED":
+            paste(offered(output, "--apply"))
+            continue
         words = shlex.split(command.replace("DRIVE", drive.name), comments=True)
-        run(demo, *(examples.get(word, word) for word in words), stdin="GET /login")
+        words = [examples.get(word, word) for word in words]
+        output = run(demo, *words, stdin="GET /login").stdout
 
 
 @pytest.mark.parametrize("commands", SECTIONS.values(), ids=SECTIONS)

@@ -126,7 +126,9 @@ MANIFEST_1 = """{
   "generator": "dsh-gc", "format": 1,
   "conversations": [{
     "id": "old", "title": "\\u65e7", "project": "/p",
-    "sessions": [{"id": "old", "files": [{"path": "session.v4.jsonl", "member": "log"}]}],
+    "sessions": [
+      {"id": "old", "files": [{"path": "session.v4.jsonl", "member": "log"}], "damaged": false}
+    ],
     "attachments": [{"sha256": "FILE", "image": false, "names": ["a.txt"], "member": "file"}],
     "spill": [{"path": "/x/session-cba06b5736fa/0123456789ab-bash.txt", "member": "file"}],
     "entries": [{"session": "old", "kind": "pinned", "position": 0, "key": "old", "value": null}],

@@ -9,7 +9,7 @@ from dsh_gc.sample.builder import write
 from tests.real_dsh.runtime import boot, check
 from tests.real_dsh.turns import completes_a_turn, image_path, turn, upload
 from tests.real_dsh.web import serve
-from tests.support import ask, events, offloads, remove, run
+from tests.support import ask, codes, events, offloads, remove, run
 
 pytestmark = pytest.mark.real_dsh
 
@@ -76,6 +76,8 @@ def test_a_conversation_goes_on_from_dshs_own_export(real, laptop, tmp_path):
     with serve(real.path, tmp_path / "temp") as fetch:
         content = fetch(f"/api/session.export?sessionId={id}&includeDescendants=true")
     run(laptop, "import", write(tmp_path / "dsh-session.zip", content), "--apply")
+    again = ask(real, "import", tmp_path / "dsh-session.zip", "--apply")
+    assert codes(again["skipped"]) == ["already_imported"]
     verdict = check(laptop)
     assert (verdict["errors"], verdict["sessions"].keys()) == ([], {id, real.id("archived-child")})
     assert len(verdict["sessions"][id]["files"]) == 1

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from dsh_gc.cli import cli
 from dsh_gc.sample.builder import frame, line, write
 from tests.archives import as_dsh_exports, family, forge, zipped
-from tests.support import ask, codes, files, listed, run, stamps
+from tests.support import ask, codes, files, listed, run, stamps, stored
 
 
 @pytest.fixture
@@ -72,6 +72,7 @@ def reframed(manifest, contents):
 FORGERIES = {
     "newer format": lambda m, c: m.update(format=2),
     "no conversations": lambda m, c: m.update(conversations=[]),
+    "a session twice": lambda m, c: first(m)["sessions"].append(first(m, "sessions")),
     "no sessions": lambda m, c: first(m).update(sessions=[]),
     "wrong shape": lambda m, c: first(m).update(spill="x"),
     "absent member": lambda m, c: c.pop(first(m, "spill")["member"]),
@@ -164,3 +165,28 @@ def test_an_archive_past_a_limit_is_refused_by_its_directory_alone(other, archiv
         bomb.writestr("bomb", b"")
         bomb.getinfo("bomb").file_size = 10**12
     assert_is_refused(other, archive, "expands past")
+
+
+def test_no_archive_gives_dsh_an_entry_twice_or_a_task_that_it_would_reject(other, archive):
+    def change(manifest, contents):
+        entries = first(manifest)["entries"]
+        entries[-1]["value"]["extra"] = 1
+        entries += entries
+
+    other.register([other.session("Resident")])
+    forge(archive, change)
+    assert "task_not_imported" in codes(ask(other, "import", archive, "--apply")["warnings"])
+    (workspace,) = stored(other, "workspace")["tables"]["workspaces"].values()
+    assert len(workspace["sessionIds"]) == 2
+    assert not (other.path / "storages/schedule.json").exists()
+
+
+def test_side_files_that_clash_or_lie_too_deep_are_left_out(other, archive):
+    def change(manifest, contents):
+        contents["side"] = b"side"
+        paths = ("a", "A", "a/b", "c/d", "C", "e/" * 1500 + "f")
+        first(manifest, "sessions")["files"] += [{"path": one, "member": "side"} for one in paths]
+
+    forge(archive, change)
+    run(other, "import", archive, "--apply")
+    assert sorted(p.name for p in files(other).values() if p.read_bytes() == b"side") == ["a", "d"]
