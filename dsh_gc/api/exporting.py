@@ -42,7 +42,8 @@ def export(
     if matches.in_databases:
         id, database = min(matches.in_databases.items())
         raise UsageError(Message(Code.CANNOT_BE_EXPORTED, id=id, path=database))
-    selection = only_exportable(mark, select_to_read(mark, matches, selectors, records))
+    wanted = select_to_read(mark, matches, selectors, records)
+    selection = only_exportable(mark, wanted)
     if selection.refusals:
         outcome = Message(Code.NOTHING_ADDED)
         raise RefusedError(Message(Code.REFUSED, outcome=outcome), selection.refusals)
@@ -57,6 +58,7 @@ def export(
         selection.skipped,
         selection.already_purged,
         [*planned.warnings, *entries.warnings, *selection.warnings, *mark.warnings, *doubts],
+        is_complete=len(selection.families) == len(wanted.families),
     )
 
 

@@ -59,6 +59,8 @@ def apply(
         run.approve(planned.plan, plan_id)
         for conversation, why in planned.faults:
             run.receipt.fail(archive.path, Message(Code.NOT_IMPORTED, id=conversation.id, why=why))
+        for clash in planned.clashes:
+            run.receipt.fail(clash.path, clash.message)
         run.apply(planned.plan)
     return planned, run.receipt
 
@@ -87,7 +89,7 @@ def _read(path: PathLike, watcher: Watcher | None) -> Archive:
 def _plan(mark: Mark, archive: Archive, profile: str | None, host: Host) -> Import:
     places = mark.survey.places
     arrivals = place_archive(archive, find_target(places, profile), places)
-    if all(arrival.fault for arrival in arrivals):
+    if all(one.fault and one.fault.code != Code.NEEDS_COMPRESSED_LOGS for one in arrivals):
         why = next((one.fault for one in arrivals if one.fault), Message(Code.NO_CONVERSATION))
         raise UsageError(Message(Code.ARCHIVE_UNUSABLE, path=archive.path, why=why))
     sessions = [s for one in arrivals for s in one.sessions if not s.existing]

@@ -126,6 +126,8 @@ class Run:
         outcome = Message(Code.NOTHING_REMOVED)
         if plan.command.only_adds:
             outcome = Message(Code.NOTHING_ADDED)
+        if self.receipt.taken_back:
+            outcome = Message(Code.ONLY_RECOVERED)
         if count := self.receipt.restored_files:
             outcome = Message(Code.ONLY_PUT_BACK, count=count)
         if plan.refusals:

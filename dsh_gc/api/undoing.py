@@ -74,7 +74,7 @@ def _undo_by_conversation(
         parts = [RunPart(journal, frozenset(one.id for one in journal.conversations))]
     else:
         parts, in_place = parts_to_bring_back(mark, sessions, journal)
-        if not run.receipt.undone_runs:
+        if not run.receipt.restored_sessions:  # recovery may have brought it back just now
             message = Message(Code.NOT_IN_TRASH)
             run.receipt.warnings += (Problem(Cause.WARNING, one.path, message) for one in in_place)
     for part in parts:

@@ -140,14 +140,16 @@ def expire(journal: Journal, receipt: Receipt, stop: Event) -> None:
 def erase(erasure: Erasure, receipt: Receipt) -> None:
     """Delete some of a run's conversations for good.
 
-    This must work on a full disk, so the journal is written last. Sessions go before their files,
-    and so an undo after a kill brings back none that lacks any.
+    This must work on a full disk, so no write has to succeed before the end. Sessions go before
+    their files, and so an undo after a kill brings back none that lacks any.
     """
     journal, ids = erasure.part
     path = journal.path
     try:
         if not is_within_reach(journal, receipt):
             return
+        with suppress(OSError):  # in format 1, only the logs that are to go say whose an item is
+            write_journal(journal)
         present = {entry.path: entry for folder in journal.folders for entry in entries(folder)}
         for path in (item.trashed for item in erasure.items if item.trashed in present):
             disk.delete_entry(present[path], receipt.count_deletion)

@@ -97,6 +97,7 @@ class Code(StrEnum):
     SESSION_OPEN = auto()
     NOTHING_REMOVED = auto()
     ONLY_PUT_BACK = auto()
+    ONLY_RECOVERED = auto()
     REFUSED = auto()
     PLAN_CHANGED = auto()
     RECOVERY_FAILED = auto()
@@ -242,6 +243,7 @@ class Code(StrEnum):
     IMAGE_IS_QUEUED = auto()
     NO_TURN_NEEDS_IT = auto()
     COULD_NOT_COME_BACK = auto()
+    NEEDS_COMPRESSED_LOGS = auto()
 
     # Why something outlives a purge
     COPY_OF_SESSION = auto()

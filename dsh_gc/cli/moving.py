@@ -32,6 +32,7 @@ def export(call: Invocation, /, output: str, **selectors: Any) -> None:
         lambda: export_lines(result, call.display),
         lambda: export_json(result),
         result.warnings,
+        code=0 if result.is_complete else DONE_IN_PART,
         has_acted=True,
     )
 
@@ -63,7 +64,7 @@ def import_archive(
     call.show(
         lambda: import_lines(result, receipt, call.display),
         lambda: import_json(result, receipt),
-        receipt.warnings if receipt else result.plan.warnings,
+        receipt.warnings if receipt else [*result.plan.warnings, *result.clashes],
         result.plan.refusals,
         DONE_IN_PART if receipt and not receipt.is_complete else 0,
         has_acted=apply,

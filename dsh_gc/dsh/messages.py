@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 
 _STRUCTURE = ("type", "role", "kind", "id", "callId", "toolCallId", "attachmentId", "mediaType")
+# What a tool was given and what it gave back: the keys and numbers in these were said too.
+_FREE_FORM = ("arguments", "meta")
 # What DSH adds to a turn by itself. Any other source, such as a goal, began with the user.
 _CONTEXT = ("runtime-context", "agent-instructions", "skill-catalog", "working-directory", "plugin")
 
@@ -16,7 +18,7 @@ def _texts(value: object, key: str) -> Iterator[str]:
     if isinstance(value, str):
         if key not in _STRUCTURE:
             yield value
-    elif key == "arguments":  # of a call from code: the keys and numbers in them were said too
+    elif key in _FREE_FORM:
         yield json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     elif isinstance(value, dict):
         for name, inner in value.items():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Problem
 from dsh_gc.model.export import PackedConversation
 from dsh_gc.model.nodes import Header
 from dsh_gc.model.plan import NewFile, Plan
@@ -40,3 +41,4 @@ class Import(NamedTuple):
     added: Sequence[PackedConversation]  # each with only the sessions and entries that are added
     skipped: Sequence[tuple[PackedConversation, Message]]
     faults: Sequence[tuple[PackedConversation, Message]]  # of these, the archive is still needed
+    clashes: Sequence[Problem]  # and of these files, whose places other bytes have

@@ -30,7 +30,7 @@ def plan_emptying(mark: Mark, run: str | None = None, sessions: Sequence[str] = 
         by_name = {one.journal.run: one for one in runs if one.journal.command.takes_sessions}
         runs = []
         for part in (part for part in parts if part.journal.run in by_name):
-            if len(part.ids) == len(part.journal.conversations):
+            if _is_all_of_its_run(part):
                 runs.append(by_name[part.journal.run])
             elif (erasure := _erasure(part, by_name[part.journal.run])).items:
                 erasing.append(erasure)
@@ -59,6 +59,12 @@ def _deletable(mark: Mark) -> list[TrashedRun]:
         for run in survey.trash.runs
         if run.journal.state != State.OPEN and (run.items or run.journal.run not in needed)
     ]
+
+
+def _is_all_of_its_run(part: RunPart) -> bool:
+    """In format 1, a conversation that is back may have left its task in the journal."""
+    rest = part.journal.without(part.ids)
+    return not (rest.conversations or rest.entries)
 
 
 def _erasure(part: RunPart, run: TrashedRun) -> Erasure:

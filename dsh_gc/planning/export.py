@@ -8,7 +8,7 @@ from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside, plain, relative, segments
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.entries import kind_of
+from dsh_gc.dsh.entries import is_well_formed, kind_of
 from dsh_gc.dsh.names import fold, is_leaf_name, object_path
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.graph import reach
@@ -45,14 +45,17 @@ def plan_export(
     conversations = list(map(packer.conversation, families))
     if len(packer.sources) >= MOST_MEMBERS:
         raise UsageError(Message(Code.EXPORT_TOO_LARGE, most=MOST_MEMBERS))
-    warnings = [
-        Problem(
-            Cause.WARNING, path, Message(Code.LACKS_ATTACHMENTS, id=one.id, count=len(one.missing))
-        )
-        for one in conversations
-        if one.missing
-    ]
+    warnings = [Problem(Cause.WARNING, path, why) for one in conversations for why in gaps(one)]
     return Export(path, conversations, packer.sources, warnings)
+
+
+def gaps(packed: PackedConversation) -> Iterator[Message]:
+    """What it will lack after an import. Its export says so too, while there is time to act."""
+    if packed.missing:
+        yield Message(Code.LACKS_ATTACHMENTS, id=packed.id, count=len(packed.missing))
+    for entry in packed.entries:
+        if not is_well_formed(entry):
+            yield Message(Code.TASK_NOT_IMPORTED, id=entry.session)
 
 
 def exportable(mark: Mark, selection: Selection, unlistable: Container[Session]) -> Selection:

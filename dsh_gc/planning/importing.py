@@ -16,6 +16,7 @@ from dsh_gc.model.host import SessionEntries, StorageEntry
 from dsh_gc.model.journal import ConversationItems
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.plan import NewFile, Plan
+from dsh_gc.planning.export import gaps
 
 
 def plan_import(
@@ -32,6 +33,7 @@ def plan_import(
     faults = [(one.conversation, one.fault) for one in arrivals if one.fault]
     stored: dict[str, NewFile] = {}
     logs: list[NewFile] = []
+    clashes: list[Problem] = []
     warnings = [*mark.warnings, *had.warnings]
     for arrival in (one for one in arrivals if not one.fault):
         packed, sessions = arrival.conversation, list(_new_sessions(arrival.sessions, taken))
@@ -45,7 +47,7 @@ def plan_import(
         own = [new for session in reversed(sessions) for new in session.files]
         if sessions or not differs:  # one that is here may have lost a file since
             stored |= {new.creation.path: new for new in _absent(arrival.files, present)}
-            warnings += _in_the_way([*arrival.files, *own], present)
+            clashes += _in_the_way([*arrival.files, *own], present)
         if sessions:
             logs += _absent(own, present)
             warnings += (Problem(Cause.WARNING, archive, one) for one in _caveats(arrival, trashed))
@@ -64,7 +66,7 @@ def plan_import(
         new_entries=entries,
         entries_for=sorted({e.session for e in entries} - {e.session for e in had.entries}),
     )
-    return Import(archive, plan, added, skipped, faults)
+    return Import(archive, plan, added, skipped, faults, list(dict.fromkeys(clashes)))
 
 
 def _new_sessions(
@@ -93,14 +95,10 @@ def _in_the_way(files: Iterable[NewFile], present: Mapping[str, str | None]) -> 
 def _caveats(arrival: Arrival, trashed: Mapping[str, str]) -> Iterator[Message]:
     packed = arrival.conversation
     yield from arrival.caveats
-    if packed.missing:
-        yield Message(Code.LACKS_ATTACHMENTS, id=packed.id, count=len(packed.missing))
+    yield from gaps(packed)
     if packed.id in trashed:
         yield Message(Code.ALSO_IN_TRASH, id=packed.id, run=trashed[packed.id])
     yield from (Message(Code.HAS_DAMAGED_LOG, id=s.id) for s in packed.sessions if s.is_damaged)
-    for entry in packed.entries:
-        if not is_well_formed(entry):
-            yield Message(Code.TASK_NOT_IMPORTED, id=entry.session)
 
 
 def _entries(packed: PackedConversation, sessions: Sequence[ArrivingSession]) -> list[PackedEntry]:

@@ -35,26 +35,32 @@ def parts_to_bring_back(mark: Mark, given: Sequence[str], run: Journal | None) -
     """Of several copies, the one that went on longest."""
     ages = {(one.run, one.id): one.last_event or 0 for one in mark.survey.trash.sessions}
 
+    def last_events(copy: _Copy) -> list[int]:
+        times = (ages.get((copy.journal.run, id), 0) for id in copy.conversation.sessions)
+        return sorted(times, reverse=True)
+
     def latest(id: str, copies: list[_Copy]) -> list[_Copy]:
-        return sorted(copies, key=lambda copy: ages.get((copy.journal.run, id), 0))[-1:]
+        # A subagent that only another copy of its parent has must not bring that one back too.
+        return sorted(copies if id in named else _headed_by(id, copies), key=last_events)[-1:]
 
     copies = _copies(mark, run)
-    return _with_subagents(mark, _resolve(mark, given, copies), copies, latest)
+    named = _resolve(mark, given, copies)
+    return _with_subagents(mark, named, copies, latest)
 
 
 def parts_to_delete(mark: Mark, given: Sequence[str], run: Journal | None) -> Parts:
     """Every copy, and never more than the conversations that are named."""
-
-    def headed_by(id: str, copies: list[_Copy]) -> list[_Copy]:
-        return [copy for copy in copies if copy.conversation.id == id]
-
     copies = _copies(mark, run)
     named = _resolve(mark, given, copies)
     for id in named:
-        if id in copies and not headed_by(id, copies[id]):
+        if id in copies and not _headed_by(id, copies[id]):
             head = copies[id][-1].conversation.id
             raise UsageError(Message(Code.PART_OF_CONVERSATION, id=id, head=head))
-    return _with_subagents(mark, named, copies, headed_by)
+    return _with_subagents(mark, named, copies, _headed_by)
+
+
+def _headed_by(id: str, copies: list[_Copy]) -> list[_Copy]:
+    return [copy for copy in copies if copy.conversation.id == id]
 
 
 def _copies(mark: Mark, run: Journal | None) -> dict[str, list[_Copy]]:

@@ -154,6 +154,7 @@ SENTENCES = {
     Code.SESSION_OPEN: "DSH has session {id} open. Quit DSH, then try again.",
     Code.NOTHING_REMOVED: "Nothing was removed.",
     Code.ONLY_PUT_BACK: "Nothing was removed. Put back from the trash: {count:,}.",
+    Code.ONLY_RECOVERED: "Only an interrupted run was taken back.",
     Code.REFUSED: "Some references may be out of sight. {outcome}",
     Code.PLAN_CHANGED: (
         "The plan is no longer {plan}: the home or the options have changed. {outcome} Run the "
@@ -330,8 +331,8 @@ SENTENCES = {
         "is not there at all. If this home is only partly copied, finish that instead"
     ),
     Code.IMPORT_INTERRUPTED: (
-        "had an import that was interrupted, run {run}. The conversations that had arrived stay "
-        "({count:,}). Import the archive again for any others"
+        "had an import that was interrupted, run {run}. Conversations that had arrived whole: "
+        "{count:,}. Import the archive again for any others"
     ),
     Code.ALSO_IN_TRASH: (
         "has {id}, of which the trash of run {run} has a copy too, perhaps a later one"
@@ -340,7 +341,7 @@ SENTENCES = {
         "has {id}, whose log was damaged when it was exported. A sweep will need --salvage"
     ),
     Code.TASK_NOT_IMPORTED: (
-        "has a scheduled task of {id} that DSH would reject, and it is left out"
+        "has a scheduled task of {id} that DSH might reject, which an import leaves out"
     ),
     Code.ONLY_BY_UNZIP: (
         "is exported, but an import leaves out such a name: it takes unzip to get it back"
@@ -404,6 +405,10 @@ SENTENCES = {
     Code.LOG_NOT_UNDERSTOOD: "its log is not as DSH writes it",
     Code.IMAGE_IS_QUEUED: "a queued message has a lost image. Remove that message in DSH",
     Code.NO_TURN_NEEDS_IT: "no turn sends the lost image, so it works as it is",
+    Code.NEEDS_COMPRESSED_LOGS: (
+        "its log is damaged, so it cannot be made a plain one. Import it into a home with "
+        "compressed logs"
+    ),
     Code.COULD_NOT_COME_BACK: (
         "an import would reject it, since a log of it has a bad header or is there twice"
     ),

@@ -12,9 +12,8 @@ from dsh_gc.report.plans import skipped_json, skipped_lines
 def export_lines(result: ExportResult, display: Display) -> Lines:
     skipped = skipped_lines(result.skipped, result.trashed, display)
     if not result.exported:
-        return paragraphs(
-            [f"{display.home_name}: no conversation fits, so no file was written"], skipped
-        )
+        why = "no conversation fits" if result.is_complete else "nothing can be exported"
+        return paragraphs([f"{display.home_name}: {why}, so no file was written"], skipped)
     what, size = count(len(result.families), "conversation"), format_size(result.exported.size)
     return paragraphs(
         [f"{display.home_name}: exported and verified {what}, {size}"],

@@ -114,6 +114,8 @@ def _urgent(mark: Mark, display: Display) -> Lines:
         return []
     if interrupted == {Command.REPAIR}:
         return ["A repair was interrupted. First, run the same check --repair again."]
+    if Command.IMPORT in interrupted:  # an undo would take what has arrived to the trash
+        return ["An import was interrupted. First, run the same import again."]
     if interrupted:
         undo = display.command("undo", scans=False)
         return offered("A run was interrupted. First, put its files back", undo)

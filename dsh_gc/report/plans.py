@@ -184,7 +184,10 @@ def _expiring_rows(plan: Plan) -> list[list[str]]:
 
 def _pending(plan: Plan) -> Lines:
     lines = []
-    if plan.mark.survey.trash.interrupted:
+    interrupted = plan.mark.survey.trash.interrupted
+    if Command.IMPORT in interrupted:
+        lines.append("Of an interrupted import, only the conversations that are whole will stay.")
+    if interrupted - {Command.IMPORT}:
         lines.append("An interrupted run will be put back first.")
     if wanted := plan.mark.wanted_back:
         lines.append(f"Referenced again, and to be put back first: {count(len(wanted), 'file')}.")

@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import is_users_own
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import can_be_path, join, parent, plain
+from dsh_gc.base.paths import can_be_path, join, locate, parent, plain, relative
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.logs import is_plain_name, listable_header, log_name, side_files
 from dsh_gc.dsh.names import link_path, object_path
@@ -91,9 +91,15 @@ class _Placer:
             self._copy(Session.kind, join(folder, *path.split("/")), packed.files[path], _PRIVATE)
             for path in side
         ]
+        files += logs.values()
         existing = self._existing.get(os.path.basename(folder).lower())
-        is_contained = existing is not None and self._is_in(existing, packed.files[name], name)
-        return ArrivingSession(header, [*files, *logs.values()], existing, is_contained)
+        paths = (relative(new.creation.path, folder) for new in files)
+        is_contained = (
+            existing is not None
+            and all(os.path.lexists(locate(path, existing)) for path in paths)
+            and self._is_in(existing, packed.files[name], name)
+        )
+        return ArrivingSession(header, files, existing, is_contained)
 
     def _is_in(self, folder: str, member: str, name: str) -> bool:
         """Whether the session in this folder has every event of that log."""

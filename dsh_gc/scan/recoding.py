@@ -15,7 +15,7 @@ from dsh_gc.dsh.logs import frame
 from dsh_gc.dsh.sessions import parse_header
 from dsh_gc.model.plan import Recoding
 from dsh_gc.scan.frames import MAX_WINDOW
-from dsh_gc.scan.streams import chunks_of, lines_in, lines_of
+from dsh_gc.scan.streams import LONGEST_LINE, chunks_of, lines_in, lines_of
 
 LONGEST_HEADER = 64 << 10
 
@@ -51,7 +51,7 @@ def recoded(log: IO[bytes], recoding: Recoding) -> Iterator[bytes]:
     try:
         yield from chunks_of(decoder.stream_reader(log, read_across_frames=True))
     except zstandard.ZstdError:
-        raise ObstacleError(Message(Code.LOG_NOT_INTACT)) from None
+        raise ObstacleError(Message(Code.NEEDS_COMPRESSED_LOGS)) from None
 
 
 def starts_with_bytes(path: str, log: IO[bytes]) -> bool:
@@ -65,7 +65,8 @@ def starts_with_events(path: str, log: IO[bytes], is_compressed: bool) -> bool:
     theirs, ours = lines_in(text), lines_of(path)
     if parse_header(next(theirs, b"")) != parse_header(next(ours, b"")):
         return False
-    pairs = ((line, next(ours, b"")) for line in theirs if line.endswith(b"\n"))
+    untorn = (line for line in theirs if line.endswith(b"\n") or len(line) == LONGEST_LINE)
+    pairs = ((line, next(ours, b"")) for line in untorn)
     return all(one == other or _event(one) == _event(other) for one, other in pairs)
 
 

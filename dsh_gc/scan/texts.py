@@ -22,7 +22,7 @@ from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.containers import Unpacker
 from dsh_gc.scan.frames import LimitError, UnprovenError, decode_whole, is_zstd
 from dsh_gc.scan.search import Search
-from dsh_gc.scan.streams import Budget, whole_lines_of
+from dsh_gc.scan.streams import LONGEST_LINE, Budget, lines_of, whole_lines_of
 
 # In an event; in a tool's arguments; and in JSON or code that those arguments hold.
 _ESCAPINGS = 3
@@ -114,16 +114,26 @@ def _has_any(needles: Collection[bytes], file: File) -> bool | Message:
 
 
 def _is_said(needles: Collection[bytes], log: str) -> bool:
-    """A log's own keys, times and ids have every short number, and words such as `content`."""
+    """A log's own keys, times and ids have every short number, and words such as `content`.
+
+    The text is somewhere in this log. Where that cannot be read as an event, it counts as said.
+    """
 
     def has_any(text: bytes) -> bool:
         return any(needle in text for needle in needles)
 
+    is_in_structure = False
     try:
-        texts = (text for line in whole_lines_of(log) if has_any(line) for text in texts_in(line))
-        return any(has_any(text.encode(errors="backslashreplace")) for text in texts)
+        for line in lines_of(log):
+            if len(line) == LONGEST_LINE:
+                return True
+            if has_any(line):
+                if any(has_any(text.encode(errors="backslashreplace")) for text in texts_in(line)):
+                    return True
+                is_in_structure = True
     except (OSError, ValueError, RecursionError):
         return True
+    return not is_in_structure
 
 
 def is_empty(session: Session) -> bool:

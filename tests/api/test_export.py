@@ -197,3 +197,19 @@ def test_a_damaged_log_moves_out_only_with_salvage_and_arrives_with_a_warning(ho
 def test_a_file_that_an_import_would_leave_out_is_told_of_beforehand(home, out):
     write((session := home.session("Odd")).folder / "notes: 1.md", b"notes")
     assert codes(ask(home, "purge", session.id, "--export", out)["warnings"]) == ["only_by_unzip"]
+
+
+def test_an_export_that_leaves_one_out_is_done_only_in_part(home, out):
+    home.session("Sound")
+    retired = home.session("Retired field", sandboxMode="x")
+    assert "nothing can be exported" in run(home, "export", retired.id, "-o", out, code=5).stdout
+    result = ask(home, "export", "--project", "shop", "-o", out, code=5)
+    assert [one["title"] for one in result["conversations"]] == ["Sound"]
+
+
+def test_a_task_that_an_import_would_leave_out_is_told_of_beforehand(home, out):
+    session = home.session("Scheduled")
+    task = {"sessionId": session.id, "record": {}, "unknown": 1}
+    home.storage("schedule", 1, {"tasks": {"task": task}})
+    warnings = ask(home, "purge", session.id, "--export", out)["warnings"]
+    assert "task_not_imported" in codes(warnings)

@@ -117,7 +117,10 @@ def test_an_id_that_is_there_is_never_doubled_or_overwritten(other, made, archiv
 
 def test_a_corrupt_file_in_its_place_stays_and_is_told(home, other, made, archive):
     corrupt = write(there(other, home, made.file.object), b"other bytes")
-    assert "other_bytes_there" in codes(ask(other, "import", archive, "--apply")["warnings"])
+    assert "other_bytes_there" in codes(ask(other, "import", archive)["warnings"])
+    for _ in range(2):  # the archive has the only good copy, so it is never called imported
+        result = ask(other, "import", archive, "--apply", code=5)
+        assert codes(result["failures"]) == ["other_bytes_there"]
     assert corrupt.read_bytes() == b"other bytes"
     assert there(other, home, made.file.path).read_bytes() == made.file.content
 
@@ -324,3 +327,77 @@ def test_of_two_copies_in_the_trash_the_longer_comes_back(home, made, archive):
     run(home, "undo")
     run(home, "undo", "--session", made.head.id)
     assert (made.head.log.read_bytes(), made.child.log.exists()) == (longer, True)
+
+
+def test_a_copy_is_as_late_as_the_latest_of_its_sessions(home, made, archive):
+    made.head.time = made.child.time + 1000
+    made.head.say("A later turn")
+    longer = made.head.log.read_bytes()
+    run(home, "purge", made.head.id, "--apply")
+    run(home, "import", archive, "--apply")
+    run(home, "undo")
+    run(home, "undo", "--session", made.child.id)
+    assert made.head.log.read_bytes() == longer
+
+
+def test_a_subagent_of_an_older_copy_does_not_bring_that_copy_back(home, archive):
+    home.session("Stays")
+    head = home.session("Head")
+    run(home, "export", head.id, "-o", archive)
+    child = head.subagent("Only in the older copy")
+    run(home, "purge", head.id, "--apply")
+    run(home, "import", archive, "--apply")
+    head.time = child.time + 1000
+    head.say("A later turn")
+    longer = head.log.read_bytes()
+    run(home, "purge", head.id, "--apply")
+    run(home, "undo", "--session", head.id)
+    assert (head.log.read_bytes(), child.log.exists()) == (longer, False)
+
+
+def test_nothing_advises_an_undo_of_what_a_killed_import_had_finished(other, made, archive):
+    other.session("Resident")
+    killed(other, archive, 3)
+    assert "run the same import again" in run(other, "mark").stdout
+    assert "put back" not in run(other, "sweep").stdout
+    assert "not_in_trash" in codes(ask(other, "undo", "--session", made.head.id)["warnings"])
+    assert sorted(listed(other)) == ["Moves", "Resident"]
+
+
+def test_a_refusal_says_that_a_killed_import_was_taken_back(other, made, archive):
+    killed(other, archive, 1)
+    error = ask(other, "import", archive, "--apply", "--plan", "0" * 12, code=3)
+    assert "interrupted run was taken back" in error["error"]
+
+
+@pytest.mark.parametrize("name", ["notes.md", "session.v3.jsonl.zstd"])
+def test_a_session_that_has_lost_a_file_of_its_folder_still_needs_its_archive(home, archive, name):
+    session = home.session("Head")
+    write(session.folder / "notes.md", b"notes")
+    home.session("Head", id=session.id, log_name="session.v3.jsonl.zstd", version=3)
+    run(home, "export", session.id, "-o", archive)
+    run(home, "import", archive, "--apply")
+    (session.folder / name).unlink()
+    assert codes(ask(home, "import", archive, "--apply", code=5)["failures"]) == ["not_imported"]
+
+
+def test_an_overlong_event_is_compared_like_any_other(home, other, archive):
+    session = home.session("Long")
+    patch(other, PLAIN)
+    run(home, "export", session.id, "-o", archive)
+    run(other, "import", archive, "--apply")
+    session.say("x" * (33 << 20))
+    run(home, "export", session.id, "-o", later := archive.with_name("later.zip"))
+    run(other, "import", later, "--apply", code=5)
+    run(other, "purge", session.id, "--keep", "0", "--apply")
+    run(other, "import", later, "--apply")
+    assert codes(ask(other, "import", later)["skipped"]) == ["already_imported"]
+
+
+def test_a_damaged_log_is_sent_to_a_home_that_can_take_it(home, other, archive):
+    session = home.session("Damaged")
+    write(session.log, session.log.read_bytes() + b"junk")
+    run(home, "export", session.id, "-o", archive, "--salvage")
+    patch(other, PLAIN)
+    result = ask(other, "import", archive, "--apply", code=5)
+    assert codes(result["skipped"]) == ["needs_compressed_logs"]

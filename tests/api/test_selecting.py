@@ -357,3 +357,17 @@ def test_a_search_leaves_no_title_with_the_text_in_the_index(home, tmp_path):
 def test_several_projects_of_one_name_are_told_of(home, four):
     assert codes(ask(home, "purge", "--project", "shop")["warnings"]) == ["several_projects"]
     assert ask(home, "purge", "--project", "docs")["warnings"] == []
+
+
+def test_all_that_a_tool_gave_back_was_said(home):
+    meta = {"id": "AKIA0001", "pin": 88442211, "sk-as-a-key": True}
+    home.session("Tool").append(("tool/result", {"message": {"content": []}, "meta": meta}))
+    for text in ("AKIA0001", "88442211", "sk-as-a-key"):
+        assert listed(home, "--containing", text) == ["Tool"]
+
+
+def test_only_the_torn_part_of_a_log_is_searched_as_bytes(home):
+    torn = home.session("Torn", log_name="session.v4.jsonl")
+    torn.log.write_bytes(torn.log.read_bytes() + b'{"type":"user/message","data":{"text":"hunter2')
+    assert listed(home, "--containing", "hunter2") == ["Torn"]
+    assert listed(home, "--containing", "content") == []

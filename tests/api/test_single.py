@@ -1,14 +1,18 @@
 """One conversation out of the trash, or deleted from it, while the rest stays."""
 
 import json
+import os
 from types import SimpleNamespace
 
 import pytest
 
+from dsh_gc.api import collecting
+from tests.faults import Fault, Killed
 from tests.support import (
     OWN,
     ask,
     codes,
+    decoded,
     files,
     holding,
     listed,
@@ -186,3 +190,39 @@ def test_emptying_one_run_spares_what_a_conversation_in_another_needs(home, tmp_
     assert not image.path.exists()
     run(home, "trash", "empty", sweeping, "--apply")
     assert image.path.read_bytes() == image.content
+
+
+def test_deleting_one_for_good_can_be_repeated_once_its_log_is_gone(home, three, monkeypatch):
+    fault, delete = Fault(10**9), os.unlink
+
+    def killing(path, **options):
+        delete(path, **options)
+        logs = home.path.glob(f"{OWN}/trash/*/*/*.zstd")
+        if not any(three.ids["A"].encode() in decoded(log) for log in logs):
+            fault.step = min(fault.step, fault.seen)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "unlink", killing)
+        with pytest.raises(Killed), fault.striking():
+            collecting.empty_trash(home.path, sessions=[three.ids["A"]])
+    run(home, "trash", "empty", "--session", three.ids["A"], "--apply")
+    own = b"".join(path.read_bytes() for path in files(home.path / OWN, own=True).values())
+    assert b"A.txt" not in own
+    run(home, "undo")
+    assert back(home, three) == "BC"
+
+
+def test_deleting_the_last_one_of_a_format_1_run_keeps_the_task_of_one_that_is_back(home):
+    one, other = home.session("Back"), home.session("Deleted")
+    home.session("Stays")
+    home.storage("schedule", 1, {"tasks": {"task": {"sessionId": one.id}}})
+    run(home, "purge", one.id, other.id, "--apply")
+    to_format_1(home)
+    (journal,) = home.path.glob(f"{OWN}/journals/*")
+    for log in home.path.glob(f"{OWN}/trash/*/*/*.zstd"):  # as an undo that stuck has left it
+        if one.id.encode() in decoded(log):
+            one.folder.parent.mkdir(exist_ok=True)
+            log.parent.rename(one.folder)
+    run(home, "trash", "empty", "--session", other.id, "--apply")
+    run(home, "undo", journal.name.partition(".")[0])
+    assert list(stored(home, "schedule")["tables"]["tasks"]) == ["task"]
