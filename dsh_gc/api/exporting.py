@@ -58,7 +58,7 @@ def export(
         selection.skipped,
         selection.already_purged,
         [*planned.warnings, *entries.warnings, *selection.warnings, *mark.warnings, *doubts],
-        is_complete=len(selection.families) == len(wanted.families),
+        is_complete=len(selection.families) == len(wanted.families) and not wanted.already_purged,
     )
 
 

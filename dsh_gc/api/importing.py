@@ -89,10 +89,11 @@ def _read(path: PathLike, watcher: Watcher | None) -> Archive:
 def _plan(mark: Mark, archive: Archive, profile: str | None, host: Host) -> Import:
     places = mark.survey.places
     arrivals = place_archive(archive, find_target(places, profile), places)
+    # An archive that only another home can take is not one to export again.
     if all(one.fault and one.fault.code != Code.NEEDS_COMPRESSED_LOGS for one in arrivals):
         why = next((one.fault for one in arrivals if one.fault), Message(Code.NO_CONVERSATION))
         raise UsageError(Message(Code.ARCHIVE_UNUSABLE, path=archive.path, why=why))
-    sessions = [s for one in arrivals for s in one.sessions if not s.existing]
+    sessions = [s for one in arrivals for s in one.sessions]
     files = [new for one in arrivals for new in one.files]
     files += (new for session in sessions for new in session.files)
     present = digests_at({new.creation.path for new in files})

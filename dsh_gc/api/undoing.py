@@ -25,7 +25,7 @@ from dsh_gc.model.settings import Settings
 from dsh_gc.model.survey import Situation
 from dsh_gc.model.trash import RunPart, Trash
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.planning.parts import parts_to_bring_back
+from dsh_gc.planning.parts import other_copies, parts_to_bring_back
 from dsh_gc.planning.undo import choose_run, interrupted, require_logs_in_place
 from dsh_gc.scan.journals import read_runs
 from dsh_gc.scan.scanner import Scanner
@@ -86,6 +86,7 @@ def _undo_by_conversation(
 
         undo_import(run, mark, parts[0], host)
     else:
+        run.receipt.warnings += other_copies(mark, parts)
         run.undo_parts(mark, parts)
 
 

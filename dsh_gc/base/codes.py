@@ -200,6 +200,8 @@ class Code(StrEnum):
     STORE_ABSENT = auto()
     IMPORT_INTERRUPTED = auto()
     ALSO_IN_TRASH = auto()
+    OTHER_COPY_STAYS = auto()
+    TASK_NOT_HERE = auto()
     HAS_DAMAGED_LOG = auto()
     TASK_NOT_IMPORTED = auto()
     ONLY_BY_UNZIP = auto()

@@ -118,7 +118,7 @@ class ExportResult(NamedTuple):
     skipped: Sequence[Skipped]
     trashed: Mapping[str, str]  # those that were asked for by id, with their runs
     warnings: Sequence[Problem]
-    is_complete: bool  # no conversation that fits was left out
+    is_complete: bool  # none that fits or was named is left out
 
 
 class Revival(NamedTuple):

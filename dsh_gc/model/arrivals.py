@@ -20,9 +20,11 @@ class Target(NamedTuple):
 
 class ArrivingSession(NamedTuple):
     header: Header
-    files: Sequence[NewFile]  # its logs last, and the newest of those first: DSH reads that one
+    # Its logs last, and the newest of those first: DSH reads that one. If it is here already,
+    # without the logs whose events are.
+    files: Sequence[NewFile]
     existing: str | None  # the folder of a session that has its id
-    is_contained: bool  # that session has all that this one has
+    is_contained: bool  # that session has every event of this one's newest log
 
 
 class Arrival(NamedTuple):

@@ -200,6 +200,7 @@ class ShellOutput(Spill):
 
 
 CACHE_RECORD, RUNTIME, TEMP_FOLDER = "cache_record", "runtime", "temp_folder"
+SESSION_FILE = "session_file"  # what an import gives back to a session that is there
 TEMP_KINDS = (Spill.kind, ShellOutput.kind, TEMP_FOLDER)
 
 

@@ -46,11 +46,14 @@ def plan_import(
         # A subagent goes before its parent, so that what DSH lists is whole.
         own = [new for session in reversed(sessions) for new in session.files]
         if sessions or not differs:  # one that is here may have lost a file since
-            stored |= {new.creation.path: new for new in _absent(arrival.files, present)}
-            clashes += _in_the_way([*arrival.files, *own], present)
+            lost = (new for one in arrival.sessions if one.is_contained for new in one.files)
+            files = [*arrival.files, *lost]
+            stored |= {new.creation.path: new for new in _absent(files, present)}
+            clashes += _in_the_way([*files, *own], present)
+            caveats = _caveats(arrival, trashed) if sessions else _lacking(arrival, had)
+            warnings += (Problem(Cause.WARNING, archive, one) for one in caveats)
         if sessions:
             logs += _absent(own, present)
-            warnings += (Problem(Cause.WARNING, archive, one) for one in _caveats(arrival, trashed))
             paths = frozenset(new.creation.path for new in (*arrival.files, *own))
             conversations.append(ConversationItems(packed.id, sessions[0].header.cwd, ids, paths))
             new_sessions = [session for session in packed.sessions if session.id in ids]
@@ -86,8 +89,9 @@ def _absent(files: Iterable[NewFile], present: Mapping[str, str | None]) -> Iter
             yield new if is_sound else new._replace(link_to=None)
 
 
-def _in_the_way(files: Iterable[NewFile], present: Mapping[str, str | None]) -> Iterator[Problem]:
-    for creation in (new.creation for new in files):
+def _in_the_way(files: Sequence[NewFile], present: Mapping[str, str | None]) -> Iterator[Problem]:
+    linked = {new.link_to for new in files}  # DSH reads a file by its link
+    for creation in (new.creation for new in files if new.creation.path not in linked):
         if present.get(creation.path, creation.digest) != creation.digest:
             yield Problem(Cause.WARNING, creation.path, Message(Code.OTHER_BYTES_THERE))
 
@@ -99,6 +103,14 @@ def _caveats(arrival: Arrival, trashed: Mapping[str, str]) -> Iterator[Message]:
     if packed.id in trashed:
         yield Message(Code.ALSO_IN_TRASH, id=packed.id, run=trashed[packed.id])
     yield from (Message(Code.HAS_DAMAGED_LOG, id=s.id) for s in packed.sessions if s.is_damaged)
+
+
+def _lacking(arrival: Arrival, had: SessionEntries) -> Iterator[Message]:
+    """What only the archive has, of a conversation that is here."""
+    yield from (one for one in arrival.caveats if one.code == Code.NAME_NOT_IMPORTED)
+    for task in (one for one in arrival.conversation.entries if one.kind is EntryKind.TASK):
+        if all(entry.key != task.key for entry in had.entries):
+            yield Message(Code.TASK_NOT_HERE, id=task.session)
 
 
 def _entries(packed: PackedConversation, sessions: Sequence[ArrivingSession]) -> list[PackedEntry]:

@@ -8,6 +8,7 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import segments
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.graph import reach
 from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.graph import STRONG
@@ -115,6 +116,15 @@ def _with_subagents(
 def sessions_of(mark: Mark, parts: Iterable[RunPart]) -> list[Session]:
     paths = {moved.trashed for journal, ids in parts for moved in journal.part(ids).moves}
     return [session for session in mark.survey.trash.sessions if session.path in paths]
+
+
+def other_copies(mark: Mark, parts: Sequence[RunPart]) -> Iterator[Problem]:
+    """A warning for each copy of these conversations that stays in the trash."""
+    runs = {id: journal.run for journal, ids in parts for id in ids}
+    for session in mark.survey.trash.sessions:
+        if session.run and runs.get(session.id, session.run) != session.run:
+            message = Message(Code.OTHER_COPY_STAYS, id=session.id, run=session.run)
+            yield Problem(Cause.WARNING, mark.survey.settings.home, message)
 
 
 def needed_from_other_runs(mark: Mark, parts: Sequence[RunPart]) -> list[Trashed]:

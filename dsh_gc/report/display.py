@@ -29,6 +29,7 @@ _ENDS_IN_A_COMMAND = re.compile(
     r"dsh-gc (check|list|list --containing -|mark|sweep|trash empty|trash list|usage)\Z"
 )
 _KINDS = {
+    "session_file": "session file",
     "image": "image",
     "file": "file",
     "link": "file name",

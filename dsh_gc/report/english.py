@@ -334,6 +334,13 @@ SENTENCES = {
         "had an import that was interrupted, run {run}. Conversations that had arrived whole: "
         "{count:,}. Import the archive again for any others"
     ),
+    Code.TASK_NOT_HERE: (
+        "has a scheduled task of {id} that this home lacks. A task is added only with its session"
+    ),
+    Code.OTHER_COPY_STAYS: (
+        "has another copy of {id} in the trash of run {run}. What only that one has stays there, "
+        "and expires with it"
+    ),
     Code.ALSO_IN_TRASH: (
         "has {id}, of which the trash of run {run} has a copy too, perhaps a later one"
     ),

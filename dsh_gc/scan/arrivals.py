@@ -22,7 +22,16 @@ from dsh_gc.dsh.spill import is_shell_output, is_temp_folder, spill_key, temp_fo
 from dsh_gc.model.arrivals import Arrival, ArrivingSession, Target
 from dsh_gc.model.export import Archive, PackedAttachment, PackedConversation, PackedSession
 from dsh_gc.model.journal import Creation
-from dsh_gc.model.nodes import FileObject, Header, Image, Link, Session, ShellOutput, Spill
+from dsh_gc.model.nodes import (
+    SESSION_FILE,
+    FileObject,
+    Header,
+    Image,
+    Link,
+    Session,
+    ShellOutput,
+    Spill,
+)
 from dsh_gc.model.places import Places
 from dsh_gc.model.plan import NewFile, Recoding, Source
 from dsh_gc.scan.copies import SourceReader
@@ -61,10 +70,10 @@ class _Placer:
             return Arrival(packed, fault=error.message)
         files = [new for one in packed.attachments for new in self._attachment(one, left_out)]
         for spill in packed.spills:
-            if place := self._spill_place(spill.path):
-                files.append(self._copy(*place, spill.member, _PRIVATE))
-            else:
+            if not (place := self._spill_place(spill.path)):
                 left_out.append(spill.path)
+            elif not self._starts_with(place[1], spill.member):  # shell output may have grown
+                files.append(self._copy(*place, spill.member, _PRIVATE))
         messages = [Message(Code.NAME_NOT_IMPORTED, name=name) for name in left_out]
         project = sessions[0].header.cwd
         if project and not _is_a_folder_here(project):
@@ -78,38 +87,39 @@ class _Placer:
         if not names:
             raise ObstacleError(Message(Code.LOG_HEADER_INVALID, member=packed.id))
         header, newest = self._log(packed, name := names.pop())
-        folder, logs, placed = parent(newest.creation.path), {newest.creation.path: newest}, {name}
+        folder, logs = parent(newest.creation.path), {name: newest}
         for older in reversed(names):  # DSH reads only the newest, so a bad one here stops nothing
             with suppress(ObstacleError):
                 new = self._log(packed, older)[1]
-                if parent(new.creation.path) == folder and new.creation.path not in logs:
-                    logs[new.creation.path] = new
-                    placed.add(older)
-        side = side_files(packed.files)
-        left_out += sorted(packed.files.keys() - placed - set(side))
-        files = [
-            self._copy(Session.kind, join(folder, *path.split("/")), packed.files[path], _PRIVATE)
-            for path in side
-        ]
-        files += logs.values()
-        existing = self._existing.get(os.path.basename(folder).lower())
-        paths = (relative(new.creation.path, folder) for new in files)
-        is_contained = (
-            existing is not None
-            and all(os.path.lexists(locate(path, existing)) for path in paths)
-            and self._is_in(existing, packed.files[name], name)
-        )
-        return ArrivingSession(header, files, existing, is_contained)
+                is_second = any(generation(older) == generation(other) for other in logs)
+                if parent(new.creation.path) == folder and not is_second:
+                    logs[older] = new
+        files = {
+            path: self._copy(Session.kind, locate(path, folder), packed.files[path], _PRIVATE)
+            for path in side_files(packed.files)
+        } | logs
+        left_out += sorted(packed.files.keys() - files.keys())
+        if not (existing := self._existing.get(os.path.basename(folder).lower())):
+            return ArrivingSession(header, list(files.values()), None, False)
+        there = {path for path in logs if self._is_in(existing, packed.files[path], path)}
+        rest = [_beside(files[path], folder, existing) for path in files if path not in there]
+        return ArrivingSession(header, rest, existing, name in there)
 
     def _is_in(self, folder: str, member: str, name: str) -> bool:
         """Whether the session in this folder has every event of that log."""
         path = join(folder, log_name(generation(name) or 0, self._target.compresses))
-        with suppress(OSError, LimitError):
-            with self._reader.open_member(self._archive.path, member) as log:
-                if starts_with_bytes(path, log):
-                    return True
-            with self._reader.open_member(self._archive.path, member) as log:
-                return starts_with_events(path, log, name.endswith(".zstd"))
+        if self._starts_with(path, member):
+            return True
+        with (
+            suppress(OSError, LimitError),
+            self._reader.open_member(self._archive.path, member) as log,
+        ):
+            return starts_with_events(path, log, name.endswith(".zstd"))
+        return False
+
+    def _starts_with(self, path: str, member: str) -> bool:
+        with suppress(OSError), self._reader.open_member(self._archive.path, member) as content:
+            return starts_with_bytes(path, content)
         return False
 
     def _log(self, packed: PackedSession, path: str) -> tuple[Header, NewFile]:
@@ -172,6 +182,12 @@ class _Placer:
         return NewFile(
             Creation(kind, path, digest, mode), Source(self._archive.path, member), size=size
         )
+
+
+def _beside(new: NewFile, folder: str, existing: str) -> NewFile:
+    """The same file, for a session that is here. An undo leaves it, as it does an attachment."""
+    path = locate(relative(new.creation.path, folder), existing)
+    return new._replace(creation=new.creation._replace(kind=SESSION_FILE, path=path))
 
 
 def _is_a_folder_here(project: str) -> bool:

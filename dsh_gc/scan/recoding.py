@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, pairwise
 from typing import IO
 
 import zstandard
@@ -15,7 +16,7 @@ from dsh_gc.dsh.logs import frame
 from dsh_gc.dsh.sessions import parse_header
 from dsh_gc.model.plan import Recoding
 from dsh_gc.scan.frames import MAX_WINDOW
-from dsh_gc.scan.streams import LONGEST_LINE, chunks_of, lines_in, lines_of
+from dsh_gc.scan.streams import chunks_of, pieces_in, pieces_of
 
 LONGEST_HEADER = 64 << 10
 
@@ -62,10 +63,10 @@ def starts_with_bytes(path: str, log: IO[bytes]) -> bool:
 def starts_with_events(path: str, log: IO[bytes], is_compressed: bool) -> bool:
     """In any compression and spelling, since DSH's own export writes each event anew."""
     text = recoded(log, Recoding(compresses=False)) if is_compressed else chunks_of(log)
-    theirs, ours = lines_in(text), lines_of(path)
+    theirs, ours = pieces_in(text), pieces_of(path)
     if parse_header(next(theirs, b"")) != parse_header(next(ours, b"")):
         return False
-    untorn = (line for line in theirs if line.endswith(b"\n") or len(line) == LONGEST_LINE)
+    untorn = (one for one, more in pairwise(chain(theirs, [b""])) if more or one.endswith(b"\n"))
     pairs = ((line, next(ours, b"")) for line in untorn)
     return all(one == other or _event(one) == _event(other) for one, other in pairs)
 

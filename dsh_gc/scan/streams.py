@@ -23,7 +23,7 @@ from dsh_gc.scan.frames import (
 
 MAX_EXPANDED = 16 * 10**9
 MAX_RATIO = 1000
-LONGEST_LINE = 32 << 20
+_LONGEST_LINE = 32 << 20
 
 
 class Budget:
@@ -60,14 +60,23 @@ def chunks_of(file: IO[bytes], limit: int = sys.maxsize) -> Iterator[bytes]:
 
 
 def lines_of(log: str) -> Iterator[bytes]:
+    """An overlong one is skipped. A file that it wrote then looks changed, and so stays."""
+    starts_line = True
+    for piece in pieces_of(log):
+        if starts_line and len(piece) < _LONGEST_LINE:
+            yield piece
+        starts_line = piece.endswith(b"\n")
+
+
+def pieces_of(log: str) -> Iterator[bytes]:
     """All that can be read of it, even if it is damaged."""
     with open(log, "rb", opener=regular) as file:
-        yield from lines_in(FrameWalk(file) if is_zstd(file.peek(4)) else chunks_of(file))
+        yield from pieces_in(FrameWalk(file) if is_zstd(file.peek(4)) else chunks_of(file))
 
 
-def lines_in(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """An overlong one comes in pieces of `LONGEST_LINE`, and none of those is an event."""
-    return iter(partial(stream_of(chunks).readline, LONGEST_LINE), b"")
+def pieces_in(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Line by line, but an overlong line in several."""
+    return iter(partial(stream_of(chunks).readline, _LONGEST_LINE), b"")
 
 
 def whole_lines_of(log: str) -> Iterator[bytes]:
@@ -75,7 +84,7 @@ def whole_lines_of(log: str) -> Iterator[bytes]:
     with open(log, "rb", opener=regular) as file:
         text = stream_of(decode_whole(file.read) if is_zstd(file.peek(4)) else chunks_of(file))
         try:
-            while line := text.readline(LONGEST_LINE):
+            while line := text.readline(_LONGEST_LINE):
                 if not line.endswith(b"\n"):
                     raise UnprovenError
                 yield line

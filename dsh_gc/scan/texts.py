@@ -22,7 +22,7 @@ from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.containers import Unpacker
 from dsh_gc.scan.frames import LimitError, UnprovenError, decode_whole, is_zstd
 from dsh_gc.scan.search import Search
-from dsh_gc.scan.streams import LONGEST_LINE, Budget, lines_of, whole_lines_of
+from dsh_gc.scan.streams import Budget, pieces_of, whole_lines_of
 
 # In an event; in a tool's arguments; and in JSON or code that those arguments hold.
 _ESCAPINGS = 3
@@ -124,14 +124,12 @@ def _is_said(needles: Collection[bytes], log: str) -> bool:
 
     is_in_structure = False
     try:
-        for line in lines_of(log):
-            if len(line) == LONGEST_LINE:
-                return True
+        for line in pieces_of(log):
             if has_any(line):
                 if any(has_any(text.encode(errors="backslashreplace")) for text in texts_in(line)):
                     return True
                 is_in_structure = True
-    except (OSError, ValueError, RecursionError):
+    except (OSError, LimitError, ValueError, RecursionError):
         return True
     return not is_in_structure
 

@@ -181,7 +181,8 @@ def test_a_purge_takes_only_what_an_import_would_give_back(home, other, out):
     flags = ("--project", "shop", "--export", out, "--keep", "0", "--apply")
     assert codes(ask(home, "purge", *flags)["skipped"]) == ["could_not_come_back"] * 2
     assert [one.log.exists() for one in (older, retired, *twice)] == [False, True, True, True]
-    assert "name_not_imported" in codes(ask(other, "import", out, "--apply")["warnings"])
+    for _ in range(2):
+        assert "name_not_imported" in codes(ask(other, "import", out, "--apply")["warnings"])
     assert listed(other) == ["Bad older log"]
 
 
@@ -213,3 +214,9 @@ def test_a_task_that_an_import_would_leave_out_is_told_of_beforehand(home, out):
     home.storage("schedule", 1, {"tasks": {"task": task}})
     warnings = ask(home, "purge", session.id, "--export", out)["warnings"]
     assert "task_not_imported" in codes(warnings)
+
+
+def test_an_export_of_one_that_is_in_the_trash_is_done_only_in_part(home, out):
+    here, purged = home.session("Here"), home.session("Purged")
+    run(home, "purge", purged.id, "--apply")
+    assert ask(home, "export", here.id, purged.id, "-o", out, code=5)["in_trash"] == [purged.id]

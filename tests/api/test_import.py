@@ -115,12 +115,20 @@ def test_an_id_that_is_there_is_never_doubled_or_overwritten(other, made, archiv
     assert state(other) == before
 
 
-def test_a_corrupt_file_in_its_place_stays_and_is_told(home, other, made, archive):
-    corrupt = write(there(other, home, made.file.object), b"other bytes")
+def test_a_corrupt_image_in_its_place_stays_and_is_told(home, other, made, archive):
+    corrupt = write(there(other, home, made.own.path), b"other bytes")
     assert "other_bytes_there" in codes(ask(other, "import", archive)["warnings"])
     for _ in range(2):  # the archive has the only good copy, so it is never called imported
         result = ask(other, "import", archive, "--apply", code=5)
         assert codes(result["failures"]) == ["other_bytes_there"]
+    assert corrupt.read_bytes() == b"other bytes"
+    run(other, "check", "--read-data", "--repair", "--from", archive)
+    run(other, "import", archive, "--apply")
+
+
+def test_a_corrupt_object_stays_and_its_link_is_sound(home, other, made, archive):
+    corrupt = write(there(other, home, made.file.object), b"other bytes")
+    run(other, "import", archive, "--apply")
     assert corrupt.read_bytes() == b"other bytes"
     assert there(other, home, made.file.path).read_bytes() == made.file.content
 
@@ -351,7 +359,7 @@ def test_a_subagent_of_an_older_copy_does_not_bring_that_copy_back(home, archive
     head.say("A later turn")
     longer = head.log.read_bytes()
     run(home, "purge", head.id, "--apply")
-    run(home, "undo", "--session", head.id)
+    assert "other_copy_stays" in codes(ask(home, "undo", "--session", head.id)["warnings"])
     assert (head.log.read_bytes(), child.log.exists()) == (longer, False)
 
 
@@ -371,14 +379,44 @@ def test_a_refusal_says_that_a_killed_import_was_taken_back(other, made, archive
 
 
 @pytest.mark.parametrize("name", ["notes.md", "session.v3.jsonl.zstd"])
-def test_a_session_that_has_lost_a_file_of_its_folder_still_needs_its_archive(home, archive, name):
+def test_a_file_of_a_sessions_folder_comes_back_but_replaces_nothing(home, archive, name):
     session = home.session("Head")
     write(session.folder / "notes.md", b"notes")
     home.session("Head", id=session.id, log_name="session.v3.jsonl.zstd", version=3)
     run(home, "export", session.id, "-o", archive)
-    run(home, "import", archive, "--apply")
+    session.say("It has gone on")
+    before = state(home)
+    write(session.folder / name, b"")
+    assert codes(ask(home, "import", archive, "--apply", code=5)["failures"]) == [
+        "other_bytes_there"
+    ]
     (session.folder / name).unlink()
-    assert codes(ask(home, "import", archive, "--apply", code=5)["failures"]) == ["not_imported"]
+    assert "1 file that" in run(home, "import", archive, "--apply").stdout
+    run(home, "undo")
+    assert {n: v[0] for n, v in state(home).items()} == {n: v[0] for n, v in before.items()}
+
+
+def test_an_import_that_was_killed_between_two_logs_is_finished_by_the_next(home, other, archive):
+    session = home.session("Head")
+    older = home.session("Head", id=session.id, log_name="session.v3.jsonl.zstd", version=3)
+    run(home, "export", session.id, "-o", archive)
+    killed(other, archive, 1)
+    run(other, "import", archive, "--apply")
+    assert there(other, home, older.log).read_bytes() == older.log.read_bytes()
+
+
+def test_shell_output_that_has_grown_has_all_that_the_archive_has(home, archive, temp):
+    session = home.session("Shell")
+    output = session.shell_output(temp / "dsh-subprocess-abc123")
+    run(home, "export", session.id, "-o", archive)
+    write(output, output.read_bytes() + b"more")
+    assert codes(ask(home, "import", archive, "--apply")["skipped"]) == ["already_imported"]
+
+
+def test_a_task_that_only_the_archive_has_is_told_of(home, made, archive):
+    assert "task_not_here" not in codes(ask(home, "import", archive)["warnings"])
+    home.storage("schedule", 1, {"tasks": {}})
+    assert "task_not_here" in codes(ask(home, "import", archive)["warnings"])
 
 
 def test_an_overlong_event_is_compared_like_any_other(home, other, archive):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from dsh_gc.sample.builder import line, write
+from dsh_gc.sample.builder import frame, line, write
 from tests.support import (
     ask,
     codes,
@@ -188,3 +188,10 @@ def test_a_home_with_no_store_at_all_gets_a_warning(home, lost):
     home.session("Half copied", lost)
     shutil.rmtree(home.store)
     assert codes(ask(home, *DROP)["warnings"]) == ["store_absent"]
+
+
+def test_an_overlong_event_does_not_make_a_dropped_image_count_again(home, lost):
+    session = home.session("Revived", lost)
+    run(home, *DROP, "--apply")
+    session.log.write_bytes(session.log.read_bytes() + frame(b"x" * (33 << 20) + b"\n"))
+    assert ask(home, "check")["damage"] == []

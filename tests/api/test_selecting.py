@@ -371,3 +371,17 @@ def test_only_the_torn_part_of_a_log_is_searched_as_bytes(home):
     torn.log.write_bytes(torn.log.read_bytes() + b'{"type":"user/message","data":{"text":"hunter2')
     assert listed(home, "--containing", "hunter2") == ["Torn"]
     assert listed(home, "--containing", "content") == []
+
+
+def test_a_log_past_a_limit_refuses_a_search_too(home):
+    session = home.session("Wide window")
+    wide = bytearray(frame(b"{}\n"))
+    wide[5] = (28 - 10) << 3  # a window of 256 MiB
+    session.log.write_bytes(session.log.read_bytes() + wide)
+    run(home, "list", "--containing", "content", code=3)
+
+
+def test_an_overlong_event_is_searched_and_hides_no_other(home):
+    home.session("Long").say("x" * (33 << 20) + "hunter2")
+    assert listed(home, "--containing", "hunter2") == ["Long"]
+    assert listed(home, "--containing", "createdAt") == []
