@@ -21,7 +21,7 @@ class Target(NamedTuple):
 class ArrivingSession(NamedTuple):
     header: Header
     # Its logs last, and the newest of those first: DSH reads that one. If it is here already,
-    # without the logs whose events are.
+    # only those that it lacks, or has otherwise.
     files: Sequence[NewFile]
     existing: str | None  # the folder of a session that has its id
     is_contained: bool  # that session has every event of this one's newest log

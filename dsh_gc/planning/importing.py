@@ -108,6 +108,9 @@ def _caveats(arrival: Arrival, trashed: Mapping[str, str]) -> Iterator[Message]:
 def _lacking(arrival: Arrival, had: SessionEntries) -> Iterator[Message]:
     """What only the archive has, of a conversation that is here."""
     yield from (one for one in arrival.caveats if one.code == Code.NAME_NOT_IMPORTED)
+    for packed, session in zip(arrival.conversation.sessions, arrival.sessions, strict=True):
+        if packed.is_damaged and session.files:
+            yield Message(Code.HAS_DAMAGED_LOG, id=packed.id)
     for task in (one for one in arrival.conversation.entries if one.kind is EntryKind.TASK):
         if all(entry.key != task.key for entry in had.entries):
             yield Message(Code.TASK_NOT_HERE, id=task.session)

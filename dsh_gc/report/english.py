@@ -312,8 +312,8 @@ SENTENCES = {
         "has conversations of {project}, which is no folder here. DSH may not show them until it is"
     ),
     Code.OTHER_BYTES_THERE: (
-        "differs from the archive's copy, and stays. If it is corrupt, check --read-data "
-        "--repair --from the archive mends it"
+        "differs from the archive's copy, and stays. To get that copy, move this file away and "
+        "import again"
     ),
     Code.OFFLOADING_IS_OFF: (
         "has a profile that turns off image-offload, without which DSH cannot open a revived "

@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from pathlib import PurePosixPath
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import is_users_own
@@ -101,13 +102,17 @@ class _Placer:
         left_out += sorted(packed.files.keys() - files.keys())
         if not (existing := self._existing.get(os.path.basename(folder).lower())):
             return ArrivingSession(header, list(files.values()), None, False)
-        there = {path for path in logs if self._is_in(existing, packed.files[path], path)}
-        rest = [_beside(files[path], folder, existing) for path in files if path not in there]
-        return ArrivingSession(header, rest, existing, name in there)
+        lacking = [path for path in files if not self._is_in(existing, packed.files[path], path)]
+        blocked = {path for path in lacking if _is_blocked(existing, path)}
+        left_out += sorted(blocked)
+        rest = [_beside(files[path], folder, existing) for path in lacking if path not in blocked]
+        return ArrivingSession(header, rest, existing, name not in lacking)
 
     def _is_in(self, folder: str, member: str, name: str) -> bool:
-        """Whether the session in this folder has every event of that log."""
-        path = join(folder, log_name(generation(name) or 0, self._target.compresses))
+        """Whether the session in this folder has every event of that log, or byte of that file."""
+        if (version := generation(name)) is None:
+            return self._starts_with(locate(name, folder), member)
+        path = join(folder, log_name(version, self._target.compresses))
         if self._starts_with(path, member):
             return True
         with (
@@ -182,6 +187,14 @@ class _Placer:
         return NewFile(
             Creation(kind, path, digest, mode), Source(self._archive.path, member), size=size
         )
+
+
+def _is_blocked(folder: str, path: str) -> bool:
+    """By a file on the way to it, or by a link, which may lead out of the folder."""
+    above = parent(locate(path, os.path.realpath(folder)))
+    if os.path.normcase(os.path.realpath(above)) != os.path.normcase(above):
+        return True
+    return any(os.path.isfile(locate(str(one), folder)) for one in PurePosixPath(path).parents)
 
 
 def _beside(new: NewFile, folder: str, existing: str) -> NewFile:

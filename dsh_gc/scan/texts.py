@@ -122,9 +122,10 @@ def _is_said(needles: Collection[bytes], log: str) -> bool:
     def has_any(text: bytes) -> bool:
         return any(needle in text for needle in needles)
 
-    is_in_structure = False
+    is_in_structure, cut, overlap = False, b"", max(map(len, needles))
     try:
-        for line in pieces_of(log):
+        for piece in pieces_of(log):
+            line, cut = cut + piece, b"" if piece.endswith(b"\n") else piece[-overlap:]
             if has_any(line):
                 if any(has_any(text.encode(errors="backslashreplace")) for text in texts_in(line)):
                     return True

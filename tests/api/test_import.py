@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import tracemalloc
 
 import pytest
@@ -23,6 +24,7 @@ from tests.support import (
     offered,
     paste,
     patch,
+    posix_only,
     remove,
     run,
     snapshot,
@@ -122,8 +124,9 @@ def test_a_corrupt_image_in_its_place_stays_and_is_told(home, other, made, archi
         result = ask(other, "import", archive, "--apply", code=5)
         assert codes(result["failures"]) == ["other_bytes_there"]
     assert corrupt.read_bytes() == b"other bytes"
-    run(other, "check", "--read-data", "--repair", "--from", archive)
+    remove(corrupt)
     run(other, "import", archive, "--apply")
+    assert corrupt.read_bytes() == made.own.content
 
 
 def test_a_corrupt_object_stays_and_its_link_is_sound(home, other, made, archive):
@@ -405,11 +408,13 @@ def test_an_import_that_was_killed_between_two_logs_is_finished_by_the_next(home
     assert there(other, home, older.log).read_bytes() == older.log.read_bytes()
 
 
-def test_shell_output_that_has_grown_has_all_that_the_archive_has(home, archive, temp):
+def test_a_file_that_has_grown_has_all_that_the_archive_has(home, archive, temp):
     session = home.session("Shell")
     output = session.shell_output(temp / "dsh-subprocess-abc123")
+    notes = write(session.folder / "notes.md", b"notes")
     run(home, "export", session.id, "-o", archive)
-    write(output, output.read_bytes() + b"more")
+    for path in (output, notes):
+        write(path, path.read_bytes() + b"more")
     assert codes(ask(home, "import", archive, "--apply")["skipped"]) == ["already_imported"]
 
 
@@ -439,3 +444,28 @@ def test_a_damaged_log_is_sent_to_a_home_that_can_take_it(home, other, archive):
     patch(other, PLAIN)
     result = ask(other, "import", archive, "--apply", code=5)
     assert codes(result["skipped"]) == ["needs_compressed_logs"]
+
+
+@pytest.mark.parametrize("way", ["free", "a file", pytest.param("a link", marks=posix_only)])
+def test_a_lost_file_comes_back_only_inside_its_sessions_folder(home, archive, tmp_path, way):
+    session = home.session("Head")
+    notes = write(session.folder / "plugin" / "deep" / "notes.md", b"notes")
+    run(home, "export", session.id, "-o", archive)
+    shutil.rmtree(plugin := session.folder / "plugin")
+    (outside := tmp_path / "outside").mkdir()
+    if way == "a link":
+        plugin.symlink_to(outside)
+    elif way == "a file":
+        write(plugin, b"")
+    warnings = codes(ask(home, "import", archive, "--apply")["warnings"])
+    assert (notes.exists(), "name_not_imported" not in warnings) == (way == "free",) * 2
+    assert list(outside.iterdir()) == []
+
+
+def test_a_damaged_older_log_comes_back_with_a_warning(home, archive):
+    session = home.session("Head")
+    older = home.session("Head", id=session.id, log_name="session.v3.jsonl.zstd", version=3)
+    write(older.log, older.log.read_bytes() + b"junk")
+    run(home, "export", session.id, "-o", archive, "--salvage")
+    older.log.unlink()
+    assert "has_damaged_log" in codes(ask(home, "import", archive)["warnings"])

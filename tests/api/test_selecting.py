@@ -385,3 +385,10 @@ def test_an_overlong_event_is_searched_and_hides_no_other(home):
     home.session("Long").say("x" * (33 << 20) + "hunter2")
     assert listed(home, "--containing", "hunter2") == ["Long"]
     assert listed(home, "--containing", "createdAt") == []
+
+
+def test_a_text_is_found_where_an_overlong_line_is_cut(home):
+    session = home.session("Long", log_name="session.v4.jsonl")
+    with session.log.open("ab") as log:
+        log.write(b"x" * ((32 << 20) - 4) + b"createdAt\n")
+    assert listed(home, "--containing", "createdAt") == ["Long"]
