@@ -95,7 +95,7 @@ def _plan(mark: Mark, archive: Archive, profile: str | None, host: Host) -> Impo
         raise UsageError(Message(Code.ARCHIVE_UNUSABLE, path=archive.path, why=why))
     sessions = [s for one in arrivals for s in one.sessions]
     files = [new for one in arrivals for new in one.files]
-    files += (new for session in sessions for new in session.files)
+    files += (new for s in sessions if s.is_contained or not s.existing for new in s.files)
     present = digests_at({new.creation.path for new in files})
     had = host.entries(places, {session.header.id for session in sessions})
     planned = plan_import(mark, archive.path, arrivals, present, had)

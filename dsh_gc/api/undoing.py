@@ -12,7 +12,7 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
-from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.base.problems import Problem
 from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.places import find_places
@@ -75,8 +75,7 @@ def _undo_by_conversation(
     else:
         parts, in_place = parts_to_bring_back(mark, sessions, journal)
         if not run.receipt.restored_sessions:  # recovery may have brought it back just now
-            message = Message(Code.NOT_IN_TRASH)
-            run.receipt.warnings += (Problem(Cause.WARNING, one.path, message) for one in in_place)
+            run.receipt.warnings += in_place
     for part in parts:
         require_logs_in_place(part.journal.part(part.ids), mark.survey.trash.runs)
         if part.journal.state == State.EXPIRING:

@@ -20,12 +20,18 @@ def show_preview(call: Invocation, plan: Plan, lines: Callable[[], list[str]]) -
 
 
 def show_receipt(call: Invocation, receipt: Receipt) -> None:
-    from dsh_gc.report.receipts import receipt_json, receipt_lines
+    from dsh_gc.report.receipts import receipt_lines
 
     if receipt.plan:
         call.display.learn(receipt.plan.mark)
+    show_run(call, receipt, lambda: receipt_lines(receipt, call.display))
+
+
+def show_run(call: Invocation, receipt: Receipt, lines: Callable[[], list[str]]) -> None:
+    from dsh_gc.report.receipts import receipt_json
+
     call.show(
-        lambda: receipt_lines(receipt, call.display),
+        lines,
         lambda: receipt_json(receipt, call.display.home),
         receipt.warnings,
         code=0 if receipt.is_complete else DONE_IN_PART,

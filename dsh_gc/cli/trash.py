@@ -2,10 +2,9 @@
 
 import click
 
-from dsh_gc.base.errors import DONE_IN_PART
 from dsh_gc.cli import options
 from dsh_gc.cli.invocation import Group, Invocation, invoked
-from dsh_gc.cli.results import show_preview, show_receipt
+from dsh_gc.cli.results import show_preview, show_receipt, show_run
 
 
 @click.command()
@@ -22,16 +21,10 @@ def undo(call: Invocation, run: str | None, sessions: tuple[str, ...]) -> None:
     Undoing an import moves what it added to the trash.
     """
     from dsh_gc.api import undoing
-    from dsh_gc.report.receipts import receipt_json, undo_lines
+    from dsh_gc.report.receipts import undo_lines
 
     receipt = undoing.undo(call.home, run, sessions=sessions, watcher=call.watcher)
-    call.show(
-        lambda: undo_lines(receipt, call.display),
-        lambda: receipt_json(receipt, call.display.home),
-        receipt.warnings,
-        code=0 if receipt.is_complete else DONE_IN_PART,
-        has_acted=True,
-    )
+    show_run(call, receipt, lambda: undo_lines(receipt, call.display))
 
 
 @click.group(cls=Group)

@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 
-from dsh_gc.base.codes import Code
-from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.verdicts import wanted_by
 from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import State
@@ -24,9 +21,7 @@ def plan_emptying(mark: Mark, run: str | None = None, sessions: Sequence[str] = 
     warnings = list(mark.warnings)
     if sessions:
         parts, in_place = parts_to_delete(mark, sessions, named)
-        warnings += (
-            Problem(Cause.WARNING, one.path, Message(Code.NOT_IN_TRASH)) for one in in_place
-        )
+        warnings += in_place
         by_name = {one.journal.run: one for one in runs if one.journal.command.takes_sessions}
         runs = []
         for part in (part for part in parts if part.journal.run in by_name):

@@ -1,6 +1,6 @@
 """The plan of `import`, which adds and never replaces."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
@@ -29,6 +29,7 @@ def plan_import(
     """`present` has the digest of whatever is at the arrivals' places, and `had` their entries."""
     taken = {id.lower() for id in held_by_databases(mark.survey)}
     trashed = {session.id: session.run or "" for session in mark.survey.trash.sessions}
+    keys = {entry.key for entry in had.entries}
     added, skipped, conversations = [], [], []
     faults = [(one.conversation, one.fault) for one in arrivals if one.fault]
     stored: dict[str, NewFile] = {}
@@ -50,7 +51,7 @@ def plan_import(
             files = [*arrival.files, *lost]
             stored |= {new.creation.path: new for new in _absent(files, present)}
             clashes += _in_the_way([*files, *own], present)
-            caveats = _caveats(arrival, trashed) if sessions else _lacking(arrival, had)
+            caveats = _caveats(arrival, trashed) if sessions else _lacking(arrival, keys)
             warnings += (Problem(Cause.WARNING, archive, one) for one in caveats)
         if sessions:
             logs += _absent(own, present)
@@ -105,15 +106,15 @@ def _caveats(arrival: Arrival, trashed: Mapping[str, str]) -> Iterator[Message]:
     yield from (Message(Code.HAS_DAMAGED_LOG, id=s.id) for s in packed.sessions if s.is_damaged)
 
 
-def _lacking(arrival: Arrival, had: SessionEntries) -> Iterator[Message]:
-    """What only the archive has, of a conversation that is here."""
+def _lacking(arrival: Arrival, keys: Container[str]) -> Iterator[Message]:
+    """What only the archive has, of a conversation that is here. `keys` are of its entries."""
     yield from (one for one in arrival.caveats if one.code == Code.NAME_NOT_IMPORTED)
     for packed, session in zip(arrival.conversation.sessions, arrival.sessions, strict=True):
         if packed.is_damaged and session.files:
             yield Message(Code.HAS_DAMAGED_LOG, id=packed.id)
-    for task in (one for one in arrival.conversation.entries if one.kind is EntryKind.TASK):
-        if all(entry.key != task.key for entry in had.entries):
-            yield Message(Code.TASK_NOT_HERE, id=task.session)
+    for entry in arrival.conversation.entries:
+        if entry.kind is EntryKind.TASK and entry.key not in keys:
+            yield Message(Code.TASK_NOT_HERE, id=entry.session)
 
 
 def _entries(packed: PackedConversation, sessions: Sequence[ArrivingSession]) -> list[PackedEntry]:

@@ -22,7 +22,7 @@ from dsh_gc.planning.matching import resolve_id
 
 class Parts(NamedTuple):
     parts: list[RunPart]  # the oldest run first, so that subagents come back before their parents
-    in_place: list[Session]  # asked for, and in none of those runs
+    in_place: list[Problem]  # a warning for each that was asked for, and is in none of those runs
 
 
 class _Copy(NamedTuple):
@@ -109,12 +109,16 @@ def _with_subagents(
     journals = sorted(chosen, key=lambda journal: journal.time)
     return Parts(
         [RunPart(journal, frozenset(chosen[journal])) for journal in journals],
-        [listed[id] for id in named if id not in copies],
+        [
+            Problem(Cause.WARNING, listed[id].path, Message(Code.NOT_IN_TRASH))
+            for id in named
+            if id not in copies
+        ],
     )
 
 
 def sessions_of(mark: Mark, parts: Iterable[RunPart]) -> list[Session]:
-    paths = {moved.trashed for journal, ids in parts for moved in journal.part(ids).moves}
+    paths = _trashed_paths(parts)
     return [session for session in mark.survey.trash.sessions if session.path in paths]
 
 
@@ -128,13 +132,17 @@ def other_copies(mark: Mark, parts: Sequence[RunPart]) -> Iterator[Problem]:
 
 
 def needed_from_other_runs(mark: Mark, parts: Sequence[RunPart]) -> list[Trashed]:
-    own = {moved.trashed for journal, ids in parts for moved in journal.part(ids).moves}
+    own = _trashed_paths(parts)
     reached = reach(mark.graph, sessions_of(mark, parts), STRONG)
     return [
         trashed
         for node, trashed in mark.survey.trash.stored.items()
         if node in reached and trashed.item.trashed not in own
     ]
+
+
+def _trashed_paths(parts: Iterable[RunPart]) -> set[str]:
+    return {moved.trashed for journal, ids in parts for moved in journal.part(ids).moves}
 
 
 def _by_conversation(mark: Mark, journal: Journal) -> Journal:

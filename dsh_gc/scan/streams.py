@@ -82,9 +82,9 @@ def pieces_in(chunks: Iterable[bytes]) -> Iterator[bytes]:
 def whole_lines_of(log: str) -> Iterator[bytes]:
     """Every line, for a reader that must miss none. Raises OSError unless the log is intact."""
     with open(log, "rb", opener=regular) as file:
-        text = stream_of(decode_whole(file.read) if is_zstd(file.peek(4)) else chunks_of(file))
+        chunks = decode_whole(file.read) if is_zstd(file.peek(4)) else chunks_of(file)
         try:
-            while line := text.readline(_LONGEST_LINE):
+            for line in pieces_in(chunks):
                 if not line.endswith(b"\n"):
                     raise UnprovenError
                 yield line
