@@ -58,3 +58,13 @@ def as_dsh_exports(head, descendants=(), uploads=()):
             one.content
         )
     return contents
+
+
+PLAIN = """
+- id: session-persistence-jsonl
+  config: {root: !!js dshHomePath('sessions'), compression: none}
+"""
+
+
+def there(other, home, path):
+    return other.path / path.relative_to(home.path)
