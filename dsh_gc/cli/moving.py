@@ -48,8 +48,8 @@ def import_archive(
 ) -> None:
     """Add the conversations of an archive: dsh-gc's, or DSH's own.
 
-    Nothing is overwritten, and a conversation that is here already is left as it is. Quit DSH
-    before --apply.
+    Nothing is overwritten. A conversation that is here already gets only the files that it has
+    lost. Quit DSH before --apply.
     """
     from dsh_gc.api import importing
     from dsh_gc.report.imports import import_json, import_lines
