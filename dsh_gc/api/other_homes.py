@@ -16,9 +16,6 @@ from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Spill
 from dsh_gc.model.survey import Survey
 
-# These leave none of a home's logs out of sight, or show that it has none.
-_HARMLESS = (Code.NO_LOGS, Code.STORE_OUTSIDE_HOME)
-
 
 def yield_to_other_homes(survey: Survey, mark_other: Callable[[str], Mark]) -> Survey:
     """A file that another home needs is not ours, and a folder that it made is claimed."""
@@ -30,16 +27,13 @@ def yield_to_other_homes(survey: Survey, mark_other: Callable[[str], Mark]) -> S
 
     marks = {home: _try(mark_other, home) for home in filter(is_home, survey.places.other_homes)}
     others = [mark for mark in marks.values() if mark]
-    # One that gave no mark may need any file, and one with logs out of sight may claim any folder.
-    is_blind = len(others) < len(marks)
-    unsure = [
-        home for home, mark in marks.items() if not mark or (is_taking_all and _refuses(mark))
-    ]
+    # One with logs out of sight may need any file, and claim any folder.
+    unsure = [home for home, mark in marks.items() if not mark or _may_hide_logs(mark)]
     needed = {one.file.identity for mark in others for one in mark.live if isinstance(one, Spill)}
     claimed = {real(folder) for mark in others for folder in _folders(mark)}
 
     def yielded(spill: Spill) -> Spill:
-        is_theirs = spill.file.identity in needed or (is_blind and _is_in_temp(spill))
+        is_theirs = spill.file.identity in needed or (unsure and _is_in_temp(spill))
         return replace(spill, ours=False) if spill.ours and is_theirs else spill
 
     unclaimed = [one for one in survey.unclaimed if real(one.whole.file.path) not in claimed]
@@ -64,8 +58,8 @@ def _try(mark_other: Callable[[str], Mark], home: str) -> Mark | None:
         return None
 
 
-def _refuses(mark: Mark) -> bool:
-    return any(refusal.code not in _HARMLESS for refusal in mark.refusals)
+def _may_hide_logs(mark: Mark) -> bool:
+    return any(refusal.code != Code.STORE_OUTSIDE_HOME for refusal in mark.refusals)
 
 
 def _with_leases(activity: Activity, others: list[Mark]) -> Activity:

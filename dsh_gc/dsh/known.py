@@ -29,9 +29,13 @@ def desktop_homes() -> list[str]:
     return list(_below(os.path.expanduser(data), DESKTOP_HOMES))
 
 
+def user_bins() -> list[str]:
+    return list(_below(os.path.expanduser("~"), USER_BINS))
+
+
 def known_bins(projects: Iterable[str]) -> set[str]:
     """Those that exist, for this user and in these projects."""
-    bins = set(_below(os.path.expanduser("~"), USER_BINS))
+    bins = set(user_bins())
     for project in projects:
         if os.path.isabs(project) and can_be_path(project):
             bins.update(_below(project, PROJECT_BINS))

@@ -23,7 +23,7 @@ from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.backends import add_tag_storages, tags_unreadable
 from dsh_gc.dsh.expressions import possible_paths
-from dsh_gc.dsh.known import other_homes
+from dsh_gc.dsh.known import other_homes, user_bins
 from dsh_gc.dsh.patches import Row, patches_by_profile, read_rows
 from dsh_gc.dsh.profiles import read_profile
 from dsh_gc.dsh.rows import add_rows
@@ -35,7 +35,9 @@ def find_places(home: str) -> Places:
     places.problems.extend(_stores_outside(places))
     stores = (ancestor(os.path.realpath(store), 2) for store in places.stores)
     places.other_homes = other_homes(home, stores)
-    others = map(_configured_places, places.other_homes)
+    others = list(map(_configured_places, places.other_homes))
+    places.other_storages = [folder for other in others for folder in other.storages]
+    places.shared_bins = user_bins()
     places.neighbours = [other for other in others if _reaches(other, places)]
     return places
 
@@ -137,11 +139,10 @@ def _reaches(other: Places, places: Places) -> bool:
 
 def unshared(places: Places) -> Places:
     """Without the storages that may have the records of another home's sessions."""
-    theirs = [os.path.join(home, "storages") for home in places.other_homes]
     own = [
         folder
         for folder in places.storages
         if resolves_inside(folder, places.home)
-        and not any(is_same_folder(folder, other) for other in theirs)
+        and not any(is_same_folder(folder, other) for other in places.other_storages)
     ]
     return replace(places, storages=own)

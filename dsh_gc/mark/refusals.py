@@ -36,7 +36,9 @@ def _absent_logs(survey: Survey) -> Iterator[Problem]:
     runs, home = {run.journal.run for run in survey.trash.runs}, survey.settings.home
     trashed = (s for s in survey.trash.sessions if s.run in runs or is_inside(s.path, home))
     roots: list[Root] = [*survey.sessions, *survey.others]
-    own = chain((root for root in roots if survey.is_own(root.path)), trashed)
+    ours = chain((root for root in roots if survey.is_own(root.path)), trashed)
+    bins = survey.places.shared_bins
+    own = (root for root in ours if not any(is_inside(root.path, bin) for bin in bins))
     has_logs = any(found.holds_logs for root in own for found in root.findings)
     if (survey.store.objects or survey.store.links) and not has_logs:
         yield Problem(Cause.UNVERIFIED, home, Message(Code.NO_LOGS))

@@ -25,6 +25,7 @@ class ArrivingSession(NamedTuple):
     files: Sequence[NewFile]
     existing: str | None  # the folder of a session that has its id
     is_contained: bool  # that session has every event of this one's newest log
+    blockers: Sequence[str]  # what stands where its other files need a folder
 
 
 class Arrival(NamedTuple):

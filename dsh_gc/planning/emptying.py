@@ -1,6 +1,6 @@
 """The plan of `trash empty`: all of the trash, one run, or some conversations."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from dsh_gc.mark.verdicts import wanted_by
 from dsh_gc.model.commands import Command
@@ -9,14 +9,15 @@ from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Variant
 from dsh_gc.model.plan import Plan
 from dsh_gc.model.trash import Erasure, RunPart, TrashedRun
-from dsh_gc.planning.parts import parts_to_delete
+from dsh_gc.planning.parts import all_but, parts_to_delete
 from dsh_gc.planning.undo import find_run
 
 
 def plan_emptying(mark: Mark, run: str | None = None, sessions: Sequence[str] = ()) -> Plan:
     trash = mark.survey.trash
     named = None if run is None else find_run(trash.runs, run)
-    runs = [one for one in _deletable(mark) if not named or one.journal is named]
+    waiting = _live_and_waiting(mark)
+    runs = [one for one in _deletable(mark, waiting) if not named or one.journal is named]
     erasing: list[Erasure] = []
     warnings = list(mark.warnings)
     if sessions:
@@ -29,6 +30,13 @@ def plan_emptying(mark: Mark, run: str | None = None, sessions: Sequence[str] = 
                 runs.append(by_name[part.journal.run])
             elif (erasure := _erasure(part, by_name[part.journal.run])).items:
                 erasing.append(erasure)
+    else:
+        erasing = [
+            Erasure(all_but(mark, one.journal, waiting[one.journal.run]), one.items)
+            for one in runs
+            if one.journal.run in waiting
+        ]
+        runs = [one for one in runs if one.journal.run not in waiting]
     going = {item.trashed for one in runs for item in one.items}
     going.update(item.trashed for erasure in erasing for item in erasure.items)
     staying = [session for session in trash.sessions if session.path not in going]
@@ -44,15 +52,22 @@ def plan_emptying(mark: Mark, run: str | None = None, sessions: Sequence[str] = 
     )
 
 
-def _deletable(mark: Mark) -> list[TrashedRun]:
-    """A run that has only a live conversation's pin or task frees nothing, and is spared."""
-    survey = mark.survey
-    waiting = survey.trash.awaiting_entries
-    needed = {waiting.get(session.id) for session in survey.sessions if session.listed}
+def _live_and_waiting(mark: Mark) -> dict[str, set[str]]:
+    """By run, the listed sessions whose pins or tasks it still has. Those entries are spared."""
+    runs = mark.survey.trash.awaiting_entries
+    live: dict[str, set[str]] = {}
+    for session in mark.survey.sessions:
+        if session.listed and session.id in runs:
+            live.setdefault(runs[session.id], set()).add(session.id)
+    return live
+
+
+def _deletable(mark: Mark, waiting: Container[str]) -> list[TrashedRun]:
+    """A run that has only such entries frees nothing."""
     return [
         run
-        for run in survey.trash.runs
-        if run.journal.state != State.OPEN and (run.items or run.journal.run not in needed)
+        for run in mark.survey.trash.runs
+        if run.journal.state != State.OPEN and (run.items or run.journal.run not in waiting)
     ]
 
 

@@ -51,6 +51,8 @@ def plan_import(
             files = [*arrival.files, *lost]
             stored |= {new.creation.path: new for new in _absent(files, present)}
             clashes += _in_the_way([*files, *own], present)
+            blockers = (path for one in arrival.sessions for path in one.blockers)
+            clashes += map(_clash, blockers)
             caveats = _caveats(arrival, trashed) if sessions else _lacking(arrival, keys)
             warnings += (Problem(Cause.WARNING, archive, one) for one in caveats)
         if sessions:
@@ -94,7 +96,11 @@ def _in_the_way(files: Sequence[NewFile], present: Mapping[str, str | None]) -> 
     linked = {new.link_to for new in files}  # DSH reads a file by its link
     for creation in (new.creation for new in files if new.creation.path not in linked):
         if present.get(creation.path, creation.digest) != creation.digest:
-            yield Problem(Cause.WARNING, creation.path, Message(Code.OTHER_BYTES_THERE))
+            yield _clash(creation.path)
+
+
+def _clash(path: str) -> Problem:
+    return Problem(Cause.WARNING, path, Message(Code.OTHER_BYTES_THERE))
 
 
 def _caveats(arrival: Arrival, trashed: Mapping[str, str]) -> Iterator[Message]:

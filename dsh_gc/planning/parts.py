@@ -60,6 +60,13 @@ def parts_to_delete(mark: Mark, given: Sequence[str], run: Journal | None) -> Pa
     return _with_subagents(mark, named, copies, _headed_by)
 
 
+def all_but(mark: Mark, journal: Journal, sessions: set[str]) -> RunPart:
+    """A run's conversations, without those of these sessions."""
+    journal = _by_conversation(mark, journal)
+    ids = (one.id for one in journal.conversations if one.sessions.isdisjoint(sessions))
+    return RunPart(journal, frozenset(ids))
+
+
 def _headed_by(id: str, copies: list[_Copy]) -> list[_Copy]:
     return [copy for copy in copies if copy.conversation.id == id]
 

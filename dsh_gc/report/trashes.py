@@ -60,7 +60,7 @@ def run_lines(
             waiting = ", such as a pin or a task," if run.journal.entries else ""
             undo = display.command("undo", run.journal.run, scans=False)
             lines.append(f"    Its undo did not finish. What is left{waiting} waits for: {undo}")
-            if not run.items:
+            if not (run.items or run.unplugged or run.error):
                 lines.append(f"    To give that up, delete {display.place(run.journal.path)}")
     return display.some(lines, 40)
 

@@ -9,15 +9,14 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from pathlib import PurePosixPath
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import is_users_own
+from dsh_gc.base.filesystem import is_users_own, resolved
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import can_be_path, join, locate, parent, plain, relative
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.logs import is_plain_name, listable_header, log_name, side_files
-from dsh_gc.dsh.names import link_path, object_path
+from dsh_gc.dsh.names import fold, link_path, object_path
 from dsh_gc.dsh.sessions import generation, session_folder
 from dsh_gc.dsh.spill import is_shell_output, is_temp_folder, spill_key, temp_folder
 from dsh_gc.model.arrivals import Arrival, ArrivingSession, Target
@@ -100,13 +99,18 @@ class _Placer:
             for path in side_files(packed.files)
         } | logs
         left_out += sorted(packed.files.keys() - files.keys())
-        if not (existing := self._existing.get(os.path.basename(folder).lower())):
-            return ArrivingSession(header, list(files.values()), None, False)
-        lacking = [path for path in files if not self._is_in(existing, packed.files[path], path)]
-        blocked = {path for path in lacking if _is_blocked(existing, path)}
-        left_out += sorted(blocked)
-        rest = [_beside(files[path], folder, existing) for path in lacking if path not in blocked]
-        return ArrivingSession(header, rest, existing, name not in lacking)
+        existing = self._existing.get(os.path.basename(folder).lower())
+        if existing:
+            lacking = (one for one in files if not self._is_in(existing, packed.files[one], one))
+            files = {path: _beside(files[path], folder, existing) for path in lacking}
+        blockers = {path: _blocker(existing or folder, path) for path in files}
+        return ArrivingSession(
+            header,
+            [new for path, new in files.items() if not blockers[path]],
+            existing,
+            bool(existing) and name not in files,
+            sorted(set(filter(None, blockers.values()))),
+        )
 
     def _is_in(self, folder: str, member: str, name: str) -> bool:
         """Whether the session in this folder has every event of that log, or byte of that file."""
@@ -189,12 +193,16 @@ class _Placer:
         )
 
 
-def _is_blocked(folder: str, path: str) -> bool:
-    """By a file on the way to it, or by a link, which may lead out of the folder."""
-    above = parent(locate(path, os.path.realpath(folder)))
-    if os.path.normcase(os.path.realpath(above)) != os.path.normcase(above):
-        return True
-    return any(os.path.isfile(locate(str(one), folder)) for one in PurePosixPath(path).parents)
+def _blocker(folder: str, path: str) -> str | None:
+    """A file on the way to it, or a link, which may lead out of the folder."""
+    for name in path.split("/")[:-1]:
+        above, folder = folder, join(folder, name)
+        if not os.path.lexists(folder):
+            break
+        is_plain = fold(resolved(folder)) == fold(join(resolved(above), name))
+        if not (is_plain and os.path.isdir(folder)):
+            return folder
+    return None
 
 
 def _beside(new: NewFile, folder: str, existing: str) -> NewFile:

@@ -104,7 +104,10 @@ def test_an_overlong_event_is_compared_like_any_other(home, other, archive):
 
 
 @pytest.mark.parametrize("way", ["free", "a file", pytest.param("a link", marks=posix_only)])
-def test_a_lost_file_comes_back_only_inside_its_sessions_folder(home, archive, tmp_path, way):
+@pytest.mark.parametrize("has_log", [True, False])
+def test_a_lost_file_comes_back_only_inside_its_sessions_folder(
+    home, archive, tmp_path, way, has_log
+):
     session = home.session("Head")
     notes = write(session.folder / "plugin" / "deep" / "notes.md", b"notes")
     run(home, "export", session.id, "-o", archive)
@@ -114,8 +117,11 @@ def test_a_lost_file_comes_back_only_inside_its_sessions_folder(home, archive, t
         plugin.symlink_to(outside)
     elif way == "a file":
         write(plugin, b"")
-    warnings = codes(ask(home, "import", archive, "--apply")["warnings"])
-    assert (notes.exists(), "name_not_imported" not in warnings) == (way == "free",) * 2
+    if not has_log:
+        session.log.unlink()
+    result = ask(home, "import", archive, "--apply", code=0 if way == "free" else 5)
+    assert [one["path"] for one in result["failures"]] == [str(plugin)] * (way != "free")
+    assert (notes.exists(), session.log.exists()) == (way == "free", True)
     assert list(outside.iterdir()) == []
 
 

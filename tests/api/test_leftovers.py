@@ -156,3 +156,14 @@ def test_records_in_storages_outside_the_home_may_be_another_homes(home, tmp_pat
     )
     sweep(home)
     assert record.exists()
+
+
+def test_a_record_stays_in_storages_that_another_home_is_patched_to_use(home, tmp_path):
+    home.session("Ours")
+    other = HomeBuilder(tmp_path / "other", seed=1)
+    theirs = other.session("Theirs")
+    config = {"root": str(home.path / "storages")}
+    patch(other, json.dumps([{"id": "storage-json", "config": config}]))
+    record = theirs.record.rename(home.path / theirs.record.relative_to(other.path))
+    sweep(home)
+    assert record.exists()

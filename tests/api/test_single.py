@@ -226,3 +226,24 @@ def test_deleting_the_last_one_of_a_format_1_run_keeps_the_task_of_one_that_is_b
     run(home, "trash", "empty", "--session", other.id, "--apply")
     run(home, "undo", journal.name.partition(".")[0])
     assert list(stored(home, "schedule")["tables"]["tasks"]) == ["task"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_emptying_the_trash_keeps_the_pin_of_one_that_is_back(home, version):
+    pinned, other = (home.session(title, days_ago=9) for title in ("Pinned", "Other"))
+    home.session("Stays")
+    home.register([pinned, other], pinned=[pinned, other])
+    name = ask(home, "purge", pinned.id, other.id, "--apply")["run"]
+    if version == 1:
+        to_format_1(home)
+    registry = home.path / "storages" / "workspace.json"
+    sound = registry.read_bytes()
+    registry.write_bytes(b"{")
+    run(home, "undo", "--session", pinned.id, code=5)
+    registry.write_bytes(sound)
+    run(home, "trash", "empty", "--apply")
+    assert files(home.path / OWN / "trash", own=True) == {}
+    run(home, "purge", "--older-than", "1d", "--keep", "0", "--apply")
+    run(home, "undo", name)
+    assert pinned.log.exists()
+    assert stored(home, "workspace")["global"]["pinnedSessionIds"] == [pinned.id]

@@ -284,3 +284,17 @@ def test_another_home_keeps_its_output_even_if_we_cannot_read_it(
     if hindrance == "a broken config":
         configure(other, "root = [")
     assert taken(home, temp, "--ignore", "sessions/--theirs--") == set()
+
+
+@pytest.mark.parametrize("flags", [[], ["--all-temp"]])
+def test_another_home_keeps_its_output_while_its_logs_are_out_of_sight(
+    home, session, temp, folder, tmp_path, flags
+):
+    other = HomeBuilder(tmp_path / "other", seed=1)
+    theirs = other.session("Theirs", other.image("theirs.png"))
+    session.say(f"Why this? [output truncated; full output: {theirs.shell_output(folder)}]")
+    theirs.shell_output(folder)
+    theirs.spill(root=temp / "dsh-spill-theirs")
+    theirs.move(tmp_path / "away/from/its/home")
+    assert "other_home_unread" in codes(ask(home, "sweep", *flags)["warnings"])
+    assert taken(home, temp, *flags) == set()

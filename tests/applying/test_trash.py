@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from dsh_gc.sample.builder import write
+from dsh_gc.sample.builder import HomeBuilder, write
 from tests.support import (
     OWN,
     as_ordinary_user,
@@ -121,3 +121,25 @@ def test_no_trash_is_looked_for_beside_a_linked_file(home, tmp_path):
     result = spawn("mark", "--home", home.path, prefix=as_ordinary_user())
     (tmp_path / "secret").chmod(0o700)
     assert result.returncode == 0, result.stderr
+
+
+def test_a_bin_that_serves_every_home_does_not_vouch_for_this_homes_logs(other, tmp_path):
+    home = HomeBuilder(tmp_path / "user/.dsh")
+    image = home.image("needed.png")
+    other.session("Of another home").move(home.path / "sessions-manager-trash/x")
+    assert [one["code"] for one in sweep(home, code=3)["refusals"]] == ["no_logs"]
+    assert image.path.exists()
+
+
+@linux_only
+def test_a_run_on_an_unplugged_drive_is_not_offered_up(home, other_volume):
+    session = home.session("Purged")
+    home.session("Stays")
+    (drive := other_volume / "drive").mkdir()
+    (home.path / "sessions").symlink_to(shutil.move(home.path / "sessions", drive))
+    run(home, "purge", session.id, "--apply")
+    home.session("Twin", id=session.id, cwd="/elsewhere")
+    run(home, "undo", code=5)
+    drive.rename(other_volume / "unplugged")
+    listing = run(home, "trash", "list").stdout
+    assert ("Its undo did not finish" in listing, "give that up" in listing) == (True, False)
