@@ -16,10 +16,11 @@ from dsh_gc.base.filesystem import (
     is_link,
     is_same_folder,
     read_file,
+    resolved,
     resolves_inside,
 )
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import ancestor
+from dsh_gc.base.paths import ancestor, locate, relative
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.backends import add_tag_storages, tags_unreadable
 from dsh_gc.dsh.expressions import possible_paths
@@ -37,7 +38,7 @@ def find_places(home: str) -> Places:
     places.other_homes = other_homes(home, stores)
     others = list(map(_configured_places, places.other_homes))
     places.other_storages = [folder for other in others for folder in other.storages]
-    places.shared_bins = user_bins()
+    places.shared_bins = list(_shared_bins(places))
     places.neighbours = [other for other in others if _reaches(other, places)]
     return places
 
@@ -63,6 +64,14 @@ def _configured_places(home: str) -> Places:
         paths[:] = _distinct(paths)
     places.problems.extend(_absent_places(places))
     return places
+
+
+def _shared_bins(places: Places) -> Iterator[str]:
+    """Those inside this home, spelled as it is, unless it keeps its own sessions there."""
+    for bin in user_bins():
+        is_a_root = any(is_same_folder(bin, root) for root in places.session_roots)
+        if resolves_inside(bin, places.home) and not is_a_root:
+            yield locate(relative(resolved(bin), resolved(places.home)), places.home)
 
 
 def _with_names(rows: list[Row]) -> list[Row]:

@@ -68,7 +68,7 @@ class Places:
     profiles: list[Profile] = field(default_factory=list)
     other_homes: list[str] = field(default_factory=list)  # every other that could be found
     other_storages: list[str] = field(default_factory=list)  # theirs
-    shared_bins: list[str] = field(default_factory=list)  # that serve every home, wherever they lie
+    shared_bins: list[str] = field(default_factory=list)  # in this home, that serve every home
     neighbours: list["Places"] = field(default_factory=list)  # of those, the ones on this store
     named_roots: Sequence[str] = ()  # a neighbour's, from its own `config.toml`
 

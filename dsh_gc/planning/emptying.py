@@ -31,11 +31,11 @@ def plan_emptying(mark: Mark, run: str | None = None, sessions: Sequence[str] = 
             elif (erasure := _erasure(part, by_name[part.journal.run])).items:
                 erasing.append(erasure)
     else:
-        erasing = [
-            Erasure(all_but(mark, one.journal, waiting[one.journal.run]), one.items)
-            for one in runs
-            if one.journal.run in waiting
-        ]
+        for one in (one for one in runs if one.journal.run in waiting):
+            if (
+                erasure := _erasure(all_but(mark, one.journal, waiting[one.journal.run]), one)
+            ).items:
+                erasing.append(erasure)
         runs = [one for one in runs if one.journal.run not in waiting]
     going = {item.trashed for one in runs for item in one.items}
     going.update(item.trashed for erasure in erasing for item in erasure.items)

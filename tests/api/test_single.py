@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -247,3 +248,20 @@ def test_emptying_the_trash_keeps_the_pin_of_one_that_is_back(home, version):
     run(home, "undo", name)
     assert pinned.log.exists()
     assert stored(home, "workspace")["global"]["pinnedSessionIds"] == [pinned.id]
+
+
+def test_emptying_the_trash_spares_the_rest_of_one_that_is_partly_back(home):
+    child = (head := home.session("Head")).subagent("Child")
+    home.session("Stays")
+    home.register([head], pinned=[head])
+    run(home, "purge", head.id, "--apply")
+    registry = home.path / "storages" / "workspace.json"
+    sound = registry.read_bytes()
+    registry.write_bytes(b"{")
+    twin = home.session("Twin", id=child.id, cwd="/elsewhere")
+    run(home, "undo", code=5)
+    registry.write_bytes(sound)
+    shutil.rmtree(twin.folder)
+    run(home, "trash", "empty", "--apply")
+    run(home, "undo")
+    assert child.log.exists()

@@ -1,5 +1,6 @@
 """What the trash deletes, and what it must not take for empty or for its own."""
 
+import json
 import os
 import shutil
 
@@ -12,6 +13,7 @@ from tests.support import (
     ask,
     files,
     linux_only,
+    patch,
     posix_only,
     run,
     spawn,
@@ -123,8 +125,11 @@ def test_no_trash_is_looked_for_beside_a_linked_file(home, tmp_path):
     assert result.returncode == 0, result.stderr
 
 
-def test_a_bin_that_serves_every_home_does_not_vouch_for_this_homes_logs(other, tmp_path):
-    home = HomeBuilder(tmp_path / "user/.dsh")
+@pytest.mark.parametrize("place", ["user/.dsh", pytest.param("linked", marks=posix_only)])
+def test_a_bin_that_serves_every_home_does_not_vouch_for_this_homes_logs(other, tmp_path, place):
+    home = HomeBuilder(tmp_path / place)
+    if place == "linked":
+        (tmp_path / "user/.dsh").symlink_to(home.path)
     image = home.image("needed.png")
     other.session("Of another home").move(home.path / "sessions-manager-trash/x")
     assert [one["code"] for one in sweep(home, code=3)["refusals"]] == ["no_logs"]
@@ -143,3 +148,11 @@ def test_a_run_on_an_unplugged_drive_is_not_offered_up(home, other_volume):
     drive.rename(other_volume / "unplugged")
     listing = run(home, "trash", "list").stdout
     assert ("Its undo did not finish" in listing, "give that up" in listing) == (True, False)
+
+
+def test_a_known_bin_that_is_this_homes_session_root_has_its_logs(home, tmp_path):
+    root = tmp_path / "user/.dsh-tui/sessions"
+    session = home.session("Mine", home.image("needed.png"))
+    session.move(root / session.folder.relative_to(home.path / "sessions"))
+    patch(home, json.dumps([{"id": "session-persistence-jsonl", "config": {"root": str(root)}}]))
+    assert swept(home) == set()
