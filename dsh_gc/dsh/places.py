@@ -67,11 +67,14 @@ def _configured_places(home: str) -> Places:
 
 
 def _shared_bins(places: Places) -> Iterator[str]:
-    """Those inside this home, spelled as it is, unless it keeps its own sessions there."""
-    for bin in user_bins():
-        is_a_root = any(is_same_folder(bin, root) for root in places.session_roots)
-        if resolves_inside(bin, places.home) and not is_a_root:
-            yield locate(relative(resolved(bin), resolved(places.home)), places.home)
+    """Each way to one from inside this home, unless it keeps its own sessions there."""
+    home = places.home
+    for bin in filter(os.path.isdir, user_bins()):
+        if not any(is_same_folder(bin, root) for root in places.session_roots):
+            if resolves_inside(bin, home):
+                yield locate(relative(resolved(bin), resolved(home)), home)
+            with suppress(OSError):  # the scan reports that
+                yield from (one.path for one in entries(home) if is_same_folder(one.path, bin))
 
 
 def _with_names(rows: list[Row]) -> list[Row]:

@@ -61,9 +61,14 @@ def parts_to_delete(mark: Mark, given: Sequence[str], run: Journal | None) -> Pa
 
 
 def all_but(mark: Mark, journal: Journal, sessions: set[str]) -> RunPart:
-    """A run's conversations, without those of these sessions."""
-    journal = _by_conversation(mark, journal)
-    ids = (one.id for one in journal.conversations if one.sessions.isdisjoint(sessions))
+    """A run's conversations, without those of these sessions, or any that is partly in place."""
+    journal, survey = _by_conversation(mark, journal), mark.survey
+    listed = {one.id for one in survey.sessions if one.listed}
+    # In format 1, the half that is in the trash looks like a conversation of its own.
+    parents = (one.parent for one in survey.sessions if one.listed and one.is_subagent)
+    children = (one.id for one in survey.trash.sessions if one.is_subagent and one.parent in listed)
+    spared = {*sessions, *parents, *children}
+    ids = (one.id for one in journal.conversations if one.sessions.isdisjoint(spared))
     return RunPart(journal, frozenset(ids))
 
 

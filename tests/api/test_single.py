@@ -250,18 +250,22 @@ def test_emptying_the_trash_keeps_the_pin_of_one_that_is_back(home, version):
     assert stored(home, "workspace")["global"]["pinnedSessionIds"] == [pinned.id]
 
 
-def test_emptying_the_trash_spares_the_rest_of_one_that_is_partly_back(home):
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("stuck", ["head", "child"])
+def test_emptying_the_trash_spares_the_rest_of_one_that_is_partly_back(home, version, stuck):
     child = (head := home.session("Head")).subagent("Child")
     home.session("Stays")
-    home.register([head], pinned=[head])
-    run(home, "purge", head.id, "--apply")
+    home.register([head], pinned=[head, child])
+    run(home, "purge", head.id, child.id, "--apply")
+    if version == 1:
+        to_format_1(home)
     registry = home.path / "storages" / "workspace.json"
     sound = registry.read_bytes()
     registry.write_bytes(b"{")
-    twin = home.session("Twin", id=child.id, cwd="/elsewhere")
+    twin = home.session("Twin", id=(head if stuck == "head" else child).id, cwd="/elsewhere")
     run(home, "undo", code=5)
     registry.write_bytes(sound)
     shutil.rmtree(twin.folder)
     run(home, "trash", "empty", "--apply")
     run(home, "undo")
-    assert child.log.exists()
+    assert (head.log.exists(), child.log.exists()) == (True, True)

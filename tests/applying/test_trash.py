@@ -156,3 +156,14 @@ def test_a_known_bin_that_is_this_homes_session_root_has_its_logs(home, tmp_path
     session.move(root / session.folder.relative_to(home.path / "sessions"))
     patch(home, json.dumps([{"id": "session-persistence-jsonl", "config": {"root": str(root)}}]))
     assert swept(home) == set()
+
+
+@posix_only
+@pytest.mark.parametrize("link", ["sessions-manager-trash", "tui"])
+def test_nor_does_such_a_bin_behind_a_link(other, tmp_path, link):
+    home = HomeBuilder(tmp_path / "user/.dsh")
+    home.image("needed.png")
+    bin = tmp_path / ("user/.dsh-tui/sessions" if link == "tui" else "drive/bin")
+    other.session("Of another home").move(bin / "x")
+    (home.path / link).symlink_to(bin)
+    assert [one["code"] for one in sweep(home, code=3)["refusals"]] == ["no_logs"]
