@@ -91,6 +91,10 @@ class Trash:
         return by_parent
 
     @property
+    def run_by_session(self) -> dict[str, str]:
+        return {session.id: session.run or "" for session in self.sessions}
+
+    @property
     def awaiting_entries(self) -> dict[str, str]:
         """Sessions that are out of the trash while their pins or tasks are not, with the run."""
         trashed = {(session.id, session.run) for session in self.sessions}

@@ -28,7 +28,7 @@ def plan_import(
 ) -> Import:
     """`present` has the digest of whatever is at the arrivals' places, and `had` their entries."""
     taken = {id.lower() for id in held_by_databases(mark.survey)}
-    trashed = {session.id: session.run or "" for session in mark.survey.trash.sessions}
+    trashed = mark.survey.trash.run_by_session
     keys = {entry.key for entry in had.entries}
     added, skipped, conversations = [], [], []
     faults = [(one.conversation, one.fault) for one in arrivals if one.fault]

@@ -30,7 +30,7 @@ class Matches(NamedTuple):
 
 def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheRecords) -> Matches:
     survey = mark.survey
-    trashed = {session.id: session.run or "" for session in survey.trash.sessions}
+    trashed = survey.trash.run_by_session
     elsewhere = {session.id: session.path for session in survey.sessions if not session.listed}
     held = held_by_databases(survey)
     known = {*lineage.copies, *trashed, *elsewhere, *held}
