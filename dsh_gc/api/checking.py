@@ -17,6 +17,7 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.check import find_damage, nearby_copies
 from dsh_gc.model.answers import Check, Dropping, Repaired
+from dsh_gc.model.approval import Approval
 from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Attached
@@ -94,7 +95,7 @@ def drop_lost(
     *,
     read_data: bool = False,
     sources: Sequence[str] = (),
-    plan_id: str | None = None,
+    plan_id: Approval | None = None,
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
 ) -> tuple[Dropping, Receipt]:

@@ -18,6 +18,7 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.dead import dead_entries
+from dsh_gc.model.approval import Approval
 from dsh_gc.model.commands import Command
 from dsh_gc.model.families import members
 from dsh_gc.model.mark import Mark
@@ -58,7 +59,7 @@ def apply(
     options: Options | None = None,
     *,
     purge: Purge | None = None,
-    plan_id: str | None = None,
+    plan_id: Approval | None = None,
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
 ) -> Receipt:
@@ -84,7 +85,7 @@ def empty_trash(
     *,
     run: str | None = None,
     sessions: Sequence[str] = (),
-    plan_id: str | None = None,
+    plan_id: Approval | None = None,
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
 ) -> Receipt:

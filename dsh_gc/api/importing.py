@@ -12,6 +12,7 @@ from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.dsh.host import Host
+from dsh_gc.model.approval import Approval
 from dsh_gc.model.arrivals import Import
 from dsh_gc.model.commands import Command
 from dsh_gc.model.export import Archive
@@ -47,7 +48,7 @@ def apply(
     options: Options | None = None,
     *,
     profile: str | None = None,
-    plan_id: str | None = None,
+    plan_id: Approval | None = None,
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
 ) -> tuple[Import, Receipt]:

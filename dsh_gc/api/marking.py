@@ -40,14 +40,14 @@ def mark_for_text(
     """The same, for a search: the index forgets each title that has the text."""
     with os_errors():
         settings = replace(load_settings(home, options), secret=text)
-        return take_mark(settings, look_up(places_for(settings), host), host, watcher)
+        return take_mark(settings, look_up(places_for(settings, host), host), host, watcher)
 
 
 def take_mark(settings: Settings, situation: Situation, host: Host, watcher: Watcher) -> Mark:
     def mark_other(home: str) -> Mark:
         ignored = [glob for glob in settings.ignore if os.path.isabs(os.path.expanduser(glob))]
         theirs = load_settings(home, Options(jobs=settings.jobs, ignore=ignored))
-        found = look_up(places_for(theirs), STOPPED_DSH)
+        found = look_up(places_for(theirs, STOPPED_DSH), STOPPED_DSH)
         return mark_survey(take_survey(theirs, found, STOPPED_DSH, watcher, new_graph))
 
     survey = take_survey(settings, situation, host, watcher, meanwhile=new_graph)

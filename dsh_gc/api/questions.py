@@ -46,10 +46,10 @@ def usage(mark: Mark, *, by_project: bool = False, host: Host = STOPPED_DSH) -> 
     return account(mark, by_project, host)
 
 
-def gallery(mark: Mark) -> Gallery:
+def gallery(mark: Mark, most: int | None = None) -> Gallery:
     from dsh_gc.explain.thumbnails import garbage_gallery
 
-    return garbage_gallery(mark)
+    return garbage_gallery(mark, most)
 
 
 def graph(mark: Mark, session: str | None) -> Subgraph:

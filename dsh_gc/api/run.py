@@ -17,6 +17,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import is_disk_full
 from dsh_gc.dsh.host import Host
 from dsh_gc.model import margins
+from dsh_gc.model.approval import Approval, Shown
 from dsh_gc.model.commands import Command
 from dsh_gc.model.export import Export
 from dsh_gc.model.host import Running
@@ -47,7 +48,7 @@ class Run:
         self._needs_dsh_stopped = needs_dsh_stopped(command, settings)
         self.receipt = new_receipt(command)
 
-    def collect(self, planner: Callable[[Mark], Plan], plan_id: str | None) -> Receipt:
+    def collect(self, planner: Callable[[Mark], Plan], plan_id: Approval | None) -> Receipt:
         """A sweep, a purge or an emptying of the trash. Only their planners differ."""
         with self.marked(plan_id) as mark:
             plan = planner(self.rescue(mark))
@@ -56,16 +57,16 @@ class Run:
         return self.receipt
 
     @contextmanager
-    def marked(self, plan_id: str | None) -> Iterator[Mark]:
+    def marked(self, plan_id: Approval | None) -> Iterator[Mark]:
         """How every job starts that is previewed and then applied."""
-        if plan_id is not None and len(plan_id) < _SHORTEST_PLAN_ID:
+        if isinstance(plan_id, str) and len(plan_id) < _SHORTEST_PLAN_ID:
             raise UsageError(Message(Code.PLAN_ID_TOO_SHORT, least=_SHORTEST_PLAN_ID))
         with self._recording_failure(), self.lock() as situation:
             yield self.mark(self.recover(situation, interrupted(situation.runs)))
 
     @contextmanager
     def lock(self) -> Iterator[Situation]:
-        places = places_for(self._settings)
+        places = places_for(self._settings, self._host)
         with os_errors(), exclusive(places):
             yield self._look_up(places)
 
@@ -113,7 +114,7 @@ class Run:
         return mark
 
     def mark_again(self) -> Mark:
-        return self.mark(self._look_up(places_for(self._settings)))
+        return self.mark(self._look_up(places_for(self._settings, self._host)))
 
     def rescue(self, mark: Mark) -> Mark:
         """Put back what is referenced again. That removes nothing, so no refusal stops it."""
@@ -122,7 +123,7 @@ class Run:
         put_back(mark.wanted_back, self.receipt)
         return self.mark_again()
 
-    def approve(self, plan: Plan, plan_id: str | None) -> None:
+    def approve(self, plan: Plan, plan_id: Approval | None) -> None:
         outcome = Message(Code.NOTHING_REMOVED)
         if plan.command.only_adds:
             outcome = Message(Code.NOTHING_ADDED)
@@ -132,7 +133,9 @@ class Run:
             outcome = Message(Code.ONLY_PUT_BACK, count=count)
         if plan.refusals:
             raise RefusedError(Message(Code.REFUSED, outcome=outcome), plan.refusals)
-        if plan_id is not None and not plan.id.startswith(plan_id.lower()):
+        if isinstance(plan_id, Shown) and not plan_id.covers(plan):
+            raise RefusedError(Message(Code.PLAN_CHANGED, plan=plan_id.id, outcome=outcome))
+        if isinstance(plan_id, str) and not plan.id.startswith(plan_id.lower()):
             raise RefusedError(Message(Code.PLAN_CHANGED, plan=plan_id, outcome=outcome))
 
     def apply(self, plan: Plan) -> None:
@@ -176,7 +179,8 @@ class Run:
             raise
         self._watcher.reached("exported")
         try:
-            self._look_up(places_for(self._settings))  # DSH may have started in all that time
+            # DSH may have started in all that time.
+            self._look_up(places_for(self._settings, self._host))
         except Error as error:
             error.add_postscript(Message(Code.EXPORT_STAYS, path=export.path))
             raise

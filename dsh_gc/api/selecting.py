@@ -12,7 +12,7 @@ from dsh_gc.mark.families import Lineage
 from dsh_gc.mark.graph import reach
 from dsh_gc.model.host import CacheRecords
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import CACHE_RECORD, Attachment, Session, Spill
+from dsh_gc.model.nodes import CACHE_RECORD, Attachment, Session, Spill, Unsent
 from dsh_gc.model.settings import Selectors
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.matching import Matches, match
@@ -65,7 +65,7 @@ def _outside_conversations(mark: Mark) -> Iterator[tuple[File, Message]]:
     trashed += (describe(run.journal.path) for run in survey.trash.runs if run.journal.entries)
     yield from ((file, Message(Code.TEXT_IN_TRASH)) for file in trashed)
     others = [file for session in survey.sessions if not session.listed for file in session.files]
-    others += (root.file for root in survey.others)
+    others += (root.file for root in survey.others if not isinstance(root, Unsent))
     others += (spill.file for spill in survey.spills if spill.ours or spill in mark.live)
     others += (node.file for node in survey.leftovers if node.kind == CACHE_RECORD)
     yield from ((file, Message(Code.TEXT_ELSEWHERE)) for file in others if file not in of_listed)

@@ -61,6 +61,17 @@ def undo(
     return undoing.receipt
 
 
+def recover(home: PathLike | None, *, host: Host = STOPPED_DSH) -> Receipt:
+    """Put back the runs that were interrupted. With none, not even the lock is taken."""
+    settings = Settings(home=find_home(home))
+    run = Run(Command.UNDO, settings, host, Watcher())
+    if interrupted(read_runs(settings.home)[0]):
+        with run.lock() as situation:
+            run.undo(situation, None)
+            save_receipt(settings.home, run.receipt)
+    return run.receipt
+
+
 def _undo_by_conversation(
     run: Run, situation: Situation, journal: Journal | None, sessions: Sequence[str], host: Host
 ) -> None:

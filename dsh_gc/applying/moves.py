@@ -44,7 +44,7 @@ class ChangeGuard:
         return self._checked[file.identity]
 
     def accept(self, files: Iterable[File]) -> None:
-        """Take these as they are now: we have just deleted other links of theirs."""
+        """Take these as they are now: it is we who have just changed them."""
         for file in files:
             if os.path.lexists(file.path):
                 self._touched_by_us[file.path] = describe(file.path)

@@ -15,7 +15,7 @@ from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
-from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.host import Host, live_side
 from dsh_gc.dsh.sessions import generation, session_folders, session_id
 from dsh_gc.model.commands import Command
 from dsh_gc.model.host import StorageEntry
@@ -121,6 +121,7 @@ def roll_back(
     _report(gone, receipt)
     waiting = _restore_entries(part, left, gone, host, receipt)
     is_done &= take_back(part, places, host, receipt) and not waiting.may_be_cured
+    is_done &= _announce(part, places, host, receipt)
     if left or waiting.entries or not is_done:
         receipt.unfinished_runs.append(journal.run)
     rest = journal.after_undoing(part, left, waiting.entries)
@@ -206,6 +207,16 @@ def _restore_entries(
         [entry for entry in wanted if entry.session in trashed or entry.storage in failures],
         may_be_cured=any(isinstance(why, OSError) for why in failures.values()),
     )
+
+
+def _announce(part: Journal, places: Places, host: Host, receipt: Receipt) -> bool:
+    """If DSH has gone meanwhile, the run stays open, and the next to start finishes it."""
+    try:
+        live_side(host).announce(places, part.sessions | _session_ids(part.moves))
+    except OSError as error:
+        receipt.fail(part.home, error)
+        return False
+    return True
 
 
 def _session_ids(items: Iterable[Moved]) -> set[str]:

@@ -4,6 +4,7 @@ The worst interleaving: we mark, a user pastes an old orphan again, DSH finds th
 and logs a reference, and we move the object. Three things stand in its way. The paste changes
 the inode, which is checked just before the rename. The second mark sees the reference, and puts
 the object back. And if the reference is logged later still, the next run does the same.
+What a purge in a running DSH needs on top of that is in `dsh/live.py`.
 """
 
 import time
@@ -28,12 +29,13 @@ from dsh_gc.applying.moves import (
 from dsh_gc.applying.restore import put_back, roll_back
 from dsh_gc.applying.trash import close_if_empty, erase, expire, open_run, set_state
 from dsh_gc.base.codes import Code
-from dsh_gc.base.errors import RefusedError
+from dsh_gc.base.errors import Error, RefusedError
 from dsh_gc.base.filesystem import is_unchanged
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import is_disk_full, reason
-from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.host import Host, live_side
 from dsh_gc.model import margins
+from dsh_gc.model.families import members
 from dsh_gc.model.journal import Journal, State, journal_folder
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.plan import Plan
@@ -99,12 +101,13 @@ class _Steps:
         """Under a journal, unless there is no room for one and nothing is to be kept anyway."""
         plan, receipt = self.plan, self.receipt
         removes = not plan.command.only_adds
-        can_do_without = removes and not plan.mark.survey.settings.keep
+        survey = plan.mark.survey  # only the trash makes a race with a running DSH harmless
+        can_do_without = removes and not survey.settings.keep and not survey.live
         in_place = InPlace(plan, self.mark_again, self.host, receipt, self.guard, self.stop)
         if can_do_without and not has_room(plan):
             in_place.delete()
             return
-        folder = journal_folder(plan.mark.survey.settings.home)
+        folder = journal_folder(survey.settings.home)
         try:
             journal, moves = open_run(plan, receipt)
         except OSError as error:
@@ -123,6 +126,7 @@ class _Steps:
             self.watcher.reached("journalled")
             add_entries(self.plan.new_entries, self.host, receipt)  # so that no log is without
             add(journal, self.plan.new_files, self.host, receipt, self.stop)
+            self._close()
             self._move(moves)
             self.watcher.reached("moved")
             stuck = self._save_what_is_referenced() if self.plan.needs_second_mark else set()
@@ -140,6 +144,19 @@ class _Steps:
         receipt.trashed_files = len(trashed)
         receipt.trashed_bytes = sum(item.frees for item in trashed) + sum(e.held for e in entries)
         receipt.keep_until = journal.keep_until if trashed or has_edits else None
+
+    def _close(self) -> None:
+        """Closing a session writes its last events, and those go with it."""
+        sessions = members([purged.family for purged in self.plan.purged])
+        if sessions and self.plan.mark.survey.live:
+            ids = {session.id for session in sessions}
+            were_open = live_side(self.host).close(ids)
+            journalled = {entry.content for entry in self.plan.entries}
+            for entry in self.host.entries(self.plan.mark.survey.places, ids).entries:
+                if entry.content not in journalled:  # such as a task from its last moment
+                    raise Error(Message(Code.STORAGE_CHANGED, path=entry.storage))
+            self.guard.accept(f for one in sessions if one.id in were_open for f in one.files)
+            self.watcher.reached("closed")
 
     def _move(self, moves: list[Move]) -> None:
         plan = self.plan
@@ -161,6 +178,8 @@ class _Steps:
         """Returns the journal, unless there is nothing to undo after all."""
         removed = entries_to_go(self.plan, self.receipt)
         self.host.remove(removed)
+        if journal.writes_logs:
+            live_side(self.host).announce(self.plan.mark.survey.places, journal.sessions)
         count_removal(removed, self.receipt, are_kept=True)
         for folder in journal.folder_modes:
             disk.remove_if_empty(folder)

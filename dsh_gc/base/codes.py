@@ -55,6 +55,10 @@ class Code(StrEnum):
     PROFILES_DIFFER = auto()
     ARCHIVE_UNUSABLE = auto()
     TEXT_TOO_SHORT = auto()
+    NO_PROFILE_WITH_WINDOW = auto()
+    PATCH_NOT_EDITED = auto()
+    PLUGIN_OTHER_VERSION = auto()
+    BAD_REQUEST = auto()
 
     # What is wrong with `config.toml`
     NOT_A_LIST_OF_TEXTS = auto()
@@ -117,6 +121,11 @@ class Code(StrEnum):
     MIXED_COMPRESSION = auto()
     NO_ROOM_TO_IMPORT = auto()
     LOG_IS_IN_TRASH = auto()
+    PROFILE_LOCKED = auto()
+    DSH_LACKS_PARTS = auto()
+    DSH_GONE = auto()
+    DSH_FAILED = auto()
+    FAMILY_HAS_GROWN = auto()
 
     # Refusals and warnings. Each follows the path that it is about
     UNREADABLE = auto()

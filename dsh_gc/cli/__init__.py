@@ -9,7 +9,7 @@ import sys
 import click
 
 from dsh_gc.base.version import __version__
-from dsh_gc.cli import checking, demo, looking, moving, removing, trash
+from dsh_gc.cli import checking, demo, looking, moving, plugin, removing, trash
 from dsh_gc.cli.invocation import Group
 
 
@@ -21,6 +21,7 @@ def cli() -> None:
     Nothing is removed without --apply, and what is removed goes to a trash first.
 
     \b
+    Delete from DSH's own window          dsh-gc plugin install
     What can go?                          dsh-gc mark
     The disk is full                      dsh-gc usage
     Find a conversation                   dsh-gc list
@@ -45,6 +46,7 @@ for _command in (
     looking.usage,
     looking.report,
     looking.graph,
+    plugin.plugin,
     demo.demo,
 ):
     cli.add_command(_command)

@@ -1,6 +1,6 @@
 """All that dsh-gc asks of the DSH that owns a home, beyond reading its logs and its store."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -13,6 +13,7 @@ from dsh_gc.model.host import (
     SessionTags,
     StorageEntry,
 )
+from dsh_gc.model.live import Live, LiveRoots
 from dsh_gc.model.places import Places
 
 
@@ -49,3 +50,23 @@ class Host(Protocol):
 
         Only an OSError is worth another try.
         """
+
+
+class LiveSide:
+    """What a host that speaks for a running DSH does besides. As it stands, it is nothing."""
+
+    roots: LiveRoots | None = None
+
+    def settle(self) -> Live | None:
+        """Have DSH write out what it can, and tell the rest. Asked once before each mark."""
+
+    def close(self, ids: Collection[str]) -> set[str]:
+        """Bar these sessions until the job ends, and stop them. Returns those that were open."""
+        return set()
+
+    def announce(self, places: Places, ids: Collection[str]) -> None:
+        """These sessions have been put in place, so DSH's windows should show them."""
+
+
+def live_side(host: Host) -> LiveSide:
+    return host if isinstance(host, LiveSide) else LiveSide()

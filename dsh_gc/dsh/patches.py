@@ -27,6 +27,7 @@ class Row(NamedTuple):
     config: dict[str, Any] | Script
     disabled: object
     patch: str
+    is_inserted: bool  # it loads a plugin, where another row only changes one
 
     def is_plugin(self, id: str) -> bool:
         return self.id == id or self.name == f"@deepseek-ai/dsh-{id}"
@@ -90,12 +91,8 @@ def read_rows(path: str, problems: list[Problem]) -> list[Row]:
 
     import yaml
 
-    class Loader(yaml.SafeLoader):
-        pass
-
-    Loader.add_constructor("tag:yaml.org,2002:js", lambda _, node: Script(node.value))
     try:
-        patch = yaml.load(content, Loader)
+        patch = load_patch(content)
         if isinstance(patch, list | None):
             return list(_rows(patch, path, set()))
         why = Message(Code.PATCH_NOT_A_LIST)
@@ -109,7 +106,17 @@ def read_rows(path: str, problems: list[Problem]) -> list[Row]:
     return []
 
 
-def _rows(items: object, patch: str, seen: set[int]) -> Iterator[Row]:
+def load_patch(content: bytes) -> Any:
+    import yaml
+
+    class Loader(yaml.SafeLoader):
+        pass
+
+    Loader.add_constructor("tag:yaml.org,2002:js", lambda _, node: Script(node.value))
+    return yaml.load(content, Loader)
+
+
+def _rows(items: object, patch: str, seen: set[int], is_inserted: bool = False) -> Iterator[Row]:
     """Flatten inserts and groups. YAML aliases can repeat a list, or put it inside itself."""
     if not isinstance(items, list) or id(items) in seen:
         return
@@ -123,6 +130,7 @@ def _rows(items: object, patch: str, seen: set[int]) -> Iterator[Row]:
                 config if isinstance(config, dict | Script) else {},
                 item.get("disabled"),
                 patch,
+                is_inserted,
             )
-            yield from _rows(item.get("insert"), patch, seen)
-            yield from _rows(config, patch, seen)
+            yield from _rows(item.get("insert"), patch, seen, True)
+            yield from _rows(config, patch, seen, True)

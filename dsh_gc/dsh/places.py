@@ -25,14 +25,18 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.backends import add_tag_storages, tags_unreadable
 from dsh_gc.dsh.expressions import possible_paths
 from dsh_gc.dsh.known import other_homes, user_bins
+from dsh_gc.dsh.live_places import add_live_roots
 from dsh_gc.dsh.patches import Row, patches_by_profile, read_rows
 from dsh_gc.dsh.profiles import read_profile
 from dsh_gc.dsh.rows import add_rows
+from dsh_gc.model.live import LiveRoots
 from dsh_gc.model.places import Places
 
 
-def find_places(home: str) -> Places:
+def find_places(home: str, roots: LiveRoots | None = None) -> Places:
     places = _configured_places(home)
+    if roots:
+        add_live_roots(places, roots)
     places.problems.extend(_stores_outside(places))
     stores = (ancestor(os.path.realpath(store), 2) for store in places.stores)
     places.other_homes = other_homes(home, stores)

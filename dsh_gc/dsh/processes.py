@@ -89,6 +89,17 @@ def possible_homes(process: psutil.Process) -> list[str]:
     return [home] if is_plain else [home, *desktop_homes()]
 
 
+def kin_of(pid: int) -> set[int]:
+    """A DSH, what launched it, and the workers that it or its desktop shell has started."""
+    kin = {pid}
+    with suppress(psutil.Error, OSError):
+        top = psutil.Process(pid)
+        kin.update(one.pid for one in (*top.parents(), *top.children(recursive=True)))
+        if (shell := top.parent()) and is_dsh_command(shell.cmdline(), shell):
+            kin.update(one.pid for one in shell.children(recursive=True))
+    return kin
+
+
 def start_of(pid: int) -> int | None:
     """None if there is no such process. One that we may not look at has always been there."""
     try:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 
 import psutil
@@ -12,20 +12,34 @@ from dsh_gc.base.filesystem import is_same_folder
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh.home import resolve_home
 from dsh_gc.dsh.leases import lease_holders
-from dsh_gc.dsh.processes import dsh_processes, possible_homes, start_of
-from dsh_gc.dsh.sessions import session_folders
+from dsh_gc.dsh.processes import dsh_processes, kin_of, possible_homes, start_of
+from dsh_gc.dsh.sessions import session_folders, session_id
 from dsh_gc.model.host import Activity, Running
 from dsh_gc.model.places import Places
 
 
 def find_running(places: Places) -> Running | None:
     """A DSH on a neighbour counts too: its uploads go to the same store."""
+    return _find(places, None, ())
+
+
+def find_others(places: Places, pid: int, open_sessions: Container[str]) -> Running | None:
+    """The same, beside the DSH with this pid. Its launchers and helpers count by a lease alone."""
+    return _find(places, pid, open_sessions)
+
+
+def _find(places: Places, own_pid: int | None, own_sessions: Container[str]) -> Running | None:
     homes = [places, *places.neighbours]
     # A lease on Windows is named after its path, which DSH may know by either spelling.
     roots = {root for one in homes for root in (*one.session_roots, *one.branches)}
     roots |= set(map(os.path.realpath, roots))
-    holders = set(lease_holders(folder for root in roots for folder in session_folders(root)))
-    if starts := _starts({*filter(None, holders), *_dsh_processes(homes)}):
+    folders = (folder for root in roots for folder in session_folders(root))
+    others = (one for one in folders if session_id(os.path.basename(one)) not in own_sessions)
+    holders, processes = set(lease_holders(others)), set(_dsh_processes(homes))
+    if own_pid:
+        holders.discard(own_pid)
+        processes -= kin_of(own_pid)
+    if starts := _starts({*filter(None, holders), *processes}):
         pid = min(starts, key=starts.__getitem__)
         return Running(Message(Code.DSH_PROCESS, pid=pid), starts[pid])
     if holders:

@@ -12,10 +12,12 @@ from dsh_gc.base.messages import Message
 from dsh_gc.dsh import leases
 from dsh_gc.dsh.entries import kind_of
 from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.legacy_cache import LegacyCache
 from dsh_gc.dsh.running import find_activity, find_running
 from dsh_gc.dsh.storages import (
     LEGACY_CACHE,
     UNIT_VERSIONS,
+    Storage,
     empty_storage,
     is_legacy_cache,
     list_cache_records,
@@ -78,16 +80,8 @@ class StoppedHost(Host):
 
     def remove(self, entries: Sequence[StorageEntry]) -> None:
         sessions = {entry.session for entry in entries}
-        for path, expected in _by_storage(entries):
-            try:
-                storage = open_storage(path)
-            except ValueError:
-                raise Error(Message(Code.STORAGE_CHANGED, path=path)) from None
-            # Only what is in the journal could ever be put back.
-            removed = {entry.content for entry in storage.entries(sessions)}
-            if not removed.issubset(entry.content for entry in expected):
-                raise Error(Message(Code.STORAGE_CHANGED, path=path))
-            if removed:
+        for path, expected in by_storage(entries):
+            if storage := require_unchanged(path, expected, sessions):
                 storage.remove(sessions)
                 self._writer.write_atomically(path, storage.chunks())
 
@@ -100,7 +94,7 @@ class StoppedHost(Host):
 
     def restore(self, entries: Sequence[StorageEntry]) -> dict[str, Message | OSError]:
         failures: dict[str, Message | OSError] = {}
-        for path, removed in _by_storage(entries):
+        for path, removed in by_storage(entries):
             try:
                 self._writer.discard_staged(os.path.dirname(path))
                 storage = open_storage(path)
@@ -118,6 +112,20 @@ class StoppedHost(Host):
         return failures
 
 
-def _by_storage(entries: Sequence[StorageEntry]) -> Iterator[tuple[str, list[StorageEntry]]]:
+def require_unchanged(
+    path: str, expected: Sequence[StorageEntry], sessions: Container[str]
+) -> Storage | LegacyCache | None:
+    """Only what is in the journal could ever be put back. Returns the storage, if it has any."""
+    try:
+        storage = open_storage(path)
+    except ValueError:
+        raise Error(Message(Code.STORAGE_CHANGED, path=path)) from None
+    present = {entry.content for entry in storage.entries(sessions)}
+    if not present.issubset(entry.content for entry in expected):
+        raise Error(Message(Code.STORAGE_CHANGED, path=path))
+    return storage if present else None
+
+
+def by_storage(entries: Sequence[StorageEntry]) -> Iterator[tuple[str, list[StorageEntry]]]:
     for path in sorted({entry.storage for entry in entries}):
         yield path, [entry for entry in entries if entry.storage == path]

@@ -18,6 +18,7 @@ from dsh_gc.model.host import CacheRecords, SessionEntries, StorageEntry
 
 UNIT_VERSIONS = {"workspace": 2, "schedule": 1, "message_feedback": 0}
 LEGACY_CACHE = "session_projcache"
+_RECORD_VERSIONS = range(3, 8)  # those that DSH loads
 
 
 class Storage:
@@ -152,3 +153,14 @@ def list_cache_records(folders: Iterable[str], ids: Container[str] | None = None
                 with suppress(FileNotFoundError):  # a running DSH replaces them
                     records.setdefault(id, []).append(describe(entry.path))
     return records
+
+
+def read_cache_record(file: File) -> object:
+    """As DSH would load it when it starts, or None if it would not."""
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        document = json.loads(read_file(file.path))
+        record = document["record"]
+        is_whole = all(isinstance(record[key], dict) for key in ("identity", "rows"))
+        if file.path.endswith(".json") and document["version"] in _RECORD_VERSIONS and is_whole:
+            return record
+    return None

@@ -14,9 +14,9 @@ EDGE = 160
 MAX_PIXELS = 40_000_000
 
 
-def garbage_gallery(mark: Mark) -> Gallery:
+def garbage_gallery(mark: Mark, most: int | None = None) -> Gallery:
     images = [node for node in mark.verdicts[Verdict.GARBAGE] if isinstance(node, Image)]
-    largest = sorted(images, key=lambda image: -image.file.size)[:MAX_THUMBNAILS]
+    largest = sorted(images, key=lambda image: -image.file.size)[: most or MAX_THUMBNAILS]
     return Gallery(len(images), [(image, _thumbnail(image.file.path)) for image in largest])
 
 

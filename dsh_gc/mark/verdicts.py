@@ -111,7 +111,8 @@ def _grace(survey: Survey) -> int:
 
 
 def _dsh_start(survey: Survey) -> float:
-    return survey.running.since if survey.running and survey.running.since else math.inf
+    starts = (dsh.since for dsh in (survey.running, survey.live) if dsh and dsh.since)
+    return min(starts, default=math.inf)
 
 
 def cutoff(survey: Survey) -> float:

@@ -111,6 +111,11 @@ class Journal:
         return {parent(moved.trashed) for moved in self.moves}
 
     @property
+    def sessions(self) -> set[str]:
+        """Those of its conversations."""
+        return {session for one in self.conversations for session in one.sessions}
+
+    @property
     def writes_logs(self) -> bool:
         """Whether it creates or extends a session's log."""
         return bool(self.appends) or any(creation.is_log for creation in self.creations)

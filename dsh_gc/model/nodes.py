@@ -124,6 +124,13 @@ class OtherRoot:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Unsent(OtherRoot):
+    """The attachments that a running DSH has stored, and not yet logged. Its file is not there."""
+
+    kind: ClassVar[str] = "unsent"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Image:
     kind: ClassVar[str] = "image"
     file: File

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.host import Activity, Running, SessionTags
+from dsh_gc.model.live import Live
 from dsh_gc.model.nodes import (
     Leftover,
     Link,
@@ -48,6 +49,7 @@ class Situation:
     places: Places
     now: int
     running: Running | None
+    live: Live | None
     runs: Sequence[TrashedRun]
     unusable_journals: Sequence[Problem]
 
@@ -72,6 +74,7 @@ class Survey:
     offloaded: Mapping[Session, Container[str]] = field(default_factory=dict)  # of lost images
     other_names: Sequence[str] = ()  # of folders, and of files that are not read
     plugin_states: Sequence[str] = ()  # inside their packages, where only logs are roots
+    live: Live | None = None  # of the DSH that asks, which `running` leaves out
 
     def is_own(self, path: str) -> bool:
         """Whether this is in the home, or where its configuration or the user says to look."""

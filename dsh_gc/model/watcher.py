@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-# A run that applies a plan passes the first five. An undo passes the rest, for each run in turn.
+# A run that applies a plan passes the first six. An undo passes the rest, for each run in turn.
 Point = Literal[
     "planned",
     "exported",
     "journalled",
+    "closed",  # only a purge in a running DSH
     "moved",
     "marked again",
     "reopened",

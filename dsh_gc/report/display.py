@@ -26,7 +26,8 @@ _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _ENDS_IN_A_COMMAND = re.compile(
-    r"dsh-gc (check|list|list --containing -|mark|sweep|trash empty|trash list|usage)\Z"
+    r"dsh-gc (check|list|list --containing -|mark|plugin install|sweep|trash empty|trash list"
+    r"|usage)\Z"
 )
 _KINDS = {
     "session_file": "session file",
@@ -86,7 +87,8 @@ class Display:
         text = self.text(sentence(message))
         if not (command := _ENDS_IN_A_COMMAND.search(text)):
             return text
-        return text[: command.start()] + self.command(command[1], scans=command[1] != "trash list")
+        scans = command[1] not in ("plugin install", "trash list")
+        return text[: command.start()] + self.command(command[1], scans=scans)
 
     def place(self, path: str) -> str:
         return self.text(relative(path, self.home)) if path != self.home else self.home_name

@@ -106,6 +106,18 @@ SENTENCES = {
         "Nearly every conversation has so short a text. Run the command without --apply, and "
         "paste its last line if it shows the right ones."
     ),
+    Code.NO_PROFILE_WITH_WINDOW: (
+        "{path:path} has no web or desktop profile yet. Start DSH once, which makes it, or name "
+        "another with --profile NAME."
+    ),
+    Code.PATCH_NOT_EDITED: (
+        "{path:path} is not a YAML list that dsh-gc can edit safely, so it is as it was. Mend it, "
+        "or take dsh-gc's row out of it by hand, and try again."
+    ),
+    Code.PLUGIN_OTHER_VERSION: (
+        "The plugin is of another version than this dsh-gc. Run: dsh-gc plugin install"
+    ),
+    Code.BAD_REQUEST: "{name!r:.80} is missing, empty, unknown or of the wrong type.",
     # What is wrong with `config.toml`
     Code.NOT_A_LIST_OF_TEXTS: "must be a list of texts, such as ['D:\\backups']",
     Code.CONTROL_CHARACTER: "holds a control character: put Windows paths in 'single quotes'",
@@ -146,12 +158,15 @@ SENTENCES = {
     Code.LOCKED: "Another dsh-gc is at work on this home. Try again when it is done.",
     Code.DSH_RUNNING: (
         "DSH is running on this home ({evidence}). Quit DSH, then run this again from an "
-        "ordinary terminal."
+        "ordinary terminal. To do it in DSH's own window instead: dsh-gc plugin install"
     ),
     Code.DSH_PROCESS: "process {pid}",
     Code.DSH_LEASE: "a session is open",
     Code.DSH_SHELL: "this shell belongs to it",
-    Code.SESSION_OPEN: "DSH has session {id} open. Quit DSH, then try again.",
+    Code.SESSION_OPEN: (
+        "DSH has session {id} open. Quit DSH, then try again. To do it in DSH's own window "
+        "instead: dsh-gc plugin install"
+    ),
     Code.NOTHING_REMOVED: "Nothing was removed.",
     Code.ONLY_PUT_BACK: "Nothing was removed. Put back from the trash: {count:,}.",
     Code.ONLY_RECOVERED: "Only an interrupted run was taken back.",
@@ -200,6 +215,19 @@ SENTENCES = {
     Code.LOG_IS_IN_TRASH: (
         "Run {run} added to a session that is in the trash now. Bring it back from run {other} "
         "first."
+    ),
+    Code.PROFILE_LOCKED: (
+        "DSH is changing this profile. Try again when it is done. If no DSH runs, delete "
+        "{path:path}."
+    ),
+    Code.DSH_LACKS_PARTS: (
+        "This version of DSH lacks parts that the plugin needs for that ({parts}). Upgrade "
+        "dsh-gc, or quit DSH and use the command line."
+    ),
+    Code.DSH_GONE: "DSH has gone",
+    Code.DSH_FAILED: "DSH failed: {text}",
+    Code.FAMILY_HAS_GROWN: (
+        "A subagent or a fork has just been made from the conversation, so it stays. Try again."
     ),
     # Refusals and warnings. Each follows the path that it is about
     Code.UNREADABLE: "cannot be read: {why}",

@@ -11,7 +11,17 @@ from dsh_gc.model.nodes import Root, Session, Stored
 from dsh_gc.model.plan import WRITTEN_FILE, Plan, Removal, Skipped, Survivor
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, day, kind_name, paragraphs, rfc3339, table
+from dsh_gc.report.display import (
+    Display,
+    Lines,
+    count,
+    day,
+    kind_name,
+    offered,
+    paragraphs,
+    rfc3339,
+    table,
+)
 from dsh_gc.report.marks import missing_lines, running_lines, young_lines, young_until
 from dsh_gc.report.trashes import head_lines, nothing_in, run_json, run_lines, stray_lines
 
@@ -205,6 +215,9 @@ def next_step(plan: Plan, display: Display) -> Lines:
     lines = [*pending, f"Nothing has changed yet. This is plan {id}."]
     if must_quit or pending:
         lines.append("If the plan has changed by then, you are asked to look at it again.")
+    if must_quit:
+        install = display.command("plugin install", scans=False)
+        lines += offered("To do it in DSH's own window, while it runs", install)
     step = "quit DSH, then" if must_quit else "to apply exactly this"
     command = display.again("--apply", "--plan", id)
     # The text must not be repeated, and ids spare the user from typing it again.

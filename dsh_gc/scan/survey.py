@@ -8,11 +8,12 @@ from dataclasses import replace
 from functools import cache, cached_property, partial
 
 from dsh_gc.base.codes import Code
+from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import describe_folder
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.host import Host, live_side
 from dsh_gc.dsh.known import known_bins
 from dsh_gc.dsh.places import unshared
 from dsh_gc.dsh.runtimes import unused_runtimes
@@ -32,8 +33,9 @@ from dsh_gc.model.nodes import (
     Session,
     ShellOutput,
     Spill,
+    Unsent,
 )
-from dsh_gc.model.places import Places
+from dsh_gc.model.places import Places, own_folder
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.survey import Situation, Store, Survey
 from dsh_gc.model.traces import AllBut, session_traces
@@ -73,7 +75,8 @@ class _StoredDigests:
 
 
 def look_up(places: Places, host: Host) -> Situation:
-    return Situation(places, clock(), host.running(places), *read_runs(places.home))
+    now, running = clock(), host.running(places)
+    return Situation(places, now, running, live_side(host).settle(), *read_runs(places.home))
 
 
 def take_survey(
@@ -128,7 +131,7 @@ def take_survey(
         tags=tags,
         store=store,
         sessions=sessions,
-        others=others,
+        others=[*others, *_unsent(situation)],
         spills=spills,
         sources=_variant_sources(store, holders, settings.home),
         trash=trash,
@@ -139,7 +142,14 @@ def take_survey(
         offloaded=offloads_of_lost_images(sessions, store),
         other_names=[*listing.folders, *listing.long_names, *listing.links],
         plugin_states=listing.states,
+        live=situation.live,
     )
+
+
+def _unsent(situation: Situation) -> Iterator[Unsent]:
+    if situation.live and situation.live.unsent:
+        nowhere = File(os.path.join(own_folder(situation.places.home), Unsent.kind), *[0] * 6)
+        yield Unsent(nowhere, (Findings(situation.live.unsent),))
 
 
 def _problems_of(places: Places) -> list[Problem]:

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 export const name = 'realdsh-bridge'
 export const inject = ['agents', 'sessions', 'sessionPersistence']
 
-const describe = (error) => `${error.code ?? error.name}: ${error.message}`
+const describe = error => `${error.code ?? error.name}: ${error.message}`
 
 /** Collect every attachment reference in a decoded value, wherever it is nested. */
 function collect(value, refs = new Map()) {
@@ -33,12 +33,13 @@ export function apply(ctx) {
   const operations = {
     saveImage: ({ data, name }) =>
       service('attachments').saveImage({ data: Buffer.from(data, 'base64'), mediaType: 'image/png', name }),
-    saveFile: ({ data, name }) => service('attachments').saveFile({ data: Buffer.from(data, 'base64'), name }),
+    saveFile: ({ data, name }) =>
+      service('attachments').saveFile({ data: Buffer.from(data, 'base64'), name }),
 
     /** Wait until every agent stays idle; return the subagents created so far. */
     async settle() {
       for (let quiet = 0; quiet < 10; await sleep(50)) {
-        quiet = ctx.agents.list().every((agent) => agent.status === 'idle') ? quiet + 1 : 0
+        quiet = ctx.agents.list().every(agent => agent.status === 'idle') ? quiet + 1 : 0
       }
       return children
     },
@@ -48,7 +49,8 @@ export function apply(ctx) {
       const session = ctx.sessions.get(source)
       const seed = session.snapshotEvents()
       const meta = { cwd: session.header.cwd, parentSession: source, isSeeded: true }
-      const handle = await ctx.agents.create({ sessionId, seed, inheritedEventCount: seed.length, meta, agentOptions })
+      const inheritedEventCount = seed.length
+      const handle = await ctx.agents.create({ sessionId, seed, inheritedEventCount, meta, agentOptions })
       await ctx.sessions.flush(handle.agent.session)
       await handle.dispose()
     },
@@ -82,7 +84,7 @@ export function apply(ctx) {
         report[`${kind}s`].push(key)
         try {
           if (kind === 'image') await service('attachments').readImage(ref)
-          else for await (const _ of service('attachments').readFileStream(ref));
+          else await Array.fromAsync(service('attachments').readFileStream(ref))
         } catch (error) {
           report.errors.push(`${kind} ${key}: ${describe(error)}`)
         }
@@ -93,7 +95,7 @@ export function apply(ctx) {
 
   const server = net.createServer({ allowHalfOpen: true }, (socket) => {
     const chunks = []
-    socket.on('data', (chunk) => chunks.push(chunk))
+    socket.on('data', chunk => chunks.push(chunk))
     socket.on('end', async () => {
       try {
         const { op, ...args } = JSON.parse(Buffer.concat(chunks))

@@ -73,8 +73,8 @@ def test_an_import_into_its_own_home_and_its_undo_leave_the_registry_valid(real,
 
 def test_a_conversation_goes_on_from_dshs_own_export(real, laptop, tmp_path):
     id = real.id("archived")
-    with serve(real.path, tmp_path / "temp") as fetch:
-        content = fetch(f"/api/session.export?sessionId={id}&includeDescendants=true")
+    with serve(real.path, tmp_path / "temp") as dsh:
+        content = dsh.get(f"/api/session.export?sessionId={id}&includeDescendants=true")
     run(laptop, "import", write(tmp_path / "dsh-session.zip", content), "--apply")
     again = ask(real, "import", tmp_path / "dsh-session.zip", "--apply")
     assert codes(again["skipped"]) == ["already_imported"]

@@ -1,46 +1,103 @@
-"""Runs DSH's web profile on loopback, for what only its server does."""
+"""Runs DSH's web profile on loopback."""
 
+import json
 import os
 import re
 import subprocess
+import time
+import urllib.error
 import urllib.request
 from contextlib import contextmanager
+from pathlib import Path
 
 from deepseek_harness_runtime import bundled_runtime_path
 
 from tests.real_dsh.mockmodel import MockModel
 
+HERE = Path(__file__).parent
+STEERING = {"insert": [{"id": "steering", "name": str(HERE / "steering.mjs")}]}
+
+
+def eventually(look, seconds=60):
+    """The first true value that `look` gives."""
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+class Web:
+    def __init__(self, process, model, log):
+        self.process, self.model, self.log = process, model, log
+        self.login, self.origin = eventually(self._address).group(0, 1)
+        self._client = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+        )
+        self._client.open(self.login, timeout=60).close()
+
+    def _address(self):
+        said = self.log.read_text(encoding="utf-8", errors="replace")
+        assert self.process.poll() is None, said
+        return re.search(r"(http://127\S+)/\?token=\S+(?=\s)", said)
+
+    def get(self, path):
+        return self._client.open(self.origin + path, timeout=60).read()
+
+    def post(self, path, body):
+        """Logged in. Gives the status and the answer."""
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
+        try:
+            response = self._client.open(self.origin + path, data, timeout=120)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return response.status, response.read()
+
+    def ask(self, job, **request):
+        """The plugin's `value` or its `error`."""
+        return json.loads(self.post(f"/api/dsh-gc/{job}", request)[1])
+
+    def job(self, job, **request):
+        answer = self.ask(job, **request)
+        assert "value" in answer, answer
+        return answer["value"]
+
+    def apply(self, job, **request):
+        return self.job(job, **request, plan=self.job(job, **request)["plan"], apply=True)
+
+    def steer(self, operation, **arguments):
+        status, answer = self.post(f"/api/steering/{operation}", arguments)
+        assert status == 200, answer
+        return json.loads(answer)
+
 
 @contextmanager
-def serve(home, scratch):
-    """Gives a function that fetches a path from it, logged in."""
-    command = [bundled_runtime_path(), "--profile", "web", "--no-open"]
+def serve(home, scratch, *patch):
+    scratch.mkdir(exist_ok=True)
+    overlay, log = scratch / "overlay.yml", scratch / "dsh.log"
+    overlay.write_text(json.dumps([STEERING, *patch]), encoding="utf-8")
+    command = [bundled_runtime_path(), "--profile", "web", "--patch", overlay, "--no-open"]
     command += ["--host", "127.0.0.1", "--port", "0"]
-    with MockModel() as model:
+    with MockModel() as model, log.open("wb") as output:
         environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(scratch),
             "TMPDIR": str(scratch),
             "DSH_HOME": str(home),
+            "DSH_GC_CACHE": os.environ["DSH_GC_CACHE"],
             "DSH_TELEMETRY_MODE": "DISABLED",
             "DEEPSEEK_BASE_URL": model.url,
             "DEEPSEEK_API_KEY": "mock",
+            "NODE_OPTIONS": f"--require {json.dumps(str(HERE / 'resolving.cjs'))}",
         }
-        pipes = {
-            "stdin": subprocess.DEVNULL,
-            "stdout": subprocess.PIPE,
-            "stderr": subprocess.STDOUT,
-        }
-        with subprocess.Popen(command, cwd=scratch, env=environment, text=True, **pipes) as process:
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.STDOUT}
+        with subprocess.Popen(command, cwd=scratch, env=environment, **pipes) as process:
             try:
-                logins = (
-                    re.search(r"(http://127\S+)/\?token=\S+", line) for line in process.stdout
-                )
-                login = next(filter(None, logins))
-                browser = urllib.request.build_opener(
-                    urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
-                )
-                browser.open(login[0], timeout=60).close()
-                yield lambda path: browser.open(login[1] + path, timeout=60).read()
+                yield Web(process, model, log)
             finally:
                 process.terminate()
+                try:
+                    process.wait(20)
+                finally:
+                    process.kill()

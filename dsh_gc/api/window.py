@@ -1,0 +1,69 @@
+"""What is particular to DSH's own window: its options, its overview, and what is off there."""
+
+from datetime import timedelta
+
+from dsh_gc.api import questions
+from dsh_gc.api.config import load_settings
+from dsh_gc.api.places import places_for
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import RefusedError
+from dsh_gc.base.messages import Message
+from dsh_gc.dsh.host import Host
+from dsh_gc.explain.check import find_damage
+from dsh_gc.model import margins
+from dsh_gc.model.live import LiveDsh, Private
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.settings import Options, Selectors
+from dsh_gc.model.window import Overview, Status
+from dsh_gc.planning.undo import interrupted
+from dsh_gc.scan.journals import read_runs
+
+# A sweep and a repair need none: they keep to the rules for any running DSH.
+_CHANGING_SESSIONS = {Private.ROOTS, Private.CLOSING, Private.STORAGES}
+_NEEDS = {
+    "purge": {*_CHANGING_SESSIONS, Private.UPLOADS},
+    "empty": {Private.ROOTS, Private.UPLOADS},
+    "import": _CHANGING_SESSIONS,
+    "revive": _CHANGING_SESSIONS,
+}
+
+
+def require_parts(job: str, dsh: LiveDsh) -> None:
+    if lacking := _NEEDS.get(job, set()) & dsh.lacks:
+        raise RefusedError(Message(Code.DSH_LACKS_PARTS, parts=tuple(sorted(lacking))))
+
+
+def options(
+    home: str,
+    *,
+    for_good: bool = False,
+    young: bool = False,
+    all_caches: bool = False,
+    all_temp: bool = False,
+) -> Options:
+    """Here only a tick deletes for good, and never `keep = '0'` in `config.toml`."""
+    return Options(
+        keep=timedelta(0) if for_good else load_settings(home, None).keep or margins.KEEP,
+        grace=timedelta(0) if young else None,
+        all_caches=all_caches or None,
+        all_temp=all_temp or None,
+    )
+
+
+def status(home: str, dsh: LiveDsh, host: Host) -> Status:
+    settings = load_settings(home, None)
+    return Status(
+        home=settings.home,
+        lacks=sorted(dsh.lacks),
+        off=[job for job, parts in _NEEDS.items() if parts & dsh.lacks],
+        other_dsh=host.running(places_for(settings, host)) if dsh.roots else None,
+        interrupted=[journal.run for journal in interrupted(read_runs(settings.home)[0])],
+    )
+
+
+def overview(mark: Mark, host: Host) -> Overview:
+    return Overview(
+        questions.usage(mark, host=host),
+        questions.conversations(mark, Selectors(), host=host),
+        find_damage(mark, read_data=False),
+    )

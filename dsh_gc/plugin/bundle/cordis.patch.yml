@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-gc
+      name: dsh-gc

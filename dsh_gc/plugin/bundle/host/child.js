@@ -1,0 +1,97 @@
+// One dsh-gc process, from its greeting to its answer.
+import { spawn } from 'node:child_process'
+import { createInterface } from 'node:readline'
+import { failure } from './failure.js'
+
+const PROTOCOL = 1
+
+/**
+ * Resolves with its last line once it has exited, and so holds no lock.
+ * @param {object} child
+ * @param {string[]} child.command
+ * @param {string} child.folder
+ * @param {object} child.order
+ * @param {(question: any) => Promise<unknown>} child.answer
+ * @param {AbortSignal} child.signal Kills it.
+ * @param {{ start: number, silence: number }} child.patience In seconds.
+ * @returns {Promise<{ value?: any, extent?: string[], error?: Gc.Message }>}
+ */
+export async function converse({ command, folder, order, answer, signal, patience }) {
+  const child = start(command, folder)
+  const lines = createInterface({ input: child.stdout })
+  let complaint = ''
+  let hasGreeted = false
+  /** @type {Error | undefined} */
+  let whyKilled
+  /** @type {NodeJS.Timeout | undefined} */
+  let timer
+
+  const send = (/** @type {object} */ line) => child.stdin.write(`${JSON.stringify(line)}\n`)
+  /** @param {Error} why */
+  function kill(why) {
+    whyKilled ??= why
+    child.kill('SIGKILL')
+    lines.close() // a process of its own may keep the pipe open
+  }
+  /** @param {number} seconds */
+  function allow(seconds) {
+    clearTimeout(timer)
+    timer = setTimeout(() => kill(failure('dsh_gc_hung')), seconds * 1000)
+  }
+  const cancel = () => kill(failure('interrupted'))
+  const ended = new Promise((resolve) => {
+    child.on('close', resolve)
+    child.on('exit', () => setTimeout(resolve, 500))
+    child.on('error', error => resolve((complaint = error.message)))
+  }).then(() => lines.close())
+  child.stdin.on('error', () => {}) // it has ended, which is reported below
+  child.stderr.setEncoding('utf8').on('data', text => (complaint = (complaint + text).slice(-2000)))
+  signal.addEventListener('abort', cancel)
+
+  try {
+    allow(patience.start)
+    for await (const text of lines) {
+      const line = parsed(text)
+      allow(patience.silence)
+      if (!hasGreeted) {
+        if (line?.protocol === undefined) continue // a launcher's own words
+        hasGreeted = true
+        if (line.protocol === PROTOCOL) send({ protocol: PROTOCOL, ...order })
+        else kill(failure('plugin_other_version'))
+      } else if (line?.call) {
+        send(await answer(line).then(value => ({ value }), error => ({ error: `${error}` })))
+      } else if (line?.value || line?.error) {
+        allow(patience.start)
+        return line
+      }
+    }
+  } finally {
+    child.stdin.end()
+    await ended
+    clearTimeout(timer)
+    signal.removeEventListener('abort', cancel)
+  }
+  throw whyKilled ?? failure(hasGreeted ? 'dsh_gc_crashed' : 'dsh_gc_absent', complaint)
+}
+
+/**
+ * @param {string[]} command
+ * @param {string} cwd
+ */
+function start(command, cwd) {
+  try {
+    const [program, ...words] = command
+    return spawn(program, [...words, 'plugin', 'serve'], { cwd, shell: false, windowsHide: true })
+  } catch (error) {
+    throw failure('dsh_gc_absent', error)
+  }
+}
+
+/** @param {string} text */
+function parsed(text) {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,190 @@
+// Every use of a private part of DSH. `lacks` probes for each, and dsh-gc refuses what needs one.
+
+const SAVES = ['saveImage', 'saveImages', 'saveFile', 'saveFileStream']
+const UNITS = ['workspace', 'schedule', 'message_feedback']
+
+const isText = (/** @type {unknown} */ value) => typeof value === 'string'
+/** @type {(owner: any, ...names: string[]) => boolean} */
+const hasMethods = (owner, ...names) => names.every(name => typeof owner[name] === 'function')
+/** @type {(service: any) => any} */
+const unwrapped = service => service[Symbol.for('cordis.original')]
+
+/** @type {Record<string, (ctx: any) => boolean>} */
+const PROBES = {
+  roots(ctx) {
+    const { sessions, store, storages } = roots(ctx)
+    const needed = [sessions, store, storages.workspace, ...Object.values(storages)]
+    const knowsCompression = ['zstd', 'none'].includes(ctx.sessionPersistence.compression)
+    return needed.every(isText) && knowsCompression && ('schedule' in storages || !ctx.get('schedule'))
+  },
+  uploads(ctx) {
+    const uploads = ctx.get('fileUploads')
+    const canSee = !uploads || uploads.stagedFiles instanceof WeakMap
+    const areKnown = stagedFiles(ctx).every(file => isText(file.attachmentId))
+    return canSee && areKnown && hasMethods(unwrapped(ctx.attachments), ...SAVES)
+  },
+  closing(ctx) {
+    const found = closers(ctx)
+    const [agent] = ctx.agents.list()
+    return !agent || found.size > 0
+  },
+  storages(ctx) {
+    const registry = ctx.workspaceRegistry
+    const schedule = ctx.get('schedule')
+    const canEdit = (/** @type {any} */ workspace) =>
+      hasMethods(workspace, 'mutate') && Array.isArray(workspace.record.sessionIds)
+    return (
+      hasMethods(registry, 'enqueueOperation', 'setState')
+      && hasMethods(registry.host, 'rememberSessionPath')
+      && registry.state.pinnedSessionIds === registry.pinnedSessionIds
+      && registry.state.archivedSessionIds === registry.archivedSessionIds
+      && registry.list().every(canEdit)
+      && (!schedule || hasMethods(schedule.runtime, 'requestDrive'))
+      && (!cache(ctx) || isText(ctx.storageDomain.get('session_projcache').unit.dir))
+    )
+  },
+}
+
+/** @param {Dsh.Context} ctx */
+export function lacks(ctx) {
+  return Object.keys(PROBES).filter((part) => {
+    try {
+      return !PROBES[part](ctx)
+    } catch {
+      return true
+    }
+  })
+}
+
+/**
+ * Where this DSH really keeps things.
+ * @param {any} ctx
+ */
+export function roots(ctx) {
+  const open = UNITS.filter(unit => ctx.storageDomain.get(unit))
+  /** @type {(service: any, key: string) => string | undefined} */
+  const expression = (service, key) => {
+    const config = unwrapped(service).ctx.fiber.entry?.options.config
+    return config?.__jsExpr ? `(${config.__jsExpr}).${key}` : config?.[key]?.__jsExpr
+  }
+  return {
+    profile: ctx.profileContext.name,
+    sessions: ctx.sessionPersistence.root,
+    compresses: ctx.sessionPersistence.compression === 'zstd',
+    store: ctx.attachments.root,
+    spill: ctx.get('spillStore')?.root ?? null,
+    storages: Object.fromEntries(open.map(unit => [unit, ctx.storageDomain.get(unit).unit.path])),
+    expressions: [
+      expression(ctx.sessionPersistence, 'root'),
+      expression(ctx.attachments, 'dshHome'),
+    ].filter(isText),
+  }
+}
+
+/**
+ * The files that are in a composer.
+ * @param {any} ctx
+ * @returns {Dsh.Attachment[]}
+ */
+export function stagedFiles(ctx) {
+  const staged = ctx.get('fileUploads')?.stagedFiles
+  return ctx.sessions
+    .list()
+    .flatMap((/** @type {Dsh.Session} */ session) => [...(staged?.get(session)?.values() ?? [])])
+    .map((/** @type {any} */ upload) => upload.file)
+}
+
+/**
+ * Has `around` make each call that stores attachments, until the plugin is unloaded.
+ * @param {any} ctx
+ * @param {(save: (input: any) => Promise<any>, input: any, name: string) => Promise<any>} around
+ */
+export function interceptSaves(ctx, around) {
+  const store = unwrapped(ctx.attachments)
+  for (const name of SAVES.filter(one => store && hasMethods(store, one))) {
+    ctx.effect(() => {
+      const save = store[name]
+      let isOn = true
+      /** @type {(this: unknown, input: unknown, ...rest: unknown[]) => unknown} */
+      const wrapper = function (input, ...rest) {
+        const call = (/** @type {unknown} */ given) => save.call(this, given, ...rest)
+        return isOn ? around(call, input, name) : call(input)
+      }
+      store[name] = wrapper
+      return () => {
+        isOn = false // another plugin may have wrapped ours
+        if (store[name] === wrapper) store[name] = save
+      }
+    })
+  }
+}
+
+/**
+ * What closes each open session. DSH drops an agent's handle, but keeps the effect that owns it.
+ * @param {any} ctx
+ * @returns {Map<string, () => Promise<void>>}
+ */
+export function closers(ctx) {
+  const found = new Map()
+  for (const fiber of [...ctx.registry.values()].flatMap(runtime => [...runtime.fibers])) {
+    for (const effect of fiber._disposables) {
+      const label = effect[Symbol.for('cordis.effect')]?.label ?? ''
+      const id = /^agentLoop\.lifecycle\((.*)\)$/s.exec(label)?.[1]
+      if (id) found.set(id, effect)
+    }
+  }
+  return found
+}
+
+/**
+ * One write. The public calls cannot give a pin its old place, and archiving drops it.
+ * @param {any} ctx
+ * @param {(list: string[], name: string) => string[]} edit
+ */
+export function editMarks(ctx, edit) {
+  const registry = ctx.workspaceRegistry
+  return registry.enqueueOperation(() => {
+    const names = ['archivedSessionIds', 'pinnedSessionIds']
+    const lists = names.map(name => [name, edit(registry.state[name], name)])
+    return registry.setState({ ...registry.state, ...Object.fromEntries(lists) })
+  })
+}
+
+/**
+ * All that a workspace lists, including sessions that DSH did not find when it started.
+ * @param {any} workspace
+ * @returns {string[]}
+ */
+export const membersOf = workspace => workspace.record.sessionIds
+
+/**
+ * One write. The public call takes no session whose project's folder is gone, or that has no log yet.
+ * @param {any} ctx
+ * @param {any} workspace
+ * @param {string[]} arriving
+ * @param {(list: string[]) => string[]} edit
+ */
+export function editMembers(ctx, workspace, arriving, edit) {
+  for (const id of arriving) ctx.workspaceRegistry.host.rememberSessionPath(id, workspace.path)
+  return workspace.mutate((/** @type {any} */ old) => ({ ...old, sessionIds: edit(old.sessionIds) }))
+}
+
+/**
+ * A table of another plugin's storage.
+ * @param {any} ctx
+ * @param {string} unit
+ * @param {string} name
+ * @returns {Dsh.Table | undefined}
+ */
+export const table = (ctx, unit, name) => ctx.storageDomain.get(unit)?.table(name)
+
+/** The projection cache, from which a row has its title. */
+export const cache = (/** @type {Dsh.Context} */ ctx) => table(ctx, 'session_projcache', 'sessions')
+
+/**
+ * Has the scheduler look at its tasks again.
+ * @param {any} ctx
+ */
+export function wakeScheduler(ctx) {
+  ctx.get('schedule')?.runtime?.requestDrive()
+}

@@ -1,0 +1,173 @@
+// Running dsh-gc's jobs, and answering what it asks of DSH on the way.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { converse } from './child.js'
+import { Failure, failure } from './failure.js'
+import { lacks, roots } from './internals.js'
+import { Sessions } from './sessions.js'
+import { remove, restore } from './storages.js'
+import { Unsent } from './unsent.js'
+
+const PATIENCE = { start: 60, silence: 600, cancel: 15 } // in seconds
+const PLANS_REMEMBERED = 32
+const RECOVERY = { apply: true }
+
+/**
+ * @typedef {object} Options
+ * @property {AbortSignal} [signal] Cancels the job.
+ * @property {(progress: Gc.Progress) => void} [onProgress]
+ * @property {string} [file] To read, or to write.
+ * @property {string} [caller] The session whose model asks.
+ */
+
+export class Jobs {
+  #ctx
+  #command
+  #patience
+  #sessions
+  #unsent
+  #unloaded = new AbortController()
+  /** @type {Promise<unknown>} The last of those that change the home, which go one at a time. */
+  #queue = Promise.resolve()
+  /** @type {Map<string, string[]>} What each plan covered, for dsh-gc to see if it has grown. */
+  #extents = new Map()
+
+  /**
+   * @param {Dsh.Context} ctx
+   * @param {Dsh.Config} config
+   */
+  constructor(ctx, config) {
+    this.#ctx = ctx
+    this.#command = config.command ?? ['dsh-gc']
+    this.#patience = { ...PATIENCE, ...config.patience }
+    this.#sessions = new Sessions(ctx)
+    this.#unsent = new Unsent(ctx)
+    ctx.effect(() => () => this.#unloaded.abort())
+  }
+
+  /**
+   * @param {string} job
+   * @param {Record<string, any>} request
+   * @param {Options} [options]
+   */
+  run(job, request, options = {}) {
+    if (!request.apply) return this.#converse(job, request, options)
+    const result = this.#queue.then(() => this.#change(job, request, options))
+    this.#queue = result.catch(() => {})
+    return result
+  }
+
+  /** Puts back what a kill has left. The dsh-gc of the last DSH may hold the lock a little longer. */
+  async recover() {
+    for (const seconds of [0, 1, 2, 4, 8, 16]) {
+      await sleep(seconds * 1000, undefined, { ref: false })
+      try {
+        return await this.run('recover', RECOVERY)
+      } catch (error) {
+        if (error instanceof Failure && error.body.code === 'locked') continue
+        if (!this.#unloaded.signal.aborted) this.#warn(error)
+        return
+      }
+    }
+  }
+
+  /**
+   * @param {string} job
+   * @param {Record<string, any>} request
+   * @param {Options} options
+   */
+  async #change(job, request, options) {
+    try {
+      return await this.#converse(job, request, options)
+    } catch (error) {
+      const hasAnswered = error instanceof Failure && error.body.exit_code
+      if (!hasAnswered && job !== 'recover') await this.#converse('recover', RECOVERY, {}).catch(this.#warn)
+      throw error
+    } finally {
+      await this.#sessions.release().catch(this.#warn)
+    }
+  }
+
+  /**
+   * @param {string} job
+   * @param {Record<string, any>} request
+   * @param {Options} options
+   */
+  async #converse(job, request, options) {
+    const ctx = this.#ctx
+    const { file, caller, signal = new AbortController().signal } = options
+    await ctx.get('loader')?.await() // a storage that is not open yet would be taken for a plain file
+    if (signal.aborted || this.#unloaded.signal.aborted) throw failure('interrupted')
+
+    // One that changes the home first gets the time to put things back by itself.
+    const killing = new AbortController()
+    const delay = request.apply ? this.#patience.cancel * 1000 : 0
+    signal.addEventListener('abort', () => setTimeout(() => killing.abort(), delay).unref())
+
+    const missing = lacks(ctx)
+    const dsh = { pid: process.pid, lacks: missing, roots: missing.includes('roots') ? null : roots(ctx) }
+    const { home } = ctx.profileContext
+    const calls = this.#calls(job, Boolean(request.apply), missing, { ...options, signal })
+    const { value, extent, error } = await converse({
+      command: this.#command,
+      folder: home,
+      order: { job, request, home, dsh, file, caller, extent: this.#extents.get(request.plan) },
+      answer: async question => calls[question.call](question),
+      signal: AbortSignal.any([killing.signal, this.#unloaded.signal]),
+      patience: this.#patience,
+    })
+    if (error) throw new Failure(error)
+    if (extent) this.#remember(value.plan, extent)
+    return value
+  }
+
+  /**
+   * @param {string} job
+   * @param {boolean} changes
+   * @param {string[]} missing
+   * @param {Options & { signal: AbortSignal }} options
+   * @returns {Record<string, (question: any) => unknown>}
+   */
+  #calls(job, changes, missing, { signal, onProgress }) {
+    const [ctx, sessions] = [this.#ctx, this.#sessions]
+    /** @type {(part: string, call: (question: any) => unknown) => (question: any) => unknown} */
+    const needing = (part, call) => (question) => {
+      if (missing.includes(part)) throw new Error(`this version lacks a part: ${part}`)
+      return call(question)
+    }
+    return {
+      open: () => sessions.open(),
+      settle: async () => {
+        if (changes) sessions.forgetNewChildren()
+        const unsent = missing.includes('uploads') ? [] : await this.#unsent.list()
+        return { unsent, busy: await sessions.flush() }
+      },
+      close: needing('closing', ({ ids }) => sessions.close(ids)),
+      remove: needing('storages', ({ unit, entries }) => remove(ctx, unit, entries)),
+      restore: needing('storages', ({ unit, entries }) => restore(ctx, unit, entries)),
+      remember: needing('storages', ({ id, record }) => sessions.remember(id, record)),
+      announce: ({ ids }) => sessions.announce(ids),
+      scanned: ({ done, total }) => {
+        onProgress?.({ done, total })
+        return signal.aborted
+      },
+      reached: async ({ point }) => {
+        onProgress?.({ point })
+        await ctx.parallel('dsh-gc/reached', { job, point })
+        return signal.aborted
+      },
+    }
+  }
+
+  /**
+   * @param {string} plan
+   * @param {string[]} extent
+   */
+  #remember(plan, extent) {
+    this.#extents.delete(plan)
+    this.#extents.set(plan, extent)
+    const [oldest] = this.#extents.keys()
+    if (this.#extents.size > PLANS_REMEMBERED) this.#extents.delete(oldest)
+  }
+
+  #warn = (/** @type {unknown} */ error) => this.#ctx.logger.warn(`dsh-gc: ${error}`)
+}

@@ -1,0 +1,134 @@
+// Barring, closing and showing sessions for a job.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { cache, closers, wakeScheduler } from './internals.js'
+
+const CLOSING_MS = 30_000
+
+export class Sessions {
+  #ctx
+  #started = Date.now()
+  /** @type {Set<string>} Those that have been open, or were put in place, and so are not new. */
+  #known = new Set()
+  /** @type {Set<string>} */
+  #barred = new Set()
+  /** @type {Set<string>} A fork that had read one of these may still be on its way. */
+  #gone = new Set()
+  /** @type {Set<string>} Those that the job may have taken away, or put in place. */
+  #touched = new Set()
+  /** @type {Set<string>} Those that have had a child since the job's last mark began. */
+  #parents = new Set()
+
+  /** @param {Dsh.Context} ctx */
+  constructor(ctx) {
+    this.#ctx = ctx
+    for (const { id } of ctx.sessions.list()) this.#known.add(id)
+    ctx.on('session/created', session => this.#admit(session), { global: true })
+  }
+
+  /**
+   * If this throws, DSH does not open the session.
+   * @param {Dsh.Session} session
+   */
+  #admit({ id, header }) {
+    const isNew = header.createdAt >= this.#started && !this.#known.has(id)
+    const parent = (isNew && header.parentSession) || ''
+    if (this.#barred.has(id) || this.#barred.has(parent) || this.#gone.has(parent)) {
+      throw new Error('dsh-gc is deleting this conversation')
+    }
+    this.#known.add(id)
+    if (parent) this.#parents.add(parent)
+  }
+
+  /** A job that changes the home is about to mark it. */
+  forgetNewChildren() {
+    this.#parents.clear()
+  }
+
+  open() {
+    return this.#ctx.sessions.list().map(({ id }) => id)
+  }
+
+  /** Writes out every open session, and returns those that are at work. */
+  async flush() {
+    const { sessions } = this.#ctx
+    const busy = await Promise.all(
+      sessions.list().map(async (session) => {
+        try {
+          await sessions.flush(session)
+        } catch (error) {
+          if (sessions.get(session.id) === session) throw error // one that closed wrote all it had
+        }
+        const asked = { sessionId: session.id }
+        const work = await this.#ctx.waterfall('workspace/session-activity', asked, async () => [])
+        return work.some((/** @type {any} */ one) => one.kind !== 'schedule') ? [session.id] : []
+      }),
+    )
+    return busy.flat()
+  }
+
+  /**
+   * DSH's own way to stop a session is to archive it, which drops its pin and its tasks. This
+   * changes no storage: disposing of an agent ends its turn and its jobs too.
+   * @param {string[]} ids
+   */
+  async close(ids) {
+    const ctx = this.#ctx
+    if (ids.some(id => this.#parents.has(id))) return { hasNewChildren: true }
+    const wereOpen = ids.filter(id => ctx.sessions.get(id))
+    const close = closers(ctx)
+    if (!wereOpen.every(id => close.has(id))) throw new Error('a session cannot be closed')
+    for (const id of ids) {
+      this.#barred.add(id)
+      this.#touched.add(id)
+    }
+    const closing = async () => {
+      const youngestFirst = this.open().filter(id => wereOpen.includes(id)).reverse()
+      for (const id of youngestFirst) await close.get(id)?.()
+      // Closing writes a cache record, and this waits in the queue behind that write.
+      await cache(ctx)?.delete('')
+    }
+    await Promise.race([closing(), sleep(CLOSING_MS, undefined, { ref: false })])
+    if (ids.some(id => ctx.sessions.get(id))) throw new Error('a session did not stop')
+    return { hasNewChildren: false, wereOpen }
+  }
+
+  /**
+   * DSH reads its cache's files only when it starts.
+   * @param {string} id
+   * @param {unknown} record
+   */
+  async remember(id, record) {
+    const records = cache(this.#ctx)
+    if (records && !records.get(id) && /^[\w-]+$/.test(id)) await records.put(id, record)
+  }
+
+  /** @param {string[]} ids */
+  announce(ids) {
+    for (const id of ids) {
+      this.#known.add(id)
+      this.#touched.add(id)
+    }
+  }
+
+  /** However the job has ended, lifts its bars and has every tab show what is on the disk now. */
+  async release() {
+    const ctx = this.#ctx
+    const touched = this.#touched
+    this.#touched = new Set()
+    if (touched.size === 0) return
+    const barred = this.#barred
+    for (const id of barred) this.#gone.add(id)
+    this.#barred = new Set()
+    const { items } = await ctx.sessionController.list({})
+    for (const item of items) {
+      if (!touched.delete(item.sessionId)) continue
+      this.#gone.delete(item.sessionId)
+      ctx.emit('api-session/added', item)
+    }
+    for (const id of touched) {
+      ctx.emit('api-session/removed', id)
+      await cache(ctx)?.delete(id)
+    }
+    wakeScheduler(ctx)
+  }
+}

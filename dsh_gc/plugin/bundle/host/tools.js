@@ -1,0 +1,122 @@
+// The model's two tools. dsh-gc keeps the caller's family out of a plan, and shortens digests.
+import { wording } from '../words/wording.js'
+
+/** @import { Jobs } from './jobs.js' */
+
+const LISTED = 200
+
+const text = (/** @type {string} */ description) => ({ type: 'string', description })
+const flag = (/** @type {string} */ description) => ({ type: 'boolean', description })
+const ids = (/** @type {string} */ description) => ({ type: 'array', items: { type: 'string' }, description })
+
+const SELECTORS = {
+  ids: ids('Session ids, as storage_report or a dry run gives them.'),
+  archived: flag('Only archived sessions.'),
+  older_than: text('Last active longer ago than this, such as 30d or 2w.'),
+  larger_than: text('Frees more than this, such as 100MB.'),
+  before: text('Last active before this day, such as 2026-03-31.'),
+  after: text('Last active on this day or later.'),
+  project: text('The project folder\'s name, or its whole path.'),
+  title: text('The title has this text.'),
+  containing: text('What was said has this exact text.'),
+  empty: flag('Only sessions in which nothing was said.'),
+  orphaned_subagents: flag('Only subagents whose parent is gone.'),
+  free: text('Only the oldest, until this much is freed, such as 2GB.'),
+  except_ids: ids('Session ids to leave out.'),
+}
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {Jobs} jobs
+ * @param {{ language: string }} user
+ */
+export function addTools(ctx, jobs, user) {
+  /** @type {(name: string, description: string, properties: object, execute: Dsh.Execute) => void} */
+  const add = (name, description, properties, execute) =>
+    ctx.tools.register({
+      name,
+      description,
+      parameters: { type: 'object', properties, additionalProperties: false },
+      output: { schema: { type: 'string' }, render: (_, said) => [{ type: 'text', text: said }] },
+      execute: async (input, call) => JSON.stringify(await execute(input, call)),
+    })
+
+  add(
+    'storage_report',
+    'Report where the space in DSH\'s own data folder is, what would free most, and the largest '
+    + 'sessions. Sizes are in bytes. It changes nothing.',
+    {},
+    (_, { agent, signal }) => jobs.run('report', {}, { signal, caller: agent.id }),
+  )
+
+  add(
+    'delete_sessions',
+    'Move other sessions, with their subagents and their own attachments, to a trash from which '
+    + 'the user can restore them. A session must fit every selector given; leave out the rest. '
+    + 'The user is shown the plan and must agree. This session and its family are never taken, '
+    + 'and a pinned or scheduled one only by its id.',
+    { ...SELECTORS, dry_run: flag('Only return the plan, and ask nothing.') },
+    async ({ dry_run: isDry, ...selectors }, { agent, signal }) => {
+      const unknown = Object.keys(selectors).find(name => !Object.hasOwn(SELECTORS, name))
+      if (unknown) throw new Error(`delete_sessions takes no ${unknown}.`)
+      const options = { signal, caller: agent.id }
+      /** @type {Gc.PurgePlan} */
+      const plan = await jobs.run('purge', selectors, options)
+      const summary = summarised(plan)
+      if (plan.refusals.length) return { outcome: 'refused: nothing was deleted', ...summary }
+      if (plan.is_empty) return { outcome: 'no other session fits, or may be deleted', ...summary }
+      if (isDry) return { outcome: 'dry run: nothing was deleted', ...summary }
+      if (!(await agrees(ctx, plan, user.language, { agent, signal }))) {
+        return { outcome: 'the user did not agree: nothing was deleted' }
+      }
+      /** @type {Gc.Receipt} */
+      const done = await jobs.run('purge', { ...selectors, apply: true, plan: plan.plan }, options)
+      return {
+        outcome: `moved to the trash: ${done.deleted.length}. The user can undo that in Settings, Storage`,
+        deleted: done.deleted.slice(0, LISTED),
+        trashed_bytes: done.trashed,
+        kept_until: done.until,
+        failures: done.failures.map(({ path, text }) => `${path}: ${text}`),
+      }
+    },
+  )
+}
+
+/**
+ * A question, unlike an approval, reaches the user under "Full access" too.
+ * @param {Dsh.Context} ctx
+ * @param {Gc.PurgePlan} plan
+ * @param {string} language
+ * @param {Dsh.Call} call
+ */
+async function agrees(ctx, plan, language, call) {
+  const { t, size, span, title, badges } = wording(language)
+  const count = plan.conversations.length
+  const rows = plan.conversations.slice(0, LISTED).map((one) => {
+    const notes = [size(one.frees), ...badges(one)].join(', ')
+    return `- ${title(one).replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ').slice(0, 80)} (${notes})`
+  })
+  if (count > LISTED) rows.push(`- ${t('more', { n: count - LISTED })}`)
+  const outcome = t('delete.toTrash', { bytes: plan.frees, span: span(plan.keep_seconds) })
+  const question = {
+    id: 'delete',
+    question: t('delete.question', { n: count }),
+    // This is Markdown. In a fence, where no line can start with a backtick, a title stays text.
+    detail: [outcome, '', '```text', ...rows, '```'].join('\n'),
+    options: [{ label: t('keep') }, { label: t('delete') }],
+  }
+  const { answers } = await ctx.userQuestions.ask({ ...call, questions: [question] })
+  const [answer] = answers
+  return answer?.selected.length === 1 && answer.selected[0] === t('delete') && !answer.custom
+}
+
+/** @param {Gc.PurgePlan} plan */
+function summarised({ conversations, frees, skipped, refusals }) {
+  return {
+    count: conversations.length,
+    frees_bytes: frees,
+    sessions: conversations.slice(0, LISTED).map(one => ({ ...one, subagents: one.subagents.length })),
+    skipped: skipped.map(({ id, title, path, reason }) => ({ id, title, path, reason: reason.text })),
+    refusals: refusals.map(({ path, text }) => `${path} ${text}`),
+  }
+}

@@ -1,0 +1,132 @@
+// Every conversation: searching, sorting, and ticking several. Only the rows in sight are rendered.
+import { exportSessions } from './archives.js'
+import { aside, button, name, row } from './controls.js'
+import { DeleteDialog } from './deleting.js'
+import { Waiting, warnings } from './outcomes.js'
+import { Fragment, h, useMemo, useState } from './react.js'
+import { show, words } from './store.js'
+import { useJob } from './work.js'
+
+const ROW_PX = 48
+const RENDERED = 30 // more than the list can show, so that Tab always finds a next row
+const ABOVE = 8
+
+/** @typedef {{ by: 'frees' | 'last_activity', direction: 1 | -1 }} Order */
+
+/** @param {{ overview: Gc.Overview }} props */
+export function Sessions({ overview: { conversations } }) {
+  const { t } = words.use()
+  const [query, setQuery] = useState('')
+  const [searched, setSearched] = useState('')
+  const [order, setOrder] = useState(/** @type {Order} */ ({ by: 'frees', direction: -1 }))
+  const [ticked, setTicked] = useState(/** @type {Set<string>} */ (new Set()))
+  const isSearching = query !== '' && query === searched
+  const search = useJob('search', isSearching ? { containing: query } : null)
+  const found = isSearching && !search.isBusy ? search.value : undefined
+  const shown = useMemo(
+    () => sorted(fitting(conversations, query, new Set(found?.ids)), order),
+    [conversations, query, found, order],
+  )
+  const ids = conversations.map(({ id }) => id).filter(id => ticked.has(id))
+
+  /** @type {(some: Gc.Conversation[], isOn: boolean) => void} */
+  const onTick = (some, isOn) => {
+    const next = new Set(ticked)
+    for (const { id } of some) next[isOn ? 'add' : 'delete'](id)
+    setTicked(next)
+  }
+  /** @param {import('react').FormEvent} event */
+  const onSubmit = (event) => {
+    event.preventDefault()
+    setSearched(query)
+  }
+  /** @param {Order['by']} by */
+  const sorter = (by) => {
+    const isOn = order.by === by
+    const sort = () => setOrder({ by, direction: isOn && order.direction < 0 ? 1 : -1 })
+    const arrow = isOn ? (order.direction < 0 ? ' ↓' : ' ↑') : ''
+    return button(t(`list.${by}`) + arrow, sort, { 'look': 'quiet', 'aria-pressed': isOn })
+  }
+  return h(Fragment, null,
+    h('form', { className: 'gc-row', role: 'search', onSubmit },
+      h('input', {
+        'type': 'search',
+        'value': query,
+        'placeholder': t('list.search'),
+        'aria-label': t('list.search'),
+        'onChange': event => setQuery(event.target.value),
+      }),
+      button(t('list.searchContent'), () => {}, { type: 'submit', disabled: !query })),
+    h(Waiting, { work: search }),
+    found && warnings(found.warnings),
+    row(
+      aside(t('list.selected', { n: ids.length })),
+      button(t('export'), () => exportSessions(ids), { disabled: !ids.length }),
+      button(t('list.delete'), () => show(DeleteDialog, { selectors: { ids } }), { disabled: !ids.length })),
+    h('div', { className: 'gc-table' },
+      h('div', { className: 'gc-session' },
+        h('input', {
+          'type': 'checkbox',
+          'aria-label': t('list.all'),
+          'checked': shown.length > 0 && shown.every(({ id }) => ticked.has(id)),
+          'onChange': event => onTick(shown, event.target.checked),
+        }),
+        aside(t('list.count', { n: shown.length })),
+        sorter('last_activity'),
+        sorter('frees')),
+      h(Rows, { key: JSON.stringify([query, order]), shown, ticked, onTick })))
+}
+
+/**
+ * @param {object} props
+ * @param {Gc.Conversation[]} props.shown
+ * @param {Set<string>} props.ticked
+ * @param {(some: Gc.Conversation[], isOn: boolean) => void} props.onTick
+ */
+function Rows({ shown, ticked, onTick }) {
+  const { t, size, day, title, badges } = words.use()
+  const [top, setTop] = useState(0)
+  if (shown.length === 0) return h('p', null, t('list.none'))
+  const first = Math.max(0, Math.min(top - ABOVE, shown.length - RENDERED))
+  const rows = shown.slice(first, first + RENDERED).map((one, n) =>
+    h('li', { 'key': one.id, 'aria-posinset': first + n + 1, 'aria-setsize': shown.length },
+      h('label', { className: 'gc-session', style: { height: ROW_PX } },
+        h('input', {
+          type: 'checkbox',
+          checked: ticked.has(one.id),
+          onChange: event => onTick([one], event.target.checked),
+        }),
+        h('span', null,
+          name(title(one)),
+          aside([folderOf(one.project), ...badges(one)].filter(Boolean).join(' · '))),
+        aside(day(one.last_activity)),
+        aside(size(one.frees)))))
+  /** @param {import('react').UIEvent} event */
+  const onScroll = event => setTop(Math.floor(event.currentTarget.scrollTop / ROW_PX))
+  return h('div', { className: 'gc-rows', onScroll },
+    h('ul', { style: { height: shown.length * ROW_PX, paddingTop: first * ROW_PX } }, rows))
+}
+
+/** @param {string | null} project */
+const folderOf = project => project?.split(/[\\/]/).findLast(Boolean)
+
+/**
+ * @param {Gc.Conversation[]} all
+ * @param {string} query
+ * @param {Set<unknown>} byContent
+ */
+function fitting(all, query, byContent) {
+  const text = query.trim().toLowerCase()
+  return all.filter(({ id, title, project }) =>
+    byContent.has(id) || [title ?? '', project ?? ''].some(one => one.toLowerCase().includes(text)))
+}
+
+/**
+ * @param {Gc.Conversation[]} some
+ * @param {Order} order
+ */
+function sorted(some, { by, direction }) {
+  /** @param {Gc.Conversation} one */
+  const key = one => (by === 'frees' ? one.frees : Date.parse(one.last_activity ?? '') || 0)
+  return some.sort((a, b) => direction * (key(a) - key(b)))
+}

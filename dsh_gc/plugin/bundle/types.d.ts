@@ -1,0 +1,231 @@
+// The shapes that the JSDoc types name. Nothing here runs.
+
+/** As much of DSH's public interface as the plugin uses. */
+declare namespace Dsh {
+  interface Config {
+    command?: string[]
+    patience?: { start?: number; silence?: number; cancel?: number }
+  }
+  interface Session {
+    id: string
+    header: { createdAt: number; parentSession?: string }
+  }
+  interface Attachment {
+    attachmentId: string
+    name?: string
+  }
+  interface Table {
+    get(key: string): unknown
+    put(key: string, value: unknown): Promise<void>
+    delete(key: string): Promise<boolean>
+  }
+  interface Call {
+    agent: { id: string }
+    signal: AbortSignal
+  }
+  type Execute = (input: Record<string, unknown>, call: Call) => Promise<unknown>
+
+  interface Context {
+    agents: { currentInitiator?(): { id: string } | undefined }
+    connection: { fetch: { register(route: object): void } }
+    logger: { warn(text: string): void }
+    profileContext: { home: string }
+    sessionController: { list(request: object): Promise<{ items: { sessionId: string }[] }> }
+    sessions: {
+      list(): Session[]
+      get(id: string): Session | undefined
+      flush(session: Session): Promise<boolean>
+    }
+    tools: {
+      register(tool: {
+        name: string
+        description: string
+        parameters: object
+        output: { schema: object; render(input: unknown, said: string): object[] }
+        execute: Execute
+      }): void
+    }
+    userQuestions: {
+      ask(request: Call & { questions: object[] }): Promise<{
+        answers: { selected: string[]; custom?: string }[]
+      }>
+    }
+    workspaceRegistry: { list(): { path: string }[] }
+    get(service: string): any
+    inject(services: string[], apply: (ctx: Context) => void): void
+    effect(start: () => () => unknown): void
+    on(event: string, listener: (session: Session, event: unknown) => void, options: object): void
+    emit(event: string, ...values: unknown[]): void
+    parallel(event: string, value: unknown): Promise<void>
+    waterfall(event: string, value: unknown, last: () => unknown): Promise<any>
+  }
+
+  interface MenuProps {
+    sessionId: string
+    useMenuOpenState(): [boolean, (isOpen: boolean) => void]
+    useWorkspaces<T>(select: (state: { archivedSessionIds: string[] }) => T): T
+  }
+  interface PageContext {
+    locale: { getLocale(): { active: string }; subscribe(listener: () => void): () => void }
+    slots: {
+      inject(slot: string, register: () => unknown): void
+      register(options: object, component: (props: any) => unknown): unknown
+    }
+    effect(start: () => () => unknown): void
+  }
+}
+
+interface Window {
+  __ModuleLoader__: { load(module: { id: string; factory(require: (id: string) => any): object }): void }
+}
+
+/** dsh-gc's answers, as `views.py` and `plans.py` write them. */
+declare namespace Gc {
+  interface Message {
+    code: string
+    parameters: Record<string, unknown>
+    text: string
+    path?: string
+    exit_code?: number
+    refusals?: Message[]
+    detail?: string
+  }
+  interface Entry {
+    session: string
+    place: string[]
+    position: number
+    key: string
+    value: unknown
+  }
+  interface Progress {
+    done?: number
+    total?: number
+    point?: string
+  }
+  interface Named {
+    kind?: string
+    id?: string
+    title?: string | null
+    name?: string | null
+    path?: string
+    in_trash?: boolean
+  }
+  interface Explained extends Named {
+    reason: Message
+    held_by?: Named[]
+  }
+  interface Conversation {
+    id: string
+    title: string | null
+    project: string | null
+    last_activity: string | null
+    subagents: Named[]
+    frees: number
+    archived: boolean
+    pinned: boolean
+    scheduled: boolean
+    running: boolean
+  }
+  interface Selectors {
+    ids?: string[]
+    archived?: boolean
+    orphaned_subagents?: boolean
+  }
+  interface Plan {
+    plan: string
+    is_empty: boolean
+    frees: number
+    keep_seconds: number
+    goes: { kind: string; files: number; bytes: number }[]
+    expiring: { runs: number; bytes: number }
+    warnings: Message[]
+    refusals: Message[]
+  }
+  interface PurgePlan extends Plan {
+    conversations: Conversation[]
+    written: { path: string; bytes: number }[]
+    kept: Explained[]
+    more_kept: number
+    skipped: Explained[]
+  }
+  interface SweepPlan extends Plan {
+    young: { files: number; bytes: number }
+    put_back: number
+    images: number
+    thumbnails: { bytes: number; webp: string | null }[]
+  }
+  interface EmptyingPlan extends Plan {
+    conversations: Named[]
+    files: number
+  }
+  interface RevivalPlan extends Plan {
+    repairs: number
+    revived: (Named & { images: number })[]
+    skipped: Explained[]
+  }
+  interface ImportPlan extends Plan {
+    conversations: (Named & { scheduled: boolean })[]
+    bytes: number
+    skipped: Explained[]
+  }
+  interface Export {
+    download: string
+    conversations: number
+    bytes: number
+    skipped: Explained[]
+    warnings: Message[]
+  }
+  interface Receipt {
+    run: string
+    deleted: string[]
+    freed: number
+    trashed: number
+    until: string | null
+    added_files: number
+    failures: Message[]
+  }
+  interface Run {
+    run: string
+    command: string
+    state: string
+    time: string
+    until: string
+    undone_in_part: boolean
+    files: number
+    bytes: number
+    conversations: { id: string; title: string | null }[]
+  }
+  interface Broken extends Named {
+    faults: { name: string; fault: string; repairable: boolean }[]
+  }
+  interface Check {
+    broken: Broken[]
+    repaired: number
+    failures: Message[]
+  }
+  interface Step {
+    step: string
+    bytes: number
+    conversations: number
+    id?: string
+  }
+  interface Status {
+    version: string
+    lacks: string[]
+    off: string[]
+    other_dsh: Message | null
+    interrupted: string[]
+  }
+  interface Overview {
+    home: string
+    bytes: number
+    outside_bytes: number
+    parts: Record<string, number>
+    steps: Step[]
+    conversations: Conversation[]
+    trash: Run[]
+    broken: Broken[]
+    warnings: Message[]
+    refusals: Message[]
+  }
+}

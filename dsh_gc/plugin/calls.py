@@ -1,0 +1,98 @@
+"""What a job is given. Only `request` comes from the browser or the model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+from dsh_gc.api import marking
+from dsh_gc.api.hosts import Host
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.messages import Message
+from dsh_gc.base.units import parse_date, parse_duration, parse_size
+from dsh_gc.model.approval import Shown
+from dsh_gc.model.live import LiveDsh
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.settings import Options, Purge
+from dsh_gc.model.shapes import has_shape
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.report.data import Json
+
+_PARSED = {
+    "older_than": parse_duration,
+    "larger_than": parse_size,
+    "free": parse_size,
+    "before": parse_date,
+    "after": parse_date,
+}
+SELECTORS: dict[str, Any] = {
+    "ids": [str],
+    "except_ids": [str],
+    **dict.fromkeys(("archived", "orphaned_subagents", "empty"), bool),
+    **dict.fromkeys(("project", "title", "containing", *_PARSED), str),
+}
+_SCOPES = ("log", "attachments", "written")
+
+
+class _How(TypedDict):
+    watcher: Watcher
+    host: Host
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    home: str
+    dsh: LiveDsh
+    host: Host
+    watcher: Watcher
+    request: Json
+    extent: Sequence[str] | None  # of the plan that the request names, if the plugin remembers it
+    file: str | None  # that the plugin has received, or is to send
+    caller: str | None  # the session whose model asks
+
+    def flag(self, name: str) -> bool:
+        return bool(self.request.get(name))
+
+    def required(self, name: str) -> Any:
+        if not self.request.get(name):
+            raise UsageError(Message(Code.BAD_REQUEST, name=name))
+        return self.request[name]
+
+    @property
+    def how(self) -> _How:
+        """The arguments that every job of the API ends with."""
+        return {"watcher": self.watcher, "host": self.host}
+
+    @property
+    def path(self) -> str:
+        if not self.file:
+            raise UsageError(Message(Code.BAD_REQUEST, name="upload"))
+        return self.file
+
+    @property
+    def approval(self) -> Shown | str:
+        id = str(self.required("plan"))
+        return id if self.extent is None else Shown(id, frozenset(self.extent))
+
+    def mark(self, options: Options | None = None) -> Mark:
+        text = self.request.get("containing")
+        return marking.mark_for_text(self.home, options, text, self.watcher, self.host)
+
+    def purge(self) -> Purge:
+        given = {key: value for key, value in self.request.items() if key in SELECTORS}
+        given |= {key: parse(given[key]) for key, parse in _PARSED.items() if key in given}
+        if self.caller:  # closing it would wait for this very call
+            given["except_ids"] = [*given.get("except_ids", ()), self.caller]
+        if (scope := self.request.get("scope", "attachments")) not in _SCOPES:
+            raise UsageError(Message(Code.BAD_REQUEST, name="scope"))
+        return Purge(**given, logs_only=scope == "log", written_files=scope == "written")
+
+
+def checked(request: object, shapes: Mapping[str, Any]) -> Json:
+    """A selector that is passed over, for its spelling or its type, would select more."""
+    if not isinstance(request, dict):
+        raise UsageError(Message(Code.BAD_REQUEST, name="request"))
+    for name, value in request.items():
+        if name not in shapes or not has_shape(value, shapes[name]) or value == []:
+            raise UsageError(Message(Code.BAD_REQUEST, name=name))
+    return request

@@ -1,0 +1,127 @@
+"""Each job of the plugin, as the command line's own steps with a running DSH for their host."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from dsh_gc.api import checking, collecting, exporting, importing, questions, undoing, window
+from dsh_gc.model.settings import Selectors
+from dsh_gc.plugin import plans, views
+from dsh_gc.plugin.calls import SELECTORS, Call
+from dsh_gc.report.data import Json
+
+_THUMBNAILS = 60
+
+
+def _status(call: Call) -> Json:
+    return views.status(window.status(call.home, call.dsh, call.host))
+
+
+def _overview(call: Call) -> Json:
+    return views.overview(window.overview(call.mark(), call.host))
+
+
+def _report(call: Call) -> Json:
+    return views.report(window.overview(call.mark(), call.host))
+
+
+def _search(call: Call) -> Json:
+    wanted = Selectors(containing=call.required("containing"))
+    found = questions.conversations(call.mark(), wanted, **call.how)
+    return {
+        "ids": [row.family.head.id for row in found.rows],
+        "warnings": views.problems(found.warnings),
+    }
+
+
+def _purge(call: Call) -> Json:
+    purge, how = call.purge(), call.how
+    options = window.options(call.home, for_good=call.flag("for_good") and not call.caller)
+    if not call.flag("apply"):
+        return plans.purge(collecting.plan(call.mark(options), purge, **how))
+    receipt = collecting.apply(call.home, options, purge=purge, plan_id=call.approval, **how)
+    return views.receipt(receipt)
+
+
+def _sweep(call: Call) -> Json:
+    switches = {name: call.flag(name) for name in ("young", "all_caches", "all_temp")}
+    options = window.options(call.home, **switches)
+    if not call.flag("apply"):
+        plan = collecting.plan(call.mark(options), **call.how)
+        return plans.sweep(plan, questions.gallery(plan.mark, _THUMBNAILS))
+    return views.receipt(collecting.apply(call.home, options, plan_id=call.approval, **call.how))
+
+
+def _empty(call: Call) -> Json:
+    run, ids = call.request.get("run"), call.request.get("ids", ())
+    if not call.flag("apply"):
+        return plans.emptying(collecting.plan_empty_trash(call.mark(), run, ids))
+    return views.receipt(
+        collecting.empty_trash(call.home, run=run, sessions=ids, plan_id=call.approval, **call.how)
+    )
+
+
+def _undo(call: Call) -> Json:
+    """Only by name: "the last run" may have become another tab's."""
+    call.required("apply")
+    run, ids = call.required("run"), call.request.get("ids", ())
+    return views.receipt(undoing.undo(call.home, run, sessions=ids, **call.how))
+
+
+def _recover(call: Call) -> Json:
+    call.required("apply")
+    return views.receipt(undoing.recover(call.home, host=call.host))
+
+
+def _check(call: Call) -> Json:
+    return views.check(checking.check(call.home, read_data=True, **call.how))
+
+
+def _repair(call: Call) -> Json:
+    call.required("apply")
+    sources, read_data = [call.file] if call.file else [], call.flag("read_data")
+    return views.check(checking.repair(call.home, read_data=read_data, sources=sources, **call.how))
+
+
+def _revive(call: Call) -> Json:
+    read_data = call.flag("read_data")
+    if not call.flag("apply"):
+        return plans.revival(checking.plan_dropping(call.mark(), read_data=read_data))
+    done = checking.drop_lost(call.home, read_data=read_data, plan_id=call.approval, **call.how)
+    return views.receipt(done[1])
+
+
+def _export(call: Call) -> Json:
+    wanted = Selectors(ids=call.required("ids"))
+    return views.export(exporting.export(call.mark(), wanted, call.path, **call.how))
+
+
+def _import(call: Call) -> Json:
+    profile = call.dsh.roots.profile if call.dsh.roots else None
+    if not call.flag("apply"):
+        return plans.arrival(importing.plan(call.mark(), call.path, profile=profile, **call.how))
+    done = importing.apply(call.home, call.path, profile=profile, plan_id=call.approval, **call.how)
+    return views.receipt(done[1])
+
+
+class Job(NamedTuple):
+    run: Callable[[Call], Json]
+    takes: Mapping[str, Any] = {}
+
+
+_APPLIED = {"apply": bool, "plan": str}
+JOBS = {
+    "status": Job(_status),
+    "overview": Job(_overview),
+    "report": Job(_report),
+    "search": Job(_search, {"containing": str}),
+    "purge": Job(_purge, {**SELECTORS, "scope": str, "for_good": bool, **_APPLIED}),
+    "sweep": Job(_sweep, {"young": bool, "all_caches": bool, "all_temp": bool, **_APPLIED}),
+    "empty": Job(_empty, {"run": str, "ids": [str], **_APPLIED}),
+    "undo": Job(_undo, {"run": str, "ids": [str], "apply": bool}),
+    "recover": Job(_recover, {"apply": bool}),
+    "check": Job(_check),
+    "repair": Job(_repair, {"read_data": bool, "apply": bool}),
+    "revive": Job(_revive, {"read_data": bool, **_APPLIED}),
+    "export": Job(_export, {"ids": [str]}),
+    "import": Job(_import, _APPLIED),
+}

@@ -1,0 +1,113 @@
+"""Previews, as the page shows them before it asks."""
+
+import base64
+from collections import Counter
+
+from dsh_gc.base.paths import plain
+from dsh_gc.model.answers import Dropping
+from dsh_gc.model.approval import Shown
+from dsh_gc.model.arrivals import Import
+from dsh_gc.model.export import EntryKind, PackedConversation
+from dsh_gc.model.mark import Verdict
+from dsh_gc.model.names import FileNames
+from dsh_gc.model.nodes import Session, Stored
+from dsh_gc.model.plan import WRITTEN_FILE, Plan, Survivor
+from dsh_gc.model.usage import Gallery
+from dsh_gc.plugin.views import MOST, conversation, message, named, problems, skipped
+from dsh_gc.report.data import Json
+
+_ID_LENGTH = 16
+
+
+def _plan(plan: Plan) -> Json:
+    files, sizes = Counter[str](), Counter[str]()
+    for removal in (*plan.moves, *plan.deletions):
+        files[removal.kind] += 1
+        sizes[removal.kind] += removal.frees
+    return {
+        "plan": plan.id[:_ID_LENGTH],
+        "extent": sorted(Shown.of(plan).extent),
+        "is_empty": plan.is_empty and not plan.mark.wanted_back,
+        "frees": plan.frees,
+        "keep_seconds": int(plan.mark.survey.settings.keep.total_seconds()),
+        "goes": [{"kind": kind, "files": files[kind], "bytes": sizes[kind]} for kind in files],
+        "expiring": {"runs": len(plan.expiring), "bytes": plan.expiring_bytes},
+        "warnings": problems(plan.warnings),
+        "refusals": problems(plan.refusals),
+    }
+
+
+def purge(plan: Plan) -> Json:
+    names = FileNames(plan.mark)
+    written = (one for one in plan.moves if one.kind == WRITTEN_FILE)
+    return _plan(plan) | {
+        "is_empty": not plan.purged,
+        "conversations": [conversation(plan.mark, one.family, one.frees) for one in plan.purged],
+        "written": [{"path": plain(one.path), "bytes": one.frees} for one in written],
+        "kept": [_survivor(one, names) for one in plan.survivors[:MOST]],
+        "more_kept": len(plan.survivors[MOST:]),
+        "skipped": skipped(plan.skipped),
+    }
+
+
+def _survivor(survivor: Survivor, names: FileNames) -> Json:
+    what, reason, holders = survivor
+    why = {"reason": message(reason), "held_by": list(map(named, holders[:3]))}
+    if isinstance(what, Stored):
+        return {"kind": what.kind, "name": names.of(what)} | why
+    return named(what) | why
+
+
+def sweep(plan: Plan, gallery: Gallery) -> Json:
+    return _plan(plan) | {
+        "young": plan.mark.tallies[Verdict.YOUNG]._asdict(),
+        "put_back": len(plan.mark.wanted_back),
+        "images": gallery.total,
+        "thumbnails": [
+            {"bytes": image.file.size, "webp": webp and base64.b64encode(webp).decode()}
+            for image, webp in gallery.largest
+        ],
+    }
+
+
+def emptying(plan: Plan) -> Json:
+    trash = plan.mark.survey.trash
+    going = [item for run in plan.expiring for item in run.items]
+    going += (item for erasure in plan.erasing for item in erasure.items)
+    folders = {item.trashed for item in going}
+    runs = (run.journal.run for run in trash.runs)
+    heads = (head for run in runs for head in trash.conversations(run) if head.path in folders)
+    return _plan(plan) | {
+        "conversations": list(map(named, heads)),
+        "files": sum(item.kind != Session.kind for item in going),
+    }
+
+
+def revival(dropping: Dropping) -> Json:
+    revivals = dropping.revivals
+    return _plan(dropping.plan) | {
+        "repairs": len(dropping.repairs),
+        "revived": [
+            named(one.session) | {"images": len(one.dropped)} for one in revivals if one.append
+        ],
+        "skipped": [
+            named(one.session) | {"reason": message(one.obstacle)}
+            for one in revivals
+            if one.obstacle
+        ],
+    }
+
+
+def arrival(planned: Import) -> Json:
+    left_out = (*planned.faults, *planned.skipped)
+    return _plan(planned.plan) | {
+        "conversations": list(map(_packed, planned.added)),
+        "bytes": sum(new.size for new in planned.plan.new_files),
+        "skipped": [_packed(one) | {"reason": message(why)} for one, why in left_out],
+        "warnings": problems([*planned.clashes, *planned.plan.warnings]),
+    }
+
+
+def _packed(one: PackedConversation) -> Json:
+    is_scheduled = any(entry.kind is EntryKind.TASK for entry in one.entries)
+    return {"kind": Session.kind, "id": one.id, "title": one.title, "scheduled": is_scheduled}

@@ -1,0 +1,68 @@
+"""One job for the plugin, from the greeting to the answer. `docs/plugin.md` has the protocol."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from dsh_gc.api.hosts import live_dsh
+from dsh_gc.api.window import require_parts
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import Error, UsageError, os_errors
+from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import plain
+from dsh_gc.base.version import __version__
+from dsh_gc.model.ids import shorten
+from dsh_gc.plugin import views
+from dsh_gc.plugin.calls import Call, checked
+from dsh_gc.plugin.jobs import JOBS
+from dsh_gc.plugin.link import Link, Reporter
+from dsh_gc.report.data import Json
+
+PROTOCOL = 1
+
+
+def serve(link: Link) -> None:
+    with suppress(OSError):  # DSH has gone, and there is nobody to tell
+        link.send({"protocol": PROTOCOL, "version": __version__})
+        order = link.receive()
+        try:
+            with os_errors():
+                answer = _carry_out(order, link)
+        except Error as error:
+            answer = {"error": views.error(error)}
+        except KeyboardInterrupt:
+            answer = {"error": views.error(Error(Message(Code.INTERRUPTED)))}
+        if file := order.get("file"):  # its path in the temp folder means nothing to the user
+            answer = _rewritten(answer, lambda text: "" if text == plain(file) else text)
+        if order.get("caller"):  # what a model reads is logged, and a digest there holds its object
+            answer = _rewritten(answer, shorten)
+        link.send(answer)
+
+
+def _carry_out(order: Json, link: Link) -> Json:
+    if order.get("protocol") != PROTOCOL:
+        raise UsageError(Message(Code.PLUGIN_OTHER_VERSION))
+    if not (job := JOBS.get(order["job"])):
+        raise UsageError(Message(Code.BAD_REQUEST, name="job"))
+    host, dsh = live_dsh(link, order["dsh"])
+    call = Call(
+        home=order["home"],
+        dsh=dsh,
+        host=host,
+        watcher=Reporter(link),
+        request=checked(order["request"], job.takes),
+        extent=order.get("extent"),
+        file=order.get("file"),
+        caller=order.get("caller"),
+    )
+    require_parts(order["job"], dsh)
+    value = job.run(call)
+    return {"extent": value.pop("extent", None), "value": value}
+
+
+def _rewritten(value: Any, rewrite: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _rewritten(inner, rewrite) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rewritten(inner, rewrite) for inner in value]
+    return rewrite(value) if isinstance(value, str) else value

@@ -1,0 +1,171 @@
+"""The plugin's answers. A message goes as its code and parameters, for the page to word."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from dsh_gc.base.errors import Error, RefusedError
+from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import plain
+from dsh_gc.base.problems import Problem
+from dsh_gc.base.version import __version__
+from dsh_gc.model.answers import Check, ExportResult
+from dsh_gc.model.families import Family
+from dsh_gc.model.listing import Listed
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Holder, Session
+from dsh_gc.model.plan import Skipped
+from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.usage import Usage
+from dsh_gc.model.window import Overview, Status
+from dsh_gc.report import data
+from dsh_gc.report.data import Json
+from dsh_gc.report.display import rfc3339
+from dsh_gc.report.sentences import sentence
+from dsh_gc.report.trashes import run_json
+
+MOST = 100  # of a list that is only read, and can be as long as the store
+_FOR_A_MODEL = 20
+
+
+def message(said: Message) -> Json:
+    """`text` is the command line's English, for a code that the page has no words for."""
+
+    def parameter(value: object) -> object:
+        if isinstance(value, Message):
+            return message(value)
+        return plain(value) if isinstance(value, str) else value
+
+    parameters = {name: parameter(value) for name, value in said.parameters}
+    return {"code": said.code, "parameters": parameters, "text": sentence(said)}
+
+
+def problems(found: Iterable[Problem]) -> list[Json]:
+    return [
+        message(one.message) | {"path": plain(one.path), "cause": one.cause}
+        for one in islice(found, MOST)
+    ]
+
+
+def error(failure: Error) -> Json:
+    refusals = failure.problems if isinstance(failure, RefusedError) else ()
+    body = {"text": str(failure), "exit_code": failure.exit_code, "refusals": problems(refusals)}
+    return message(failure.message) | body
+
+
+def named(what: Holder | str) -> Json:
+    if isinstance(what, Session):
+        return {"kind": what.kind, "id": what.id, "title": what.title, "in_trash": bool(what.run)}
+    if isinstance(what, str):
+        return {"kind": "path", "path": plain(what)}
+    return {"kind": what.kind, "path": plain(what.file.path)}
+
+
+def skipped(found: Iterable[Skipped]) -> list[Json]:
+    return [named(what) | {"reason": message(why)} for what, why in islice(found, MOST)]
+
+
+def conversation(mark: Mark, family: Family, frees: int) -> Json:
+    tags, live = mark.survey.tags, mark.survey.live
+    subagents = [named(one) for one in family.sessions if one.id != family.head.id]
+    return data.conversation(family) | {
+        "subagents": subagents,
+        "frees": frees,
+        "archived": family.head.id in tags.archived,
+        "pinned": not tags.pinned.isdisjoint(family.ids),
+        "scheduled": not tags.scheduled.isdisjoint(family.ids),
+        "running": bool(live and not live.busy.isdisjoint(family.ids)),
+    }
+
+
+def status(found: Status) -> Json:
+    return {
+        "version": __version__,
+        "home": plain(found.home),
+        "lacks": found.lacks,
+        "off": found.off,
+        "other_dsh": found.other_dsh and message(found.other_dsh.evidence),
+        "interrupted": found.interrupted,
+    }
+
+
+def overview(found: Overview) -> Json:
+    mark, survey = found.usage.mark, found.usage.mark.survey
+    return _space(found.usage) | {
+        "conversations": _rows(mark, found.conversations.rows),
+        "trash": [run_json(run, survey.trash, survey.sessions) for run in survey.trash.runs][::-1],
+        "broken": check(found.check)["broken"],
+        "warnings": problems(found.conversations.warnings),
+        "refusals": problems(mark.refusals),
+    }
+
+
+def report(found: Overview) -> Json:
+    """Short, since a model pays for every word."""
+    mark, rows = found.usage.mark, found.conversations.rows
+    largest = _rows(mark, sorted(rows, key=lambda row: -row.frees)[:_FOR_A_MODEL])
+    return _space(found.usage) | {
+        "conversations": len(rows),
+        "largest": [row | {"subagents": len(row["subagents"])} for row in largest],
+        "broken_conversations": len(check(found.check)["broken"]),
+        "refusals": [f"{plain(one.path)} {one.detail}" for one in mark.refusals[:_FOR_A_MODEL]],
+    }
+
+
+def _rows(mark: Mark, rows: Iterable[Listed]) -> list[Json]:
+    return [conversation(mark, row.family, row.frees) for row in rows]
+
+
+def _space(usage: Usage) -> Json:
+    return {
+        "home": plain(usage.mark.survey.settings.home),
+        "bytes": usage.space.total,
+        "outside_bytes": usage.space.outside,
+        "parts": usage.space.parts,
+        "steps": [
+            {"step": step.action, "bytes": step.bytes, "conversations": len(step.conversations)}
+            | ({"id": step.conversations[0].id} if len(step.conversations) == 1 else {})
+            for step in usage.steps
+        ],
+    }
+
+
+def check(found: Check) -> Json:
+    broken: dict[Holder, list[Json]] = {}
+    for holder, reference, fault in found.damage:
+        broken.setdefault(holder, []).append(
+            {
+                "name": reference.name or reference.digest[:12],
+                "fault": fault,
+                "repairable": reference.digest in found.recoverable,
+            }
+        )
+    return {
+        "broken": [named(holder) | {"faults": faults} for holder, faults in broken.items()],
+        "repaired": len(found.repaired),
+        "failures": [{"path": name} | message(why) for name, why in found.failures[:MOST]],
+    }
+
+
+def receipt(done: Receipt) -> Json:
+    heads = {one.family.head.id for one in done.plan.purged} if done.plan else set()
+    return {
+        "run": done.run,
+        "deleted": [id for id in done.purged_sessions if id in heads],
+        "freed": done.freed_bytes,
+        "trashed": done.trashed_bytes,
+        "until": rfc3339(done.keep_until),
+        "added_files": len(done.added),
+        "restored_sessions": done.restored_sessions,
+        "undone_runs": done.undone_runs,
+        "failures": [{"path": one.path} | message(one.message) for one in done.failures[:MOST]],
+    }
+
+
+def export(done: ExportResult) -> Json:
+    return {
+        "conversations": len(done.families),
+        "bytes": done.exported.size if done.exported else 0,
+        "is_complete": done.is_complete,
+        "skipped": skipped(done.skipped),
+        "warnings": problems(done.warnings),
+    }

@@ -1,0 +1,73 @@
+// DSH plugin that lets the tests act as a user would elsewhere, and make dsh-gc stand still.
+import { randomUUID } from 'node:crypto'
+
+export const name = 'steering'
+export const inject = ['attachments', 'connection', 'schedule', 'sessionController', 'workspaceRegistry']
+
+export function apply(ctx) {
+  const { sessionController: sessions, workspaceRegistry: registry } = ctx
+  const pauses = new Map()
+  const endings = new Map()
+  const pass = (point) => {
+    const pause = pauses.get(point)
+    if (!pause || pause.isUsed) return undefined
+    pause.isUsed = true
+    pause.reached.resolve()
+    return pause.resumed.promise
+  }
+  ctx.on('dsh-gc/reached', ({ point }) => pass(point), { global: true })
+  ctx.on('session/event', ({ id }, { type, data }) => {
+    if (type === 'turn/end') endings.set(id, [...endings.get(id) ?? [], data.reason.kind])
+  }, { global: true })
+
+  const operations = {
+    rename: ({ id, title }) => sessions.rename({ sessionId: id, title }),
+    pin: ({ id }) => registry.pinSession(id),
+    schedule: ({ id, seconds }) =>
+      ctx.schedule.create(id, { title: 'Reminder', prompt: 'Time is up.', after_seconds: seconds }),
+    fork: ({ id }) => sessions.fork({ sessionId: id }),
+    say({ id, text, image }) {
+      const images = image ? [{ type: 'image', mediaType: 'image/png', data: image }] : []
+      const content = [{ type: 'text', text }, ...images]
+      const request = { sessionId: id, requestId: randomUUID(), mode: 'queue', content }
+      return sessions.prompt(request, new AbortController().signal)
+    },
+    endings: ({ id }) => endings.get(id) ?? [],
+    listed: async () => (await sessions.list({})).items.map(({ sessionId }) => sessionId),
+
+    pause({ point }) {
+      pauses.set(point, { reached: Promise.withResolvers(), resumed: Promise.withResolvers() })
+    },
+    paused: ({ point }) => pauses.get(point).reached.promise,
+    resume: ({ point }) => pauses.get(point).resumed.resolve(),
+    /** Adds the point "stored", at which a message's images are in the store and in no log. */
+    watchImages() {
+      const store = ctx.attachments[Symbol.for('cordis.original')]
+      const admit = store.admitPromptContent
+      store.admitPromptContent = async function (content) {
+        const admitted = await admit.call(this, content)
+        await pass('stored')
+        return admitted
+      }
+    },
+    /** As a DSH would be that keeps its uploads in some other way. */
+    hideUploads() {
+      ctx.get('fileUploads')[Symbol.for('cordis.original')].stagedFiles = new Map()
+    },
+  }
+
+  for (const [name, operation] of Object.entries(operations)) {
+    ctx.connection.fetch.register({
+      path: `/api/steering/${name}`,
+      methods: ['POST'],
+      requestBody: 'buffered',
+      async fetch(request) {
+        try {
+          return Response.json((await operation(await request.json())) ?? null)
+        } catch (error) {
+          return new Response(`${error}`, { status: 500 })
+        }
+      },
+    })
+  }
+}
