@@ -27,12 +27,12 @@ _WITH_A_WINDOW = ("web", "desktop")
 def install(home: str, bundle: Path, profile: str | None) -> list[Installation]:
     files = _files(bundle)
     copy = _copy_of(home, files)
-    # From the patch, so that the home can be moved.
-    edit = partial(with_row, name=f"../../{relative(copy, home)}/index.js", command=_command())
+    name = f"../../{relative(copy, home)}/index.js"  # from the patch, so that the home can be moved
+    config = {"command": _command(), "copy": os.path.basename(copy)}
     before = status(home, bundle, profile)
     if not _is_whole(copy, files):
         write_copy(copy, files)
-    return _edit(home, bundle, before, edit)
+    return _edit(home, bundle, before, partial(with_row, name=name, config=config))
 
 
 def uninstall(home: str, bundle: Path, profile: str | None) -> list[Installation]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import yaml
@@ -17,12 +17,12 @@ class _Place(NamedTuple):
     item: yaml.Node
 
 
-def with_row(text: str, name: str, command: Sequence[str]) -> str:
+def with_row(text: str, name: str, config: Mapping[str, object]) -> str:
     """Raises ValueError or YAMLError unless it can be done and leave the rest as it is."""
-    row = {"id": ID, "name": name, "config": {"command": list(command)}}
+    row = {"id": ID, "name": name, "config": dict(config)}
     if old := next(_inserted(_compose(text)), None):  # in place: a later row may switch it off
-        config = next(one for one in _rows(_load(text)) if one.get("id") == ID).get("config")
-        row["config"] = {**(config if type(config) is dict else {}), "command": list(command)}
+        theirs = next(one for one in _rows(_load(text)) if one.get("id") == ID).get("config")
+        row["config"] = {**(theirs if type(theirs) is dict else {}), **config}
         edited = text[: old.item.start_mark.index] + _flow(row) + text[_end(text, old.item) :]
     else:
         edited = _appended(text, row)

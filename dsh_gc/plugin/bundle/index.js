@@ -1,29 +1,12 @@
-// The host half. It decides nothing: dsh-gc does, in a process of its own for each job.
-import { Jobs } from './host/jobs.js'
-import { addRoutes } from './host/routes.js'
-import { addTools } from './host/tools.js'
-
+// The host half's door. A running DSH ignores a row's new path, but applies its new config. So after
+// an upgrade the door that DSH has loaded leads to the new copy, and must keep doing so.
 export const name = 'dsh-gc'
-export const inject = [
-  'agents',
-  'attachments',
-  'connection',
-  'profileContext',
-  'sessionController',
-  'sessionPersistence',
-  'sessions',
-  'storageDomain',
-  'workspaceRegistry',
-]
 
 /**
  * @param {Dsh.Context} ctx
  * @param {Dsh.Config} [config]
  */
-export function apply(ctx, config) {
-  const jobs = new Jobs(ctx, config ?? {})
-  const user = { language: 'en' } // only the page knows it
-  addRoutes(ctx, jobs, user)
-  ctx.inject(['tools', 'userQuestions'], inner => addTools(inner, jobs, user))
-  void jobs.recover()
+export async function apply(ctx, config) {
+  const folder = config?.copy ? `../${config.copy}` : '.'
+  ctx.plugin(await import(`${folder}/host/main.js`), config)
 }

@@ -4,6 +4,7 @@
 declare namespace Dsh {
   interface Config {
     command?: string[]
+    copy?: string
     patience?: { start?: number; silence?: number; cancel?: number }
   }
   interface Session {
@@ -52,6 +53,7 @@ declare namespace Dsh {
     }
     workspaceRegistry: { list(): { path: string }[] }
     get(service: string): any
+    plugin(module: object, config?: Config): void
     inject(services: string[], apply: (ctx: Context) => void): void
     effect(start: () => () => unknown): void
     on(event: string, listener: (session: Session, event: unknown) => void, options: object): void
@@ -72,6 +74,23 @@ declare namespace Dsh {
       register(options: object, component: (props: any) => unknown): unknown
     }
     effect(start: () => () => unknown): void
+    inject(services: string[], apply: (ctx: NavigatingContext) => void): void
+  }
+  interface SessionRow {
+    id: string
+    origin?: string
+    parentId?: string
+    retainedBy: { mainView?: number }
+  }
+  interface NavigatingContext extends PageContext {
+    remote: { $on(event: string, listener: (id: string) => void): void }
+    sessions: {
+      list: {
+        getSnapshot(): { byId: Record<string, SessionRow> }
+        subscribe(listener: () => void): () => void
+      }
+    }
+    uiWorkspace: { startSession(workspace: undefined, options: object): void }
   }
 }
 

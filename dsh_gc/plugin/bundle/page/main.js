@@ -2,6 +2,7 @@
 import { wording } from '../words/wording.js'
 import { post } from './api.js'
 import { MenuRows } from './deleting.js'
+import { leaveClosedSessions } from './leaving.js'
 import { Notice } from './notice.js'
 import { adopt, Fragment, h } from './react.js'
 import { Storage } from './storage.js'
@@ -20,6 +21,7 @@ export function mount(ctx, react) {
     return () => link.remove()
   })
   ctx.effect(() => followLanguage(ctx))
+  ctx.inject(['remote', 'sessions', 'uiWorkspace'], leaveClosedSessions)
 
   /** @type {(name: string, options: object, component: (props: any) => unknown) => void} */
   const add = (name, options, component) =>
