@@ -27,6 +27,8 @@ jobs:
       - run: ruff format --check .
       - run: lint-imports
       - run: mypy
+      - if: runner.os == 'Linux'
+        run: npm install && npm run check
       - run: pytest -n auto
       - if: runner.os == 'Linux'
         run: pytest benchmarks --size tiny --rounds 1

@@ -49,7 +49,7 @@ def import_archive(
     """Add the conversations of an archive: dsh-gc's, or DSH's own.
 
     Nothing is overwritten. A conversation that is here already gets only the files that it has
-    lost. Quit DSH before --apply.
+    lost. Quit DSH before --apply, or do it in DSH's own window: dsh-gc plugin install
     """
     from dsh_gc.api import importing
     from dsh_gc.report.imports import import_json, import_lines

@@ -56,7 +56,8 @@ def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: An
     """Remove conversations, and what only they held.
 
     A conversation must fit every selector given. Its subagents go with it, and its forks stay.
-    A pinned or scheduled one goes only when you give its id. Quit DSH before --apply.
+    A pinned or scheduled one goes only when you give its id. Quit DSH before --apply, or do it
+    in DSH's own window: dsh-gc plugin install
     """
     from dsh_gc.api import collecting
     from dsh_gc.model.settings import Purge

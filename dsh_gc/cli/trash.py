@@ -61,7 +61,7 @@ def list_runs(call: Invocation) -> None:
 def empty(
     call: Invocation, run: str | None, sessions: tuple[str, ...], apply: bool, plan_id: str | None
 ) -> None:
-    """Delete the trash for good, or just one RUN. Quit DSH first.
+    """Delete the trash for good, or just one RUN. Quit DSH first, or use its plugin.
 
     The home is marked again, and whatever is referenced by now is put back instead.
     """

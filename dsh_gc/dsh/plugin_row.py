@@ -52,8 +52,8 @@ def _appended(text: str, row: dict[str, Any]) -> str:
     if root.flow_style:
         end = _end(text, root.value[-1])
         return f"{text[:end]}, {_flow({'insert': [row]})}{text[end:]}"
-    end, before = _end_of_line(text, end), _newline(text) + " " * root.start_mark.column
-    return text[:end] + "".join(before + line for line in lines) + text[end:]
+    block = _newline(text).join(" " * root.start_mark.column + line for line in lines)
+    return _appended_line(text[: root.end_mark.index], block, text) + text[root.end_mark.index :]
 
 
 def _removed(text: str, place: _Place) -> str:
@@ -101,10 +101,6 @@ def _end(text: str, node: yaml.Node) -> int:
     while isinstance(node, yaml.CollectionNode) and not node.flow_style:
         node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
     return len(text[: node.end_mark.index].rstrip())
-
-
-def _end_of_line(text: str, position: int) -> int:
-    return position + len(re.split(r"\r?\n", text[position:], maxsplit=1)[0])
 
 
 def _appended_line(text: str, line: str, like: str) -> str:

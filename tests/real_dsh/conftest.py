@@ -1,9 +1,13 @@
 import importlib.util
 import subprocess
+import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pytest
+
+from tests.support import run
 
 collect_ignore_glob = [] if importlib.util.find_spec("deepseek_harness") else ["test_*.py"]
 
@@ -48,3 +52,48 @@ def real(written, tmp_path):
     """A copy of a home that the real DSH wrote, hard links and all."""
     subprocess.run(["cp", "-a", written.path, tmp_path / "real"], check=True)
     return Real(tmp_path / "real", written.truth, written.workspace)
+
+
+@pytest.fixture(scope="session")
+def equipped(written, tmp_path_factory):
+    """That home once DSH's web profile has run on it, with labels for titles, and the plugin."""
+    from tests.real_dsh.web import eventually, serve
+
+    folder = tmp_path_factory.mktemp("equipped")
+    subprocess.run(["cp", "-a", written.path, folder / "home"], check=True)
+    with serve(folder / "home", folder / "scratch") as dsh:
+        for id, one in written.truth["sessions"].items():
+            if not (one["archived"] or one["kind"].startswith("subagent")):
+                dsh.steer("rename", id=id, title=one["label"])
+                last = folder / f"home/storages/session_projcache/sessions/{id}.json", one["label"]
+        eventually(lambda: f'"val": "{last[1]}"'.encode() in last[0].read_bytes())  # rows' titles
+    seen = "- id: ui-settings-general\n  config:\n    welcomeNoticeVersion: 2026-09-28.1\n"
+    (folder / "home/profiles/web/cordis.patch.yml").write_text(seen, encoding="utf-8")
+    run(folder / "home", "plugin", "install")
+    return folder / "home"
+
+
+@pytest.fixture
+def live(written, equipped, tmp_path):
+    """A copy of it, for a DSH to run on."""
+    subprocess.run(["cp", "-a", equipped, tmp_path / "live"], check=True)
+    return Real(tmp_path / "live", written.truth, written.workspace)
+
+
+@pytest.fixture
+def older(live):
+    """A sweep spares what changed since DSH started, which is known only to a second or so."""
+    time.sleep(2.5)
+
+
+@pytest.fixture
+def start(live, tmp_path):
+    from tests.real_dsh.web import serve
+
+    return partial(serve, live.path, tmp_path / "scratch")
+
+
+@pytest.fixture
+def dsh(start):
+    with start() as running:
+        yield running

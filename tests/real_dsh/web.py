@@ -85,7 +85,7 @@ def serve(home, scratch, *patch):
             "HOME": str(scratch),
             "TMPDIR": str(scratch),
             "DSH_HOME": str(home),
-            "DSH_GC_CACHE": os.environ["DSH_GC_CACHE"],
+            "DSH_GC_CACHE": str(scratch / "index"),
             "DSH_TELEMETRY_MODE": "DISABLED",
             "DEEPSEEK_BASE_URL": model.url,
             "DEEPSEEK_API_KEY": "mock",

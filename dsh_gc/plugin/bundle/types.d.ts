@@ -9,7 +9,13 @@ declare namespace Dsh {
   }
   interface Session {
     id: string
-    header: { createdAt: number; parentSession?: string }
+    header: { createdAt: number; parentSession?: string; origin?: string }
+  }
+  interface Log {
+    header: Session['header']
+    inheritedEventCount: number
+    read(): Promise<{ events: unknown[] }>
+    close(): Promise<void>
   }
   interface Attachment {
     attachmentId: string
@@ -32,6 +38,7 @@ declare namespace Dsh {
     logger: { warn(text: string): void }
     profileContext: { home: string }
     sessionController: { list(request: object): Promise<{ items: { sessionId: string }[] }> }
+    sessionPersistence: { open(id: string, access: 'read'): Promise<Log> }
     sessions: {
       list(): Session[]
       get(id: string): Session | undefined

@@ -95,28 +95,52 @@ export function stagedFiles(ctx) {
 }
 
 /**
- * Has `around` make each call that stores attachments, until the plugin is unloaded.
- * @param {any} ctx
- * @param {(save: (input: any) => Promise<any>, input: any, name: string) => Promise<any>} around
+ * Has `around` make each call of these methods of a service, until the plugin is unloaded.
+ * @param {Dsh.Context} ctx
+ * @param {any} service
+ * @param {string[]} names
+ * @param {(call: (...given: any[]) => Promise<any>, given: any[], name: string) => Promise<any>} around
  */
-export function interceptSaves(ctx, around) {
-  const store = unwrapped(ctx.attachments)
-  for (const name of SAVES.filter(one => store && hasMethods(store, one))) {
+function intercept(ctx, service, names, around) {
+  const owner = unwrapped(service)
+  for (const name of names.filter(one => owner && hasMethods(owner, one))) {
     ctx.effect(() => {
-      const save = store[name]
+      const method = owner[name]
       let isOn = true
-      /** @type {(this: unknown, input: unknown, ...rest: unknown[]) => unknown} */
-      const wrapper = function (input, ...rest) {
-        const call = (/** @type {unknown} */ given) => save.call(this, given, ...rest)
-        return isOn ? around(call, input, name) : call(input)
+      /** @type {(this: unknown, ...given: unknown[]) => unknown} */
+      const wrapper = function (...given) {
+        return isOn ? around(method.bind(this), given, name) : method.apply(this, given)
       }
-      store[name] = wrapper
+      owner[name] = wrapper
       return () => {
         isOn = false // another plugin may have wrapped ours
-        if (store[name] === wrapper) store[name] = save
+        if (owner[name] === wrapper) owner[name] = method
       }
     })
   }
+}
+
+/**
+ * Has `around` make each call that stores attachments.
+ * @param {any} ctx
+ * @param {(save: (input: any) => Promise<any>, input: any, isStream: boolean) => Promise<any>} around
+ */
+export function interceptSaves(ctx, around) {
+  intercept(ctx, ctx.attachments, SAVES, (save, [input, ...rest], name) =>
+    around(given => save(given, ...rest), input, name === 'saveFileStream'))
+}
+
+/**
+ * Calls `admit` before DSH writes to a log. By `session/created` it has, and a refused fork would stay.
+ * @param {any} ctx
+ * @param {(id: string, header?: Dsh.Session['header']) => void} admit
+ */
+export function interceptLogs(ctx, admit) {
+  intercept(ctx, ctx.sessionPersistence, ['create', 'open'], async (call, given, name) => {
+    if (name === 'create') admit(given[0].id, given[0])
+    else if (given[1] === 'write') admit(given[0])
+    return call(...given)
+  })
 }
 
 /**

@@ -83,6 +83,7 @@ export class Jobs {
       if (!hasAnswered && job !== 'recover') await this.#converse('recover', RECOVERY, {}).catch(this.#warn)
       throw error
     } finally {
+      if (job === 'import') await this.#sessions.cacheArrivals().catch(this.#warn)
       await this.#sessions.release().catch(this.#warn)
     }
   }

@@ -1,6 +1,6 @@
 // Barring, closing and showing sessions for a job.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { cache, closers, wakeScheduler } from './internals.js'
+import { cache, closers, interceptLogs, wakeScheduler } from './internals.js'
 
 const CLOSING_MS = 30_000
 
@@ -22,20 +22,24 @@ export class Sessions {
   constructor(ctx) {
     this.#ctx = ctx
     for (const { id } of ctx.sessions.list()) this.#known.add(id)
-    ctx.on('session/created', session => this.#admit(session), { global: true })
+    interceptLogs(ctx, (id, header) => this.#admit(id, header))
+    ctx.on('session/created', ({ id, header }) => {
+      this.#admit(id, header)
+      this.#known.add(id)
+    }, { global: true })
   }
 
   /**
    * If this throws, DSH does not open the session.
-   * @param {Dsh.Session} session
+   * @param {string} id
+   * @param {Dsh.Session['header']} [header]
    */
-  #admit({ id, header }) {
-    const isNew = header.createdAt >= this.#started && !this.#known.has(id)
+  #admit(id, header) {
+    const isNew = header && header.createdAt >= this.#started && !this.#known.has(id)
     const parent = (isNew && header.parentSession) || ''
     if (this.#barred.has(id) || this.#barred.has(parent) || this.#gone.has(parent)) {
       throw new Error('dsh-gc is deleting this conversation')
     }
-    this.#known.add(id)
     if (parent) this.#parents.add(parent)
   }
 
@@ -108,6 +112,25 @@ export class Sessions {
       this.#known.add(id)
       this.#touched.add(id)
     }
+  }
+
+  /** An archive has no cache records, and without one a row has no title until it is opened. */
+  async cacheArrivals() {
+    const projections = this.#ctx.get('sessionProjectionCache')
+    for (const id of projections ? this.#touched : []) {
+      if (cache(this.#ctx)?.get(id)) continue
+      const log = await this.#ctx.sessionPersistence.open(id, 'read').catch(() => undefined)
+      try {
+        if (log && log.header.origin !== 'subagent') {
+          projections.coldSnapshot(log.header, log.inheritedEventCount, (await log.read()).events)
+        }
+      } catch {
+        // it is only a title
+      } finally {
+        await log?.close()
+      }
+    }
+    await cache(this.#ctx)?.delete('') // which waits in the queue behind those writes
   }
 
   /** However the job has ended, lifts its bars and has every tab show what is on the disk now. */

@@ -11,7 +11,7 @@ export class Unsent {
   /** @param {Dsh.Context} ctx */
   constructor(ctx) {
     this.#ctx = ctx
-    interceptSaves(ctx, (save, input, name) => this.#follow(save, input, name === 'saveFileStream'))
+    interceptSaves(ctx, (save, input, isStream) => this.#follow(save, input, isStream))
     ctx.on('session/event', (session, event) => this.#noteLogged(session, event), { global: true })
   }
 

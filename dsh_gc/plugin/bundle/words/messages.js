@@ -141,10 +141,11 @@ export const MESSAGES = {
     'This database is damaged.',
     '数据库已损坏。',
   ],
+  'not_json wrong_shape not_a_regular_file': ['It is not as DSH writes it.', '它不是 DSH 的格式。'],
   'empty_log trailing_zeros': ['This log is empty, or ends in zeros.', '日志为空，或末尾全是零。'],
   'duplicate_session': ['It has the same id as {other}.', '它与 {other} 的 ID 相同。'],
   'attachments_missing': ['Some sessions lack attachments. See Repair.', '有会话缺少附件，请查看“修复”。'],
-  'window_too_large expands_too_far nested_too_deep archive_not_supported': [
+  'window_too_large expands_too_far nested_too_deep archive_not_supported no_zip_or_tar archive_in_archive': [
     'dsh-gc cannot open it. Unpack it if it has sessions.',
     'dsh-gc 打不开它。如果里面有会话，请先解压。',
   ],

@@ -1,0 +1,205 @@
+"""What dsh-gc does for the plugin, and what it refuses."""
+
+import json
+import re
+
+import pytest
+
+from dsh_gc.sample.builder import write
+from tests.support import (
+    ask,
+    codes,
+    configure,
+    holding,
+    listed,
+    next_tick,
+    patch,
+    run,
+    spawn,
+    stamps,
+    state,
+    stored,
+)
+
+
+def unsent(upload):
+    block = upload.block["attachment"]
+    return {
+        "attachmentId": block["attachmentId"],
+        "name": block["name"],
+        "isImage": "mediaType" in block,
+    }
+
+
+def test_a_preview_stops_nothing_and_changes_nothing(scene):
+    before = stamps(scene.home.path)
+    scene.dsh.busy = [scene.child.id]
+    plan = scene.dsh.job("purge", ids=[scene.doomed.id])
+    (one,) = plan["conversations"]
+    assert (one["title"], one["pinned"], one["scheduled"], one["running"]) == (
+        "Doomed",
+        *[True] * 3,
+    )
+    assert [child["title"] for child in one["subagents"]] == ["Child"]
+    kept = [(one["name"], one["held_by"][0]["title"]) for one in plan["kept"]]
+    assert kept == [("shared.png", "Stays")]
+    assert {call["call"] for call in scene.dsh.calls} <= {"open", "settle", "scanned"}
+    assert stamps(scene.home.path) == before
+
+
+def test_either_door_undoes_what_the_other_did(scene):
+    scene.dsh.apply("purge", ids=[scene.doomed.id])
+    assert listed(scene.home) == ["Stays"]
+    run(scene.home, "undo")
+    done = ask(scene.home, "purge", scene.doomed.id, "--apply")
+    scene.dsh.job("undo", run=done["run"], apply=True)
+    assert set(listed(scene.home)) == {"Stays", "Doomed"}
+    pins = stored(scene.home, "workspace")["global"]["pinnedSessionIds"]
+    assert pins == [scene.doomed.id, scene.stays.id]
+
+
+def test_a_plan_may_shrink_but_not_grow(scene):
+    request = scene.dsh.approved("purge", ids=[scene.doomed.id])
+    late = scene.doomed.subagent("Late")
+    assert scene.dsh.refusal("purge", **request) == "plan_changed"
+    assert late.log.exists()
+
+    request = scene.dsh.approved("purge", ids=[scene.doomed.id])
+    scene.stays.say("Mine too", scene.own)
+    scene.doomed.say("It goes on")
+    assert scene.dsh.job("purge", **request)["deleted"] == [scene.doomed.id]
+    assert scene.own.path.exists()
+
+
+@pytest.mark.parametrize("change", [{"for_good": True}, {"plan": "0" * 16}, {"scope": "written"}])
+def test_a_plan_does_not_approve_another_request(scene, change):
+    request = scene.dsh.approved("purge", ids=[scene.doomed.id], scope="log")
+    assert scene.dsh.refusal("purge", **request | change) == "plan_changed"
+    assert state(scene.home) == scene.whole
+
+
+def test_what_was_said_since_the_preview_is_not_deleted_for_good(scene):
+    request = scene.dsh.approved("purge", ids=[scene.doomed.id], for_good=True)
+    scene.doomed.say("Something precious")
+    assert scene.dsh.refusal("purge", **request) == "plan_changed"
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"archived": False, "title": "Doomed", "apply": True},  # with no plan
+        {"title": "Doomed", "older_then": "3d"},
+        {"title": "Doomed", "ids": []},
+        {"ids": "session"},
+        {"title": "Doomed", "for_good": "false"},
+        {"title": "Doomed", "scope": "all"},
+        {"title": "Doomed", "export": "somewhere.zip"},
+    ],
+)
+def test_a_request_that_is_not_understood_whole_is_refused(scene, request_):
+    assert scene.dsh.refusal("purge", **request_) == "bad_request"
+
+
+def test_another_protocol_is_refused(scene):
+    assert scene.dsh.refusal("status", {"protocol": 2}) == "plugin_other_version"
+
+
+def test_it_greets_and_ends_quietly_when_dsh_has_gone():
+    result = spawn("plugin", "serve")
+    assert (result.returncode, result.stderr) == (0, b"")
+    assert json.loads(result.stdout)["protocol"] == 1
+
+
+def test_only_a_tick_deletes_for_good(scene):
+    configure(scene.home, "keep = '0'")
+    assert scene.dsh.apply("purge", ids=[scene.doomed.id])["until"]
+
+
+def test_a_model_never_takes_its_own_family_nor_skips_the_trash(scene):
+    for caller in (scene.doomed, scene.child):
+        both = [scene.doomed.id, scene.stays.id]
+        plan = scene.dsh.job("purge", {"caller": caller.id}, ids=both, for_good=True)
+        assert [one["title"] for one in plan["conversations"]] == ["Stays"]
+        assert plan["keep_seconds"]
+
+
+def test_a_model_is_told_no_whole_digest(scene):
+    scene.home.session(f"About {scene.own.digest}")
+    said = json.dumps(scene.dsh.job("report", {"caller": scene.stays.id}))
+    assert scene.own.digest[:8] in said
+    assert not re.search("[0-9a-f]{64}", said)
+
+
+@pytest.mark.parametrize("point", [None, "planned", "journalled", "closed", "moved"])
+def test_what_is_about_to_be_sent_outlives_a_deletion_for_good(scene, point):
+    request = scene.dsh.approved("purge", ids=[scene.doomed.id], for_good=True)
+
+    def attach():
+        scene.dsh.unsent = [unsent(scene.own), unsent(scene.file)]
+
+    scene.dsh.at(point, attach) if point else attach()
+    assert scene.dsh.job("purge", **request)["deleted"] == [scene.doomed.id]
+    assert scene.own.path.read_bytes() == scene.own.content
+    assert scene.file.path.read_bytes() == scene.file.content
+
+
+def test_an_unsent_file_outlives_a_sweep_and_an_emptying(scene):
+    waiting, orphan = scene.home.file("waiting.txt"), scene.home.file("orphan.txt")
+    scene.dsh.apply("purge", ids=[scene.doomed.id])
+    scene.dsh.unsent = [unsent(waiting), unsent(scene.file)]
+    scene.dsh.apply("empty")
+    assert scene.file.path.read_bytes() == scene.file.content
+    young = scene.dsh.job("sweep")["young"]
+    assert young["bytes"] == len(orphan.content)
+
+
+def test_a_fork_from_the_last_moment_stops_the_deletion(scene):
+    request = scene.dsh.approved("purge", ids=[scene.doomed.id], for_good=True)
+    scene.dsh.has_new_children = True
+    assert scene.dsh.refusal("purge", **request) == "family_has_grown"
+    assert state(scene.home) == scene.whole
+
+
+def test_a_task_from_the_last_moment_is_not_lost(scene):
+    request = scene.dsh.approved("purge", ids=[scene.doomed.id])
+    tasks = {name: {"sessionId": scene.doomed.id} for name in ("task", "new")}
+    scene.dsh.at("journalled", lambda: scene.home.storage("schedule", 1, {"tasks": tasks}))
+    assert scene.dsh.refusal("purge", **request) == "storage_changed"
+    assert stored(scene.home, "schedule")["tables"]["tasks"] == tasks
+    assert scene.doomed.log.exists()
+
+
+def test_a_session_that_another_dsh_has_open_stops_a_deletion(scene, monkeypatch):
+    from dsh_gc.dsh.leases import lease_holders
+
+    monkeypatch.setattr("dsh_gc.dsh.running.lease_holders", lease_holders)
+    request = scene.dsh.approved("purge", ids=[scene.doomed.id])
+    with holding(scene.stays):
+        assert scene.dsh.job("status")["other_dsh"]
+        assert scene.dsh.refusal("purge", **request) == "dsh_running"
+    assert state(scene.home) == scene.whole
+
+
+@pytest.mark.parametrize("part", ["uploads", "closing", "storages"])
+def test_a_missing_part_of_dsh_switches_off_what_needs_it(scene, part):
+    scene.dsh.lacks = [part]
+    assert "purge" in scene.dsh.job("status")["off"]
+    assert scene.dsh.refusal("purge", ids=[scene.doomed.id]) == "dsh_lacks_parts"
+    assert not scene.dsh.job("sweep")["refusals"]
+
+
+def test_the_running_dsh_settles_only_the_doubts_that_it_has_evaluated(scene):
+    row = "- id: session-persistence-jsonl\n  config:\n    root: !!js somewhere()\n"
+    patch(scene.home, row, "web")
+    assert codes(scene.dsh.job("sweep")["refusals"]) == ["place_set_by_code"]
+    scene.dsh.expressions = ["somewhere()"]
+    assert not scene.dsh.job("sweep")["refusals"]
+    patch(scene.home, row, "tui")
+    assert codes(scene.dsh.job("sweep")["refusals"]) == ["place_set_by_code"]
+
+
+def test_no_answer_names_the_file_in_the_temp_folder(scene, temp):
+    file = write(temp / "upload", b"no zip")
+    next_tick()
+    error = scene.dsh.ask("import", {"file": str(file)})["error"]
+    assert (error["code"], error["parameters"]["path"]) == ("archive_unusable", "")

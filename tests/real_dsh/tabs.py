@@ -1,0 +1,105 @@
+"""DSH's page in Chromium, used as a person uses it."""
+
+import os
+import shutil
+import tempfile
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+PATIENCE = int(os.environ.get("PAT", 60_000))  # in milliseconds
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+@contextmanager
+def chromium():
+    """Skips without a browser, unless CI is set."""
+    stop = pytest.fail if os.environ.get("CI") else pytest.skip
+    if not (executable := next(filter(None, map(shutil.which, _BROWSERS)), None)):
+        stop("needs Chromium on PATH")
+    expect.set_options(timeout=PATIENCE)
+    # Its socket's path must be short.
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
+        environment = {"PATH": os.environ["PATH"], "HOME": folder, "TMPDIR": folder}
+        try:
+            browser = driver.chromium.launch(
+                executable_path=executable, env=environment, args=["--disable-gpu"]
+            )
+        except Error as error:
+            stop(f"Chromium does not start: {error.message[:200]}")
+        with browser:
+            yield browser
+
+
+class Tab:
+    def __init__(self, browser, dsh, locale="en-US", **options):
+        options = {
+            "viewport": {"width": 1100, "height": 800},
+            "reduced_motion": "reduce",
+            **options,
+        }
+        context = browser.new_context(locale=locale, **options)
+        context.set_default_timeout(PATIENCE)
+        # With only loopback, Chromium reports no network, and DSH's page would not connect.
+        context.add_init_script("Object.defineProperty(navigator, 'onLine', { value: true })")
+        self.page, self.errors = context.new_page(), []
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+        self.page.goto(dsh.login)
+        self.page.locator("link[href*='api/dsh-gc']").wait_for(state="attached")
+        # Its first session closes any Settings, and folds the list.
+        self.page.wait_for_function("localStorage['dsh.sessions.current']?.includes('sessionId')")
+        self.dialog = self.page.locator("dialog.gc-dialog")
+        self.notice = self.page.locator(".gc-notice")
+        self.storage = self.page.locator(".gc-storage")
+
+    def row(self, title):
+        return self.page.get_by_role("treeitem").filter(
+            has=self.page.get_by_text(title, exact=True)
+        )
+
+    def show_all(self):
+        self.page.get_by_role("button", name="more sessions").click()
+        return self
+
+    def menu(self, title):
+        self.row(title).hover()
+        self.row(title).get_by_role("button").first.click()
+        return self.page.get_by_role("menu")
+
+    def ask_to_delete(self, title):
+        self.menu(title).get_by_role("menuitem", name="Delete session…").click()
+        return self.dialog
+
+    def press(self, name, inside=None):
+        (inside or self.dialog).get_by_role("button", name=name, exact=True).click()
+
+    def confirm(self, name, notice):
+        self.press(name)
+        expect(self.notice).to_contain_text(notice)
+
+    def delete(self, title):
+        self.ask_to_delete(title)
+        self.confirm("Delete", "Moved 1 session to the trash.")
+
+    def undo(self):
+        self.press("Undo", self.notice)
+        expect(self.notice).to_contain_text("Undone.")
+
+    def open(self, title):
+        self.row(title).click()
+        expect(self.page.get_by_role("navigation", name="Session hierarchy")).to_have_text(title)
+
+    def say(self, text):
+        self.page.get_by_role("textbox", name="Message or run").fill(text)
+        self.press("Send message", self.page)
+
+    def open_storage(self, tab, way=("Account menu", "Settings", "Storage")):
+        self.press(way[0], self.page)
+        self.page.get_by_role("menuitem", name=way[1]).click()
+        self.press(way[2], self.page)
+        return self.turn_to(tab)
+
+    def turn_to(self, tab):
+        self.storage.get_by_role("tab", name=tab).click()
+        return self.storage.get_by_role("tabpanel")

@@ -1,0 +1,221 @@
+"""The plugin's host half in the real DSH, through its routes."""
+
+import base64
+import json
+import shutil
+import sys
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import psutil
+import pytest
+
+from dsh_gc.plugin import BUNDLE
+from tests.real_dsh.runtime import boot, check
+from tests.real_dsh.script import png
+from tests.real_dsh.turns import image_path
+from tests.real_dsh.web import eventually
+from tests.support import ask, codes, run, stored
+
+pytestmark = pytest.mark.real_dsh
+
+
+@contextmanager
+def paused(dsh, point, job, **request):
+    """Applies a job, which stands still at that point meanwhile. Gives its future answer."""
+    request |= {"plan": dsh.job(job, **request)["plan"], "apply": True, "ticket": "ours"}
+    dsh.steer("pause", point=point)
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(dsh.ask, job, **request)
+        dsh.steer("paused", point=point)
+        try:
+            yield answer
+        finally:
+            with suppress(OSError):  # DSH may have been killed
+                dsh.steer("resume", point=point)
+
+
+def completes_a_turn(dsh, id, **more):
+    before = len(dsh.steer("endings", id=id))
+    dsh.steer("say", id=id, text="Go on.", **more)
+    return eventually(lambda: dsh.steer("endings", id=id)[before:]) == ["completed"]
+
+
+def collectors(dsh):
+    children = psutil.Process(dsh.process.pid).children()
+    return [one for one in children if one.cmdline()[-2:] == ["plugin", "serve"]]
+
+
+def marks(live):
+    return stored(live, "workspace")["global"], stored(live, "schedule")["tables"]
+
+
+def pinned_and_scheduled(dsh, live):
+    id = live.id("parent")
+    dsh.steer("pin", id=id), dsh.steer("schedule", id=id, seconds=86_400)
+    assert completes_a_turn(dsh, id)
+    return id, marks(live)
+
+
+def test_routes_need_the_login_and_take_no_path(dsh, live):
+    stranger = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    module = dsh.job("page")["module"].removeprefix("api/dsh-gc/")
+    requests = dict.fromkeys(("status", "purge", "upload", "page"), b"{}")
+    for route, body in {**requests, "download?id=1": None, module: None}.items():
+        with pytest.raises(urllib.error.HTTPError, match="401") as refusal:
+            stranger.open(f"{dsh.origin}/api/dsh-gc/{route}", body)
+        refusal.value.close()
+    assert dsh.job("status") | {"version": ""} == {
+        "version": "",
+        "home": str(live.path),
+        "other_dsh": None,
+        "lacks": [],
+        "off": [],
+        "interrupted": [],
+    }
+    assert dsh.post("/api/dsh-gc/purge", b"[1")[0] == 400
+    assert dsh.ask("import", upload=str(live.path))["error"]["code"] == "transfer_failed"
+    assert dsh.ask("import", file=str(live.path))["error"]["code"] == "bad_request"
+
+
+def test_an_image_sent_at_any_step_of_a_deletion_for_good_survives(dsh, live):
+    """Only the doomed conversation's log names it, and another sends it again."""
+    doomed = {"planned": "images", "closed": "archived", "moved": "user-fork"}
+    images = {"planned": "small.png", "closed": "archived-child.png", "moved": "fork-only.png"}
+    doomed["marked again"], images["marked again"] = "parent", "design.png"
+    for point, label in doomed.items():
+        with paused(dsh, point, "purge", ids=[live.id(label)], for_good=True) as answer:
+            image = base64.b64encode(png(images[point])).decode()
+            assert completes_a_turn(dsh, live.id("long"), image=image)
+        assert answer.result()["value"]["deleted"] == [live.id(label)]
+        assert image_path(live, images[point]).exists(), point
+    assert completes_a_turn(dsh, live.id("long"))
+    assert check(live.path)["errors"] == []
+
+
+def test_the_doomed_can_be_neither_reopened_nor_forked_meanwhile(dsh, live):
+    id = live.id("images")
+    with paused(dsh, "journalled", "purge", ids=[id], for_good=True) as answer:
+        fork = dsh.steer("fork", id=id)["sessionId"]
+    assert answer.result()["error"]["code"] == "family_has_grown"
+    assert completes_a_turn(dsh, id)
+    dsh.apply("purge", ids=[fork], for_good=True)
+
+    with paused(dsh, "closed", "purge", ids=[id], for_good=True) as answer:
+        for operation in ("fork", "say"):
+            assert dsh.post(f"/api/steering/{operation}", {"id": id, "text": "Hi"})[0] == 500
+    assert answer.result()["value"]["deleted"] == [id]
+    verdict = check(live.path)
+    assert (verdict["errors"], set(verdict["sessions"])) == ([], set(live.truth["sessions"]) - {id})
+
+
+def test_cancelling_or_killing_dsh_gc_puts_all_back(dsh, live):
+    id, before = pinned_and_scheduled(dsh, live)
+    endings = {
+        "interrupted": lambda: dsh.job("cancel", ticket="ours"),
+        "dsh_gc_crashed": lambda: [one.kill() for one in collectors(dsh)],
+    }
+    for code, end in endings.items():
+        with paused(dsh, "marked again", "purge", ids=[id], for_good=True) as answer:
+            assert id not in dsh.steer("listed")
+            end()
+        assert answer.result()["error"]["code"] == code
+        assert marks(live) == before
+        assert completes_a_turn(dsh, id)
+
+
+def test_after_a_kill_of_both_the_next_dsh_puts_the_run_back(start, live):
+    with start() as dsh:
+        id, before = pinned_and_scheduled(dsh, live)
+        with paused(dsh, "marked again", "purge", ids=[id], for_good=True):
+            (collector,) = collectors(dsh)
+            collector.suspend(), dsh.process.kill(), collector.kill()
+    assert not image_path(live, "design.png").exists()
+    with start() as dsh:
+        eventually(lambda: not dsh.job("status")["interrupted"])
+        assert marks(live) == before
+        assert completes_a_turn(dsh, id)
+    assert check(live.path)["errors"] == []
+
+
+def test_two_tabs_and_a_terminal_take_turns(dsh, live):
+    with ThreadPoolExecutor() as pool:
+        with paused(dsh, "moved", "purge", ids=[live.id("long")]) as first:
+            assert ask(live, "sweep", "--apply", code=4)["code"] == "locked"
+            request = {"ids": [live.id("tools")]}
+            plan = dsh.job("purge", **request)["plan"]
+            second = pool.submit(dsh.ask, "purge", **request, plan=plan, apply=True)
+            dsh.job("status")
+            assert not second.done()
+        assert first.result()["value"]["deleted"] and second.result()["value"]["deleted"]
+    assert "dsh-gc plugin install" in ask(live, "undo", code=4)["error"]
+
+
+def test_a_second_dsh_is_named_and_leaves_only_the_sweep(older, dsh, live):
+    request = {"ids": [live.id("long")]}
+    plan = dsh.job("purge", **request)["plan"]
+    with boot(live.path):
+        error = dsh.ask("purge", **request, plan=plan, apply=True)["error"]
+        pid = error["parameters"]["evidence"]["parameters"]["pid"]
+        assert (error["code"], "sdk" in psutil.Process(pid).cmdline()) == ("dsh_running", True)
+        assert dsh.apply("sweep", young=True)["trashed"]
+    assert dsh.apply("purge", **request)["deleted"]
+
+
+def test_the_real_roots_settle_code_and_an_overlay(start, live, tmp_path):
+    shutil.move(live.path / "sessions", elsewhere := tmp_path / "else where")
+    (live.path / "moved").mkdir()
+    shutil.move(live.path / "attachments", live.path / "moved")
+    with (live.path / "profiles/web/cordis.patch.yml").open("a", encoding="utf-8") as patch:
+        patch.write("- id: session-persistence-jsonl\n  config:\n")
+        patch.write(f"    root: !!js String('{elsewhere}')\n")
+    assert "place_set_by_code" in codes(ask(live, "sweep", code=3)["refusals"])
+    image = image_path(live, "late.png").relative_to(live.path)
+    overlay = {"id": "attachment-local", "config": {"dshHome": str(live.path / "moved")}}
+    with start(overlay) as dsh:
+        done = dsh.apply("purge", ids=[live.id("long")])
+        assert not [*elsewhere.glob(f"*/{live.id('long')}"), *live.path.glob(f"moved/{image}")]
+        assert dsh.job("undo", run=done["run"], apply=True)["failures"] == []
+        assert completes_a_turn(dsh, live.id("long"))
+
+
+def test_a_private_part_that_has_changed_switches_deleting_off(dsh, live):
+    dsh.steer("hideUploads")
+    assert dsh.job("status")["off"] == ["purge", "empty"]
+    assert dsh.ask("purge", ids=[live.id("long")])["error"]["code"] == "dsh_lacks_parts"
+
+
+def test_a_dsh_gc_that_hangs_crashes_or_is_another_leaves_dsh_working(start, live):
+    script = live.path.with_name("fake.py")
+    config = {"command": [sys.executable, str(script)], "patience": {"start": 5, "silence": 1}}
+    greeting = "print('{{\"protocol\": {}}}', flush=True)\n".format
+    fakes = {
+        "dsh_gc_hung": greeting(1) + "import time; time.sleep(600)",
+        "dsh_gc_crashed": greeting(1) + "raise SystemExit('oh no')",
+        "plugin_other_version": greeting(2) + "input()",
+        "dsh_gc_absent": "import gone",
+    }
+    with start({"id": "dsh-gc", "config": config}) as dsh:
+        for code, text in fakes.items():
+            script.write_text(text, encoding="utf-8")
+            assert dsh.ask("status")["error"]["code"] == code
+        assert completes_a_turn(dsh, live.id("long"))
+        eventually(lambda: not collectors(dsh))
+
+
+def test_installing_again_upgrades_a_running_dsh(dsh, live, tmp_path, monkeypatch):
+    newer = shutil.copytree(BUNDLE, tmp_path / "newer")
+    (newer / "page/new.js").write_text("// newer", encoding="utf-8")
+    monkeypatch.setattr("dsh_gc.plugin.BUNDLE", newer)
+    old = dsh.job("page")["module"]
+    run(live, "plugin", "install")
+
+    def upgraded():
+        status, answer = dsh.post("/api/dsh-gc/page", {})
+        return status == 200 and {json.loads(answer)["value"]["module"]} - {old}
+
+    (module,) = eventually(upgraded)
+    assert dsh.get(f"/{module}".replace("main.js", "new.js")) == b"// newer"
+    assert dsh.apply("purge", ids=[live.id("long")])["deleted"]

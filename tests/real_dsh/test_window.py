@@ -1,0 +1,301 @@
+"""The plugin in DSH's own page, in Chromium."""
+
+import json
+import threading
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from dsh_gc.sample.builder import HomeBuilder, write
+from tests.real_dsh.runtime import check
+from tests.real_dsh.script import png
+from tests.real_dsh.tabs import Tab, chromium
+from tests.real_dsh.turns import image_path
+from tests.real_dsh.web import eventually
+from tests.support import OWN, remove, run, stored
+
+pytestmark = pytest.mark.real_dsh
+MARKUP = '<img src=x onerror="window.ran=1"> **b** [a](//x) ```'
+
+
+@pytest.fixture
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def tab(browser, dsh):
+    opened = Tab(browser, dsh).show_all()
+    yield opened
+    assert not opened.errors
+
+
+def completes_a_turn(tab, dsh, live, label):
+    before = len(dsh.steer("endings", id=live.id(label)))
+    tab.open(label)
+    tab.say("Go on.")
+    return eventually(lambda: dsh.steer("endings", id=live.id(label))[before:]) == ["completed"]
+
+
+def arrangement(live):
+    """The pins, the tasks, and the order of the conversations that the script made."""
+    registry = stored(live, "workspace")
+    (workspace,) = registry["tables"]["workspaces"].values()
+    order = [id for id in workspace["sessionIds"] if id in live.truth["sessions"]]
+    return registry["global"], order, stored(live, "schedule")["tables"]
+
+
+def test_open_running_and_parent_vanish_from_two_tabs_and_come_back(browser, start, live):
+    labels = ["images", "long", "parent"]
+    family = {live.id(label) for label in (*labels, "spawned", "forked")}
+    with start() as dsh:
+        dsh.steer("pin", id=live.id("parent")), dsh.steer("pin", id=live.id("files"))
+        dsh.steer("schedule", id=live.id("images"), seconds=86_400)
+        tab, other = (Tab(browser, dsh).show_all() for _ in range(2))
+        dsh.model.stalls["Think long."] = threading.Event()
+        tab.open("long")
+        tab.say("Think long.")
+        eventually(lambda: any("Think long." in heard for heard in dsh.model.heard))
+        other.open("images")
+        before = arrangement(live)
+
+        warnings = ["Scheduled: its tasks", "Running: its work", "Pinned: the pin"]
+        for label, warning in zip(labels, warnings, strict=True):
+            expect(tab.ask_to_delete(label)).to_contain_text(warning)
+            assert dsh.steer("endings", id=live.id("long")) == [] or label == "parent"
+            tab.confirm("Delete", "Moved 1 session to the trash.")
+            for one in (tab, other):
+                expect(one.row(label)).to_have_count(0)
+        for one in (tab, other):  # nor does either go on showing what it had open
+            expect(one.page.get_by_role("textbox", name="Describe what")).to_be_visible()
+        assert not tab.errors + other.errors
+        tab.page.close(), other.page.close()
+
+    assert not [id for id in family if any(live.path.glob(f"sessions/*/{id}"))]
+    storages = b"".join(path.read_bytes() for path in live.path.glob("storages/**/*.json"))
+    assert not [id for id in family if id.encode() in storages]
+    with start() as dsh:
+        assert family.isdisjoint(dsh.steer("listed"))
+        tab = Tab(browser, dsh)
+        trash = tab.open_storage("Trash")
+        for label in reversed(labels):
+            tab.press("Restore", card := trash.locator("section", has_text=label))
+            expect(card).to_have_count(0)
+        assert arrangement(live) == before
+        tab.page.keyboard.press("Escape")
+        tab.show_all()
+        assert all(completes_a_turn(tab, dsh, live, label) for label in labels)
+    assert check(live.path)["errors"] == []
+
+
+def test_by_keyboard_a_deletion_is_undone_and_its_task_then_fires(tab, dsh, live):
+    keys, id = tab.page.keyboard, live.id("long")
+    tab.open("long")
+    tab.menu("long").get_by_role("menuitem", name="Archive session").focus()
+    keys.press("ArrowDown"), keys.press("Enter")
+    expect(tab.dialog).to_contain_text("moves to the trash")
+    keys.press("Escape")
+    expect(tab.dialog).to_have_count(0)
+
+    dsh.steer("schedule", id=id, seconds=86_400)
+    tab.ask_to_delete("long")
+    expect(tab.dialog.get_by_role("button", name="Delete")).to_be_enabled()
+    for _ in range(12):
+        if not tab.dialog.locator("button:focus", has_text="Delete").count():
+            keys.press("Tab")
+    keys.press("Enter")
+    expect(tab.notice).to_contain_text("Moved 1 session")
+    (journal,) = (live.path / OWN).glob("journal/*.json")
+    (task,) = (one for one in json.loads(journal.read_bytes())["entries"] if "task" in str(one))
+    due = task["value"]["record"]["scheduledAt"]  # as if its time had come meanwhile
+    journal.write_bytes(journal.read_bytes().replace(due.encode(), b"2026-01-01T00:00:00.000Z"))
+    keys.press("Tab"), keys.press("Enter")
+    expect(tab.notice).to_contain_text("Undone.")
+    eventually(lambda: any("Time is up." in heard for heard in dsh.model.heard))
+    eventually(lambda: dsh.steer("endings", id=id))
+    assert completes_a_turn(tab, dsh, live, "long")
+
+
+def test_a_fork_and_a_sharer_go_on_after_a_deletion_for_good(tab, dsh, live):
+    for label, stays in {"tools": "user-fork", "images": "shares-image"}.items():
+        expect(tab.ask_to_delete(label)).to_contain_text(stays)
+        tab.dialog.get_by_label("Delete for good").check()
+        expect(tab.dialog).to_contain_text("This cannot be undone.")
+        tab.confirm("Delete for good", "Deleted 1 session for good")
+        expect(tab.row(label)).to_have_count(0)
+        expect(tab.notice.get_by_role("button", name="Undo")).to_have_count(0)
+        assert completes_a_turn(tab, dsh, live, stays)
+    assert not image_path(live, "small.png").exists()
+    assert not list((live.path / OWN).glob("trash/*"))
+
+
+def test_a_file_in_the_composer_outlives_a_sweep_and_a_purge_and_is_sent(older, tab, dsh, live):
+    """One that no log has, and one that only the doomed conversation's log has."""
+    paths = [
+        live.path / next(one["path"] for key, one in live.truth["files"].items() if name in key)
+        for name in ("orphan.txt", "a.csv")
+    ]
+    contents = [path.read_bytes() for path in paths]
+    tab.open("long")
+    tab.page.locator("input[type=file]").set_input_files(
+        [{"name": p.name, "mimeType": "text/plain", "buffer": p.read_bytes()} for p in paths]
+    )
+    purge = {"ids": [live.id("files")], "for_good": True}
+    eventually(lambda: "unsent" in str(dsh.job("purge", **purge)["kept"]))
+    assert dsh.apply("sweep", young=True)["trashed"]
+    assert not image_path(live, "orphan.png").exists()
+    assert dsh.apply("purge", **purge)["deleted"]
+    dsh.apply("empty")
+    assert [path.read_bytes() for path in paths] == contents
+    assert completes_a_turn(tab, dsh, live, "long")
+    verdict = check(live.path)
+    assert (verdict["errors"], len(verdict["sessions"][live.id("long")]["files"])) == ([], 2)
+
+
+def test_the_model_deletes_only_after_a_yes_and_markup_stays_text(browser, start, live):
+    with start() as dsh:
+        dsh.steer("rename", id=live.id("files"), title=MARKUP)
+        tab = Tab(browser, dsh).show_all()
+        tab.open("long")
+        tab.say("/permission danger-full-access")
+        expect(tab.page.get_by_role("button", name="current: Full access")).to_be_visible()
+        card = tab.page.get_by_role("region", name="Delete 1 session?")
+        ids = {"ids": [live.id("files"), live.id("long")]}
+        answers = {
+            "Keep": lambda: card.get_by_role("radio", name="Keep").click(),
+            "Typed": lambda: card.get_by_role("textbox").fill("Delete"),
+            "Delete": lambda: card.get_by_role("radio", name="Delete").click(),
+        }
+        for turn, (name, answer) in enumerate(answers.items(), 1):
+            assert live.folder("files").exists()
+            dry = ("delete_sessions", ids | {"dry_run": True})
+            dsh.model.scripts[f"Tidy: {name}"] = [dry, ("delete_sessions", ids)]
+            tab.say(f"Tidy: {name}")
+            expect(card).to_contain_text(MARKUP)
+            answer()
+            tab.press("Submit", card)
+            eventually(lambda n=turn: len(dsh.steer("endings", id=live.id("long"))) == n)
+        assert "moved to the trash: 1" in dsh.model.heard[-1]
+        assert live.id("files") not in dsh.steer("listed")
+        assert live.folder("long").exists()
+
+        trash = tab.open_storage("Trash")
+        expect(trash).to_contain_text(MARKUP)
+        tab.press("Restore", trash)
+        tab.turn_to("Sessions").get_by_label(MARKUP).check()
+        tab.press("Delete…", tab.storage)
+        expect(tab.dialog).to_contain_text(MARKUP)
+        assert tab.page.evaluate("[window.ran, document.querySelector('img[src=x]')]") == [None] * 2
+
+
+def test_the_storage_page_exports_deletes_empties_and_imports(tab, dsh, live, tmp_path):
+    sessions = tab.open_storage("Sessions")
+    sessions.get_by_role("searchbox").fill("Here is the design")
+    expect(sessions).to_contain_text("No session fits.")
+    tab.press("Search content too", sessions)
+    expect(sessions.get_by_role("listitem")).to_have_count(1)
+    expect(sessions).to_contain_text("parent")
+    sessions.get_by_label("Select all shown").check()
+    with tab.page.expect_download() as download:
+        tab.press("Export", sessions)
+    download.value.save_as(archive := tmp_path / "导出 1.zip")
+    assert zipfile.ZipFile(archive).testzip() is None
+
+    tab.press("Delete…", sessions)
+    tab.confirm("Delete", "Moved 1 session")
+    tab.press("Empty the trash…", tab.turn_to("Trash"))
+    expect(tab.dialog).to_contain_text("parent")
+    expect(tab.dialog.get_by_role("button", name="Delete for good")).to_be_disabled()
+    tab.dialog.get_by_role("checkbox").check()
+    tab.confirm("Delete for good", "Freed")
+    assert not image_path(live, "design.png").exists()
+
+    picker = tab.storage.locator("input[type=file]").first
+    picker.set_input_files(write(tmp_path / "not.zip", b"no zip"))
+    expect(tab.dialog.get_by_role("alert")).to_contain_text("It is no zip")
+    tab.press("Cancel")
+    picker.set_input_files(archive)
+    tab.confirm("Import", "Imported.")
+    eventually(lambda: not list(tmp_path.glob("scratch/dsh-gc-transfer-*")))
+    tab.page.reload()  # so that the row's title is not one that the tab remembers
+    tab.show_all()
+    assert completes_a_turn(tab, dsh, live, "parent")
+
+
+def test_the_storage_page_sweeps_repairs_and_revives(older, tab, dsh, live, tmp_path):
+    backup = write(tmp_path / "late.png", image_path(live, "late.png").read_bytes())
+    remove(image_path(live, "late.png")), remove(image_path(live, "design.png"))
+    tab.open("parent")
+    tab.press("Sweep…", tab.open_storage("Space"))
+    tab.dialog.get_by_label("Recent files too").check()
+    expect(tab.dialog.get_by_role("img")).to_have_js_property("naturalWidth", 160)
+    tab.confirm("Sweep", "to the trash")
+
+    repair = tab.turn_to("Repair")
+    expect(repair).to_contain_text("late.png")
+    repair.locator("input[type=file]").set_input_files(backup)
+    expect(tab.notice).to_contain_text("Repaired 1 file.")
+    expect(repair).not_to_contain_text("late.png")
+    tab.press("Revive…", repair)
+    tab.confirm("Revive", "Revived.")
+    tab.page.keyboard.press("Escape")
+    assert completes_a_turn(tab, dsh, live, "parent")
+    assert completes_a_turn(tab, dsh, live, "long")
+
+
+def test_two_thousand_conversations_in_chinese_at_800_px(browser, start, live):
+    home = HomeBuilder(live.path, seed=7)
+    for n in range(2000):
+        home.session(f"对话 {n}", days_ago=n + 1).record.unlink()
+    with start() as dsh:
+        tab = Tab(browser, dsh, "zh-CN", viewport={"width": 800, "height": 600})
+        rows = tab.open_storage("会话", ("账号菜单", "设置", "存储空间")).get_by_role("listitem")
+        tab.press("最近活动", tab.storage), tab.press("最近活动 ↓", tab.storage)
+        expect(rows.first).to_contain_text("对话 1999")
+        assert rows.count() <= 30
+        rows.first.get_by_role("checkbox").focus()
+        for n in range(1998, 1960, -1):
+            tab.page.keyboard.press("Tab")
+            expect(tab.storage.locator("li:focus-within")).to_contain_text(f"对话 {n}")
+        assert tab.storage.evaluate("page => page.scrollWidth <= page.clientWidth")
+
+
+def test_it_comes_and_goes_in_an_open_tab_and_says_what_to_do_without_dsh_gc(
+    tab, dsh, live, monkeypatch
+):
+    item = tab.page.get_by_role("menuitem", name="Delete session…")
+    expect(tab.row("long")).to_be_visible()
+    run(live, "plugin", "uninstall")
+    expect(tab.page.locator("link[href*='api/dsh-gc']")).to_have_count(0)
+    expect(tab.menu("long")).to_contain_text("Archive session")
+    expect(item).to_have_count(0)
+    tab.page.keyboard.press("Escape")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.executable", str(live.path / "gone"))
+        run(live, "plugin", "install")
+    expect(tab.page.locator("link[href*='api/dsh-gc']")).to_have_count(1)
+    expect(tab.ask_to_delete("long")).to_contain_text("run: dsh-gc plugin install")
+    run(live, "plugin", "install")
+    eventually(lambda: dsh.post("/api/dsh-gc/status", {})[0] == 200)
+    tab.page.reload()
+    tab.delete("long")
+
+
+def test_an_image_that_is_being_sent_outlives_a_deletion_for_good(tab, dsh, live):
+    """DSH has found the object in place, and logs nothing until the deletion is over."""
+    dsh.steer("watchImages"), dsh.steer("pause", point="stored")
+    tab.open("long")
+    image = {"name": "small.png", "mimeType": "image/png", "buffer": png("small.png")}
+    request = {"ids": [live.id("images")], "for_good": True}
+    plan = dsh.job("purge", **request)["plan"]
+    tab.page.locator("input[type=file]").set_input_files(image)
+    tab.say("Again.")
+    dsh.steer("paused", point="stored")
+    assert dsh.job("purge", **request, plan=plan, apply=True)["deleted"]
+    assert not image_path(live, "big.png").exists()
+    dsh.steer("resume", point="stored")
+    assert eventually(lambda: dsh.steer("endings", id=live.id("long"))) == ["completed"]
+    assert check(live.path)["errors"] == []

@@ -1,0 +1,108 @@
+"""A stand-in for the plugin in a running DSH, at the other end of dsh-gc's pipes."""
+
+import json
+import os
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+
+from dsh_gc.plugin.link import Link
+from dsh_gc.plugin.serving import serve
+
+UNITS = ("workspace", "schedule", "message_feedback")
+
+
+class Scripted:
+    def __init__(self, home):
+        self.home = Path(getattr(home, "path", home))
+        self.unsent, self.busy, self.lacks, self.expressions = [], [], [], []
+        self.calls, self.extents = [], {}
+        self.is_alive, self.has_cancelled, self.has_new_children = True, False, False
+        self.before = self.after = lambda call: None
+        self._lines = []
+
+    def ask(self, job, order=None, **request):
+        """dsh-gc's last line, or None if DSH did not live to see it."""
+        roots = {
+            "profile": "web",
+            "sessions": str(self.home / "sessions"),
+            "compresses": True,
+            "store": str(self.home / "attachments/v1"),
+            "spill": None,
+            "storages": {unit: str(self._storage(unit)) for unit in UNITS},
+            "expressions": self.expressions,
+        }
+        dsh = {"pid": os.getpid(), "lacks": self.lacks, "roots": roots}
+        usual = {"protocol": 1, "job": job, "request": request, "home": str(self.home), "dsh": dsh}
+        extent = self.extents.get(str(request.get("plan")))
+        self._lines, self._last = [{**usual, "extent": extent, **(order or {})}], None
+        serve(Link(self, self))
+        if self._last and self._last.get("extent"):
+            self.extents[self._last["value"]["plan"]] = self._last["extent"]
+        return self._last
+
+    def job(self, job, order=None, **request):
+        answer = self.ask(job, order, **request)
+        assert "value" in answer, answer
+        return answer["value"]
+
+    def refusal(self, job, order=None, **request):
+        return self.ask(job, order, **request)["error"]["code"]
+
+    def approved(self, job, **request):
+        return {**request, "plan": self.job(job, **request)["plan"], "apply": True}
+
+    def apply(self, job, **request):
+        return self.job(job, **self.approved(job, **request))
+
+    def at(self, point, action):
+        self.before = lambda call: call.get("point") == point and action()
+
+    def readline(self):
+        return json.dumps(self._lines.pop(0)).encode() if self.is_alive else b""
+
+    def flush(self):
+        pass
+
+    def write(self, text):
+        line = json.loads(text)
+        if "call" in line and self.is_alive:
+            self.calls.append(line)
+            self.before(line)
+        if not self.is_alive:
+            raise BrokenPipeError
+        if "call" in line:
+            try:
+                self._lines.append({"value": self._answer(**line)})
+            except RuntimeError as error:
+                self._lines.append({"error": str(error)})
+            self.after(line)
+        elif "protocol" not in line:
+            self._last = line
+
+    def _answer(self, call, unit=None, entries=(), **_):
+        if entries:
+            self.edit(call, unit, entries)
+        return {
+            "open": [],
+            "settle": {"unsent": self.unsent, "busy": self.busy},
+            "close": {"hasNewChildren": self.has_new_children, "wereOpen": []},
+            "reached": self.has_cancelled,
+            "scanned": self.has_cancelled,
+        }.get(call)
+
+    def edit(self, call, unit, entries):
+        document = json.loads(self._storage(unit).read_bytes())
+        for entry in sorted(entries, key=lambda entry: entry["position"]):
+            within, key = reduce(getitem, entry["place"], document), entry["key"]
+            if call == "remove":
+                within.remove(key) if isinstance(within, list) else within.pop(key)
+            elif key not in within and isinstance(within, list):
+                within.insert(entry["position"], key)
+            elif key not in within:
+                within[key] = entry["value"]
+        if document != json.loads(self._storage(unit).read_bytes()):
+            self._storage(unit).write_text(json.dumps(document), encoding="utf-8")
+
+    def _storage(self, unit):
+        return self.home / f"storages/{unit}.json"
