@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-PATIENCE = int(os.environ.get("PAT", 60_000))  # in milliseconds
+PATIENCE = 60_000  # in milliseconds
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -22,6 +22,7 @@ def chromium():
     # Its socket's path must be short.
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
         environment = {"PATH": os.environ["PATH"], "HOME": folder, "TMPDIR": folder}
+        environment["LANG"] = "C.UTF-8"  # or it cannot open a file with a Chinese name
         try:
             browser = driver.chromium.launch(
                 executable_path=executable, env=environment, args=["--disable-gpu"]
@@ -46,12 +47,20 @@ class Tab:
         self.page, self.errors = context.new_page(), []
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.goto(dsh.login)
-        self.page.locator("link[href*='api/dsh-gc']").wait_for(state="attached")
-        # Its first session closes any Settings, and folds the list.
-        self.page.wait_for_function("localStorage['dsh.sessions.current']?.includes('sessionId')")
+        self._wait()
         self.dialog = self.page.locator("dialog.gc-dialog")
         self.notice = self.page.locator(".gc-notice")
         self.storage = self.page.locator(".gc-storage")
+
+    def _wait(self):
+        """For the plugin, and for the tab's first session, which would close any Settings."""
+        self.page.locator("link[href*='api/dsh-gc']").wait_for(state="attached")
+        self.page.wait_for_function("localStorage['dsh.sessions.current']?.includes('sessionId')")
+
+    def reload(self):
+        self.page.evaluate("delete localStorage['dsh.sessions.current']")
+        self.page.reload()
+        self._wait()
 
     def row(self, title):
         return self.page.get_by_role("treeitem").filter(

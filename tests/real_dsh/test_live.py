@@ -95,6 +95,20 @@ def test_an_image_sent_at_any_step_of_a_deletion_for_good_survives(dsh, live):
     assert check(live.path)["errors"] == []
 
 
+def test_an_image_that_is_stored_and_not_yet_logged_survives(dsh, live):
+    """The worst interleaving: DSH finds the object in place, and logs it after the deletion."""
+    dsh.steer("watchImages"), dsh.steer("pause", point="stored")
+    image = base64.b64encode(png("small.png")).decode()
+    with ThreadPoolExecutor() as pool:
+        turn = pool.submit(completes_a_turn, dsh, live.id("long"), image=image)
+        dsh.steer("paused", point="stored")
+        done = dsh.apply("purge", ids=[live.id("images")], for_good=True)
+        dsh.steer("resume", point="stored")
+    assert done["deleted"] and not image_path(live, "big.png").exists()
+    assert turn.result()
+    assert image_path(live, "small.png").exists()
+
+
 def test_the_doomed_can_be_neither_reopened_nor_forked_meanwhile(dsh, live):
     id = live.id("images")
     with paused(dsh, "journalled", "purge", ids=[id], for_good=True) as answer:

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from dsh_gc.sample.builder import HomeBuilder, write
 from tests.real_dsh.runtime import check
-from tests.real_dsh.script import png
 from tests.real_dsh.tabs import Tab, chromium
 from tests.real_dsh.turns import image_path
 from tests.real_dsh.web import eventually
@@ -107,7 +106,7 @@ def test_by_keyboard_a_deletion_is_undone_and_its_task_then_fires(tab, dsh, live
             keys.press("Tab")
     keys.press("Enter")
     expect(tab.notice).to_contain_text("Moved 1 session")
-    (journal,) = (live.path / OWN).glob("journal/*.json")
+    (journal,) = (live.path / OWN).glob("journals/*.json")
     (task,) = (one for one in json.loads(journal.read_bytes())["entries"] if "task" in str(one))
     due = task["value"]["record"]["scheduledAt"]  # as if its time had come meanwhile
     journal.write_bytes(journal.read_bytes().replace(due.encode(), b"2026-01-01T00:00:00.000Z"))
@@ -219,7 +218,7 @@ def test_the_storage_page_exports_deletes_empties_and_imports(tab, dsh, live, tm
     picker.set_input_files(archive)
     tab.confirm("Import", "Imported.")
     eventually(lambda: not list(tmp_path.glob("scratch/dsh-gc-transfer-*")))
-    tab.page.reload()  # so that the row's title is not one that the tab remembers
+    tab.reload()  # so that the row's title is not one that the tab remembers
     tab.show_all()
     assert completes_a_turn(tab, dsh, live, "parent")
 
@@ -280,22 +279,5 @@ def test_it_comes_and_goes_in_an_open_tab_and_says_what_to_do_without_dsh_gc(
     expect(tab.ask_to_delete("long")).to_contain_text("run: dsh-gc plugin install")
     run(live, "plugin", "install")
     eventually(lambda: dsh.post("/api/dsh-gc/status", {})[0] == 200)
-    tab.page.reload()
+    tab.reload()
     tab.delete("long")
-
-
-def test_an_image_that_is_being_sent_outlives_a_deletion_for_good(tab, dsh, live):
-    """DSH has found the object in place, and logs nothing until the deletion is over."""
-    dsh.steer("watchImages"), dsh.steer("pause", point="stored")
-    tab.open("long")
-    image = {"name": "small.png", "mimeType": "image/png", "buffer": png("small.png")}
-    request = {"ids": [live.id("images")], "for_good": True}
-    plan = dsh.job("purge", **request)["plan"]
-    tab.page.locator("input[type=file]").set_input_files(image)
-    tab.say("Again.")
-    dsh.steer("paused", point="stored")
-    assert dsh.job("purge", **request, plan=plan, apply=True)["deleted"]
-    assert not image_path(live, "big.png").exists()
-    dsh.steer("resume", point="stored")
-    assert eventually(lambda: dsh.steer("endings", id=live.id("long"))) == ["completed"]
-    assert check(live.path)["errors"] == []
