@@ -68,9 +68,9 @@ export function FilePicker({ label, accept, onPick }) {
 
 /**
  * The browser keeps the focus inside it, and gives it back afterwards.
- * @param {{ title: string, onEscape(): void, footer: ReactNode, children?: ReactNode }} props
+ * @param {{ title: string, onEscape(): void, options?: ReactNode, footer: ReactNode, children?: any }} props
  */
-export function Dialog({ title, onEscape, footer, children }) {
+export function Dialog({ title, onEscape, options, footer, children }) {
   const [ref, id] = [useRef(/** @type {HTMLDialogElement | null} */ (null)), useId()]
   useEffect(() => {
     const opener = document.activeElement
@@ -92,5 +92,6 @@ export function Dialog({ title, onEscape, footer, children }) {
   return h('dialog', { ...attributes, ref, onKeyDown, onClose: onEscape },
     h('h2', { id }, title),
     h('div', { className: 'gc-body' }, children),
+    options,
     h('footer', null, footer))
 }

@@ -101,12 +101,12 @@ export function PlanDialog({ title, job, request, view, summary, options, confir
       work.isBusy ? h(Progress, { work }) : canApply && summary?.(plan)),
     button(t('cancel'), leave),
     button(confirm.label, apply, { look: confirm.look, disabled: !canApply || confirm.disabled }))
-  return h(Dialog, { title, onEscape: leave, footer },
+  const fields = options && h('fieldset', { className: 'gc-options', disabled: Boolean(approved) }, options)
+  return h(Dialog, { title, onEscape: leave, options: fields, footer },
     error && h(Failure, { error, onRetry: preview.error && preview.again }),
     plan && h('div', { 'className': 'gc-stack', 'aria-busy': preview.isBusy },
       refusals(plan.refusals),
       view(plan),
       plan.expiring.bytes > 0 && job !== 'empty' && h('p', null, t('expiring', plan.expiring)),
-      warnings(plan.warnings)),
-    options && h('fieldset', { className: 'gc-options', disabled: Boolean(approved) }, options))
+      warnings(plan.warnings)))
 }

@@ -70,5 +70,6 @@ export const skipped = things => fold(words.get().t('skipped', { n: things.lengt
 /** @param {Gc.Plan} plan */
 export function going({ goes }) {
   const { t, size } = words.get()
-  return list(goes, ({ kind, files, bytes }) => [t(`kind.${kind}`, { n: files }), aside(size(bytes))])
+  const worthARow = goes.filter(({ kind }) => kind !== 'link' || !goes.some(one => one.kind === 'file'))
+  return list(worthARow, ({ kind, files, bytes }) => [t(`kind.${kind}`, { n: files }), aside(size(bytes))])
 }

@@ -61,7 +61,7 @@ function Obstacles({ status }) {
 function Tabs({ overview }) {
   const { t } = words.use()
   const [[open, setOpen], id] = [useState(NAMES[0]), useId()]
-  const counts = { space: 0, sessions: 0, trash: overview.trash.length, repair: overview.broken.length }
+  const broken = overview.broken.length
   /** @param {import('react').KeyboardEvent} event */
   const onKeyDown = ({ key }) => {
     if (!ARROWS[key]) return
@@ -77,7 +77,7 @@ function Tabs({ overview }) {
       'aria-selected': tab === open,
       'tabIndex': tab === open ? 0 : -1,
       'onClick': () => setOpen(tab),
-    }, t(`tab.${tab}`), counts[tab] > 0 && aside(` ${counts[tab]}`)))
+    }, t(`tab.${tab}`), tab === 'repair' && broken > 0 && aside(` ${broken}`)))
   return h(Fragment, null,
     h('div', { role: 'tablist', onKeyDown }, tabs),
     h('div', { 'role': 'tabpanel', 'aria-labelledby': id + open, 'className': 'gc-stack' },

@@ -16,7 +16,7 @@ export const PHRASES = {
   'working': ['Working…', '正在处理…'],
   'reading': ['Reading sessions: {done:size} of {total:size}', '正在读取会话：{done:size} / {total:size}'],
   'failures': ['Not all of it could be done', '有一部分未能完成'],
-  'warnings': ['Warnings ({n})', '提醒（{n}）'],
+  'warnings': ['Warnings ({n})', '警告（{n}）'],
   'skipped': ['Left out ({n})', '已跳过（{n}）'],
   'refusals': [
     'Some sessions may be out of sight, so nothing can be deleted safely.',
