@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from dsh_gc.sample.builder import HomeBuilder, write
 from tests.real_dsh.runtime import check
-from tests.real_dsh.tabs import Tab, chromium
+from tests.browser import chromium
+from tests.real_dsh.tabs import Tab
 from tests.real_dsh.turns import image_path
 from tests.real_dsh.web import eventually
 from tests.support import OWN, remove, run, stored
@@ -128,6 +129,20 @@ def test_a_fork_and_a_sharer_go_on_after_a_deletion_for_good(tab, dsh, live):
         assert completes_a_turn(tab, dsh, live, stays)
     assert not image_path(live, "small.png").exists()
     assert not list((live.path / OWN).glob("trash/*"))
+
+
+def test_an_archived_sessions_menu_deletes_all_archived(tab, dsh, live):
+    tab.menu("long").get_by_role("menuitem", name="Archive session").click()
+    expect(tab.row("long")).to_have_count(0)
+    expect(tab.menu("files")).not_to_contain_text("Delete all archived…")
+    tab.page.keyboard.press("Escape")
+    tab.press("View options", tab.page)
+    tab.page.get_by_role("menuitem", name="Archived only").click()
+    tab.menu("long").get_by_role("menuitem", name="Delete all archived…").click()
+    tab.confirm("Delete", "Moved 2 sessions to the trash.")
+    gone = set(live.truth["sessions"]) - {path.name for path in live.path.glob("sessions/*/*")}
+    assert {live.id("long"), live.id("archived")} <= gone
+    assert live.folder("files").exists()
 
 
 def test_a_file_in_the_composer_outlives_a_sweep_and_a_purge_and_is_sent(older, tab, dsh, live):

@@ -1,7 +1,6 @@
 """The report, in headless Chromium."""
 
 import os
-import shutil
 import struct
 import zlib
 
@@ -11,20 +10,17 @@ from dsh_gc.explain import thumbnails
 from dsh_gc.sample.pictures import screenshot
 from tests.support import run
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM or os.name == "nt", reason="needs Chromium")
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="not set up for Windows' browsers")
 HOSTILE = '<img src="x" onerror="document.title=1"></td><script>document.title=1</script>'
 
 
 @pytest.fixture
 def browse(home, tmp_path):
     """Opens the report. Afterwards, the page must have asked for nothing and logged no error."""
-    playwright = pytest.importorskip("playwright.sync_api")
+    from tests.browser import chromium  # Wine has no Playwright
+
     seen = []
-    with playwright.sync_playwright() as driver, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TMPDIR", "/tmp")  # Chromium's socket needs a short path
-        browser = driver.chromium.launch(executable_path=CHROMIUM, env=dict(os.environ))
-        patch.undo()
+    with chromium() as browser:
 
         def browse(**options):
             run(home, "report", tmp_path / "report.html", "--grace", "0")
@@ -36,7 +32,6 @@ def browse(home, tmp_path):
             return page
 
         yield browse
-        browser.close()
     assert {one for one in seen if not one.startswith("data:")} == {
         (tmp_path / "report.html").as_uri()
     }
