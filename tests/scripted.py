@@ -16,7 +16,7 @@ class Scripted:
     def __init__(self, home):
         self.home = Path(getattr(home, "path", home))
         self.unsent, self.busy, self.lacks, self.expressions = [], [], [], []
-        self.calls, self.extents = [], {}
+        self.calls, self.extents, self.prompts = [], {}, {}
         self.is_alive, self.has_cancelled, self.has_new_children = True, False, False
         self.before = self.after = lambda call: None
         self._lines = []
@@ -85,7 +85,7 @@ class Scripted:
             self.edit(call, unit, entries)
         return {
             "open": [],
-            "settle": {"unsent": self.unsent, "busy": self.busy},
+            "settle": {"unsent": self.unsent, "busy": self.busy, "prompts": self.prompts},
             "close": {"hasNewChildren": self.has_new_children, "wereOpen": []},
             "reached": self.has_cancelled,
             "scanned": self.has_cancelled,

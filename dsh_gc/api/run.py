@@ -22,6 +22,7 @@ from dsh_gc.model.commands import Command
 from dsh_gc.model.export import Export
 from dsh_gc.model.host import Running
 from dsh_gc.model.journal import Journal
+from dsh_gc.model.live import TO_CHANGE_SESSIONS
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.places import Places
 from dsh_gc.model.plan import Plan, needs_dsh_stopped
@@ -167,7 +168,7 @@ class Run:
     def require_dsh_stopped(self, situation: Situation) -> None:
         """Now, and at every later mark."""
         self._needs_dsh_stopped = True
-        _require_stopped(situation.running)
+        _require_hold_of_sessions(situation)
 
     def _export(self, export: Export) -> None:
         from dsh_gc.applying.export import write_export
@@ -214,7 +215,13 @@ class Run:
 
 def _require_stopped_for(journals: Sequence[Journal], situation: Situation) -> None:
     if any(journal.changes_sessions for journal in journals):
-        _require_stopped(situation.running)
+        _require_hold_of_sessions(situation)
+
+
+def _require_hold_of_sessions(situation: Situation) -> None:
+    if situation.live and (lacking := TO_CHANGE_SESSIONS & situation.live.lacks):
+        raise RefusedError(Message(Code.DSH_LACKS_PARTS, parts=tuple(sorted(lacking))))
+    _require_stopped(situation.running)
 
 
 def _require_stopped(running: Running | None) -> None:

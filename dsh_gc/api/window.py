@@ -1,5 +1,6 @@
 """What is particular to DSH's own window: its options, its overview, and what is off there."""
 
+from collections.abc import Set
 from datetime import timedelta
 
 from dsh_gc.api import questions
@@ -11,20 +12,19 @@ from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.check import find_damage
 from dsh_gc.model import margins
-from dsh_gc.model.live import LiveDsh, Private
+from dsh_gc.model.live import TO_CHANGE_SESSIONS, LiveDsh, Private
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.settings import Options, Selectors
 from dsh_gc.model.window import Overview, Status
 from dsh_gc.planning.undo import interrupted
 from dsh_gc.scan.journals import read_runs
 
-# A sweep and a repair need none: they keep to the rules for any running DSH.
-_CHANGING_SESSIONS = {Private.ROOTS, Private.CLOSING, Private.STORAGES}
-_NEEDS = {
-    "purge": {*_CHANGING_SESSIONS, Private.UPLOADS},
+# A sweep and a repair need none: they keep to the rules for any running DSH. An undo may need some.
+_NEEDS: dict[str, Set[Private]] = {
+    "purge": {*TO_CHANGE_SESSIONS, Private.UPLOADS},
     "empty": {Private.ROOTS, Private.UPLOADS},
-    "import": _CHANGING_SESSIONS,
-    "revive": _CHANGING_SESSIONS,
+    "import": TO_CHANGE_SESSIONS,
+    "revive": TO_CHANGE_SESSIONS,
 }
 
 

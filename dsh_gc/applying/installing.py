@@ -45,10 +45,10 @@ def edit_patch(path: str, edit: Callable[[str], str]) -> bool:
 def _locked(lock: str) -> Iterator[None]:
     deadline = time.monotonic() + _WAIT
     while not _create(lock):
-        if time.monotonic() > deadline:
+        if time.monotonic() < deadline:
+            time.sleep(0.05)
+        elif not _take_over(lock):  # only now: on Windows, reading it stops DSH from deleting it
             raise BusyError(Message(Code.PROFILE_LOCKED, path=lock))
-        _take_over(lock)
-        time.sleep(0.05)
     try:
         yield
     finally:
@@ -63,7 +63,7 @@ def _create(path: str) -> bool:
     return True
 
 
-def _take_over(lock: str) -> None:
+def _take_over(lock: str) -> bool:
     """If its holder has exited. Of those who notice, only one gets the claim."""
     with suppress(OSError, ValueError, OverflowError):
         record = read_file(lock)
@@ -74,3 +74,4 @@ def _take_over(lock: str) -> None:
                     disk.delete_file(lock)
             finally:
                 disk.delete_file(claim)
+    return not os.path.lexists(lock)

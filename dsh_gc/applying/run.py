@@ -148,11 +148,14 @@ class _Steps:
     def _close(self) -> None:
         """Closing a session writes its last events, and those go with it."""
         sessions = members([purged.family for purged in self.plan.purged])
-        if sessions and self.plan.mark.survey.live:
+        survey = self.plan.mark.survey
+        if sessions and survey.live:
             ids = {session.id for session in sessions}
-            were_open = live_side(self.host).close(ids)
+            were_open = live_side(self.host).close(
+                ids, None if survey.settings.keep else survey.live
+            )
             journalled = {entry.content for entry in self.plan.entries}
-            for entry in self.host.entries(self.plan.mark.survey.places, ids).entries:
+            for entry in self.host.entries(survey.places, ids).entries:
                 if entry.content not in journalled:  # such as a task from its last moment
                     raise Error(Message(Code.STORAGE_CHANGED, path=entry.storage))
             self.guard.accept(f for one in sessions if one.id in were_open for f in one.files)

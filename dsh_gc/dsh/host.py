@@ -60,8 +60,11 @@ class LiveSide:
     def settle(self) -> Live | None:
         """Have DSH write out what it can, and tell the rest. Asked once before each mark."""
 
-    def close(self, ids: Collection[str]) -> set[str]:
-        """Bar these sessions until the job ends, and stop them. Returns those that were open."""
+    def close(self, ids: Collection[str], as_at: Live | None = None) -> set[str]:
+        """Bar these sessions until the job ends, and stop them. Returns those that were open.
+
+        With `as_at`, refuses if one has been given a prompt since then.
+        """
         return set()
 
     def announce(self, places: Places, ids: Collection[str]) -> None:

@@ -12,7 +12,8 @@ stored and not yet logged, and then flush every log. Wherever the save falls, X 
 - Across our rename: DSH's own last step fails, so it rejects the message and logs nothing.
 
 A fork takes references with no save at all. So `close` bars new children of the doomed, and gives
-up if one has appeared since the last `settle`. A fork from before that is in the mark.
+up if one has appeared since the last `settle`. A fork from before that is in the mark. When
+deleting for good, `close` gives up over a new prompt too, since no preview showed it.
 """
 
 import os
@@ -36,7 +37,8 @@ from dsh_gc.model.live import Live, LiveDsh, LiveRoots, Private
 from dsh_gc.model.nodes import Attached
 from dsh_gc.model.places import Places
 
-# A session that DSH is opening has its lease for a moment before DSH lists it, or bars it.
+# A session that DSH is opening has its lease for a moment before DSH lists it, or bars it. And a
+# tool that it is starting has DSH's own command line for a moment.
 _PAUSES = (0.05, 0.2, 0.5)
 
 
@@ -75,7 +77,7 @@ class LiveHost(StoppedHost, LiveSide):
             return Running(Message(Code.DSH_PROCESS, pid=self._dsh.pid), self._dsh.since)
         for pause in _PAUSES:
             other = find_others(places, self._dsh.pid, set(self._plugin.ask("open")))
-            if not other or other.since:
+            if not other:
                 break
             time.sleep(pause)
         return other
@@ -86,15 +88,16 @@ class LiveHost(StoppedHost, LiveSide):
             Attached(one["attachmentId"].removeprefix("sha256:"), one["name"], one["isImage"])
             for one in answer["unsent"]
         )
-        return Live(self._dsh.since, frozenset(unsent), frozenset(answer["busy"]))
+        busy, prompts = frozenset(answer["busy"]), answer["prompts"]
+        return Live(self._dsh.since, frozenset(unsent), busy, prompts, self._dsh.lacks)
 
     def activity(self, pids: Iterable[int]) -> Activity:
         found, since = super().activity(pids), self._dsh.since
         return found._replace(first_dsh=min(found.first_dsh or since, since))
 
-    def close(self, ids: Collection[str]) -> set[str]:
-        answer = self._plugin.ask("close", ids=sorted(ids))
-        if answer["hasNewChildren"]:
+    def close(self, ids: Collection[str], as_at: Live | None = None) -> set[str]:
+        answer = self._plugin.ask("close", ids=sorted(ids), prompts=as_at and as_at.prompts)
+        if answer.get("hasNewChildren") or answer.get("hasNewPrompts"):
             raise RefusedError(Message(Code.FAMILY_HAS_GROWN))
         self._closed.update(ids)
         return set(answer["wereOpen"])

@@ -21,8 +21,11 @@ def with_row(text: str, name: str, config: Mapping[str, object]) -> str:
     """Raises ValueError or YAMLError unless it can be done and leave the rest as it is."""
     row = {"id": ID, "name": name, "config": dict(config)}
     if old := next(_inserted(_compose(text)), None):  # in place: a later row may switch it off
-        theirs = next(one for one in _rows(_load(text)) if one.get("id") == ID).get("config")
-        row["config"] = {**(theirs if type(theirs) is dict else {}), **config}
+        theirs = next(one for one in _rows(_load(text)) if one.get("id") == ID)
+        if "!!js" in text[old.item.start_mark.index : _end(text, old.item)]:
+            raise ValueError(ID)  # it would be written back as plain text
+        settings = theirs["config"] if type(theirs.get("config")) is dict else {}
+        row = {**theirs, **row, "config": {**settings, **config}}
         edited = text[: old.item.start_mark.index] + _flow(row) + text[_end(text, old.item) :]
     else:
         edited = _appended(text, row)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise, takewhile
 
 import psutil
 
@@ -14,6 +15,7 @@ from dsh_gc.dsh.home import resolve_home
 from dsh_gc.dsh.known import desktop_homes
 
 _PROGRAM = re.compile(r"dsh(\.exe|\.[cm]?js)?|(dsh[-_ ]?desktop|deepseek[-_ ]?harness).*", re.I)
+_LAUNCHER = re.compile(rf"{_PROGRAM.pattern}|bin\.[jt]s", re.I)
 _INTERPRETER = re.compile(r"(node|nodejs|bun|deno|electron|tsx)([-_.@]?v?[0-9.]*)(\.exe)?", re.I)
 _PACKAGE = re.compile(r"@deepseek-ai[\\/+]dsh([\\/@]|$)|deepseek-harness[\\/]apps[\\/]")
 _SCRIPT = re.compile(r"[^-].*\.[cm]?[jt]s")
@@ -94,10 +96,29 @@ def kin_of(pid: int) -> set[int]:
     kin = {pid}
     with suppress(psutil.Error, OSError):
         top = psutil.Process(pid)
-        kin.update(one.pid for one in (*top.parents(), *top.children(recursive=True)))
+        kin.update(one.pid for one in top.parents())
+        kin.update(_workers(top))
         if (shell := top.parent()) and is_dsh_command(shell.cmdline(), shell):
-            kin.update(one.pid for one in shell.children(recursive=True))
+            kin.update(_workers(shell))
     return kin
+
+
+def _workers(parent: psutil.Process) -> Iterator[int]:
+    """An agent, or DSH's terminal, can also start a whole second DSH."""
+    for child in parent.children(recursive=True):
+        with suppress(psutil.Error, OSError):
+            if not boots_a_profile(child.cmdline()):
+                yield child.pid
+
+
+def boots_a_profile(command: list[str]) -> bool:
+    """As `dsh web` and `dsh --profile web` do. What follows `--` is a worker's own command."""
+    words = takewhile(lambda word: word != "--", command)
+    return any(
+        word.partition("=")[0] == "--profile"
+        or (_LAUNCHER.fullmatch(re.split(r"[\\/]", before)[-1]) and re.fullmatch(r"\w[\w-]*", word))
+        for before, word in pairwise(words)
+    )
 
 
 def start_of(pid: int) -> int | None:

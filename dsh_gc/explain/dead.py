@@ -13,7 +13,7 @@ from dsh_gc.model.traces import AllBut, traces_in
 def dead_entries(mark: Mark, host: Host) -> SessionEntries:
     """None while DSH runs: it may have the cache in memory, and would write it back."""
     survey = mark.survey
-    if survey.running:
+    if survey.running or survey.live:
         return SessionEntries()
     return host.cache_entries(
         unshared(survey.places), AllBut(partial(traces_in, survey)), cutoff(survey)

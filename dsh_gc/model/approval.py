@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from blake3 import blake3
 
+from dsh_gc.model.live import Live
 from dsh_gc.model.nodes import CACHE_RECORD, Session, Variant
 from dsh_gc.model.plan import WRITTEN_FILE, Plan
 
@@ -30,7 +31,6 @@ Approval = str | Shown  # a text is the start of the plan's id
 def _losses(plan: Plan) -> Iterator[str]:
     """All that a user could mind. DSH makes its caches again, so those do not count."""
     survey = plan.mark.survey
-    busy = survey.live.busy if survey.live else frozenset()
     yield f"{plan.command} {survey.settings.home} {survey.settings.keep}"
     for removal in plan.moves:
         if removal.kind == WRITTEN_FILE:
@@ -40,7 +40,7 @@ def _losses(plan: Plan) -> Iterator[str]:
     for session in (one for purged in plan.purged for one in purged.family.sessions):
         yield session.path
         if not survey.settings.keep:  # then what was said since the preview could not come back
-            yield f"{session.path} {'busy' if session.id in busy else session.log.size}"
+            yield f"{session.path} {_progress(session, survey.live)}"
     yield from (item.trashed for run in plan.expiring for item in run.items)
     yield from (run.journal.run for run in plan.expiring)
     yield from (item.trashed for erasure in plan.erasing for item in erasure.items)
@@ -48,6 +48,13 @@ def _losses(plan: Plan) -> Iterator[str]:
     yield from (entry.content for entry in plan.new_entries)
     yield from (f"{new.creation.path} {new.creation.digest}" for new in plan.new_files)
     yield from (f"{append.path} {append.content.hex()}" for append in plan.appends)
+
+
+def _progress(session: Session, live: Live | None) -> str:
+    """The log of a turn under way grows all the time, and the user was warned of that turn."""
+    if live and session.id in live.busy:
+        return f"{live.prompts.get(session.id)} prompts"
+    return f"{session.log.size} bytes"
 
 
 def _short(text: str) -> str:

@@ -16,6 +16,9 @@ class Private(StrEnum):
     STORAGES = "storages"  # editing pins, archive marks, workspaces and tasks exactly
 
 
+TO_CHANGE_SESSIONS = frozenset({Private.ROOTS, Private.CLOSING, Private.STORAGES})
+
+
 class LiveRoots(NamedTuple):
     """Where it keeps things, whatever set them."""
 
@@ -43,3 +46,5 @@ class Live(NamedTuple):
     since: int
     unsent: frozenset[Attached]  # in a composer, or on the way to a log
     busy: frozenset[str]  # the sessions that are at work
+    prompts: Mapping[str, int]  # how many each session has been given since the plugin started
+    lacks: frozenset[Private]

@@ -227,7 +227,7 @@ SENTENCES = {
     Code.DSH_GONE: "DSH has gone",
     Code.DSH_FAILED: "DSH failed: {text}",
     Code.FAMILY_HAS_GROWN: (
-        "A subagent or a fork has just been made from the conversation, so it stays. Try again."
+        "The conversation has just had a new subagent, fork or message, so it stays. Try again."
     ),
     # Refusals and warnings. Each follows the path that it is about
     Code.UNREADABLE: "cannot be read: {why}",

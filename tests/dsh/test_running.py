@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from dsh_gc.dsh.processes import is_dsh_command
+from dsh_gc.dsh.processes import boots_a_profile, is_dsh_command
 from dsh_gc.sample.builder import HomeBuilder, line, write
 from tests.support import ask, holding, linux_only, posix_only, run, running, snapshot, sweep, swept
 
@@ -118,6 +118,21 @@ def test_looking_takes_no_lock(home, monkeypatch):
 )
 def test_dsh_is_known_by_its_command(command, is_dsh):
     assert is_dsh_command(command) == is_dsh
+
+
+@pytest.mark.parametrize(
+    ("command", "boots"),
+    [
+        ("/usr/bin/node /usr/local/bin/dsh web", True),
+        ("node.exe C:\\npm\\@deepseek-ai\\dsh\\lib\\bin.js tui --resume a", True),
+        ("/x/deepseek-harness-sdk-runtime-linux-x64 --patch a --profile=sdk", True),
+        ("/x/deepseek-harness-sdk-runtime-linux-x64 -- bash --profile web", False),
+        ("/x/deepseek-harness-sdk-runtime-linux-x64 /snapshot/worker.js", False),
+        ("dsh-desktop.exe --type=renderer", False),
+    ],
+)
+def test_a_second_dsh_is_told_from_a_worker_of_the_first(command, boots):
+    assert boots_a_profile(command.split()) == boots
 
 
 @linux_only

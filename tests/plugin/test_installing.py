@@ -117,6 +117,14 @@ def test_an_upgrade_keeps_the_users_switch_and_settings_and_drops_the_old_copy(h
     assert load_patch(path.read_bytes()) == []
 
 
+def test_an_upgrade_keeps_a_switch_in_its_own_row_and_mangles_no_code(home):
+    row = "- insert:\n    - id: dsh-gc\n      name: ./old/index.js\n      disabled: {}\n".format
+    patch(home, row("true"), "web")
+    assert states(home, "install") == {"web": "switched_off"}
+    patch(home, row("!!js isOff()"), "web")
+    assert ask(home, "plugin", "install", code=2)["code"] == "patch_not_edited"
+
+
 def test_a_copy_stays_while_another_profile_loads_it(home):
     patch(home, NEW, "web"), patch(home, NEW, "desktop")
     run(home, "plugin", "install")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 
 import pytest
 
@@ -186,6 +187,22 @@ def test_a_missing_part_of_dsh_switches_off_what_needs_it(scene, part):
     assert "purge" in scene.dsh.job("status")["off"]
     assert scene.dsh.refusal("purge", ids=[scene.doomed.id]) == "dsh_lacks_parts"
     assert not scene.dsh.job("sweep")["refusals"]
+
+
+def test_sessions_do_not_come_back_without_their_pins(scene):
+    done = scene.dsh.apply("purge", ids=[scene.doomed.id])
+    scene.dsh.lacks = ["storages"]
+    for ids in ({}, {"ids": [scene.doomed.id]}):
+        assert scene.dsh.refusal("undo", run=done["run"], apply=True, **ids) == "dsh_lacks_parts"
+    assert not scene.doomed.log.exists()
+
+
+def test_a_sweep_leaves_the_legacy_cache_to_the_running_dsh(scene, monkeypatch, wait):
+    scene.home.storage("session_projcache", 3, {"sessions": {"session-dead": {"title": "x"}}})
+    monkeypatch.setattr("dsh_gc.dsh.live.start_of", lambda pid: time.time_ns() + 10**10)
+    wait(days=2)
+    scene.dsh.apply("sweep")
+    assert stored(scene.home, "session_projcache")["tables"]["sessions"]
 
 
 def test_the_running_dsh_settles_only_the_doubts_that_it_has_evaluated(scene):

@@ -38,7 +38,8 @@ def at_every_call(building, folder, victim, moment, prepare):
         dsh.calls.clear()
 
         def kill(call, dsh=dsh, fault=fault, step=step):
-            if len(dsh.calls) == step + 1:
+            # How often progress is reported depends on the clock.
+            if sum(one["call"] != "scanned" for one in dsh.calls) == step + 1:
                 dsh.is_alive = False
                 if victim == "dsh-gc":
                     fault.step = fault.seen - 1
@@ -58,12 +59,17 @@ def at_every_call(building, folder, victim, moment, prepare):
 
 kills = pytest.mark.parametrize(
     ("victim", "moment"),
-    [("dsh", "before"), ("dsh", "after"), ("dsh-gc", "before"), ("dsh-gc", "after")],
+    [
+        pytest.param("dsh", "before", marks=pytest.mark.portable),
+        pytest.param("dsh", "after", marks=pytest.mark.portable),
+        pytest.param("dsh-gc", "before", marks=pytest.mark.portable),
+        ("dsh-gc", "after"),
+    ],
 )
 
 
 @kills
-@pytest.mark.parametrize("for_good", [False, True])
+@pytest.mark.parametrize("for_good", [pytest.param(False, marks=pytest.mark.portable), True])
 def test_a_deletion_is_put_back(building, tmp_path, victim, moment, for_good):
     def prepare(scene):
         return "purge", scene.dsh.approved("purge", ids=[scene.doomed.id], for_good=for_good)

@@ -10,6 +10,8 @@ from dsh_gc.base.codes import Code
 from dsh_gc.model.answers import Fault
 from dsh_gc.model.usage import Action, Part
 from dsh_gc.plugin import BUNDLE
+from dsh_gc.plugin.calls import SELECTORS
+from dsh_gc.plugin.jobs import JOBS
 from dsh_gc.report.english import SENTENCES
 
 # No request of the page leads to these, or they are a part that its sentence leaves out.
@@ -67,3 +69,11 @@ def test_every_phrase_that_is_asked_for_is_there():
 
 def test_the_bundle_has_the_packages_version():
     assert json.loads((BUNDLE / "package.json").read_bytes())["version"] == dsh_gc.__version__
+
+
+def test_the_plugin_knows_every_job_and_selector():
+    routes, tools = (
+        (BUNDLE / f"host/{name}.js").read_text(encoding="utf-8") for name in ("routes", "tools")
+    )
+    assert {*re.search("JOBS = '(.*)'", routes)[1].split(), "export", "report"} == JOBS.keys()
+    assert set(re.findall(r"^  (\w+): (?:ids|flag|text)\(", tools, re.M)) == SELECTORS.keys()

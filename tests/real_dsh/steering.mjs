@@ -1,8 +1,10 @@
 // DSH plugin that lets the tests act as a user would elsewhere, and make dsh-gc stand still.
+import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 
 export const name = 'steering'
-export const inject = ['attachments', 'connection', 'schedule', 'sessionController', 'workspaceRegistry']
+export const inject = ['attachments', 'connection', 'schedule', 'sessionController', 'sessionPersistence',
+  'workspaceRegistry']
 
 export function apply(ctx) {
   const { sessionController: sessions, workspaceRegistry: registry } = ctx
@@ -40,15 +42,28 @@ export function apply(ctx) {
     },
     paused: ({ point }) => pauses.get(point).reached.promise,
     resume: ({ point }) => pauses.get(point).resumed.resolve(),
-    /** Adds the point "stored", at which a message's images are in the store and in no log. */
-    watchImages() {
+    /** Makes a point of the moment at which one of the store's methods is about to return. */
+    watchStore({ method }) {
       const store = ctx.attachments[Symbol.for('cordis.original')]
-      const admit = store.admitPromptContent
-      store.admitPromptContent = async function (content) {
-        const admitted = await admit.call(this, content)
-        await pass('stored')
-        return admitted
+      const call = store[method]
+      store[method] = async function (input) {
+        const result = await call.call(this, input)
+        await pass(method)
+        return result
       }
+    },
+    /** From now on, events reach the disk only when somebody asks for that. */
+    async holdEvents({ id }) {
+      const log = await ctx.sessionPersistence.open(id, 'read')
+      Object.getPrototypeOf(log).enqueueLive = function (event) {
+        this.buffered.push(structuredClone(event))
+      }
+      await log.close()
+    },
+    /** As an agent's shell would. */
+    spawn({ command }) {
+      const env = { ...process.env, PKG_EXECPATH: undefined }
+      return spawn('sh', ['-c', 'exec "$@"', 'sh', ...command], { env }).pid
     },
     /** As a DSH would be that keeps its uploads in some other way. */
     hideUploads() {

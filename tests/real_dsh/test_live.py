@@ -1,46 +1,23 @@
 """The plugin's host half in the real DSH, through its routes."""
 
-import base64
 import json
 import shutil
 import sys
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
+from deepseek_harness_runtime import bundled_runtime_path
 
 from dsh_gc.plugin import BUNDLE
 from tests.real_dsh.runtime import boot, check
-from tests.real_dsh.script import png
 from tests.real_dsh.turns import image_path
-from tests.real_dsh.web import eventually
-from tests.support import ask, codes, run, stored
+from tests.real_dsh.web import completes_a_turn, eventually, paused
+from tests.support import OWN, ask, codes, run, stored
 
 pytestmark = pytest.mark.real_dsh
-
-
-@contextmanager
-def paused(dsh, point, job, **request):
-    """Applies a job, which stands still at that point meanwhile. Gives its future answer."""
-    request |= {"plan": dsh.job(job, **request)["plan"], "apply": True, "ticket": "ours"}
-    dsh.steer("pause", point=point)
-    with ThreadPoolExecutor() as pool:
-        answer = pool.submit(dsh.ask, job, **request)
-        dsh.steer("paused", point=point)
-        try:
-            yield answer
-        finally:
-            with suppress(OSError):  # DSH may have been killed
-                dsh.steer("resume", point=point)
-
-
-def completes_a_turn(dsh, id, **more):
-    before = len(dsh.steer("endings", id=id))
-    dsh.steer("say", id=id, text="Go on.", **more)
-    return eventually(lambda: dsh.steer("endings", id=id)[before:]) == ["completed"]
 
 
 def collectors(dsh):
@@ -80,51 +57,6 @@ def test_routes_need_the_login_and_take_no_path(dsh, live):
     assert dsh.ask("import", file=str(live.path))["error"]["code"] == "bad_request"
 
 
-def test_an_image_sent_at_any_step_of_a_deletion_for_good_survives(dsh, live):
-    """Only the doomed conversation's log names it, and another sends it again."""
-    doomed = {"planned": "images", "closed": "archived", "moved": "user-fork"}
-    images = {"planned": "small.png", "closed": "archived-child.png", "moved": "fork-only.png"}
-    doomed["marked again"], images["marked again"] = "parent", "design.png"
-    for point, label in doomed.items():
-        with paused(dsh, point, "purge", ids=[live.id(label)], for_good=True) as answer:
-            image = base64.b64encode(png(images[point])).decode()
-            assert completes_a_turn(dsh, live.id("long"), image=image)
-        assert answer.result()["value"]["deleted"] == [live.id(label)]
-        assert image_path(live, images[point]).exists(), point
-    assert completes_a_turn(dsh, live.id("long"))
-    assert check(live.path)["errors"] == []
-
-
-def test_an_image_that_is_stored_and_not_yet_logged_survives(dsh, live):
-    """The worst interleaving: DSH finds the object in place, and logs it after the deletion."""
-    dsh.steer("watchImages"), dsh.steer("pause", point="stored")
-    image = base64.b64encode(png("small.png")).decode()
-    with ThreadPoolExecutor() as pool:
-        turn = pool.submit(completes_a_turn, dsh, live.id("long"), image=image)
-        dsh.steer("paused", point="stored")
-        done = dsh.apply("purge", ids=[live.id("images")], for_good=True)
-        dsh.steer("resume", point="stored")
-    assert done["deleted"] and not image_path(live, "big.png").exists()
-    assert turn.result()
-    assert image_path(live, "small.png").exists()
-
-
-def test_the_doomed_can_be_neither_reopened_nor_forked_meanwhile(dsh, live):
-    id = live.id("images")
-    with paused(dsh, "journalled", "purge", ids=[id], for_good=True) as answer:
-        fork = dsh.steer("fork", id=id)["sessionId"]
-    assert answer.result()["error"]["code"] == "family_has_grown"
-    assert completes_a_turn(dsh, id)
-    dsh.apply("purge", ids=[fork], for_good=True)
-
-    with paused(dsh, "closed", "purge", ids=[id], for_good=True) as answer:
-        for operation in ("fork", "say"):
-            assert dsh.post(f"/api/steering/{operation}", {"id": id, "text": "Hi"})[0] == 500
-    assert answer.result()["value"]["deleted"] == [id]
-    verdict = check(live.path)
-    assert (verdict["errors"], set(verdict["sessions"])) == ([], set(live.truth["sessions"]) - {id})
-
-
 def test_cancelling_or_killing_dsh_gc_puts_all_back(dsh, live):
     id, before = pinned_and_scheduled(dsh, live)
     endings = {
@@ -138,6 +70,17 @@ def test_cancelling_or_killing_dsh_gc_puts_all_back(dsh, live):
         assert answer.result()["error"]["code"] == code
         assert marks(live) == before
         assert completes_a_turn(dsh, id)
+
+
+def test_uninstalling_meanwhile_puts_all_back(dsh, live):
+    id, before = pinned_and_scheduled(dsh, live)
+    with paused(dsh, "moved", "purge", ids=[id], for_good=True) as answer:
+        run(live, "plugin", "uninstall")
+        eventually(lambda: dsh.post("/api/dsh-gc/page", {})[0] == 404)
+    assert answer.result()["error"]["code"] == "interrupted"
+    assert marks(live) == before
+    assert not list((live.path / OWN).glob("journals/*"))
+    assert completes_a_turn(dsh, id)
 
 
 def test_after_a_kill_of_both_the_next_dsh_puts_the_run_back(start, live):
@@ -175,6 +118,9 @@ def test_a_second_dsh_is_named_and_leaves_only_the_sweep(older, dsh, live):
         pid = error["parameters"]["evidence"]["parameters"]["pid"]
         assert (error["code"], "sdk" in psutil.Process(pid).cmdline()) == ("dsh_running", True)
         assert dsh.apply("sweep", young=True)["trashed"]
+    child = psutil.Process(dsh.steer("spawn", command=[str(bundled_runtime_path()), "sdk"]))
+    assert dsh.job("status")["other_dsh"]["parameters"]["pid"] == child.pid
+    child.kill()
     assert dsh.apply("purge", **request)["deleted"]
 
 

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from dsh_gc.sample.builder import HomeBuilder, write
-from tests.real_dsh.runtime import check
 from tests.browser import chromium
+from tests.real_dsh.runtime import check
 from tests.real_dsh.tabs import Tab
 from tests.real_dsh.turns import image_path
 from tests.real_dsh.web import eventually

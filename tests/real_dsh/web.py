@@ -7,7 +7,8 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from deepseek_harness_runtime import bundled_runtime_path
@@ -101,3 +102,24 @@ def serve(home, scratch, *patch):
                     process.wait(20)
                 finally:
                     process.kill()
+
+
+@contextmanager
+def paused(dsh, point, job, **request):
+    """Applies a job, which stands still at that point meanwhile. Gives its future answer."""
+    request |= {"plan": dsh.job(job, **request)["plan"], "apply": True, "ticket": "ours"}
+    dsh.steer("pause", point=point)
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(dsh.ask, job, **request)
+        dsh.steer("paused", point=point)
+        try:
+            yield answer
+        finally:
+            with suppress(OSError):  # DSH may have been killed
+                dsh.steer("resume", point=point)
+
+
+def completes_a_turn(dsh, id, **more):
+    before = len(dsh.steer("endings", id=id))
+    dsh.steer("say", id=id, text="Go on.", **more)
+    return eventually(lambda: dsh.steer("endings", id=id)[before:][:1]) == ["completed"]

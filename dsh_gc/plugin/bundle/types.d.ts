@@ -21,6 +21,15 @@ declare namespace Dsh {
     attachmentId: string
     name?: string
   }
+  interface Prompt {
+    id: string
+    source: { kind: string }
+    content: { attachment?: Attachment }[]
+  }
+  interface Event {
+    type: string
+    data: { target: string; inserted: Prompt[] }
+  }
   interface Table {
     get(key: string): unknown
     put(key: string, value: unknown): Promise<void>
@@ -63,7 +72,7 @@ declare namespace Dsh {
     plugin(module: object, config?: Config): void
     inject(services: string[], apply: (ctx: Context) => void): void
     effect(start: () => () => unknown): void
-    on(event: string, listener: (session: Session, event: unknown) => void, options: object): void
+    on(event: string, listener: (session: Session, event: Event) => void, options: object): void
     emit(event: string, ...values: unknown[]): void
     parallel(event: string, value: unknown): Promise<void>
     waterfall(event: string, value: unknown, last: () => unknown): Promise<any>

@@ -26,7 +26,8 @@ const PROBES = {
   closing(ctx) {
     const found = closers(ctx)
     const [agent] = ctx.agents.list()
-    return !agent || found.size > 0
+    const canClose = !agent || (found.size > 0 && hasMethods(agent.inbox, 'clear'))
+    return canClose && hasMethods(unwrapped(ctx.sessionPersistence), 'create', 'open')
   },
   storages(ctx) {
     const registry = ctx.workspaceRegistry
@@ -158,6 +159,16 @@ export function closers(ctx) {
     }
   }
   return found
+}
+
+/**
+ * Closing a session would drop the prompts that wait in its queue, and nothing could bring them back.
+ * @param {any} ctx
+ * @param {string} id Of a session that is about to be closed.
+ */
+export function keepQueue(ctx, id) {
+  const inbox = ctx.agents.get(id)?.inbox
+  if (inbox) inbox.clear = () => {}
 }
 
 /**

@@ -41,7 +41,10 @@ export class Jobs {
     this.#patience = { ...PATIENCE, ...config.patience }
     this.#sessions = new Sessions(ctx)
     this.#unsent = new Unsent(ctx)
-    ctx.effect(() => () => this.#unloaded.abort())
+    ctx.effect(() => () => {
+      this.#unloaded.abort()
+      return this.#queue // DSH's services stay at hand until a job has put things back
+    })
   }
 
   /**
@@ -95,14 +98,16 @@ export class Jobs {
    */
   async #converse(job, request, options) {
     const ctx = this.#ctx
-    const { file, caller, signal = new AbortController().signal } = options
+    const { file, caller } = options
+    const signal = AbortSignal.any([this.#unloaded.signal, options.signal ?? []].flat())
     await ctx.get('loader')?.await() // a storage that is not open yet would be taken for a plain file
-    if (signal.aborted || this.#unloaded.signal.aborted) throw failure('interrupted')
+    if (signal.aborted) throw failure('interrupted')
 
     // One that changes the home first gets the time to put things back by itself.
     const killing = new AbortController()
     const delay = request.apply ? this.#patience.cancel * 1000 : 0
-    signal.addEventListener('abort', () => setTimeout(() => killing.abort(), delay).unref())
+    const kill = () => setTimeout(() => killing.abort(), delay).unref()
+    signal.addEventListener('abort', kill)
 
     const missing = lacks(ctx)
     const dsh = { pid: process.pid, lacks: missing, roots: missing.includes('roots') ? null : roots(ctx) }
@@ -113,9 +118,9 @@ export class Jobs {
       folder: home,
       order: { job, request, home, dsh, file, caller, extent: this.#extents.get(request.plan) },
       answer: async question => calls[question.call](question),
-      signal: AbortSignal.any([killing.signal, this.#unloaded.signal]),
+      signal: killing.signal,
       patience: this.#patience,
-    })
+    }).finally(() => signal.removeEventListener('abort', kill))
     if (error) throw new Failure(error)
     if (extent) this.#remember(value.plan, extent)
     return value
@@ -140,9 +145,9 @@ export class Jobs {
       settle: async () => {
         if (changes) sessions.forgetNewChildren()
         const unsent = missing.includes('uploads') ? [] : await this.#unsent.list()
-        return { unsent, busy: await sessions.flush() }
+        return { unsent, ...await sessions.flush() }
       },
-      close: needing('closing', ({ ids }) => sessions.close(ids)),
+      close: needing('closing', ({ ids, prompts }) => sessions.close(ids, prompts)),
       remove: needing('storages', ({ unit, entries }) => remove(ctx, unit, entries)),
       restore: needing('storages', ({ unit, entries }) => restore(ctx, unit, entries)),
       remember: needing('storages', ({ id, record }) => sessions.remember(id, record)),

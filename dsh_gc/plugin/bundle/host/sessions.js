@@ -1,14 +1,16 @@
 // Barring, closing and showing sessions for a job.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { cache, closers, interceptLogs, wakeScheduler } from './internals.js'
+import { promptsIn } from './events.js'
+import { cache, closers, interceptLogs, keepQueue, wakeScheduler } from './internals.js'
 
 const CLOSING_MS = 30_000
 
 export class Sessions {
   #ctx
-  #started = Date.now()
-  /** @type {Set<string>} Those that have been open, or were put in place, and so are not new. */
-  #known = new Set()
+  /** @type {Set<string>} Those whose log has been begun, and that DSH does not list yet. */
+  #beginning = new Set()
+  /** @type {Record<string, number>} How many prompts each has been given. */
+  #prompts = {}
   /** @type {Set<string>} */
   #barred = new Set()
   /** @type {Set<string>} A fork that had read one of these may still be on its way. */
@@ -21,22 +23,24 @@ export class Sessions {
   /** @param {Dsh.Context} ctx */
   constructor(ctx) {
     this.#ctx = ctx
-    for (const { id } of ctx.sessions.list()) this.#known.add(id)
-    interceptLogs(ctx, (id, header) => this.#admit(id, header))
+    interceptLogs(ctx, (id, header) => {
+      this.#admit(id, header?.parentSession)
+      if (header) this.#beginning.add(id)
+    })
     ctx.on('session/created', ({ id, header }) => {
-      this.#admit(id, header)
-      this.#known.add(id)
+      this.#admit(id, this.#beginning.delete(id) ? header.parentSession : undefined)
+    }, { global: true })
+    ctx.on('session/event', ({ id }, event) => {
+      if (promptsIn(event).length) this.#prompts[id] = (this.#prompts[id] ?? 0) + 1
     }, { global: true })
   }
 
   /**
    * If this throws, DSH does not open the session.
    * @param {string} id
-   * @param {Dsh.Session['header']} [header]
+   * @param {string} [parent] Only of a new one. An older fork needs nothing of its parent.
    */
-  #admit(id, header) {
-    const isNew = header && header.createdAt >= this.#started && !this.#known.has(id)
-    const parent = (isNew && header.parentSession) || ''
+  #admit(id, parent = '') {
     if (this.#barred.has(id) || this.#barred.has(parent) || this.#gone.has(parent)) {
       throw new Error('dsh-gc is deleting this conversation')
     }
@@ -52,9 +56,10 @@ export class Sessions {
     return this.#ctx.sessions.list().map(({ id }) => id)
   }
 
-  /** Writes out every open session, and returns those that are at work. */
+  /** Writes out every open session, and tells which are at work. */
   async flush() {
     const { sessions } = this.#ctx
+    const prompts = { ...this.#prompts }
     const busy = await Promise.all(
       sessions.list().map(async (session) => {
         try {
@@ -67,17 +72,20 @@ export class Sessions {
         return work.some((/** @type {any} */ one) => one.kind !== 'schedule') ? [session.id] : []
       }),
     )
-    return busy.flat()
+    return { busy: busy.flat(), prompts }
   }
 
   /**
    * DSH's own way to stop a session is to archive it, which drops its pin and its tasks. This
    * changes no storage: disposing of an agent ends its turn and its jobs too.
    * @param {string[]} ids
+   * @param {Record<string, number> | null} prompts As at the mark, if a later one is to stop this.
    */
-  async close(ids) {
+  async close(ids, prompts) {
     const ctx = this.#ctx
+    const hasNewPrompts = () => Boolean(prompts && ids.some(id => prompts[id] !== this.#prompts[id]))
     if (ids.some(id => this.#parents.has(id))) return { hasNewChildren: true }
+    if (hasNewPrompts()) return { hasNewPrompts: true }
     const wereOpen = ids.filter(id => ctx.sessions.get(id))
     const close = closers(ctx)
     if (!wereOpen.every(id => close.has(id))) throw new Error('a session cannot be closed')
@@ -87,13 +95,16 @@ export class Sessions {
     }
     const closing = async () => {
       const youngestFirst = this.open().filter(id => wereOpen.includes(id)).reverse()
-      for (const id of youngestFirst) await close.get(id)?.()
+      for (const id of youngestFirst) {
+        keepQueue(ctx, id)
+        await close.get(id)?.()
+      }
       // Closing writes a cache record, and this waits in the queue behind that write.
       await cache(ctx)?.delete('')
     }
     await Promise.race([closing(), sleep(CLOSING_MS, undefined, { ref: false })])
     if (ids.some(id => ctx.sessions.get(id))) throw new Error('a session did not stop')
-    return { hasNewChildren: false, wereOpen }
+    return { hasNewPrompts: hasNewPrompts(), wereOpen }
   }
 
   /**
@@ -108,10 +119,7 @@ export class Sessions {
 
   /** @param {string[]} ids */
   announce(ids) {
-    for (const id of ids) {
-      this.#known.add(id)
-      this.#touched.add(id)
-    }
+    for (const id of ids) this.#touched.add(id)
   }
 
   /** An archive has no cache records, and without one a row has no title until it is opened. */

@@ -38,7 +38,7 @@ export function addTools(ctx, jobs, user) {
       description,
       parameters: { type: 'object', properties, additionalProperties: false },
       output: { schema: { type: 'string' }, render: (_, said) => [{ type: 'text', text: said }] },
-      execute: async (input, call) => JSON.stringify(await execute(input, call)),
+      execute: (input, call) => execute(input, call).then(JSON.stringify, reworded),
     })
 
   add(
@@ -83,6 +83,17 @@ export function addTools(ctx, jobs, user) {
 }
 
 /**
+ * dsh-gc's sentences name flags and commands. The model has parameters and tools.
+ * @param {Error} error
+ * @returns {never}
+ */
+function reworded({ message }) {
+  const parameter = (/** @type {string} */ flag) => flag.slice(2).replaceAll('-', '_')
+  const text = message.replace(/--[a-z-]+/g, flag => (parameter(flag) in SELECTORS ? parameter(flag) : flag))
+  throw new Error(text.replaceAll('dsh-gc list', 'storage_report'))
+}
+
+/**
  * A question, unlike an approval, reaches the user under "Full access" too.
  * @param {Dsh.Context} ctx
  * @param {Gc.PurgePlan} plan
@@ -98,11 +109,12 @@ async function agrees(ctx, plan, language, call) {
   })
   if (count > LISTED) rows.push(`- ${t('more', { n: count - LISTED })}`)
   const outcome = t('delete.toTrash', { bytes: plan.frees, span: span(plan.keep_seconds) })
+  const expiring = plan.expiring.bytes > 0 ? t('expiring', plan.expiring) : ''
   const question = {
     id: 'delete',
     question: t('delete.question', { n: count }),
     // This is Markdown. In a fence, where no line can start with a backtick, a title stays text.
-    detail: [outcome, '', '```text', ...rows, '```'].join('\n'),
+    detail: [outcome, expiring, '', '```text', ...rows, '```'].join('\n'),
     options: [{ label: t('keep') }, { label: t('delete') }],
   }
   const { answers } = await ctx.userQuestions.ask({ ...call, questions: [question] })

@@ -1,4 +1,5 @@
 // The references that DSH has only in memory. `dsh_gc/dsh/live.py` says why these are enough.
+import { promptsIn } from './events.js'
 import { interceptSaves, stagedFiles } from './internals.js'
 
 export class Unsent {
@@ -7,12 +8,17 @@ export class Unsent {
   #publishing = new Set()
   /** @type {Set<{ stored: Dsh.Attachment, by: string | undefined }>} */
   #unlogged = new Set()
+  /** @type {Set<string>} Prompts with attachments. One that is edited in the queue is logged again. */
+  #sent = new Set()
 
   /** @param {Dsh.Context} ctx */
   constructor(ctx) {
     this.#ctx = ctx
     interceptSaves(ctx, (save, input, isStream) => this.#follow(save, input, isStream))
-    ctx.on('session/event', (session, event) => this.#noteLogged(session, event), { global: true })
+    ctx.on('session/event', (session, event) => {
+      this.#noteLoggedByTool(session, event)
+      for (const prompt of promptsIn(event)) this.#noteSent(prompt)
+    }, { global: true })
   }
 
   /** Whatever is stored by now is in this list, or in an event that a flush will write. */
@@ -55,15 +61,29 @@ export class Unsent {
   /**
    * A tool's image waits for the other calls of its step, so only its own session can log it.
    * @param {Dsh.Session} session
-   * @param {unknown} event
+   * @param {Dsh.Event} event
    */
-  #noteLogged(session, event) {
-    const text = this.#unlogged.size ? JSON.stringify(event) : ''
-    for (const entry of this.#unlogged) {
-      const isItsOwn = (entry.by ?? session.id) === session.id
-      if (isItsOwn && text.includes(`"attachmentId":"${entry.stored.attachmentId}"`)) {
-        this.#unlogged.delete(entry)
-      }
+  #noteLoggedByTool(session, event) {
+    const waiting = [...this.#unlogged].filter(({ by }) => by === session.id)
+    const text = waiting.length ? JSON.stringify(event) : ''
+    for (const entry of waiting) {
+      if (text.includes(`"attachmentId":"${entry.stored.attachmentId}"`)) this.#unlogged.delete(entry)
+    }
+  }
+
+  /**
+   * A user's save does not say which session it is for. So each prompt settles one save of each of
+   * its attachments, and another that is on its way with the same image is still a root.
+   * @param {Dsh.Prompt} prompt
+   */
+  #noteSent({ id, source, content }) {
+    const attachments = content.flatMap(block => block.attachment ?? [])
+    if (source.kind !== 'user' || attachments.length === 0 || this.#sent.has(id)) return
+    this.#sent.add(id)
+    for (const { attachmentId, name } of attachments) {
+      const entry = [...this.#unlogged].find(({ stored, by }) =>
+        !by && stored.attachmentId === attachmentId && stored.name === name)
+      if (entry) this.#unlogged.delete(entry)
     }
   }
 }
