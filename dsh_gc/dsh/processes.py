@@ -16,6 +16,7 @@ from dsh_gc.dsh.known import desktop_homes
 
 _PROGRAM = re.compile(r"dsh(\.exe|\.[cm]?js)?|(dsh[-_ ]?desktop|deepseek[-_ ]?harness).*", re.I)
 _LAUNCHER = re.compile(rf"{_PROGRAM.pattern}|bin\.[jt]s", re.I)
+_PROFILE = re.compile(r"(?!\d+$)\w[\w-]*")  # a workflow's worker is given a number
 _INTERPRETER = re.compile(r"(node|nodejs|bun|deno|electron|tsx)([-_.@]?v?[0-9.]*)(\.exe)?", re.I)
 _PACKAGE = re.compile(r"@deepseek-ai[\\/+]dsh([\\/@]|$)|deepseek-harness[\\/]apps[\\/]")
 _SCRIPT = re.compile(r"[^-].*\.[cm]?[jt]s")
@@ -116,7 +117,7 @@ def boots_a_profile(command: list[str]) -> bool:
     words = takewhile(lambda word: word != "--", command)
     return any(
         word.partition("=")[0] == "--profile"
-        or (_LAUNCHER.fullmatch(re.split(r"[\\/]", before)[-1]) and re.fullmatch(r"\w[\w-]*", word))
+        or (_LAUNCHER.fullmatch(re.split(r"[\\/]", before)[-1]) and _PROFILE.fullmatch(word))
         for before, word in pairwise(words)
     )
 

@@ -46,5 +46,5 @@ class Live(NamedTuple):
     since: int
     unsent: frozenset[Attached]  # in a composer, or on the way to a log
     busy: frozenset[str]  # the sessions that are at work
-    prompts: Mapping[str, int]  # how many each session has been given since the plugin started
+    prompts: Mapping[str, int]  # each session's messages and turns since the plugin started
     lacks: frozenset[Private]

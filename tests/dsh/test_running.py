@@ -128,6 +128,7 @@ def test_dsh_is_known_by_its_command(command, is_dsh):
         ("/x/deepseek-harness-sdk-runtime-linux-x64 --patch a --profile=sdk", True),
         ("/x/deepseek-harness-sdk-runtime-linux-x64 -- bash --profile web", False),
         ("/x/deepseek-harness-sdk-runtime-linux-x64 /snapshot/worker.js", False),
+        ("/x/deepseek-harness-sdk-runtime-linux-x64 134217728", False),
         ("dsh-desktop.exe --type=renderer", False),
     ],
 )

@@ -34,6 +34,7 @@ export function apply(ctx) {
       const request = { sessionId: id, requestId: randomUUID(), mode: 'queue', content }
       return sessions.prompt(request, new AbortController().signal)
     },
+    stop: ({ id }) => sessions.cancel({ sessionId: id }),
     endings: ({ id }) => endings.get(id) ?? [],
     listed: async () => (await sessions.list({})).items.map(({ sessionId }) => sessionId),
 

@@ -20,6 +20,14 @@ from tests.support import OWN, ask, codes, run, stored
 pytestmark = pytest.mark.real_dsh
 
 
+@pytest.fixture
+def upgrade(live, tmp_path, monkeypatch):
+    newer = shutil.copytree(BUNDLE, tmp_path / "newer")
+    (newer / "page/new.js").write_text("// newer", encoding="utf-8")
+    monkeypatch.setattr("dsh_gc.plugin.BUNDLE", newer)
+    return lambda: run(live, "plugin", "install")
+
+
 def collectors(dsh):
     children = psutil.Process(dsh.process.pid).children()
     return [one for one in children if one.cmdline()[-2:] == ["plugin", "serve"]]
@@ -81,6 +89,23 @@ def test_uninstalling_meanwhile_puts_all_back(dsh, live):
     assert marks(live) == before
     assert not list((live.path / OWN).glob("journals/*"))
     assert completes_a_turn(dsh, id)
+
+
+def test_an_upgrade_with_one_job_killed_and_one_waiting_puts_all_back(dsh, live, upgrade):
+    id, before = pinned_and_scheduled(dsh, live)
+    with ThreadPoolExecutor() as pool, paused(dsh, "moved", "purge", ids=[id]) as answer:
+        waiting = pool.submit(dsh.ask, "recover", apply=True)
+        dsh.job("status"), upgrade()
+        eventually(lambda: dsh.post("/api/dsh-gc/page", {})[0] == 404)
+        collectors(dsh)[0].kill()
+        dsh.steer("resume", point="moved")
+    assert [one.result()["error"]["code"] for one in (answer, waiting)] == [
+        "dsh_gc_crashed",
+        "interrupted",
+    ]
+    assert marks(live) == before
+    assert completes_a_turn(dsh, id)
+    eventually(lambda: dsh.post("/api/dsh-gc/page", {})[0] == 200)
 
 
 def test_after_a_kill_of_both_the_next_dsh_puts_the_run_back(start, live):
@@ -165,12 +190,9 @@ def test_a_dsh_gc_that_hangs_crashes_or_is_another_leaves_dsh_working(start, liv
         eventually(lambda: not collectors(dsh))
 
 
-def test_installing_again_upgrades_a_running_dsh(dsh, live, tmp_path, monkeypatch):
-    newer = shutil.copytree(BUNDLE, tmp_path / "newer")
-    (newer / "page/new.js").write_text("// newer", encoding="utf-8")
-    monkeypatch.setattr("dsh_gc.plugin.BUNDLE", newer)
+def test_installing_again_upgrades_a_running_dsh(dsh, live, upgrade):
     old = dsh.job("page")["module"]
-    run(live, "plugin", "install")
+    upgrade()
 
     def upgraded():
         status, answer = dsh.post("/api/dsh-gc/page", {})

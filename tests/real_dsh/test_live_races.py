@@ -98,9 +98,17 @@ def test_a_message_that_no_preview_showed_is_not_deleted_for_good(dsh, live):
 
 
 def test_a_queued_message_outlives_a_cancelled_deletion(dsh, live):
-    gate = at_work(dsh, id := live.id("long"))
-    dsh.steer("say", id=id, text="Waiting in the queue")
-    with paused(dsh, "closed", "purge", ids=[id]) as answer:
+    """Closing its subagent is no reason for the parent to wake, nor for the deletion to stop."""
+    id = live.id("long")
+    dsh.model.stalls["Child waits."] = threading.Event()
+    dsh.model.scripts["Delegate."] = [("subagent", {"description": "d", "prompt": "Child waits."})]
+    dsh.steer("say", id=id, text="Delegate.")
+    eventually(lambda: dsh.steer("endings", id=id))
+    dsh.model.scripts.clear()
+    gate = at_work(dsh, id)
+    dsh.steer("say", id=id, text="Waiting in the queue"), dsh.steer("stop", id=id)
+    eventually(lambda: dsh.steer("endings", id=id)[1:])
+    with paused(dsh, "closed", "purge", ids=[id], for_good=True) as answer:
         dsh.job("cancel", ticket="ours")
     assert answer.result()["error"]["code"] == "interrupted"
     assert "Waiting in the queue" not in "".join(dsh.model.heard)

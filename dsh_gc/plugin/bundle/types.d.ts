@@ -28,7 +28,7 @@ declare namespace Dsh {
   }
   interface Event {
     type: string
-    data: { target: string; inserted: Prompt[] }
+    data: { inserted: Prompt[] }
   }
   interface Table {
     get(key: string): unknown

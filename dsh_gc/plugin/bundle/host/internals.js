@@ -26,7 +26,8 @@ const PROBES = {
   closing(ctx) {
     const found = closers(ctx)
     const [agent] = ctx.agents.list()
-    const canClose = !agent || (found.size > 0 && hasMethods(agent.inbox, 'clear'))
+    const canClose = !agent
+      || (found.size > 0 && hasMethods(agent, 'wakeDriver') && hasMethods(agent.inbox, 'clear'))
     return canClose && hasMethods(unwrapped(ctx.sessionPersistence), 'create', 'open')
   },
   storages(ctx) {
@@ -162,13 +163,15 @@ export function closers(ctx) {
 }
 
 /**
- * Closing a session would drop the prompts that wait in its queue, and nothing could bring them back.
+ * Keeps the messages in a session's queue, which nothing could bring back. Closing it would drop
+ * them, and closing its subagent would wake it to take them. Returns what ends this.
  * @param {any} ctx
- * @param {string} id Of a session that is about to be closed.
+ * @param {string} id
  */
-export function keepQueue(ctx, id) {
-  const inbox = ctx.agents.get(id)?.inbox
-  if (inbox) inbox.clear = () => {}
+export function freezeQueue(ctx, id) {
+  const agent = ctx.agents.get(id) ?? { inbox: {} }
+  agent.wakeDriver = agent.inbox.clear = () => {}
+  return () => delete agent.wakeDriver && delete agent.inbox.clear
 }
 
 /**

@@ -1,4 +1,5 @@
 // Running dsh-gc's jobs, and answering what it asks of DSH on the way.
+import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { converse } from './child.js'
 import { Failure, failure } from './failure.js'
@@ -53,8 +54,10 @@ export class Jobs {
    * @param {Options} [options]
    */
   run(job, request, options = {}) {
-    if (!request.apply) return this.#converse(job, request, options)
-    const result = this.#queue.then(() => this.#change(job, request, options))
+    const signal = AbortSignal.any([this.#unloaded.signal, options.signal ?? []].flat())
+    const how = { ...options, signal }
+    if (!request.apply) return this.#ready(signal).then(() => this.#converse(job, request, how))
+    const result = this.#queue.then(() => this.#ready(signal)).then(() => this.#change(job, request, how))
     this.#queue = result.catch(() => {})
     return result
   }
@@ -71,6 +74,16 @@ export class Jobs {
         return
       }
     }
+  }
+
+  /**
+   * A storage that is not open yet would be taken for a plain file. But to unload this plugin, the
+   * loader waits for its jobs, so then they must not wait for it.
+   * @param {AbortSignal} signal
+   */
+  async #ready(signal) {
+    if (!signal.aborted) await Promise.race([this.#ctx.get('loader')?.await(), once(signal, 'abort')])
+    if (signal.aborted) throw failure('interrupted')
   }
 
   /**
@@ -98,10 +111,7 @@ export class Jobs {
    */
   async #converse(job, request, options) {
     const ctx = this.#ctx
-    const { file, caller } = options
-    const signal = AbortSignal.any([this.#unloaded.signal, options.signal ?? []].flat())
-    await ctx.get('loader')?.await() // a storage that is not open yet would be taken for a plain file
-    if (signal.aborted) throw failure('interrupted')
+    const { file, caller, signal = new AbortController().signal } = options
 
     // One that changes the home first gets the time to put things back by itself.
     const killing = new AbortController()

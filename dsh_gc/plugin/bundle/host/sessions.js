@@ -1,7 +1,7 @@
 // Barring, closing and showing sessions for a job.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promptsIn } from './events.js'
-import { cache, closers, interceptLogs, keepQueue, wakeScheduler } from './internals.js'
+import { cache, closers, freezeQueue, interceptLogs, wakeScheduler } from './internals.js'
 
 const CLOSING_MS = 30_000
 
@@ -9,7 +9,7 @@ export class Sessions {
   #ctx
   /** @type {Set<string>} Those whose log has been begun, and that DSH does not list yet. */
   #beginning = new Set()
-  /** @type {Record<string, number>} How many prompts each has been given. */
+  /** @type {Record<string, number>} How often each has had a message, or begun a turn. */
   #prompts = {}
   /** @type {Set<string>} */
   #barred = new Set()
@@ -31,7 +31,8 @@ export class Sessions {
       this.#admit(id, this.#beginning.delete(id) ? header.parentSession : undefined)
     }, { global: true })
     ctx.on('session/event', ({ id }, event) => {
-      if (promptsIn(event).length) this.#prompts[id] = (this.#prompts[id] ?? 0) + 1
+      if (event.type !== 'turn/start' && promptsIn(event).length === 0) return
+      this.#prompts[id] = (this.#prompts[id] ?? 0) + 1
     }, { global: true })
   }
 
@@ -95,14 +96,13 @@ export class Sessions {
     }
     const closing = async () => {
       const youngestFirst = this.open().filter(id => wereOpen.includes(id)).reverse()
-      for (const id of youngestFirst) {
-        keepQueue(ctx, id)
-        await close.get(id)?.()
-      }
+      for (const id of youngestFirst) await close.get(id)?.()
       // Closing writes a cache record, and this waits in the queue behind that write.
       await cache(ctx)?.delete('')
     }
+    const thaws = wereOpen.map(id => freezeQueue(ctx, id))
     await Promise.race([closing(), sleep(CLOSING_MS, undefined, { ref: false })])
+      .finally(() => thaws.forEach(thaw => thaw()))
     if (ids.some(id => ctx.sessions.get(id))) throw new Error('a session did not stop')
     return { hasNewPrompts: hasNewPrompts(), wereOpen }
   }

@@ -1,5 +1,6 @@
 // The model's two tools. dsh-gc keeps the caller's family out of a plan, and shortens digests.
 import { wording } from '../words/wording.js'
+import { Failure } from './failure.js'
 
 /** @import { Jobs } from './jobs.js' */
 
@@ -84,12 +85,14 @@ export function addTools(ctx, jobs, user) {
 
 /**
  * dsh-gc's sentences name flags and commands. The model has parameters and tools.
- * @param {Error} error
+ * @param {unknown} error
  * @returns {never}
  */
-function reworded({ message }) {
+function reworded(error) {
+  if (!(error instanceof Failure)) throw error
   const parameter = (/** @type {string} */ flag) => flag.slice(2).replaceAll('-', '_')
-  const text = message.replace(/--[a-z-]+/g, flag => (parameter(flag) in SELECTORS ? parameter(flag) : flag))
+  const text = error.message
+    .replace(/--[a-z-]+/g, flag => (parameter(flag) in SELECTORS ? parameter(flag) : flag))
   throw new Error(text.replaceAll('dsh-gc list', 'storage_report'))
 }
 

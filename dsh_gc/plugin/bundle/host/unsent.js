@@ -76,9 +76,9 @@ export class Unsent {
    * its attachments, and another that is on its way with the same image is still a root.
    * @param {Dsh.Prompt} prompt
    */
-  #noteSent({ id, source, content }) {
+  #noteSent({ id, content }) {
     const attachments = content.flatMap(block => block.attachment ?? [])
-    if (source.kind !== 'user' || attachments.length === 0 || this.#sent.has(id)) return
+    if (attachments.length === 0 || this.#sent.has(id)) return
     this.#sent.add(id)
     for (const { attachmentId, name } of attachments) {
       const entry = [...this.#unlogged].find(({ stored, by }) =>
