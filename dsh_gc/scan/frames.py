@@ -109,7 +109,9 @@ class FrameWalk:
                 elif in_step:
                     text = str(error).split(": ")[-1]
                     self.damage = Message(Code.FRAME_DAMAGED, offset=offset, text=text)
-                offset = find(self._file, MAGIC, offset + 1)
+                # A frame that is cut in its checksum can pass with the first bytes of the next.
+                step = -len(MAGIC) if isinstance(error, _NoFrameError) else 1
+                offset = find(self._file, MAGIC, max(offset + step, 0))
                 yield b"\n"
             else:
                 offset = self._file.tell()

@@ -1,8 +1,8 @@
 """The reader, against logs whose references are known from how they were put together."""
 
 import json
-import os
 from itertools import pairwise
+from random import Random
 
 import pytest
 import zstandard
@@ -143,7 +143,9 @@ def test_a_cut_or_changed_log_is_refused_or_gives_all_that_dsh_could_read(
 
 def test_a_cut_at_any_byte_with_a_good_frame_after_it_is_never_taken_for_whole(tmp_path):
     digest = "ab" * 32
-    for text in (os.urandom(300), b"compressible " * 60):
+    texts = (b"%d" % number for number in range(10_000))
+    ends_as_a_frame_starts = next(text for text in texts if frame(text)[-1] == frames.MAGIC[0])
+    for text in (Random(1).randbytes(300), b"compressible " * 60, ends_as_a_frame_starts):
         cut = frame(text)
         for length in range(1, len(cut)):
             found = scan(
