@@ -2,10 +2,10 @@ import js from '@eslint/js'
 import stylistic from '@stylistic/eslint-plugin'
 import globals from 'globals'
 
-const IN_THE_BROWSER = ['dsh_gc/plugin/bundle/client.js', 'dsh_gc/plugin/bundle/page/*.js']
+const IN_THE_BROWSER = ['dsh_gc/plugin/bundle/client.js', '**/page/*.js']
 
 export default [
-  { ignores: ['.venv'] },
+  { ignores: ['.venv', 'dist'] },
   js.configs.recommended,
   stylistic.configs.customize({ braceStyle: '1tbs' }),
   { rules: { 'eqeqeq': 'error', 'prefer-const': 'error', '@stylistic/max-len': ['error', 110] } },

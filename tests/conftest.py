@@ -37,6 +37,7 @@ def isolated(tmp_path, monkeypatch):
             monkeypatch.setenv(name, str(tmp_path / folder))
     for name in ("DSH_HOME", "DSH_SHELL", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "APPDATA"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("DSH_GC_LANG", "en")
     monkeypatch.setattr(margins, "SETTLE", timedelta(0))
 
 

@@ -13,7 +13,8 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, can_be_path, plain
 from dsh_gc.base.problems import reason
 from dsh_gc.base.units import parse_duration
-from dsh_gc.dsh.home import find_home
+from dsh_gc.dsh.home import find_home, is_home, resolve_home
+from dsh_gc.dsh.known import desktop_homes
 from dsh_gc.model.places import own_folder
 from dsh_gc.model.settings import Options, Settings
 
@@ -134,3 +135,10 @@ def _read_toml(path: str) -> dict[str, Any]:
 def locate_home(given: PathLike | None) -> str:
     """The home that a command is about, whatever state its `config.toml` is in."""
     return find_home(given)
+
+
+def known_homes() -> list[str]:
+    """The default home, and those at the other places where DSH keeps one."""
+    default = resolve_home(os.environ.get("DSH_HOME"), os.path.expanduser("~"))
+    homes = filter(is_home, [default, *desktop_homes()])
+    return list({os.path.realpath(home): plain(home) for home in homes}.values())

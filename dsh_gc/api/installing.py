@@ -48,6 +48,12 @@ def status(home: str, bundle: Path, profile: str | None) -> list[Installation]:
     return [_look_at(home, name, chains[name], _files(bundle)) for name in names]
 
 
+def is_worth_installing(home: str, bundle: Path) -> bool:
+    with suppress(UsageError, OSError):
+        return any(one.standing.needs_install for one in status(home, bundle, None))
+    return False
+
+
 def _edit(
     home: str, bundle: Path, before: Sequence[Installation], edit: Callable[[str], str]
 ) -> list[Installation]:
@@ -115,6 +121,8 @@ def _rows_of_plugin(chain: Sequence[str]) -> Iterator[Row]:
 
 def _command() -> list[str]:
     """`-P` keeps the current folder out of the import path."""
+    if getattr(sys, "frozen", False):
+        return [sys.executable]
     return [sys.executable, "-P", "-m", "dsh_gc"]
 
 

@@ -46,10 +46,16 @@ def usage(mark: Mark, *, by_project: bool = False, host: Host = STOPPED_DSH) -> 
     return account(mark, by_project, host)
 
 
-def gallery(mark: Mark, most: int | None = None) -> Gallery:
-    from dsh_gc.explain.thumbnails import garbage_gallery
+def gallery(mark: Mark, most: int) -> Gallery:
+    from dsh_gc.explain.thumbnails import garbage_thumbnails
 
-    return garbage_gallery(mark, most)
+    return garbage_thumbnails(mark, most)
+
+
+def pictures(mark: Mark) -> Gallery:
+    from dsh_gc.explain.thumbnails import unreferenced_pictures
+
+    return unreferenced_pictures(mark)
 
 
 def graph(mark: Mark, session: str | None) -> Subgraph:

@@ -1,6 +1,7 @@
 """What a command that we offer has to know of the terminal that it will be pasted in."""
 
 import os
+import shutil
 import sys
 from contextlib import suppress
 from functools import cache
@@ -28,6 +29,15 @@ def users_shell() -> Shell:
             if shell := _SHELLS.get(parent.name().lower().removesuffix(".exe")):
                 return shell
     return Shell.WINDOWS if sys.platform == "win32" else Shell.POSIX
+
+
+def program() -> str:
+    """A download is seldom on PATH."""
+    if not getattr(sys, "frozen", False):
+        return "dsh-gc"
+    found = shutil.which("dsh-gc") or ""
+    is_on_path = os.path.isabs(found) and os.path.samefile(found, sys.executable)
+    return "dsh-gc" if is_on_path else sys.executable
 
 
 def is_default_home(home: str) -> bool:

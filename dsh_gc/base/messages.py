@@ -19,6 +19,6 @@ class Message:
 
 def in_english(message: Message) -> str:
     """For the library's callers alone, who were promised sentences and pass through no view."""
-    from dsh_gc.report.sentences import sentence  # the one import against the flow
+    import dsh_gc.report.sentences as sentences  # the one import against the flow
 
-    return sentence(message)
+    return sentences.in_english(message)

@@ -1,12 +1,13 @@
 """The few Windows calls that the standard library does not offer."""
 
 import ctypes
+import locale
 import os
 import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from ctypes.wintypes import BOOL, BOOLEAN, DWORD, HANDLE, LARGE_INTEGER, LONG, LPCWSTR, LPVOID
+from ctypes.wintypes import BOOL, BOOLEAN, DWORD, HANDLE, LARGE_INTEGER, LONG, LPCWSTR, LPVOID, WORD
 
 assert sys.platform == "win32"
 
@@ -15,7 +16,9 @@ for _name, _result, _arguments in [
     ("CloseHandle", BOOL, [HANDLE]),
     ("CreateFileW", HANDLE, [LPCWSTR, DWORD, DWORD, LPVOID, DWORD, DWORD, HANDLE]),
     ("CreateSemaphoreW", HANDLE, [LPVOID, LONG, LONG, LPCWSTR]),
+    ("GetConsoleProcessList", DWORD, [LPVOID, DWORD]),
     ("GetFileInformationByHandleEx", BOOL, [HANDLE, DWORD, LPVOID, DWORD]),
+    ("GetUserDefaultUILanguage", WORD, []),
     ("OpenSemaphoreW", HANDLE, [DWORD, BOOL, LPCWSTR]),
     ("ReleaseSemaphore", BOOL, [HANDLE, LONG, LPVOID]),
     ("SetFileInformationByHandle", BOOL, [HANDLE, DWORD, LPVOID, DWORD]),
@@ -40,6 +43,15 @@ class _BasicInfo(ctypes.Structure):
         ("changed", LARGE_INTEGER),
         ("attributes", DWORD),
     )
+
+
+def display_language() -> str:
+    return locale.windows_locale.get(_kernel.GetUserDefaultUILanguage(), "")
+
+
+def has_console_to_itself() -> bool:
+    """Then no shell has started this process, and its window closes when it ends."""
+    return bool(_kernel.GetConsoleProcessList((DWORD * 2)(), 2) == 1)
 
 
 def is_junction(entry: os.DirEntry[str]) -> bool:

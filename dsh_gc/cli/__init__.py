@@ -10,11 +10,12 @@ import click
 
 from dsh_gc.base.version import __version__
 from dsh_gc.cli import checking, demo, looking, moving, plugin, removing, trash
-from dsh_gc.cli.invocation import Group
+from dsh_gc.cli.commands import Program
+from dsh_gc.cli.welcome import was_double_clicked, welcome
 
 
-@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="dsh-gc")
+@click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="dsh-gc", help="Show the version and exit.")
 def cli() -> None:
     """Free the space in a DeepSeek Harness (DSH) home, and lose nothing that a session needs.
 
@@ -55,13 +56,18 @@ for _command in (
 def main() -> None:
     # A mark builds many small objects and drops none, so the cycle collector only costs time.
     gc.set_threshold(1_000_000)
+    # On Windows a pipe would get the ANSI code page, which may have no Chinese.
+    encoding = "utf-8" if os.name == "nt" and "PYTHONIOENCODING" not in os.environ else None
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a GBK console cannot show every title
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):  # a GBK terminal cannot show every title
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    if was_double_clicked():
+        welcome(cli)
+        return
     ending: list[SystemExit] = []
     atexit.register(_leave, ending)  # the first to be registered is the last to run
     try:
-        cli(prog_name="dsh-gc", windows_expand_args=False)  # --ignore takes globs as they are
+        cli(prog_name="dsh-gc")
     except SystemExit as exit:
         ending.append(exit)
         raise

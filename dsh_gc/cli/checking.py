@@ -6,12 +6,13 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import DONE_IN_PART
 from dsh_gc.base.messages import Message
 from dsh_gc.cli import options
+from dsh_gc.cli.commands import Command
 from dsh_gc.cli.invocation import Invocation, invoked
 
 DAMAGE_FOUND = 1
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--read-data", is_flag=True, help="Read every attachment, to find corrupt ones too.")
 @click.option("--repair", is_flag=True, help="Restore them from the trash or a surviving link.")
 @click.option(

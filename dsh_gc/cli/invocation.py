@@ -19,6 +19,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.base.units import format_date, format_duration
+from dsh_gc.report.language import Language, speaking, tr
 
 if TYPE_CHECKING:
     from dsh_gc.model.mark import Mark
@@ -54,6 +55,7 @@ class Invocation:
             own_flags=self._flags(own),
             selector_flags=self._flags(selectors),
             operands=self._operands(),
+            program=terminal.program(),
             name=self._context.command_path.partition(" ")[2],
             columns=shutil.get_terminal_size().columns
             if sys.stdout and sys.stdout.isatty()
@@ -130,7 +132,7 @@ class Invocation:
         self.watcher.close()
         code = code or (RefusedError.exit_code if refusals else 0)
         self._say(warning_lines(warnings, self.display), err=True)
-        result = [self._document(body(), warnings, refusals, code)] if self.as_json else lines()
+        result = [self._document(body, warnings, refusals, code)] if self.as_json else lines()
         if error := self._say(result):
             self._say(unprinted_lines(error, has_acted, self.display), err=True)
             code = code if has_acted else code or Error.exit_code
@@ -150,15 +152,21 @@ class Invocation:
         self.watcher.close()
         refusals = error.problems if isinstance(error, RefusedError) else ()
         if self.as_json:
-            self._say([self._document(data.error(error), (), refusals, error.exit_code)])
+            self._say([self._document(lambda: data.error(error), (), refusals, error.exit_code)])
         self._say(error_lines(error, refusals, self.display), err=True)
         self._context.exit(error.exit_code)
 
     def _document(
-        self, body: Json, warnings: Sequence[Problem], refusals: Sequence[Problem], code: int
+        self,
+        make_body: Callable[[], Json],
+        warnings: Sequence[Problem],
+        refusals: Sequence[Problem],
+        code: int,
     ) -> str:
         from dsh_gc.report import data
 
+        with speaking(Language.ENGLISH):
+            body = make_body()
         if secret := self.display.secret:
             body = data.masked_json(body, secret)
         return data.document(self.display.name, body, code, warnings, refusals)
@@ -178,7 +186,7 @@ def _read_text(twice: bool) -> str:
     from dsh_gc.model.settings import LONGEST_TEXT
 
     if sys.stdin.isatty():
-        question = "Text to look for (it is not shown)"
+        question = tr("Text to look for (it is not shown)")
         return str(
             click.prompt(question, hide_input=True, confirmation_prompt=twice, err=True)
         ).strip()
@@ -209,22 +217,3 @@ def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Cal
             invocation.fail(Error(Message(Code.INTERRUPTED)))
 
     return run
-
-
-class Group(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # in the order of use, not of the alphabet
-
-    def invoke(self, ctx: click.Context) -> Any:
-        """A program that asks for JSON gets it for a wrong option too."""
-        wants_json = "--json" in ctx.args and ctx.parent is None
-        try:
-            return super().invoke(ctx)
-        except click.UsageError as error:
-            from dsh_gc.report import data
-
-            if wants_json:
-                command = ctx.invoked_subcommand or ""
-                wrong = UsageError(Message(Code.WRONG_USAGE, text=error.format_message()))
-                click.echo(data.document(command, data.error(wrong), error.exit_code))
-            raise

@@ -5,10 +5,12 @@ from typing import Any
 import click
 
 from dsh_gc.cli import options
+from dsh_gc.cli.commands import Command
 from dsh_gc.cli.invocation import Invocation, invoked
+from dsh_gc.report.language import Language, speaking, tr
 
 
-@click.command()
+@click.command(cls=Command)
 @options.scanning
 @invoked
 def mark(call: Invocation) -> None:
@@ -22,7 +24,7 @@ def mark(call: Invocation) -> None:
     )
 
 
-@click.command("list")
+@click.command("list", cls=Command)
 @options.selecting
 @click.option(
     "--sort",
@@ -53,7 +55,7 @@ def list_conversations(call: Invocation, /, sort: str, **selectors: Any) -> None
     )
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("query", metavar="ID|NAME|PATH")
 @options.scanning
 @invoked
@@ -71,7 +73,7 @@ def why(call: Invocation, query: str) -> None:
     call.show_marked(answer.mark, lambda: why_lines(answer, call.display), lambda: why_json(answer))
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option(
     "--by",
     type=click.Choice(["conversation", "project"]),
@@ -95,7 +97,7 @@ def usage(call: Invocation, by: str, top: int) -> None:
     )
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("file", metavar="FILE.html", type=options.PATH)
 @options.scanning
 @invoked
@@ -111,13 +113,13 @@ def report(call: Invocation, file: str) -> None:
     from dsh_gc.report.page import render_page
 
     mark = call.mark()
-    page = render_page(questions.usage(mark), questions.gallery(mark), call.display)
+    page = render_page(questions.usage(mark), questions.pictures(mark), call.display)
     path = save_output(file, page)
-    line = f"Wrote {call.display.text(path)}. Next, open it in a browser."
+    line = tr("Wrote {path}. Next, open it in a browser.", path=call.display.text(path))
     call.show_marked(mark, lambda: [line], lambda: saved_json(mark, path))
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("session", required=False)
 @click.option(
     "--format",
@@ -136,10 +138,11 @@ def graph(call: Invocation, session: str | None, form: str | None, output: str |
     from dsh_gc.report.graphs import encode_graph, graph_json
 
     mark = call.mark()
-    body = graph_json(questions.graph(mark, session), call.display)
+    with speaking(Language.ENGLISH):  # it is for programs, as JSON is
+        body = graph_json(questions.graph(mark, session), call.display)
     if output:
         path = save_output(output, encode_graph(body, form or output.rpartition(".")[2].lower()))
-        line = f"Wrote {call.display.text(path)}."
+        line = tr("Wrote {path}.", path=call.display.text(path))
         call.show_marked(mark, lambda: [line], lambda: saved_json(mark, path))
     else:
         call.as_json |= form == "json"

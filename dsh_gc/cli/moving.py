@@ -6,10 +6,11 @@ import click
 
 from dsh_gc.base.errors import DONE_IN_PART
 from dsh_gc.cli import options
+from dsh_gc.cli.commands import Command
 from dsh_gc.cli.invocation import Invocation, invoked
 
 
-@click.command()
+@click.command(cls=Command)
 @options.selecting
 @click.option(
     "--output", "-o", type=options.PATH, metavar="FILE.zip", required=True, help="A new file."
@@ -37,7 +38,7 @@ def export(call: Invocation, /, output: str, **selectors: Any) -> None:
     )
 
 
-@click.command("import")
+@click.command("import", cls=Command)
 @click.argument("file", metavar="FILE.zip", type=options.PATH)
 @click.option("--profile", metavar="NAME", help="Whose sessions they join, if profiles differ.")
 @options.applying

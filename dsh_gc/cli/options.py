@@ -20,7 +20,9 @@ class Parsed(click.ParamType[Any]):
         try:
             return self._parse(value) if isinstance(value, str) else value
         except UsageError as error:
-            self.fail(str(error), param, ctx)
+            from dsh_gc.report.sentences import sentence
+
+            self.fail(sentence(error.message), param, ctx)
 
 
 def _project(text: str) -> str:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from dsh_gc.cli import options
-from dsh_gc.cli.invocation import Group, Invocation, invoked
+from dsh_gc.cli.commands import Group
+from dsh_gc.cli.invocation import Invocation, invoked
 
 if TYPE_CHECKING:
     from dsh_gc.model.installation import Installation

@@ -7,6 +7,7 @@ import time
 from typing import TYPE_CHECKING
 
 from dsh_gc.model.watcher import Watcher
+from dsh_gc.report.language import tr
 
 if TYPE_CHECKING:
     import rich.progress
@@ -37,7 +38,7 @@ def _start_bar() -> rich.progress.Progress:
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
-    columns = ("Reading logs", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    columns = (tr("Reading logs"), BarColumn(), DownloadColumn(), TimeRemainingColumn())
     bar = Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)
     bar.add_task("")
     bar.start()

@@ -7,11 +7,12 @@ from typing import Any
 import click
 
 from dsh_gc.cli import options
+from dsh_gc.cli.commands import Command
 from dsh_gc.cli.invocation import Invocation, invoked
 from dsh_gc.cli.results import show_preview, show_receipt
 
 
-@click.command()
+@click.command(cls=Command)
 @options.applying
 @options.keep
 @options.scanning
@@ -37,7 +38,7 @@ def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
         show_preview(call, plan, lambda: sweep_lines(plan, call.display))
 
 
-@click.command()
+@click.command(cls=Command)
 @options.selecting
 @click.option("--logs-only", is_flag=True, help="Leave their attachments and spill.")
 @click.option(

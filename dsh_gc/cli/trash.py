@@ -3,11 +3,12 @@
 import click
 
 from dsh_gc.cli import options
-from dsh_gc.cli.invocation import Group, Invocation, invoked
+from dsh_gc.cli.commands import Command, Group
+from dsh_gc.cli.invocation import Invocation, invoked
 from dsh_gc.cli.results import show_preview, show_receipt, show_run
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("run", required=False)
 @click.option(
     "--session", "sessions", metavar="ID", multiple=True, help="Bring back only this conversation."

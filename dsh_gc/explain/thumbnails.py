@@ -1,4 +1,4 @@
-"""Small previews of images, since an orphan has no name."""
+"""Previews of images, since an orphan has no name."""
 
 import io
 import warnings
@@ -9,27 +9,42 @@ from dsh_gc.model.mark import Mark, Verdict
 from dsh_gc.model.nodes import Image
 from dsh_gc.model.usage import Gallery
 
-MAX_THUMBNAILS = 600
-EDGE = 160
+MAX_PICTURES = 600
 MAX_PIXELS = 40_000_000
+_THUMBNAIL_EDGE = 160
+_PICTURE_EDGE = 1280  # at which the text in a screenshot can be read
+_AT_FULL_SIZE = 100  # more than these share the same number of pixels
 
 
-def garbage_gallery(mark: Mark, most: int | None = None) -> Gallery:
-    images = [node for node in mark.verdicts[Verdict.GARBAGE] if isinstance(node, Image)]
-    largest = sorted(images, key=lambda image: -image.file.size)[: most or MAX_THUMBNAILS]
-    return Gallery(len(images), [(image, _thumbnail(image.file.path)) for image in largest])
+def garbage_thumbnails(mark: Mark, most: int) -> Gallery:
+    images = _images(mark, Verdict.GARBAGE)
+    return Gallery(len(images), [(one, _preview(one, _THUMBNAIL_EDGE)) for one in images[:most]])
 
 
-def _thumbnail(path: str) -> bytes | None:
+def unreferenced_pictures(mark: Mark) -> Gallery:
+    """Of the garbage, and of what is too young. Each has half the room, or all that is left."""
+    garbage, young = _images(mark, Verdict.GARBAGE), _images(mark, Verdict.YOUNG)
+    shown = garbage[: max(MAX_PICTURES // 2, MAX_PICTURES - len(young))]
+    shown += young[: MAX_PICTURES - len(shown)]
+    edge = int(_PICTURE_EDGE * (_AT_FULL_SIZE / max(len(shown), _AT_FULL_SIZE)) ** 0.5)
+    return Gallery(len(garbage) + len(young), [(one, _preview(one, edge)) for one in shown])
+
+
+def _images(mark: Mark, verdict: Verdict) -> list[Image]:
+    images = (node for node in mark.verdicts[verdict] if isinstance(node, Image))
+    return sorted(images, key=lambda image: -image.file.size)
+
+
+def _preview(stored: Image, edge: int) -> bytes | None:
     """None for an image that is corrupt or too large to decode."""
     try:
         with (
             warnings.catch_warnings(action="ignore"),
-            PIL.Image.open(path, formats=("PNG", "JPEG", "WEBP", "GIF")) as image,
+            PIL.Image.open(stored.file.path, formats=("PNG", "JPEG", "WEBP", "GIF")) as image,
         ):
             if image.width * image.height > MAX_PIXELS:
                 return None
-            image.thumbnail((EDGE, EDGE))
+            image.thumbnail((edge, edge))
             encoded = io.BytesIO()
             image.convert("RGBA").save(encoded, "WEBP", quality=60, method=0)
     except Exception:  # Pillow's decoders raise many kinds, and none may stop the report

@@ -16,6 +16,10 @@ class Standing(StrEnum):
     SWITCHED_OFF = "switched_off"
     ELSEWHERE = "loaded_elsewhere"  # by a bundle or another patch, which is not ours to edit
 
+    @property
+    def needs_install(self) -> bool:
+        return self in (Standing.ABSENT, Standing.OLD, Standing.MOVED)
+
 
 class Installation(NamedTuple):
     profile: str

@@ -108,7 +108,7 @@ class Usage(NamedTuple):
 
 
 class Gallery(NamedTuple):
-    """The images that a sweep would remove."""
+    """Images that nothing refers to."""
 
     total: int
-    largest: list[tuple[Image, bytes | None]]  # each with a WebP thumbnail, if it can be decoded
+    largest: list[tuple[Image, bytes | None]]  # each with a WebP preview, if it can be decoded

@@ -19,8 +19,8 @@ from dsh_gc.model.usage import Usage
 from dsh_gc.model.window import Overview, Status
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import rfc3339
 from dsh_gc.report.sentences import sentence
+from dsh_gc.report.times import rfc3339
 from dsh_gc.report.trashes import run_json
 
 MOST = 100  # of a list that is only read, and can be as long as the store

@@ -10,31 +10,25 @@ from dsh_gc.model.names import FileNames, id_of
 from dsh_gc.model.nodes import Session
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import (
-    Display,
-    Lines,
-    count,
-    day,
-    kept_until,
-    kind_name,
-    paragraphs,
-    rfc3339,
-    table,
-)
+from dsh_gc.report.display import Display
+from dsh_gc.report.language import aside, joined, labelled, later, tr
+from dsh_gc.report.layout import Lines, paragraphs, table
 from dsh_gc.report.marks import young_until
+from dsh_gc.report.nouns import count, kind_name, with_more
+from dsh_gc.report.times import day, kept_until, rfc3339
 
 _HOW = {
-    Edge.ATTACHED: "attached",
-    Edge.MENTIONED: "mentioned",
-    Edge.SPILL: "names it",
-    Edge.OWNS: "its own spill",
+    Edge.ATTACHED: later("attached"),
+    Edge.MENTIONED: later("mentioned"),
+    Edge.SPILL: later("names it"),
+    Edge.OWNS: later("its own spill"),
 }
 _STATES = {
-    Verdict.IN_USE: "in use",
-    Verdict.MENTIONED: "kept only by mentions",
-    Verdict.HELD_BY_TRASH: "kept for a session in the trash",
-    Verdict.FOREIGN: "unreferenced here, but it may be another home's",
-    Verdict.GARBAGE: "garbage: nothing keeps it",
+    Verdict.IN_USE: later("in use"),
+    Verdict.MENTIONED: later("kept only by mentions"),
+    Verdict.HELD_BY_TRASH: later("kept for a session in the trash"),
+    Verdict.FOREIGN: later("unreferenced here, but it may be another home's"),
+    Verdict.GARBAGE: later("garbage: nothing keeps it"),
 }
 
 
@@ -42,12 +36,21 @@ def why_lines(answer: Answer, display: Display) -> Lines:
     query = display.text(answer.query)
     if not (answer.files or answer.sessions or answer.databases):
         return _no_match_lines(answer, display)
-    resized = ", but DSH may have stored it resized" if answer.is_picture else ""
-    note = f"No attachment has the content of {query}{resized}. By its name:"
+    note = tr("No attachment has the content of {query}. By its name:", query=query)
+    if answer.is_picture:
+        note = tr(
+            "No attachment has the content of {query}, but DSH may have stored it resized. "
+            "By its name:",
+            query=query,
+        )
     blocks = [_file_lines(one, answer, display) for one in answer.files]
     blocks += [_session_lines(one, answer, display) for one in answer.sessions]
     held = [
-        f"Session {display.text(id)} cannot be purged: the database {display.place(path)} has it."
+        tr(
+            "Session {id} cannot be purged: the database {path} has it.",
+            id=display.text(id),
+            path=display.place(path),
+        )
         for id, path in answer.databases.items()
     ]
     return paragraphs([note] * answer.only_by_name, *blocks, display.some(held))
@@ -56,26 +59,30 @@ def why_lines(answer: Answer, display: Display) -> Lines:
 def _no_match_lines(answer: Answer, display: Display) -> Lines:
     place, query = display.home_name, display.text(answer.query)
     lines = [
-        f"Nothing in {place} or its trash is stored with the content or the name of {query}.",
-        "Only attachments were compared, so a conversation may still have it.",
+        tr(
+            "Nothing in {home} or its trash is stored with the content or the name of {query}.",
+            home=place,
+            query=query,
+        ),
+        tr("Only attachments were compared, so a conversation may still have it."),
     ]
     if answer.is_picture:
         lines += [
-            "DSH may have stored the picture resized, and a pasted one may have no name.",
-            f"Look for its conversation by date or title: {display.command('list')}",
+            tr("DSH may have stored the picture resized, and a pasted one may have no name."),
+            display.offer(tr("Look for its conversation by date or title"), "list"),
         ]
-    return [*lines, f"To search what was said: {display.command('list', '--containing', '-')}"]
+    return [*lines, display.offer(tr("To search what was said"), "list", "--containing", "-")]
 
 
 def _file_lines(file: FileAnswer, answer: Answer, display: Display) -> Lines:
     node = file.node
-    names = ", ".join(display.text(name, 40) for name in file.names[:3])
-    facts = display.text(file.id) + (f", {format_size(node.file.size)}" if node else "")
-    kind = kind_name(node.kind) if node else "attachment"
-    subject = f"{kind.capitalize()} {names} ({facts})" if names else f"{kind.capitalize()} {facts}"
-    chains = [[_HOW[hold.how], _chain(hold, answer, display)] for hold in file.holds]
+    names = joined(display.text(name, 40) for name in file.names[:3])
+    facts = joined([display.text(file.id), *([format_size(node.file.size)] if node else [])])
+    kind = kind_name(node.kind if node else "attachment").capitalize()
+    subject = f"{kind} {aside(names, facts) if names else facts}"
+    chains = [[tr(_HOW[hold.how]), _chain(hold, answer, display)] for hold in file.holds]
     return [
-        f"{subject} is {_state(file, answer)}",
+        tr("{subject} is {state}", subject=subject, state=_state(file, answer)),
         *display.some(table(chains)),
         *_file_step(file, answer, display),
     ]
@@ -83,10 +90,11 @@ def _file_lines(file: FileAnswer, answer: Answer, display: Display) -> Lines:
 
 def _state(file: FileAnswer, answer: Answer) -> str:
     if file.trash:
-        return f"in the trash {kept_until(file.trash)}, from run {file.trash.run}"
+        kept = kept_until(file.trash)
+        return tr("in the trash {until}, from run {run}", until=kept, run=file.trash.run)
     if file.verdict == Verdict.YOUNG:
-        return f"unreferenced, but too young to go {young_until(answer.mark)}"
-    return _STATES[file.verdict] if file.verdict else "missing"
+        return tr("unreferenced, but too young to go {until}", until=young_until(answer.mark))
+    return tr(_STATES[file.verdict]) if file.verdict else tr("missing")
 
 
 def _chain(hold: Hold, answer: Answer, display: Display) -> str:
@@ -101,41 +109,44 @@ def _conversation(hold: Hold, answer: Answer) -> Session | None:
 
 def _file_step(file: FileAnswer, answer: Answer, display: Display) -> Lines:
     if not file.node:
-        return [f"Next: {display.command('check')}"]
+        return [display.offer(tr("Next"), "check")]
     if file.trash or file.verdict == Verdict.HELD_BY_TRASH:
-        return [f"To delete the trash for good: {display.command('trash empty')}"]
+        return [display.offer(tr("To delete the trash for good"), "trash empty")]
     if file.verdict in (Verdict.GARBAGE, Verdict.YOUNG):
         flags = ["--grace", "0"] * (file.verdict == Verdict.YOUNG)
-        return [f"To remove it for good: {display.command('sweep', *flags, '--keep', '0')}"]
+        return [display.offer(tr("To remove it for good"), "sweep", *flags, "--keep", "0")]
     heads = [_conversation(hold, answer) for hold in file.holds]
     ids = sorted({display.id(head) for head in heads if head})
-    lines = ["dsh-gc removes no bin, archive or plugin file: that is for you to do."] * (
+    lines = [tr("dsh-gc removes no bin, archive or plugin file: that is for you to do.")] * (
         None in heads
     )
     if 0 < len(ids) <= 8:
         command = display.command("purge", "--keep", "0", operands=ids)
-        lines.append(f"To remove it for good, with what holds it: {command}")
+        lines.append(labelled(tr("To remove it for good, with what holds it"), command))
     return lines
 
 
 def _session_lines(session: SessionAnswer, answer: Answer, display: Display) -> Lines:
     family, head, names = session.family, session.family.head, FileNames(answer.mark)
     about = [
-        f"Project {display.text(head.project or 'unknown')}",
-        f"last active {day(family.last_event)}",
+        tr("Project {project}", project=display.text(head.project or tr("unknown"))),
+        tr("last active {day}", day=day(family.last_event)),
     ]
     rows = []
     for node, shared_with in session.holdings:
-        more = f" and {len(shared_with) - 1:,} more" if len(shared_with) > 1 else ""
-        sharing = (
-            f"shared with {display.holder(shared_with[0])}{more}" if shared_with else "only here"
-        )
+        sharing = tr("only here")
+        if shared_with:
+            others = with_more(display.holder(shared_with[0]), len(shared_with))
+            sharing = tr("shared with {others}", others=others)
         name = display.text(names.of(node) or id_of(node), 28)
         rows.append([kind_name(node.kind), name, format_size(node.file.size), sharing])
     return [
         display.holder(head),
-        ", ".join([*about, count(family.subagents, "subagent")]),
-        *(display.some(table(rows, right=(2,)), 15) or ["  It holds no attachments and no spill."]),
+        joined([*about, count(family.subagents, "subagent")]),
+        *(
+            display.some(table(rows, right=(2,)), 15)
+            or ["  " + tr("It holds no attachments and no spill.")]
+        ),
         *(_session_step(session, display) if family.ids.isdisjoint(answer.databases) else ()),
     ]
 
@@ -144,15 +155,16 @@ def _session_step(session: SessionAnswer, display: Display) -> Lines:
     head, journal = session.family.head, session.trash
     if journal:
         undo = display.command("undo", "--session", display.id(head), scans=False)
-        return [f"It was purged, and is in the trash {kept_until(journal)}. To put it back: {undo}"]
+        text = tr("It was purged, and is in the trash {until}. To put it back")
+        return [labelled(text.format(until=kept_until(journal)), undo)]
     if head.run:
         return [
-            f"Its run has no journal. To recover it: {display.command('trash list', scans=False)}"
+            display.offer(tr("Its run has no journal. To recover it"), "trash list", scans=False)
         ]
     if not head.listed:
-        return ["DSH does not list it, and dsh-gc does not remove it."]
+        return [tr("DSH does not list it, and dsh-gc does not remove it.")]
     command = display.command("purge", operands=[display.id(head)])
-    return [f"Purging it would free {format_size(session.frees)}: {command}"]
+    return [labelled(tr("Purging it would free {size}", size=format_size(session.frees)), command)]
 
 
 def why_json(answer: Answer) -> Json:

@@ -7,21 +7,40 @@ from dsh_gc.model.answers import Check, Damage, Fault, Repaired
 from dsh_gc.model.nodes import Holder
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, offered, paragraphs
+from dsh_gc.report.display import Display
+from dsh_gc.report.language import joined, labelled, later, tr
+from dsh_gc.report.layout import Lines, offered, paragraphs
+from dsh_gc.report.nouns import count, kind_name
+
+# By whether any is offloaded, and whether their bytes were read.
+_SOUND = {
+    (False, False): later("{all} checked, all present"),
+    (False, True): later("{all} checked, all present and intact"),
+    (True, False): later("{all} checked, all that are needed present"),
+    (True, True): later("{all} checked, all that are needed present and intact"),
+}
+_FAULTS = {
+    Fault.MISSING: later("missing {what} ({digest})"),
+    Fault.CORRUPT: later("corrupt {what} ({digest})"),
+    Fault.WRONG_SIZE: later("{what} ({digest}) is intact, but its log gives another size"),
+}
 
 
 def check_lines(check: Check, display: Display, offers_dropping: bool = True) -> Lines:
     repaired = [
-        f"  {display.text(one.name or one.digest, 40)}, from {_source(source, check, display)}"
+        "  "
+        + tr(
+            "{name}, from {source}",
+            name=display.text(one.name or one.digest, 40),
+            source=_source(source, check, display),
+        )
         for one, source in check.repaired
     ]
-    repaired = repaired and ["Repaired:", *display.some(repaired)]
+    repaired = repaired and [tr("Repaired:"), *display.some(repaired)]
     checked = count(check.checked, "attachment")
     if not check.damage:
-        state = "present and intact" if check.read_data else "present"
-        state = f"that are needed {state}" if check.offloaded else state
-        headline = f"{display.home_name}: {checked} checked, all {state}"
-        return paragraphs([headline], repaired, _offloaded(check), _all_is_well(check, display))
+        headline = display.headline(tr(_SOUND[bool(check.offloaded), check.read_data], all=checked))
+        return paragraphs(headline, repaired, _offloaded(check), _all_is_well(check, display))
 
     by_holder: dict[Holder, list[Damage]] = {}
     for damage in check.damage:
@@ -33,13 +52,15 @@ def check_lines(check: Check, display: Display, offers_dropping: bool = True) ->
             *(_damage_line(one, check, display) for one in damages),
         ]
     broken = {damage.reference.digest for damage in check.damage}
-    failures = [f"  {display.text(name)}: {display.sentence(why)}" for name, why in check.failures]
+    failures = [
+        "  " + labelled(display.text(name), display.sentence(why)) for name, why in check.failures
+    ]
     return paragraphs(
-        [f"{display.home_name}: {len(broken):,} of {checked} missing or corrupt"],
+        display.headline(tr("{n:,} of {all} missing or corrupt", n=len(broken), all=checked)),
         repaired,
         display.some(lines, 12),
         _offloaded(check),
-        failures and ["Could not be written:", *display.some(failures)],
+        failures and [tr("Could not be written:"), *display.some(failures)],
         _way_forward(check, broken, display),
         _last_resort(check, broken, display) if offers_dropping else [],
     )
@@ -49,52 +70,60 @@ def _offloaded(check: Check) -> Lines:
     if not check.offloaded:
         return []
     images = count(len({one.reference.digest for one in check.offloaded}), "image")
-    return [f"Lost, but offloaded by DSH, so that no turn needs it: {images}."]
+    return [tr("Lost, but offloaded by DSH, so that no turn needs it: {images}.", images=images)]
 
 
 def _source(path: str, check: Check, display: Display) -> str:
     trashed = (node.file.path for node in check.mark.survey.trash.stored)
-    return "the trash" if path in trashed else display.place(path)
+    return tr("the trash") if path in trashed else display.place(path)
 
 
 def _damage_line(damage: Damage, check: Check, display: Display) -> str:
     digest, name, is_image = damage.reference[:3]
     kind = {True: "image", False: "file", None: "attachment"}[is_image]
-    what = f"{kind} {display.text(name, 40)}".rstrip()
-    if damage.fault is Fault.WRONG_SIZE:
-        return f"    {what} ({display.text(digest)}) is intact, but its log gives another size"
-    what = f"{damage.fault} {what}"
-    return (
-        f"    {what} ({display.text(digest)}){', can be repaired' * (digest in check.recoverable)}"
-    )
+    what = f"{kind_name(kind)} {display.text(name, 40)}".rstrip()
+    notes = [tr(_FAULTS[damage.fault], what=what, digest=display.text(digest))]
+    if digest in check.recoverable and damage.fault is not Fault.WRONG_SIZE:
+        notes.append(tr("can be repaired"))
+    return f"    {joined(notes)}"
 
 
 def _all_is_well(check: Check, display: Display) -> Lines:
     if check.mark.refusals:
         return []
     if check.repaired:
-        return ["Next, send the message again in DSH."]
-    lines = ['If turns fail with "transport failed", missing attachments are not the cause.']
+        return [tr("Next, send the message again in DSH.")]
     if check.read_data:
-        return [lines[0].replace("missing ", ""), "Look at the network, the proxy and the API key."]
-    return [*lines, f"To rule out corrupt ones too: {display.command('check', '--read-data')}"]
+        return [
+            tr('If turns fail with "transport failed", attachments are not the cause.'),
+            tr("Look at the network, the proxy and the API key."),
+        ]
+    return [
+        tr('If turns fail with "transport failed", missing attachments are not the cause.'),
+        display.offer(tr("To rule out corrupt ones too"), "check", "--read-data"),
+    ]
 
 
 def _way_forward(check: Check, broken: set[str], display: Display) -> Lines:
     flags = ["--read-data"] * check.read_data
     lines = []
     if any(damage.reference.is_image for damage in check.damage):
-        lines.append('A lost image makes every turn of its session fail with "transport failed".')
+        lines.append(
+            tr('A lost image makes every turn of its session fail with "transport failed".')
+        )
     if all(damage.fault is Fault.WRONG_SIZE for damage in check.damage):
-        return ["DSH rejects a wrong size. Fork the conversation from before that message."]
+        return [tr("DSH rejects a wrong size. Fork the conversation from before that message.")]
     if broken & check.recoverable:
-        return [*lines, f"Next: {display.command('check', *flags, '--repair')}"]
+        return [*lines, display.offer(tr("Next"), "check", *flags, "--repair")]
+    ways = [
+        tr("Attach the same picture or file in a new conversation. That repairs the old one too."),
+        tr("Fork the conversation from before that message, and go on in the fork."),
+        tr("Search a backup, an exported session or any other folder, zip or tar:"),
+    ]
     return [
         *lines,
-        "The bytes are not in this home or its trash. Any of these will help:",
-        "  - Attach the same picture or file in a new conversation. That repairs the old one too.",
-        "  - Fork the conversation from before that message, and go on in the fork.",
-        "  - Search a backup, an exported session or any other folder, zip or tar:",
+        tr("The bytes are not in this home or its trash. Any of these will help:"),
+        *(f"  - {way}" for way in ways),
         f"    {display.command('check', *flags, '--repair', '--from', 'PATH')}",
     ]
 
@@ -104,7 +133,7 @@ def _last_resort(check: Check, broken: set[str], display: Display) -> Lines:
     if broken & check.recoverable or not any(reference.is_image for reference in lost):
         return []
     command = display.command("check", *["--read-data"] * check.read_data, "--drop-lost")
-    return offered("If an image is gone for good, go on without it", command)
+    return offered(tr("If an image is gone for good, go on without it"), command)
 
 
 def repairs_json(repairs: Iterable[Repaired]) -> list[Json]:

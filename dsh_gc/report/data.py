@@ -14,8 +14,8 @@ from dsh_gc.model.host import Running
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Attached, Holder, Session
 from dsh_gc.model.secrets import masked
-from dsh_gc.report.display import rfc3339
 from dsh_gc.report.sentences import sentence
+from dsh_gc.report.times import rfc3339
 
 SCHEMA = 1
 

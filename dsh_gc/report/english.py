@@ -1,4 +1,4 @@
-"""The English for each message. A field may be a `path`, a `size` or in `lower` case."""
+"""The English for each message. A field may be a `path`, `size` or `diagnosis`, or `lower`."""
 
 from dsh_gc.base.codes import Code
 
@@ -130,11 +130,11 @@ SENTENCES = {
     Code.CONFIG_UNREADABLE: "{path:path} cannot be read: {why}.",
     Code.CONFIG_NOT_UTF8: "{path:path} is not UTF-8. Save it again as UTF-8.",
     Code.CONFIG_NOT_TOML: (
-        "{path:path} is not valid TOML, near {line:.80}: {text}. Put paths and durations in "
-        "'single quotes'."
+        "{path:path} is not valid TOML, near {line:.80}: {text:diagnosis}. Put paths and "
+        "durations in 'single quotes'."
     ),
     # What is wrong with an archive to import
-    Code.NOT_A_WHOLE_ZIP: "it is no zip, or a damaged one ({text})",
+    Code.NOT_A_WHOLE_ZIP: "it is no zip, or a damaged one ({text:diagnosis})",
     Code.ZIP_METHOD: "it is encrypted, or compressed with another method than deflate",
     Code.TOO_MANY_MEMBERS: "it has more than {most:,} members",
     Code.ZIP_EXPANDS: "it expands past {bytes:size} at more than {ratio} to 1",
@@ -145,7 +145,7 @@ SENTENCES = {
     Code.NO_CONVERSATION: "it holds no conversation that dsh-gc or DSH exported",
     Code.LOG_HEADER_INVALID: "{member:.200} does not start with a header that DSH could list",
     # Errors that end a run, and their parts
-    Code.SYSTEM_ERROR: "{text}",
+    Code.SYSTEM_ERROR: "{text:diagnosis}",
     Code.DISK_FULL: (
         "The disk is too full to finish this run, so it was put back, or is by the next one. "
         "To delete for good, which needs no room, quit DSH and add --keep 0."
@@ -237,7 +237,7 @@ SENTENCES = {
         "is missing attachments that conversations need ({count:,}). See: dsh-gc check"
     ),
     Code.PATCH_NOT_A_LIST: "it is not a list",
-    Code.PATCH_NOT_YAML: "{text}",
+    Code.PATCH_NOT_YAML: "{text:diagnosis}",
     Code.PATCH_INVALID: "may move the sessions, but is not a valid patch: {why}",
     Code.PLACE_SET_BY_CODE: "sets {what} by code ({value}), so its place is unknown",
     Code.PLACE_NOT_ABSOLUTE: (
@@ -296,7 +296,7 @@ SENTENCES = {
     Code.EMPTY_LOG: "is an empty log",
     Code.TRAILING_ZEROS: "has only zero bytes from byte {offset} on",
     Code.NO_FRAME: "is damaged at byte {offset}: no frame starts there",
-    Code.FRAME_DAMAGED: "is damaged at byte {offset}: {text}",
+    Code.FRAME_DAMAGED: "is damaged at byte {offset}: {text:diagnosis}",
     Code.FRAME_CUT: "is damaged at byte {offset}: a frame is cut, and more follow",
     Code.FRAME_TORN: "ends inside the frame at byte {offset}",
     Code.WINDOW_TOO_LARGE: "needs a zstd window over {mebibytes} MiB, at byte {offset}",
@@ -309,12 +309,12 @@ SENTENCES = {
     Code.SOURCE_NOT_SEARCHED: "was not searched whole: it {why}",
     Code.TAR_DAMAGED: "is damaged at byte {offset}",
     Code.MISNAMED: "is damaged at byte 0: it does not start as its name says",
-    Code.ARCHIVE_DAMAGED: "cannot be read to its end: {text}",
-    Code.DATABASE_DAMAGED: "is a damaged database: {text}",
+    Code.ARCHIVE_DAMAGED: "cannot be read to its end: {text:diagnosis}",
+    Code.DATABASE_DAMAGED: "is a damaged database: {text:diagnosis}",
     Code.COLD_ARCHIVE_CHANGED: "is damaged: its size or SHA-256 is not what its database recorded",
     Code.COLD_ARCHIVE_ABSENT: "has a part of a database's conversations, but is not there",
     Code.EVENTS_UNREADABLE: "has events that cannot be read ({count:,})",
-    Code.TABLE_DAMAGED: "is a damaged database, in table {table}: {text}",
+    Code.TABLE_DAMAGED: "is a damaged database, in table {table}: {text:diagnosis}",
     Code.VALUE_DAMAGED: "has a value in table {table} that {flaw}",
     Code.NO_DATABASE_COPY: "no copy of it could be made in the temp folder ({why:.60})",
     Code.DATABASE_SEARCHED_AS_BYTES: "was searched as plain bytes: {why}",

@@ -5,18 +5,21 @@ from dsh_gc.base.units import format_size
 from dsh_gc.model.answers import ExportResult
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, paragraphs
+from dsh_gc.report.display import Display
+from dsh_gc.report.language import joined, labelled, tr
+from dsh_gc.report.layout import Lines, paragraphs
+from dsh_gc.report.nouns import count
 from dsh_gc.report.plans import skipped_json, skipped_lines
 
 
 def export_lines(result: ExportResult, display: Display) -> Lines:
     skipped = skipped_lines(result.skipped, result.trashed, display)
     if not result.exported:
-        why = "no conversation fits" if result.is_complete else "nothing can be exported"
-        return paragraphs([f"{display.home_name}: {why}, so no file was written"], skipped)
+        why = tr("no conversation fits") if result.is_complete else tr("nothing can be exported")
+        return paragraphs(display.headline(tr("{why}, so no file was written", why=why)), skipped)
     what, size = count(len(result.families), "conversation"), format_size(result.exported.size)
     return paragraphs(
-        [f"{display.home_name}: exported and verified {what}, {size}"],
+        display.headline(tr("exported and verified {what}", what=joined([what, size]))),
         display.some([f"  {display.holder(family.head)}" for family in result.families], 10),
         skipped,
         [import_hint(result.exported.path, display)],
@@ -24,7 +27,7 @@ def export_lines(result: ExportResult, display: Display) -> Lines:
 
 
 def import_hint(path: str, display: Display) -> str:
-    return f"To add them to a home: {display.command('import', operands=[plain(path)])}"
+    return labelled(tr("To add them to a home"), display.command("import", operands=[plain(path)]))
 
 
 def export_json(result: ExportResult) -> Json:

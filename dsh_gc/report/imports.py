@@ -12,7 +12,10 @@ from dsh_gc.model.plan import Plan
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, kind_name, paragraphs, table
+from dsh_gc.report.display import Display
+from dsh_gc.report.language import joined, labelled, quoted, tr
+from dsh_gc.report.layout import Lines, paragraphs, table
+from dsh_gc.report.nouns import count, kind_name
 from dsh_gc.report.plans import next_step
 from dsh_gc.report.receipts import failure_lines, receipt_json
 
@@ -20,23 +23,29 @@ from dsh_gc.report.receipts import failure_lines, receipt_json
 def import_lines(result: Import, receipt: Receipt | None, display: Display) -> Lines:
     plan = result.plan
     is_done = bool(receipt and receipt.added)
-    what = f"{count(len(result.added), 'conversation')}, {format_size(_size(plan))}"
+    what = joined([count(len(result.added), "conversation"), format_size(_size(plan))])
     if not result.added:
-        what = f"{count(len(plan.new_files), 'file')} that its conversations had lost"
-    headline = "nothing to import" if plan.is_empty else f"importing would add {what}"
+        files = count(len(plan.new_files), "file")
+        what = tr("{files} that its conversations had lost", files=files)
+    headline = (
+        tr("nothing to import") if plan.is_empty else tr("importing would add {what}", what=what)
+    )
     if receipt and not plan.is_empty:
-        headline = f"import {receipt.run} added {what}" if is_done else "nothing was imported"
+        added = tr("import {run} added {what}", run=receipt.run, what=what)
+        headline = added if is_done else tr("nothing was imported")
     left = [*result.skipped, *(() if receipt else result.faults)]
-    skipped = [f'  "{_title(one, display)}": {display.sentence(why)}' for one, why in left]
+    skipped = [
+        "  " + labelled(quoted(_title(one, display)), display.sentence(why)) for one, why in left
+    ]
     if receipt:
         undo = display.command("undo", receipt.run, scans=False)
-        steps = [f"To take it back: {undo}"] if is_done and result.added else []
+        steps = [labelled(tr("To take it back"), undo)] if is_done and result.added else []
     else:
         steps = [] if plan.is_empty else next_step(plan, display)
     return paragraphs(
-        [f"{display.home_name}: {headline}"],
+        display.headline(headline),
         _added_lines(result, display) if is_done or not receipt else [],
-        skipped and ["Skipped:", *display.some(skipped)],
+        skipped and [tr("Skipped:"), *display.some(skipped)],
         failure_lines(receipt, display) if receipt else [],
         steps,
     )
@@ -46,24 +55,24 @@ def _added_lines(result: Import, display: Display) -> Lines:
     if not result.added:
         return []
     short = {} if display.full_ids else short_session_ids(one.id for one in result.added)
-    rows = [["ID", "Title", "Project", "Sessions"]]
+    rows = [["ID", tr("Title"), tr("Project"), tr("Sessions")]]
     for one in result.added:
         about = [_title(one, display), display.project(one.project), f"{len(one.sessions):,}"]
         rows.append([display.text(short.get(one.id, one.id), 44), *about])
     kinds = Counter(new.creation.kind for new in result.plan.new_files)
     files = [
-        count(n, kind_name(kind))
+        tr("{n:,} {things}", n=n, things=kind_name(kind, n))
         for kind, n in kinds.items()
         if kind not in (Session.kind, Link.kind)
     ]
-    notes = [f"With them: {', '.join(files)}."] if files else []
+    notes = [tr("With them: {things}.", things=joined(files))] if files else []
     if tasks := _tasks(result):
-        notes.append(f"They bring {count(tasks, 'scheduled task')}, which DSH will run.")
+        notes.append(tr("They bring {tasks}, which DSH will run.", tasks=count(tasks, "task")))
     return paragraphs(display.some(table(rows, right=(3,), cut=(1, 2)), 11), notes)
 
 
 def _title(conversation: PackedConversation, display: Display) -> str:
-    return display.label(conversation.title or "(no title)")
+    return display.label(conversation.title or tr("(no title)"))
 
 
 def _size(plan: Plan) -> int:

@@ -2,7 +2,7 @@
 
 from dsh_gc.base.files import total_size
 from dsh_gc.base.problems import Cause
-from dsh_gc.base.units import format_duration, format_size
+from dsh_gc.base.units import format_size
 from dsh_gc.model.answers import Summary
 from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Mark, Tally, Verdict
@@ -10,41 +10,39 @@ from dsh_gc.model.receipt import PastRun
 from dsh_gc.model.usage import Action
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import (
-    Display,
-    Lines,
-    annotated,
-    count,
-    offered,
-    paragraphs,
-    rfc3339,
-    table,
-    when,
-    wrapped,
-)
+from dsh_gc.report.display import Display
+from dsh_gc.report.language import aside, joined, labelled, later, tr
+from dsh_gc.report.layout import Lines, annotated, offered, paragraphs, table, wrapped
+from dsh_gc.report.nouns import count
 from dsh_gc.report.steps import step_lines, steps_json
+from dsh_gc.report.times import rfc3339, span, until, when
 
 LABELS = {
-    Verdict.IN_USE: "In use",
-    Verdict.MENTIONED: "Only mentioned",
-    Verdict.HELD_BY_TRASH: "Held by the trash",
-    Verdict.FOREIGN: "Not this home's",
-    Verdict.YOUNG: "Too young",
-    Verdict.GARBAGE: "Garbage",
+    Verdict.IN_USE: later("In use"),
+    Verdict.MENTIONED: later("Only mentioned"),
+    Verdict.HELD_BY_TRASH: later("Held by the trash"),
+    Verdict.FOREIGN: later("Not this home's"),
+    Verdict.YOUNG: later("Too young"),
+    Verdict.GARBAGE: later("Garbage"),
 }
 
 
-_OUTCOMES = {0: "went well", 3: "was refused", 4: "found the home busy", 5: "was done in part"}
+_OUTCOMES = {
+    0: later("went well"),
+    3: later("was refused"),
+    4: later("found the home busy"),
+    5: later("was done in part"),
+}
 
 
 def mark_lines(summary: Summary, display: Display) -> Lines:
     mark = summary.mark
     found = [count(summary.conversations, "conversation"), count(summary.subagents, "subagent")]
     if summary.elsewhere:
-        found.append(f"{summary.elsewhere:,} in bins or backups")
+        found.append(tr("{n:,} in bins or backups", n=summary.elsewhere))
     if summary.in_databases:
-        found.append(f"{summary.in_databases:,} in a database")
-    found.append("some references may be out of sight" if mark.refusals else _how_read(mark))
+        found.append(tr("{n:,} in a database", n=summary.in_databases))
+    found.append(tr("some references may be out of sight") if mark.refusals else _how_read(mark))
     notes = [
         *running_lines(mark, display),
         *_young_note(mark),
@@ -53,10 +51,10 @@ def mark_lines(summary: Summary, display: Display) -> Lines:
     ending = step_lines(summary.steps, mark, display)
     if not (ending or mark.refusals):
         ending = offered(
-            "Nothing to sweep now. To see where the space is", display.command("usage")
+            tr("Nothing to sweep now. To see where the space is"), display.command("usage")
         )
     return paragraphs(
-        wrapped(f"{display.home_name}: {', '.join(found)}"),
+        wrapped(labelled(display.home_name, joined(found))),
         _verdict_lines(summary, display),
         [*notes, *_urgent(mark, display)],
         ending,
@@ -66,24 +64,25 @@ def mark_lines(summary: Summary, display: Display) -> Lines:
 def _verdict_lines(summary: Summary, display: Display) -> Lines:
     mark = summary.mark
     notes = {
-        Verdict.HELD_BY_TRASH: "until the purged sessions leave it",
-        Verdict.FOREIGN: "spill and shell output that it does not claim",
+        Verdict.HELD_BY_TRASH: tr("until the purged sessions leave it"),
+        Verdict.FOREIGN: tr("spill and shell output that it does not claim"),
         Verdict.YOUNG: young_until(mark),
-        Verdict.GARBAGE: "not certain" if mark.refusals else "",
+        Verdict.GARBAGE: tr("not certain") if mark.refusals else "",
     }
     if summary.mentioners:
-        notes[Verdict.MENTIONED] = f"most by {display.holder(summary.mentioners[0][0])}"
+        holder = display.holder(summary.mentioners[0][0])
+        notes[Verdict.MENTIONED] = tr("most by {holder}", holder=holder)
     rows = [
-        _row(LABELS[verdict], tally, notes.get(verdict, ""))
+        _row(tr(LABELS[verdict]), tally, notes.get(verdict, ""))
         for verdict, tally in mark.tallies.items()
         if tally.files or verdict in (Verdict.IN_USE, Verdict.GARBAGE)
     ]
     if summary.trash.files:
-        rows.append(_row("In the trash", summary.trash, ""))
+        rows.append(_row(tr("In the trash"), summary.trash, ""))
     if mark.missing:
         absent = len({missing.reference.digest for missing in mark.missing})
-        breaks = f"breaks {display.holder(mark.missing[0].holder)}"
-        rows.append(["Missing", f"{absent:,}", "-", breaks])
+        breaks = tr("breaks {holder}", holder=display.holder(mark.missing[0].holder))
+        rows.append([tr("Missing"), f"{absent:,}", "-", breaks])
     lines = table((row[:3] for row in rows), right=(1, 2))
     return [one for line, row in zip(lines, rows, strict=True) for one in annotated(line, row[3])]
 
@@ -91,17 +90,18 @@ def _verdict_lines(summary: Summary, display: Display) -> Lines:
 def _last_run(past: PastRun | None, display: Display) -> Lines:
     if not past:
         return []
-    outcome = _OUTCOMES.get(past.exit_code, "failed")
+    outcome = tr(_OUTCOMES.get(past.exit_code, "")) or tr("failed")
     if codes := past.refusals or tuple(filter(None, [past.error])):
-        outcome += f" ({display.text(', '.join(codes))})"
+        outcome = aside(outcome, display.text(joined(codes)))
     if past.streak > 1:
-        outcome += f", {past.streak:,} times in a row"
-    return wrapped(f"The last {display.text(past.command, 20)}, {when(past.time)}, {outcome}.")
+        outcome = tr("{outcome}, {n:,} times in a row", outcome=outcome, n=past.streak)
+    fields = {"command": display.text(tr(past.command), 20), "time": when(past.time)}
+    return wrapped(tr("The last {command}, {time}, {outcome}.", **fields, outcome=outcome))
 
 
 def _how_read(mark: Mark) -> str:
     is_salvaged = any(problem.cause == Cause.DAMAGED for problem in mark.survey.problems)
-    return "damaged logs salvaged" if is_salvaged else "every log read"
+    return tr("damaged logs salvaged") if is_salvaged else tr("every log read")
 
 
 def _row(label: str, tally: Tally, note: str) -> list[str]:
@@ -113,47 +113,56 @@ def _urgent(mark: Mark, display: Display) -> Lines:
     if mark.refusals:
         return []
     if interrupted == {Command.REPAIR}:
-        return ["A repair was interrupted. First, run the same check --repair again."]
+        return [tr("A repair was interrupted. First, run the same check --repair again.")]
     if Command.IMPORT in interrupted:  # an undo would take what has arrived to the trash
-        return ["An import was interrupted. First, run the same import again."]
+        return [tr("An import was interrupted. First, run the same import again.")]
     if interrupted:
         undo = display.command("undo", scans=False)
-        return offered("A run was interrupted. First, put its files back", undo)
+        return offered(tr("A run was interrupted. First, put its files back"), undo)
     return missing_lines(mark, display)
 
 
 def missing_lines(mark: Mark, display: Display) -> Lines:
-    return offered("To see what is missing", display.command("check")) if mark.missing else []
+    return offered(tr("To see what is missing"), display.command("check")) if mark.missing else []
 
 
 def young_until(mark: Mark) -> str:
-    return f"until {when(mark.young_until)}" if mark.young_until else "until DSH quits"
+    return until(mark.young_until) if mark.young_until else tr("until DSH quits")
+
+
+def left_line(mark: Mark, files: str) -> str:
+    return tr("Left {until}: {files}.", until=young_until(mark), files=files)
 
 
 def running_lines(mark: Mark, display: Display) -> Lines:
     running = mark.survey.running
     if not running:
         return []
-    rule = "the grace period is at least 24h"
+    rule = tr("the grace period is at least 24h")
     if running.since:
-        rule = f"what changed since {when(running.since)} stays"
-    return wrapped(f"DSH is running ({display.sentence(running.evidence)}), so {rule}.")
+        rule = tr("what changed since {time} stays", time=when(running.since))
+    evidence = display.sentence(running.evidence)
+    return wrapped(tr("DSH is running ({evidence}), so {rule}.", evidence=evidence, rule=rule))
 
 
 def young_lines(mark: Mark, display: Display) -> Lines:
     if not (note := _young_note(mark)):
         return []
-    condition = "DSH has quit" if mark.survey.running else "no upload is waiting to be sent"
-    command = display.again("--grace", "0")
-    return [*note, *offered(f"If {condition}, you need not wait", command)]
+    return [*note, *offered(no_need_to_wait(mark), display.again("--grace", "0"))]
+
+
+def no_need_to_wait(mark: Mark) -> str:
+    if mark.survey.running:
+        return tr("If DSH has quit, you need not wait")
+    return tr("If no upload is waiting to be sent, you need not wait")
 
 
 def _young_note(mark: Mark) -> Lines:
     grace = mark.survey.settings.grace
     if not mark.verdicts[Verdict.YOUNG] or not grace or mark.refusals:
         return []
-    period = format_duration(grace)
-    return wrapped(f"Too young: changed within the grace period of {period}, as after a copy.")
+    note = tr("Too young: changed within the grace period of {span}, as after a copy.")
+    return wrapped(note.format(span=span(grace)))
 
 
 def mark_json(summary: Summary) -> Json:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from dsh_gc.base.paths import plain
-from dsh_gc.base.units import format_duration, format_size
+from dsh_gc.base.units import format_size
 from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Verdict
 from dsh_gc.model.names import FileNames, id_of
@@ -11,42 +11,37 @@ from dsh_gc.model.nodes import Root, Session, Stored
 from dsh_gc.model.plan import WRITTEN_FILE, Plan, Removal, Skipped, Survivor
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import (
-    Display,
-    Lines,
-    count,
-    day,
-    kind_name,
-    offered,
-    paragraphs,
-    rfc3339,
-    table,
-)
-from dsh_gc.report.marks import missing_lines, running_lines, young_lines, young_until
+from dsh_gc.report.display import Display
+from dsh_gc.report.language import joined, labelled, said_of, tr
+from dsh_gc.report.layout import Lines, offered, paragraphs, table
+from dsh_gc.report.marks import left_line, missing_lines, running_lines, young_lines
+from dsh_gc.report.nouns import count, kind_label, kind_name, with_more
+from dsh_gc.report.times import day, rfc3339, span
 from dsh_gc.report.trashes import head_lines, nothing_in, run_json, run_lines, stray_lines
 
 
 def sweep_lines(plan: Plan, display: Display) -> Lines:
     mark = plan.mark
-    rows = [*_kind_rows(plan.moves, _destination(plan)), *_kind_rows(plan.deletions, "deleted")]
+    rows = [*_kind_rows(plan.moves, _destination(plan)), *_kind_rows(plan.deletions, tr("deleted"))]
     if plan.entries:
         size = format_size(sum(entry.size for entry in plan.entries))
         rows.append(
-            ["Records in the old cache", f"{len(plan.entries):,}", size, _destination(plan)]
+            [tr("Records in the old cache"), f"{len(plan.entries):,}", size, _destination(plan)]
         )
     rows += _expiring_rows(plan)
-    headline = f"a sweep would free {format_size(plan.frees + plan.expiring_bytes)}"
+    headline = tr("a sweep would free {size}", size=format_size(plan.frees + plan.expiring_bytes))
     files = [f"  {display.place(path)}" for path in plan.paths] if display.verbose else []
     notes = [*missing_lines(mark, display), *running_lines(mark, display)]
     trashed = sum(run.bytes for run in mark.survey.trash.runs)
     if not mark.survey.settings.keep and trashed > plan.expiring_bytes:
-        notes.append(f"Earlier runs are still in the trash: {display.command('trash empty')}")
+        notes.append(display.offer(tr("Earlier runs are still in the trash"), "trash empty"))
     if mark.verdicts[Verdict.YOUNG]:
         young = mark.tallies[Verdict.YOUNG]
-        size = format_size(young.bytes)
-        notes.append(f"Left {young_until(mark)}: {count(young.files, 'file')}, {size}.")
+        notes.append(
+            left_line(mark, joined([count(young.files, "file"), format_size(young.bytes)]))
+        )
     return paragraphs(
-        [f"{display.home_name}: {'nothing to sweep' if plan.is_empty else headline}"],
+        display.headline(tr("nothing to sweep") if plan.is_empty else headline),
         table(rows, right=(1, 2)),
         files,
         notes + young_lines(mark, display) + next_step(plan, display),
@@ -58,16 +53,18 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
     is_all = len(plan.expiring) == len(trash.runs)
     if plan.is_empty:
         return paragraphs(
-            [f"{display.home_name}: {nothing_in(trash)}", *_pending(plan)],
+            [*display.headline(nothing_in(trash)), *_pending(plan)],
             stray_lines(trash, display),
         )
     size, runs = format_size(plan.frees), count(len(plan.expiring) + len(plan.erasing), "run")
-    what = "emptying the trash" if is_all else "deleting this"
+    headline = tr("deleting this would free {size}, from {runs}, with no undo")
+    if is_all:
+        headline = tr("emptying the trash would free {size}, from {runs}, with no undo")
     parts = [
         line
         for journal, ids in (erasure.part for erasure in plan.erasing)
         for line in (
-            f"  Of run {journal.run}, whose other conversations stay:",
+            "  " + tr("Of run {run}, whose other conversations stay:", run=journal.run),
             *display.some(
                 head_lines([h for h in trash.conversations(journal.run) if h.id in ids], display),
                 10,
@@ -75,7 +72,7 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
         )
     ]
     return paragraphs(
-        [f"{display.home_name}: {what} would free {size}, from {runs}, with no undo"],
+        display.headline(headline.format(size=size, runs=runs)),
         [
             *(
                 run_lines(plan.expiring, trash, plan.mark.survey.sessions, display)
@@ -91,8 +88,8 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
 
 def purge_lines(plan: Plan, display: Display) -> Lines:
     if not plan.purged:
-        return paragraphs([f"{display.home_name}: nothing to purge"], leftover_lines(plan, display))
-    rows = [["ID", "Title", "Project", "Last active", "Subagents", "Frees"]]
+        return paragraphs(display.headline(tr("nothing to purge")), leftover_lines(plan, display))
+    rows = [["ID", tr("Title"), tr("Project"), tr("Last active"), tr("Subagents"), tr("Frees")]]
     for family, frees, *_ in sorted(plan.purged, key=lambda purged: -purged.frees):
         head = family.head
         about = [display.title(head, 30), display.project(head.project, 14), day(family.last_event)]
@@ -100,14 +97,18 @@ def purge_lines(plan: Plan, display: Display) -> Lines:
             [display.text(display.id(head)), *about, f"{family.subagents:,}", format_size(frees)]
         )
     written = [f"  {display.text(plain(m.path))}" for m in plan.moves if m.kind == WRITTEN_FILE]
-    what = f"{count(len(plan.purged), 'conversation')} would free {format_size(plan.frees)}"
-    caveat = "An absent parent can also mean a partial copy of a home: check that none is to come."
+    what, size = count(len(plan.purged), "conversation"), format_size(plan.frees)
+    caveat = tr(
+        "An absent parent can also mean a partial copy of a home: check that none is to come."
+    )
     return paragraphs(
-        [f"{display.home_name}: purging {what}"],
+        display.headline(
+            tr("purging {conversations} would free {size}", conversations=what, size=size)
+        ),
         display.some(table(rows, right=(4, 5)), 11),
         table([*_kind_rows(plan.moves, _destination(plan)), *_expiring_rows(plan)], (1, 2)),
         _export_lines(plan, display),
-        written and ["Written files that go:", *display.some(written)],
+        written and [tr("Written files that go:"), *display.some(written)],
         leftover_lines(plan, display),
         [caveat] * plan.has_orphans + next_step(plan, display),
     )
@@ -117,7 +118,7 @@ def _export_lines(plan: Plan, display: Display) -> Lines:
     if not plan.export:
         return []
     path, size = display.text(plain(plan.export.path)), format_size(plan.export.size)
-    return [f"First, up to {size} is written and verified: {path}"]
+    return [tr("First, up to {size} is written and verified: {path}", size=size, path=path)]
 
 
 def leftover_lines(plan: Plan, display: Display) -> Lines:
@@ -126,27 +127,26 @@ def leftover_lines(plan: Plan, display: Display) -> Lines:
     stays = [f"  {_survivor_line(one, names, display)}" for one in plan.survivors]
     # When nothing can be undone, the user is getting rid of something: list all that is left.
     lines = stays and [
-        "Stays:",
+        tr("Stays:"),
         *(display.some(stays, 5) if plan.mark.survey.settings.keep else stays),
     ]
     lines += skipped_lines(plan.skipped, plan.already_purged, display)
     if plan.purged:
-        lines.append("Copies that were uploaded to a model provider are beyond dsh-gc's reach.")
+        lines.append(tr("Copies that were uploaded to a model provider are beyond dsh-gc's reach."))
     return lines
 
 
 def skipped_lines(
     skipped: Sequence[Skipped], trashed: Mapping[str, str], display: Display
 ) -> Lines:
-    lines = [
-        f"  {display.holder(what) if isinstance(what, Session) else display.text(plain(what))}: "
-        + display.sentence(reason)
-        for what, reason in skipped
-    ]
+    lines = []
+    for what, reason in skipped:
+        name = display.holder(what) if isinstance(what, Session) else display.text(plain(what))
+        lines.append(f"  {labelled(name, display.sentence(reason))}")
     return [
-        *(lines and ["Skipped:", *display.some(lines, 8)]),
+        *(lines and [tr("Skipped:"), *display.some(lines, 8)]),
         *(
-            f"{display.text(id)} is already in the trash, from run {run}."
+            tr("{id} is already in the trash, from run {run}.", id=display.text(id), run=run)
             for id, run in trashed.items()
         ),
     ]
@@ -163,18 +163,17 @@ def _survivor_line(survivor: Survivor, names: FileNames, display: Display) -> st
     what, holders = survivor.what, survivor.holders
     reason = display.sentence(survivor.reason)
     if isinstance(what, str):
-        return f"{display.place(what)} {reason}"
+        return said_of(display.place(what), reason)
     if isinstance(what, Root):
-        return f"{display.holder(what)} {reason}"
+        return said_of(display.holder(what), reason)
     name = display.label(names.of(what) or id_of(what))
-    others = f" and {len(holders) - 1:,} more" if len(holders) > 1 else ""
-    by = f" {display.holder(holders[0])}{others}" if holders else ""
-    return f"{kind_name(what.kind)} {name} {reason}{by}"
+    by = f" {with_more(display.holder(holders[0]), len(holders))}" if holders else ""
+    return said_of(f"{kind_name(what.kind)} {name}", reason + by)
 
 
 def _destination(plan: Plan) -> str:
     keep = plan.mark.survey.settings.keep
-    return f"to the trash for {format_duration(keep)}" if keep else "deleted for good"
+    return tr("to the trash for {span}", span=span(keep)) if keep else tr("deleted for good")
 
 
 def _kind_rows(removals: Sequence[Removal], fate: str) -> list[list[str]]:
@@ -182,25 +181,30 @@ def _kind_rows(removals: Sequence[Removal], fate: str) -> list[list[str]]:
     for removal in removals:
         totals.setdefault(removal.kind, []).append(removal.frees)
     return [
-        [kind_name(kind).capitalize() + "s", f"{len(sizes):,}", format_size(sum(sizes)), fate]
+        [kind_label(kind), f"{len(sizes):,}", format_size(sum(sizes)), fate]
         for kind, sizes in totals.items()
     ]
 
 
 def _expiring_rows(plan: Plan) -> list[list[str]]:
     runs, size = f"{len(plan.expiring):,}", format_size(plan.expiring_bytes)
-    return [["Old runs in the trash", runs, size, "deleted for good"]] if plan.expiring else []
+    return (
+        [[tr("Old runs in the trash"), runs, size, tr("deleted for good")]] if plan.expiring else []
+    )
 
 
 def _pending(plan: Plan) -> Lines:
     lines = []
     interrupted = plan.mark.survey.trash.interrupted
     if Command.IMPORT in interrupted:
-        lines.append("Of an interrupted import, only the conversations that are whole will stay.")
+        lines.append(
+            tr("Of an interrupted import, only the conversations that are whole will stay.")
+        )
     if interrupted - {Command.IMPORT}:
-        lines.append("An interrupted run will be put back first.")
+        lines.append(tr("An interrupted run will be put back first."))
     if wanted := plan.mark.wanted_back:
-        lines.append(f"Referenced again, and to be put back first: {count(len(wanted), 'file')}.")
+        files = count(len(wanted), "file")
+        lines.append(tr("Referenced again, and to be put back first: {files}.", files=files))
     return lines
 
 
@@ -209,22 +213,22 @@ def next_step(plan: Plan, display: Display) -> Lines:
     if plan.refusals:
         return []
     if plan.is_empty and not pending:
-        return [f"To see where the space is: {display.command('usage')}"]
+        return [display.offer(tr("To see where the space is"), "usage")]
     must_quit = plan.mark.survey.running and plan.needs_dsh_stopped
     id = display.text(plan.id)
-    lines = [*pending, f"Nothing has changed yet. This is plan {id}."]
+    lines = [*pending, tr("Nothing has changed yet. This is plan {id}.", id=id)]
     if must_quit or pending:
-        lines.append("If the plan has changed by then, you are asked to look at it again.")
+        lines.append(tr("If the plan has changed by then, you are asked to look at it again."))
     if must_quit:
         install = display.command("plugin install", scans=False)
-        lines += offered("To do it in DSH's own window, while it runs", install)
-    step = "quit DSH, then" if must_quit else "to apply exactly this"
+        lines += offered(tr("To do it in DSH's own window, while it runs"), install)
+    step = tr("Next, quit DSH, then") if must_quit else tr("Next, to apply exactly this")
     command = display.again("--apply", "--plan", id)
     # The text must not be repeated, and ids spare the user from typing it again.
     if display.secret and plan.purged and not display.operands:
         heads = [purged.family.head for purged in plan.purged]
         command = display.again_for(heads, "--apply", "--plan", id)
-    return [*lines, f"Next, {step}: {command}"]
+    return [*lines, labelled(step, command)]
 
 
 def plan_json(plan: Plan) -> Json:

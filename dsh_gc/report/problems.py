@@ -6,17 +6,17 @@ from itertools import groupby
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
 from dsh_gc.base.problems import Problem, reason
-from dsh_gc.report.display import Display, Lines
+from dsh_gc.report.display import Display, ends_in_a_command
+from dsh_gc.report.language import labelled, said_of, tr
+from dsh_gc.report.layout import Lines
 
 
 def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
     """No doubt is left out: a standing --trust-roots must not hide a new one."""
-    lines = display.some(
-        [f"Warning: {_line(one, display)}" for one in warnings if not one.doubt], 3
-    )
+    lines = display.some([_warning(one, display) for one in warnings if not one.doubt], 3)
     for problem in warnings:
         if way_forward := problem.doubt and problem.way_forward:
-            lines += [f"Warning: {_line(problem, display)}", f"  {display.sentence(way_forward)}"]
+            lines += [_warning(problem, display), f"  {display.sentence(way_forward)}"]
     if any(problem.code == Code.LITTLE_ROOM for problem in warnings):
         lines.append(room_line(display))
     return lines
@@ -24,7 +24,7 @@ def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
 
 def refusal_lines(refusals: Sequence[Problem], display: Display) -> Lines:
     """For a command that only looks, and so has a result all the same."""
-    headline = "Some references may be out of sight, so dsh-gc will remove nothing."
+    headline = tr("Some references may be out of sight, so dsh-gc will remove nothing.")
     return ["", headline, *_by_cause(refusals, display)]
 
 
@@ -38,12 +38,15 @@ def error_lines(error: Error, refusals: Sequence[Problem], display: Display) -> 
 def unprinted_lines(error: OSError, has_acted: bool, display: Display) -> Lines:
     why = display.sentence(reason(error))
     if has_acted:
-        return [f"The {display.name} has been carried out, but its report was not printed: {why}."]
-    return [] if isinstance(error, BrokenPipeError) else [f"The result was not printed: {why}."]
+        text = tr("The {command} has been carried out, but its report was not printed: {why}.")
+        return [text.format(command=display.name, why=why)]
+    if isinstance(error, BrokenPipeError):
+        return []
+    return [tr("The result was not printed: {why}.", why=why)]
 
 
 def room_line(display: Display) -> str:
-    return f"To see the plan for deleting at once: {display.again('--keep', '0')}"
+    return labelled(tr("To see the plan for deleting at once"), display.again("--keep", "0"))
 
 
 def _by_cause(refusals: Sequence[Problem], display: Display) -> Lines:
@@ -51,20 +54,27 @@ def _by_cause(refusals: Sequence[Problem], display: Display) -> Lines:
     others = sorted((one for one in refusals if not one.doubt), key=lambda one: one.remedy or "")
     for _, same_remedy in groupby(others, key=lambda problem: problem.remedy):
         problems = list(same_remedy)
-        lines += display.some([f"  {_line(problem, display)}" for problem in problems], 4)
+        lines += display.some([f"  {problem_line(problem, display)}" for problem in problems], 4)
         if way_forward := problems[0].way_forward:
             lines.append(display.sentence(way_forward))
     if doubts := [problem for problem in refusals if problem.doubt]:
         flags = (word for problem in doubts for word in ("--trust", problem.doubt or ""))
         lines += [
-            *(f"  {_line(problem, display)}" for problem in doubts),
-            "Give any other place with sessions as --root PATH. --trust-roots would accept",
-            f"later doubts too, so accept just what is listed: {display.again(*flags)}",
+            *(f"  {problem_line(problem, display)}" for problem in doubts),
+            tr(
+                "Give any other place with sessions as --root PATH. --trust-roots would accept\n"
+                "later doubts too, so accept just what is listed: {command}",
+                command=display.again(*flags),
+            ),
         ]
     return lines
 
 
-def _line(problem: Problem, display: Display) -> str:
-    text = display.sentence(problem.message)
-    stop = "" if ": dsh-gc " in text else "."  # which would be pasted with the command
-    return f"{display.place(problem.path)} {text}{stop}"
+def _warning(problem: Problem, display: Display) -> str:
+    return labelled(tr("Warning"), problem_line(problem, display))
+
+
+def problem_line(problem: Problem, display: Display) -> str:
+    line = said_of(display.place(problem.path), display.sentence(problem.message))
+    # A full stop would be pasted with a command.
+    return line if ends_in_a_command(problem.message) else tr("{sentence}.", sentence=line)

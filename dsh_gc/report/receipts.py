@@ -8,51 +8,69 @@ from dsh_gc.model.mark import Verdict
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, offered, paragraphs, rfc3339, table, when
+from dsh_gc.report.display import Display
 from dsh_gc.report.exports import import_hint
-from dsh_gc.report.marks import missing_lines, running_lines, young_lines, young_until
+from dsh_gc.report.language import labelled, tr
+from dsh_gc.report.layout import Lines, offered, paragraphs, table
+from dsh_gc.report.marks import left_line, missing_lines, running_lines, young_lines
+from dsh_gc.report.nouns import count
 from dsh_gc.report.plans import leftover_lines, purge_json
 from dsh_gc.report.problems import room_line
+from dsh_gc.report.times import rfc3339, until, when
 from dsh_gc.report.trashes import nothing_in
 
 
 def receipt_lines(receipt: Receipt, display: Display) -> Lines:
     rows = []
     if exported := receipt.exported:
-        rows.append(["Exported", "", format_size(exported.size), "and verified"])
+        rows.append([tr("Exported"), "", format_size(exported.size), tr("and verified")])
     if receipt.erased:
-        rows.append(["Deleted", count(len(receipt.erased), "conversation"), "", "for good"])
+        rows.append([tr("Deleted"), count(len(receipt.erased), "conversation"), "", tr("for good")])
     if receipt.purged_sessions:
-        rows.append(["Purged", count(len(receipt.purged_sessions), "session"), "", ""])
+        rows.append([tr("Purged"), count(len(receipt.purged_sessions), "session"), "", ""])
     if receipt.removed_entries and receipt.command is Command.SWEEP:
-        rows.append(["Removed", count(receipt.removed_entries, "record"), "", "from the old cache"])
+        rows.append(
+            [tr("Removed"), count(receipt.removed_entries, "record"), "", tr("from the old cache")]
+        )
     if receipt.deleted_files or receipt.freed_bytes:
         rows.append(
-            ["Freed", count(receipt.deleted_files, "file"), format_size(receipt.freed_bytes), ""]
+            [
+                tr("Freed"),
+                count(receipt.deleted_files, "file"),
+                format_size(receipt.freed_bytes),
+                "",
+            ]
         )
     if receipt.keep_until:
-        size, until = format_size(receipt.trashed_bytes), f"until {when(receipt.keep_until)}"
-        rows.append(["In the trash", count(receipt.trashed_files, "file"), size, until])
+        size, kept = format_size(receipt.trashed_bytes), until(receipt.keep_until)
+        rows.append([tr("In the trash"), count(receipt.trashed_files, "file"), size, kept])
     if receipt.restored_files:
-        why = "from an interrupted run" if receipt.undone_runs else "referenced again"
-        rows.append(["Put back", count(receipt.restored_files, "file"), "", why])
+        why = tr("from an interrupted run") if receipt.undone_runs else tr("referenced again")
+        rows.append([tr("Put back"), count(receipt.restored_files, "file"), "", why])
 
-    outcome = "is done in part" if rows else "could do nothing"
-    outcome = "is done" if receipt.is_complete else outcome
-    outcome = "was interrupted" if receipt.interrupted else outcome
-    headline = f"{receipt.command} {receipt.run} {outcome}"
-    if not rows and receipt.is_complete:
-        headline = f"nothing to {receipt.command}"
-        if receipt.command is Command.EMPTY_TRASH and receipt.plan:
-            left = nothing_in(receipt.plan.mark.survey.trash)
-            headline = "the trash is emptied" if receipt.expired_runs else left
     return paragraphs(
-        [f"{display.home_name}: {headline}"],
+        display.headline(_outcome(receipt, has_done_something=bool(rows))),
         table(rows, right=(1, 2)),
         _notes(receipt, display),
         failure_lines(receipt, display),
         _next_step(receipt, display),
     )
+
+
+def _outcome(receipt: Receipt, has_done_something: bool) -> str:
+    fields = {"command": tr(receipt.command), "run": receipt.run}
+    if receipt.interrupted:
+        return tr("{command} {run} was interrupted", **fields)
+    if has_done_something and receipt.is_complete:
+        return tr("{command} {run} is done", **fields)
+    if has_done_something:
+        return tr("{command} {run} is done in part", **fields)
+    if not receipt.is_complete:
+        return tr("{command} {run} could do nothing", **fields)
+    if receipt.command is Command.EMPTY_TRASH and receipt.plan:
+        left = nothing_in(receipt.plan.mark.survey.trash)
+        return tr("the trash is emptied") if receipt.expired_runs else left
+    return tr("nothing to {command}", **fields)
 
 
 def _notes(receipt: Receipt, display: Display) -> Lines:
@@ -64,29 +82,29 @@ def _notes(receipt: Receipt, display: Display) -> Lines:
         return []
     mark, lines = plan.mark, missing_lines(plan.mark, display)
     if young := mark.verdicts[Verdict.YOUNG]:
-        left = f"Left {young_until(mark)}: {count(len(young), 'file')}."
+        left = left_line(mark, count(len(young), "file"))
         lines += [*running_lines(mark, display), left, *young_lines(mark, display)]
     return lines
 
 
 def failure_lines(receipt: Receipt, display: Display) -> Lines:
     lines = [
-        f"  {display.place(extended(failure.path))}: {display.sentence(failure.message)}"
+        "  " + labelled(display.place(extended(failure.path)), display.sentence(failure.message))
         for failure in receipt.failures
     ]
-    return lines and ["Not done:", *display.some(lines)]
+    return lines and [tr("Not done:"), *display.some(lines)]
 
 
 def _next_step(receipt: Receipt, display: Display) -> Lines:
     lines = _way_on(receipt, display)
     if receipt.failures and receipt.purged_sessions:
-        lines.append("Attachments that were left go with a sweep, once the trash is emptied.")
+        lines.append(tr("Attachments that were left go with a sweep, once the trash is emptied."))
     if not receipt.keep_until:
-        return lines or [f"To see where the space is: {display.command('usage')}"]
+        return lines or [display.offer(tr("To see where the space is"), "usage")]
     return [
         *lines,
-        f"To put it back: {display.command('undo', scans=False)}",
-        f"To free the space now: {display.command('trash empty')}",
+        display.offer(tr("To put it back"), "undo", scans=False),
+        display.offer(tr("To free the space now"), "trash empty"),
     ]
 
 
@@ -96,46 +114,45 @@ def _way_on(receipt: Receipt, display: Display) -> Lines:
     if any(failure.code == Code.NO_ROOM_FOR_JOURNAL for failure in receipt.failures):
         return [room_line(display)]
     if not (receipt.interrupted or any(failure.may_pass for failure in receipt.failures)):
-        return ["What is listed stays as it is, until its cause is put right."]
+        return [tr("What is listed stays as it is, until its cause is put right.")]
     if display.is_pinned:  # and what is left is another plan
-        return [f"To go on, see the plan for the rest: {display.again()}"]
-    return ["To go on, run the same command again."]
+        return [labelled(tr("To go on, see the plan for the rest"), display.again())]
+    return [tr("To go on, run the same command again.")]
 
 
 def undo_lines(receipt: Receipt, display: Display) -> Lines:
     if not receipt.undone_runs:
         if receipt.failures:
             return failure_lines(receipt, display)
-        return [f"{display.home_name}: nothing to undo"]
-    runs = " and ".join(receipt.undone_runs)
+        return display.headline(tr("nothing to undo"))
+    runs = tr(" and ").join(receipt.undone_runs)
     steps = [
-        f"The rest waits. Clear the way, then repeat: {display.command('undo', run, scans=False)}"
+        display.offer(tr("The rest waits. Clear the way, then repeat"), "undo", run, scans=False)
         for run in dict.fromkeys(receipt.unfinished_runs)
     ]
     if any(failure.code == Code.LOST_FROM_TRASH for failure in receipt.failures):
-        steps.append(
-            f"To see whether a conversation needs what is lost: {display.command('check')}"
-        )
+        steps.append(display.offer(tr("To see whether a conversation needs what is lost"), "check"))
     if receipt.purged_sessions and receipt.keep_until:
         undo = display.command("undo", receipt.run, scans=False)
-        steps += offered(f"They are kept until {when(receipt.keep_until)}. To put them back", undo)
+        kept = tr("They are kept until {time}. To put them back", time=when(receipt.keep_until))
+        steps += offered(kept, undo)
     return paragraphs(
-        [f"{display.home_name}: {_undone(receipt)} from run {runs}"],
+        display.headline(tr("{done} from run {runs}", done=_undone(receipt), runs=runs)),
         failure_lines(receipt, display),
-        steps or [f"Next: {display.command('mark', scans=False)}"],
+        steps or [display.offer(tr("Next"), "mark", scans=False)],
     )
 
 
 def _undone(receipt: Receipt) -> str:
     if sessions := len(receipt.purged_sessions):
-        return f"moved to the trash {count(sessions, 'imported session')}"
+        return tr("moved to the trash {sessions}", sessions=count(sessions, "imported"))
     if receipt.taken_back and not receipt.restored_files:
-        return f"took back what was added to {count(len(receipt.taken_back), 'log')}"
+        return tr("took back what was added to {logs}", logs=count(len(receipt.taken_back), "log"))
     what = [count(receipt.restored_sessions, "session")] * bool(receipt.restored_sessions)
     what.append(count(receipt.restored_files - receipt.restored_sessions, "file"))
     if receipt.restored_entries and not receipt.restored_sessions:
         what.append(count(receipt.restored_entries, "record"))
-    return f"put back {' and '.join(what)}"
+    return tr("put back {things}", things=tr(" and ").join(what))
 
 
 def receipt_json(receipt: Receipt, home: str) -> Json:

@@ -8,7 +8,10 @@ from dsh_gc.model.receipt import Receipt
 from dsh_gc.report import data
 from dsh_gc.report.checks import check_json, check_lines, repairs_json
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, paragraphs
+from dsh_gc.report.display import Display
+from dsh_gc.report.language import aside, labelled, tr
+from dsh_gc.report.layout import Lines, paragraphs
+from dsh_gc.report.nouns import count
 from dsh_gc.report.plans import next_step
 from dsh_gc.report.receipts import failure_lines, receipt_json
 
@@ -21,38 +24,45 @@ def dropping_lines(result: Dropping, receipt: Receipt | None, display: Display) 
         for one in revived
         for line in (
             f"  {display.holder(one.session)}",
-            *(f"    without {_image(digest, names, display)}" for digest in one.dropped),
+            *(
+                "    " + tr("without {image}", image=_image(digest, names, display))
+                for digest in one.dropped
+            ),
         )
     ]
     repairs = [f"  {_image(one.reference.digest, names, display)}" for one in result.repairs]
     left = [
-        f"  {display.holder(one.session)}: {display.sentence(one.obstacle)}"
+        "  " + labelled(display.holder(one.session), display.sentence(one.obstacle))
         for one in result.revivals
         if one.obstacle
     ]
-    left = left and ["Left as it is:", *display.some(left)]
+    left = left and [tr("Left as it is:"), *display.some(left)]
     if plan.is_empty:
         return paragraphs(check_lines(result.check, display, offers_dropping=False), left)
     sessions = count(len(revived), "session")
     if not receipt:
-        headline = f"{sessions} would go on without lost images"
+        headline = tr("{sessions} would go on without lost images", sessions=sessions)
         return paragraphs(
-            [f"{display.home_name}: {headline if revived else 'no image needs to be dropped'}"],
+            display.headline(headline if revived else tr("no image needs to be dropped")),
             display.some(dropped, 12),
-            repairs and ["Copies were found of these, which are put back:", *display.some(repairs)],
+            repairs
+            and [tr("Copies were found of these, which are put back:"), *display.some(repairs)],
             left,
-            ["The model will get a placeholder. Once a session goes on, that is for good."]
+            [tr("The model will get a placeholder. Once a session goes on, that is for good.")]
             * bool(revived)
             + next_step(plan, display),
         )
     undo = display.command("undo", receipt.run, scans=False)
-    steps = ["Next, send the message again in DSH.", f"Until then, to undo it: {undo}"]
+    steps = [
+        tr("Next, send the message again in DSH."),
+        labelled(tr("Until then, to undo it"), undo),
+    ]
     if result.check.damage:
-        steps.append(f"To see what is still missing: {display.command('check')}")
+        steps.append(display.offer(tr("To see what is still missing"), "check"))
     return paragraphs(
-        [f"{display.home_name}: revived {sessions}"],
+        display.headline(tr("revived {sessions}", sessions=sessions)),
         display.some(dropped, 12),
-        ["Repaired:", *display.some(repairs)] if repairs and receipt.is_complete else [],
+        [tr("Repaired:"), *display.some(repairs)] if repairs and receipt.is_complete else [],
         left,
         failure_lines(receipt, display),
         steps if revived else steps[2:],
@@ -65,8 +75,8 @@ def _revived(result: Dropping, receipt: Receipt | None) -> list[Revival]:
 
 
 def _image(digest: str, names: Mapping[str, set[str]], display: Display) -> str:
-    name = display.label(min(names.get(digest) or ["an image"]))
-    return f"{name} ({display.text(digest)})"
+    name = display.label(min(names.get(digest) or [tr("an image")]))
+    return aside(name, display.text(digest))
 
 
 def dropping_json(result: Dropping, receipt: Receipt | None) -> Json:

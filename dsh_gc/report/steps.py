@@ -6,7 +6,10 @@ from dsh_gc.base.units import format_size
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.usage import Action, Step
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, annotated, count, table
+from dsh_gc.report.display import Display
+from dsh_gc.report.language import tr
+from dsh_gc.report.layout import Lines, annotated, table
+from dsh_gc.report.nouns import count
 
 _ARGUMENTS = {
     Action.SWEEP: ["sweep"],
@@ -24,7 +27,7 @@ def step_lines(steps: Sequence[Step], mark: Mark, display: Display) -> Lines:
     if mark.refusals or not steps:
         return []
     sizes = table(([format_size(step.bytes)] for step in steps), right=(0,))
-    lines = ["Next, what would free most. Each command only shows its plan:"]
+    lines = [tr("Next, what would free most. Each command only shows its plan:")]
     for size, step in zip(sizes, steps, strict=True):
         ids = [display.id(step.conversations[0])] if step.action is Action.LARGEST else []
         command = display.command(*_ARGUMENTS[step.action], operands=ids)
@@ -33,16 +36,18 @@ def step_lines(steps: Sequence[Step], mark: Mark, display: Display) -> Lines:
 
 
 def _what(step: Step, mark: Mark) -> str:
-    condition = "once DSH has quit" if mark.survey.running else "if no upload is waiting"
+    young = tr("Young garbage, if no upload is waiting")
     return {
-        Action.SWEEP: "Garbage",
-        Action.SWEEP_YOUNG: f"Young garbage, {condition}",
-        Action.ALL_CACHES: "Resized copies of images",
-        Action.ALL_TEMP: "At most, from unclaimed temp folders",
-        Action.EMPTY_TRASH: "The trash",
-        Action.ARCHIVED: count(len(step.conversations), "archived conversation"),
-        Action.ORPHANED: count(len(step.conversations), "orphaned subagent"),
-        Action.LARGEST: "The largest conversation",
+        Action.SWEEP: tr("Garbage"),
+        Action.SWEEP_YOUNG: tr("Young garbage, once DSH has quit")
+        if mark.survey.running
+        else young,
+        Action.ALL_CACHES: tr("Resized copies of images"),
+        Action.ALL_TEMP: tr("At most, from unclaimed temp folders"),
+        Action.EMPTY_TRASH: tr("The trash"),
+        Action.ARCHIVED: count(len(step.conversations), "archived"),
+        Action.ORPHANED: count(len(step.conversations), "orphaned"),
+        Action.LARGEST: tr("The largest conversation"),
     }[step.action]
 
 

@@ -9,28 +9,34 @@ from dsh_gc.model.nodes import Session
 from dsh_gc.model.trash import Trash, TrashedRun
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import Display, Lines, count, paragraphs, rfc3339, table, when
+from dsh_gc.report.display import Display
+from dsh_gc.report.language import joined, labelled, later, quoted, tr
+from dsh_gc.report.layout import Lines, paragraphs, table
+from dsh_gc.report.nouns import count
+from dsh_gc.report.times import rfc3339, when
 
-_STATES = {State.OPEN: "interrupted", State.EXPIRING: "partly deleted"}
+_STATES = {State.OPEN: later("interrupted"), State.EXPIRING: later("partly deleted")}
 
 
 def trash_lines(trash: Trash, in_place: Sequence[Session], display: Display) -> Lines:
     runs = trash.runs
     if not runs:
-        return paragraphs(
-            [f"{display.home_name}: {nothing_in(trash)}"], stray_lines(trash, display)
-        )
+        return paragraphs(display.headline(nothing_in(trash)), stray_lines(trash, display))
     size = sum(run.bytes for run in runs)
     latest = runs[-1].journal
-    what = f"take that {latest.command} back" if latest.command.only_adds else "put a run back"
-    steps = [f"To {what}: {display.command('undo', latest.run, scans=False)}"]
+    what = tr("To put a run back")
+    if latest.command.only_adds:
+        what = tr("To take that {command} back", command=tr(latest.command))
+    steps = [display.offer(what, "undo", latest.run, scans=False)]
     if heads := [head for run in runs for head in trash.conversations(run.journal.run)]:
         one = display.command("undo", "--session", display.id(heads[-1]), scans=False)
-        steps.append(f"Or one conversation: {one}")
+        steps.append(labelled(tr("Or one conversation"), one))
     if size or any(run.items for run in runs):
-        steps.append(f"To free the space now: {display.command('trash empty')}")
+        steps.append(display.offer(tr("To free the space now"), "trash empty"))
     return paragraphs(
-        [f"{display.home_name}: {count(len(runs), 'run')} in the trash, {format_size(size)}"],
+        display.headline(
+            tr("{runs} in the trash, {size}", runs=count(len(runs), "run"), size=format_size(size))
+        ),
         run_lines(runs, trash, in_place, display),
         stray_lines(trash, display),
         steps,
@@ -39,9 +45,9 @@ def trash_lines(trash: Trash, in_place: Sequence[Session], display: Display) -> 
 
 def nothing_in(trash: Trash) -> str:
     return (
-        "nothing in the trash can be emptied"
+        tr("nothing in the trash can be emptied")
         if trash.runs or trash.strays
-        else "the trash is empty"
+        else tr("the trash is empty")
     )
 
 
@@ -50,23 +56,29 @@ def run_lines(
 ) -> Lines:
     """The latest first, each with its conversations."""
     runs = runs[::-1]
-    header = ["Run", "Command", "Sessions", "Files", "Size", "Kept until"]
+    header = [tr("Run"), tr("Command"), tr("Sessions"), tr("Files"), tr("Size"), tr("Kept until")]
     heading, *rows = table([header, *map(_row, runs)], right=(2, 3, 4))
     lines = [heading]
     for row, run in zip(rows, runs, strict=True):
         names = head_lines(_heads(run, trash, in_place), display)
         lines += [row, *display.some(names, 10)]
         if run.journal.is_stuck:
-            waiting = ", such as a pin or a task," if run.journal.entries else ""
-            undo = display.command("undo", run.journal.run, scans=False)
-            lines.append(f"    Its undo did not finish. What is left{waiting} waits for: {undo}")
-            if not (run.items or run.unplugged or run.error):
-                lines.append(f"    To give that up, delete {display.place(run.journal.path)}")
+            lines += (f"    {line}" for line in _stuck_lines(run, display))
     return display.some(lines, 40)
 
 
+def _stuck_lines(run: TrashedRun, display: Display) -> Lines:
+    text = tr("Its undo did not finish. What is left waits for")
+    if run.journal.entries:
+        text = tr("Its undo did not finish. What is left, such as a pin or a task, waits for")
+    lines = [display.offer(text, "undo", run.journal.run, scans=False)]
+    if not (run.items or run.unplugged or run.error):
+        lines.append(tr("To give that up, delete {path}", path=display.place(run.journal.path)))
+    return lines
+
+
 def head_lines(heads: Iterable[Session], display: Display) -> Lines:
-    return [f'    "{display.title(one)}" ({display.text(display.id(one))})' for one in heads]
+    return [f"    {display.session(one)}" for one in heads]
 
 
 def _heads(run: TrashedRun, trash: Trash, in_place: Iterable[Session]) -> list[Session]:
@@ -80,31 +92,36 @@ def _heads(run: TrashedRun, trash: Trash, in_place: Iterable[Session]) -> list[S
 def _row(run: TrashedRun) -> list[str]:
     journal = run.journal
     numbers = [f"{run.sessions:,}", f"{len(run.items) - run.sessions:,}", format_size(run.bytes)]
-    until = "undone in part" if journal.is_stuck else when(journal.keep_until)
-    return [journal.run, journal.command, *numbers, _STATES.get(journal.state, until)]
+    kept = tr("undone in part") if journal.is_stuck else when(journal.keep_until)
+    return [journal.run, tr(journal.command), *numbers, tr(_STATES.get(journal.state, "")) or kept]
 
 
 def stray_lines(trash: Trash, display: Display) -> Lines:
     if not trash.strays:
         return []
-    lines = ["Trash without a usable journal, which dsh-gc neither undoes nor deletes:"]
+    lines = [tr("Trash without a usable journal, which dsh-gc neither undoes nor deletes:")]
     for stray in trash.strays:
-        facts = format_size(stray.folder.size) + (
-            ", perhaps another home's" if stray.is_shared else ""
-        )
-        lines.append(f"  {display.place(stray.folder.path)}, {facts}")
-        moves = [
-            f'    "{display.title(session)}": rename {display.place(session.path)} to '
-            + (display.place(place) if place else "its place in sessions/")
-            for session, place in stray.sessions
-        ]
+        facts = [display.place(stray.folder.path), format_size(stray.folder.size)]
+        if stray.is_shared:
+            facts.append(tr("perhaps another home's"))
+        lines.append(f"  {joined(facts)}")
+        moves = [f"    {_renaming(*one, display)}" for one in stray.sessions]
         lines += display.some(moves)
     return [
         *lines,
-        "A newer dsh-gc may be able to undo it. Otherwise quit DSH, rename each session",
-        f"as shown, and bring back its attachments: {display.command('check', '--repair')}",
-        "If you want none of it, delete the folder.",
+        tr(
+            "A newer dsh-gc may be able to undo it. Otherwise quit DSH, rename each session\n"
+            "as shown, and bring back its attachments: {command}",
+            command=display.command("check", "--repair"),
+        ),
+        tr("If you want none of it, delete the folder."),
     ]
+
+
+def _renaming(session: Session, place: str | None, display: Display) -> str:
+    new = display.place(place) if place else tr("its place in sessions/")
+    step = tr("rename {old} to {new}", old=display.place(session.path), new=new)
+    return labelled(quoted(display.title(session)), step)
 
 
 def trash_json(trash: Trash, in_place: Sequence[Session], home: str) -> Json:

@@ -4,76 +4,78 @@ from dsh_gc.base.units import format_size
 from dsh_gc.model.usage import Conversation, Item, Kind, Part, Project, Ranking, Space, Usage
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.display import (
-    Display,
-    Lines,
-    annotated,
-    count,
-    day,
-    paragraphs,
-    table,
-    tilde,
-    wrapped,
-)
+from dsh_gc.report.display import Display, more_line, tilde
+from dsh_gc.report.language import labelled, later, tr
+from dsh_gc.report.layout import Lines, annotated, paragraphs, table, wrapped
+from dsh_gc.report.nouns import count
 from dsh_gc.report.steps import step_lines, steps_json
+from dsh_gc.report.times import day
 
 LABELS = {
-    Part.LOGS: "Session logs",
-    Part.OLDER_LOGS: "Older log generations",
-    Part.ATTACHMENTS: "Attachments",
-    Part.CACHES: "Caches",
-    Part.SPILL: "Spill files",
-    Part.TRASH: "Trash",
-    Part.BINS: "Plugins' bins, backups",
-    Part.RUNTIMES: "Runtimes, plugins' code",
-    Part.OTHER: "The rest",
+    Part.LOGS: later("Session logs"),
+    Part.OLDER_LOGS: later("Older log generations"),
+    Part.ATTACHMENTS: later("Attachments"),
+    Part.CACHES: later("Caches"),
+    Part.SPILL: later("Spill files"),
+    Part.TRASH: later("Trash"),
+    Part.BINS: later("Plugins' bins, backups"),
+    Part.RUNTIMES: later("Runtimes, plugins' code"),
+    Part.OTHER: later("The rest"),
 }
 
 
 _NOTES = {
-    Part.LOGS: "a purge shrinks them",
-    Part.OLDER_LOGS: "go with their conversation, in a purge",
-    Part.ATTACHMENTS: "a sweep or a purge shrinks them",
-    Part.SPILL: "long tool output; a sweep or a purge",
-    Part.TRASH: "goes when it expires or is emptied",
+    Part.LOGS: later("a purge shrinks them"),
+    Part.OLDER_LOGS: later("go with their conversation, in a purge"),
+    Part.ATTACHMENTS: later("a sweep or a purge shrinks them"),
+    Part.SPILL: later("long tool output; a sweep or a purge"),
+    Part.TRASH: later("goes when it expires or is emptied"),
 }
 # What each thing is, and the command of ours that shrinks it.
 _ITEMS: dict[Kind, tuple[str, list[str]]] = {
-    Kind.VARIANTS: ("resized images, which DSH makes again", ["sweep", "--all-caches"]),
-    Kind.PROJECTION_CACHE: ("titles and previews; those of deleted sessions go", ["sweep"]),
-    Kind.RUNTIME: ("DSH's own tools; if deleted, it installs them again", []),
-    Kind.OLD_RUNTIME: ("left by an update", ["sweep"]),
-    Kind.SPEECH: ("DSH's speech models; no command removes them", []),
-    Kind.PLUGIN: ("a plugin", []),
-    Kind.PACKAGES: ("packages that plugins share; they go with the last of those", []),
-    Kind.DIAGNOSTICS: ("DSH's error logs, which you may delete", []),
-    Kind.SETTINGS: ("DSH's settings and state; leave it", []),
-    Kind.OWN: ("dsh-gc's settings and receipts", []),
-    Kind.BIN: ("sessions in a bin or a backup; empty it with what made it", []),
-    Kind.PLUGIN_DATA: ("that plugin's data; clear it in the plugin", []),
-    Kind.UNKNOWN: ("a plugin's or yours; dsh-gc never removes it", []),
-    Kind.TEMP_CLAIMED: ("what nothing names goes, and the rest with a purge", ["sweep"]),
-    Kind.TEMP_UNCLAIMED: ("once old, those that no other home claims go", ["sweep", "--all-temp"]),
+    Kind.VARIANTS: (later("resized images, which DSH makes again"), ["sweep", "--all-caches"]),
+    Kind.PROJECTION_CACHE: (later("titles and previews; those of deleted sessions go"), ["sweep"]),
+    Kind.RUNTIME: (later("DSH's own tools; if deleted, it installs them again"), []),
+    Kind.OLD_RUNTIME: (later("left by an update"), ["sweep"]),
+    Kind.SPEECH: (later("DSH's speech models; no command removes them"), []),
+    Kind.PLUGIN: (later("a plugin"), []),
+    Kind.PACKAGES: (later("packages that plugins share; they go with the last of those"), []),
+    Kind.DIAGNOSTICS: (later("DSH's error logs, which you may delete"), []),
+    Kind.SETTINGS: (later("DSH's settings and state; leave it"), []),
+    Kind.OWN: (later("dsh-gc's settings and receipts"), []),
+    Kind.BIN: (later("sessions in a bin or a backup; empty it with what made it"), []),
+    Kind.PLUGIN_DATA: (later("that plugin's data; clear it in the plugin"), []),
+    Kind.UNKNOWN: (later("a plugin's or yours; dsh-gc never removes it"), []),
+    Kind.TEMP_CLAIMED: (later("what nothing names goes, and the rest with a purge"), ["sweep"]),
+    Kind.TEMP_UNCLAIMED: (
+        later("once old, those that no other home claims go"),
+        ["sweep", "--all-temp"],
+    ),
 }
-_SIZES = ("Retained", "Shared")
-_TEMP_LABELS = {Kind.TEMP_CLAIMED: "This home's output", Kind.TEMP_UNCLAIMED: "Unclaimed folders"}
+_TEMP_LABELS = {
+    Kind.TEMP_CLAIMED: later("This home's output"),
+    Kind.TEMP_UNCLAIMED: later("Unclaimed folders"),
+}
 # Smaller things than this share of the home are named only while too much is left unnamed.
 _LARGE, _MOST_UNNAMED = 0.01, 0.04
 
 
 def usage_lines(usage: Usage, top: int, display: Display) -> Lines:
     mark, space = usage.mark, usage.space
-    headline = f"{display.home_name}: {format_size(space.total)}"
+    size = format_size(space.total)
     if space.outside:
-        headline += f", and {format_size(space.outside)} kept outside it"
+        size = tr("{size}, and {more} kept outside it", size=size, more=format_size(space.outside))
+    conversations = count(usage.conversations, "conversation")
+    headline = tr("{size}; {conversations}", size=size, conversations=conversations)
     notes = []
     if usage.ranking:
-        notes.append("Retained is what a purge would free. Shared is held by others too.")
-    notes.append("Space comes back as things leave the trash, or at once with --keep 0.")
+        notes.append(tr("Retained is what a purge would free. Shared is held by others too."))
+    notes.append(tr("Space comes back as things leave the trash, or at once with --keep 0."))
     if space.unreadable:
-        notes.append(f"Not counted: {count(len(space.unreadable), 'folder')} that cannot be read.")
+        folders = count(len(space.unreadable), "folder")
+        notes.append(tr("Not counted: {folders} that cannot be read.", folders=folders))
     return paragraphs(
-        wrapped(f"{headline}; {count(usage.conversations, 'conversation')}"),
+        wrapped(labelled(display.home_name, headline)),
         _part_lines(space, display),
         _temp_lines(space, display),
         _ranking_lines(usage.ranking, top, display),
@@ -87,14 +89,14 @@ def _part_lines(space: Space, display: Display) -> Lines:
     rows: list[tuple[str, int, str, str]] = []
     for part, size in space.parts.items():
         if size:
-            rows.append((LABELS[part], size, _NOTES.get(part, ""), ""))
+            rows.append((tr(LABELS[part]), size, tr(_NOTES.get(part, "")), ""))
         for item in (item for item in named if item.part is part):
             rows.append((f"  {display.text(item.name, 48)}", item.bytes, *_about(item, display)))
     cells = ([name, format_size(size), f"{size / space.total:.0%}"] for name, size, *_ in rows)
     columns = zip(table(cells, right=(1, 2)), rows, strict=True)
     lines = [one for line, (*_, note, command) in columns for one in annotated(line, note, command)]
     if display.home_flags and any(item.kind is Kind.PLUGIN for item in named):
-        lines.append("  DSH's own commands need DSH_HOME set to this home.")
+        lines.append("  " + tr("DSH's own commands need DSH_HOME set to this home."))
     return lines
 
 
@@ -111,8 +113,8 @@ def _worth_naming(space: Space, verbose: bool) -> list[Item]:
 def _about(item: Item, display: Display) -> tuple[str, str]:
     note, arguments = _ITEMS[item.kind]
     if item.profile:
-        return note, display.words(*_removal(item))
-    return note, display.command(*arguments) if arguments else ""
+        return tr(note), display.words(*_removal(item))
+    return tr(note), display.command(*arguments) if arguments else ""
 
 
 def _removal(plugin: Item) -> list[str]:
@@ -123,8 +125,10 @@ def _temp_lines(space: Space, display: Display) -> Lines:
     items = [item for item in space.items if not item.part]
     if not items:
         return []
-    rows = table(([_TEMP_LABELS[one.kind], format_size(one.bytes)] for one in items), right=(1,))
-    lines = wrapped(f"DSH's temp folders, in {display.text(tilde(items[0].name))}:")
+    rows = table(
+        ([tr(_TEMP_LABELS[one.kind]), format_size(one.bytes)] for one in items), right=(1,)
+    )
+    lines = wrapped(tr("DSH's temp folders, in {path}:", path=display.text(tilde(items[0].name))))
     for row, item in zip(rows, items, strict=True):
         lines += annotated(row, *_about(item, display))
     return lines
@@ -134,19 +138,22 @@ def _ranking_lines(ranking: Ranking, top: int, display: Display) -> Lines:
     if not ranking:
         return []
     rows = [_row(one, display) for one in (ranking if display.verbose else ranking[:top])]
+    sizes = [tr("Retained"), tr("Shared")]
     if isinstance(ranking[0], Project):
-        lines = table([["Project", "Conversations", *_SIZES], *rows], (1, 2, 3), cut=(0,))
+        lines = table([[tr("Project"), tr("Conversations"), *sizes], *rows], (1, 2, 3), cut=(0,))
     else:
-        lines = table([["ID", "Title", "Project", "Active", *_SIZES], *rows], (4, 5), cut=(1, 2))
+        lines = table(
+            [["ID", tr("Title"), tr("Project"), tr("Active"), *sizes], *rows], (4, 5), cut=(1, 2)
+        )
     if len(rows) < len(ranking):
-        lines.append(f"  and {len(ranking) - len(rows):,} more (--verbose lists all)")
+        lines.append(more_line(len(ranking) - len(rows)))
     return lines
 
 
 def _row(one: Conversation | Project, display: Display) -> list[str]:
     sizes = [format_size(one.retained), format_size(one.shared)]
     if isinstance(one, Project):
-        path = display.text(tilde(one.path or "(none)"))
+        path = display.text(tilde(one.path or tr("(none)")))
         return [path if len(path) <= 40 else f"...{path[-37:]}", f"{one.conversations:,}", *sizes]
     head = one.family.head
     about = [display.title(head), display.project(head.project, 9), day(one.family.last_event)]
