@@ -28,7 +28,7 @@ def main(dest: Path, pack: bool) -> None:
         raise click.UsageError(f"{folder} exists, and is no earlier build. Name another DEST.")
     with tempfile.TemporaryDirectory() as work:
         options = ["--noconfirm", "--log-level=WARN", f"--distpath={dest}", f"--workpath={work}"]
-        command = [sys.executable, "-m", "PyInstaller", *options, PROJECT / "tools/dsh-gc.spec"]
+        command = [sys.executable, "-m", "PyInstaller", *options, f"{PROJECT}/tools/dsh-gc.spec"]
         if code := subprocess.call(command, env=os.environ | {"PYINSTALLER_CONFIG_DIR": work}):
             sys.exit(code)
     shutil.copy(PROJECT / "LICENSE", folder)

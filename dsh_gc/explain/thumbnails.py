@@ -44,9 +44,10 @@ def _preview(stored: Image, edge: int) -> bytes | None:
         ):
             if image.width * image.height > MAX_PIXELS:
                 return None
-            image.thumbnail((edge, edge))
+            smooth = image.convert("RGBA") if image.mode == "P" else image  # a palette cannot blend
+            smooth.thumbnail((edge, edge))
             encoded = io.BytesIO()
-            image.convert("RGBA").save(encoded, "WEBP", quality=60, method=0)
+            smooth.convert("RGBA").save(encoded, "WEBP", quality=60, method=0)
     except Exception:  # Pillow's decoders raise many kinds, and none may stop the report
         return None
     return encoded.getvalue()

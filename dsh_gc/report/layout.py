@@ -10,7 +10,7 @@ from dsh_gc.report.language import labelled
 Lines = list[str]
 WIDTH = 80
 # Before a space, or after a Chinese clause. So no path is broken that has neither.
-_BREAK = re.compile("(?= )|(?<=[，。；：、？])(?![）”])")
+_BREAK = re.compile("(?<!dsh-gc)(?= )|(?<=[，。；：、？])(?![）”])")
 
 
 def clipped(text: str, width: int) -> str:

@@ -16,7 +16,7 @@ from dsh_gc.model.nodes import Image, Link, Stored
 from dsh_gc.model.usage import Gallery, Usage
 from dsh_gc.report import marks, usages
 from dsh_gc.report.display import Display
-from dsh_gc.report.language import Language, joined, labelled, spoken, tr
+from dsh_gc.report.language import Language, aside, joined, labelled, spoken, tr
 from dsh_gc.report.nouns import count, kind_label
 from dsh_gc.report.problems import problem_line
 from dsh_gc.report.times import day, moment
@@ -57,7 +57,9 @@ def _template() -> jinja2.Template:
     environment.filters.update(
         size=format_size, day=day, moment=moment, count=count, total_size=total_size
     )
-    environment.globals.update(tr=tr, joined=joined, labelled=labelled, problem_line=problem_line)
+    environment.globals.update(
+        {one.__name__: one for one in (tr, aside, joined, labelled, problem_line)}
+    )
     return environment.get_template("page.html")
 
 
