@@ -87,10 +87,20 @@ def test_a_recipe_does_its_job(demo, temp, recipe):
 
 
 @pytest.mark.parametrize("page", READMES)
-def test_the_readme_shows_real_output(demo, page):
+def test_the_readme_shows_real_output(demo, page, monkeypatch):
+    monkeypatch.setenv("DSH_GC_LANG", "zh" if "zh" in page else "en")
     shown = re.search(r"\$ dsh-gc mark\n(.*?)```", text_of(page), re.DOTALL)[1]
     printed = spawn("mark", env=os.environ | {"PYTHONIOENCODING": "utf-8"}).stdout.decode()
     assert printed.replace("\r\n", "\n").replace("\\", "/") == shown
+
+
+@pytest.mark.parametrize("page", ["README", "docs/recipes"])
+def test_the_chinese_has_the_same_sections_and_commands(page):
+    def outline(text):
+        blocks = re.findall(r"```(?:sh|bat|crontab)\n(.*?)```", text, re.DOTALL)
+        return text.count("\n## "), [re.sub(" *#.*", "", block) for block in blocks]
+
+    assert outline(text_of(f"{page}.zh-CN.md")) == outline(text_of(f"{page}.md"))
 
 
 def test_the_library_example_runs(demo):

@@ -30,7 +30,7 @@ VARIABLES = ("DSH_GC_LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 # What stays as it is: commands, options, quoted values, paths and ids, and a few names.
 NO_PROSE = re.compile(
     r"dsh(-gc)? [ -~]*|(?<!\w)--?[a-z-]+( \[.*?\])?|'[^']*'|\[[A-Z]+\]|[!-~]*[/\\_\d.][!-~]*"
-    r"|transport failed|DeepSeek Harness|^  [a-z]+  |(?<![a-z])[A-Z]+(?![a-z])"
+    r"|transport failed|DeepSeek Harness|Windows|cmd|^  [a-z]+  |(?<![a-z])[A-Z]+(?![a-z])"
     r"|(?<![a-z])(dsh-gc|profiles?|storages|web|desktop|zip|tar|dot|activity|conversation\]|shop)(?![a-z])",
     re.MULTILINE,
 )
