@@ -35,6 +35,8 @@ def program() -> str:
     """A download is seldom on PATH."""
     if not getattr(sys, "frozen", False):
         return "dsh-gc"
+    if sys.platform == "win32" and len(sys.argv) == 1:  # a double click: the next shell is unknown
+        return r".\dsh-gc"
     found = shutil.which("dsh-gc") or ""
     is_on_path = os.path.isabs(found) and os.path.samefile(found, sys.executable)
     return "dsh-gc" if is_on_path else sys.executable

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -14,6 +14,11 @@ from dsh_gc.base.locales import preferred_locales
 from dsh_gc.base.messages import Message
 from dsh_gc.cli.wording import Translated, WideFormatter
 from dsh_gc.report.language import Language, speaking_with_click, spoken
+
+
+class _Start(NamedTuple):
+    words: Sequence[str]
+    usual_language: Language  # which it would be without `--lang`
 
 
 class _Context(click.Context):
@@ -44,8 +49,9 @@ class Group(Command, click.Group):
 class Program(Group):
     def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> Any:
         words = sys.argv[1:] if args is None else args  # click would expand a glob on Windows
+        start = settings.pop("obj", None) or _Start(words, chosen_language())
         with speaking_with_click(chosen_language(words)):
-            return super().main(words, *more, **settings, obj=words)
+            return super().main(words, *more, **settings, obj=start)
 
     def invoke(self, ctx: click.Context) -> Any:
         wants_json = "--json" in ctx.args
@@ -57,7 +63,10 @@ class Program(Group):
             raise
 
     def _answer_in_json(self, ctx: click.Context, error: click.UsageError) -> None:
-        """JSON is in English, but click has worded the error already. So it finds it again."""
+        """JSON is in English, but click has worded the error already. So it finds it again.
+
+        That is harmless, since no command raises click's UsageError once it has begun to act.
+        """
         from dsh_gc.report import data
 
         if spoken() is Language.ENGLISH:
@@ -66,7 +75,13 @@ class Program(Group):
             click.echo(data.document(command, data.error(wrong), error.exit_code))
         else:
             with speaking_with_click(Language.ENGLISH), suppress(click.UsageError):
-                super().main(ctx.obj, ctx.info_name, standalone_mode=False)
+                super().main(ctx.obj.words, ctx.info_name, standalone_mode=False, obj=ctx.obj)
+
+
+def language_flags() -> list[str]:
+    """What keeps an offered command in this language."""
+    usual = click.get_current_context().find_root().obj.usual_language
+    return [] if spoken() is usual else ["--lang", spoken().value]
 
 
 def chosen_language(words: Sequence[str] = ()) -> Language:

@@ -4,7 +4,7 @@ import click
 
 from dsh_gc.base.errors import UsageError
 from dsh_gc.cli import options
-from dsh_gc.cli.commands import Command
+from dsh_gc.cli.commands import Command, language_flags
 from dsh_gc.report.language import labelled, spoken, tr
 
 _STEPS = (["mark"], ["sweep", "--apply"], ["undo"])
@@ -28,7 +28,12 @@ def demo(context: click.Context, folder: str | None) -> None:
     except UsageError as error:
         raise click.UsageError(sentence(error.message)) from None
 
-    display = Display(home_flags=["--home", home], program=program(), shell=users_shell)
+    display = Display(
+        home_flags=["--home", home],
+        language_flags=language_flags(),
+        program=program(),
+        shell=users_shell,
+    )
     click.echo(
         tr("This sample home has sessions that were deleted by hand, and what they left behind.")
     )
@@ -36,7 +41,7 @@ def demo(context: click.Context, folder: str | None) -> None:
         click.secho(f"\n$ {display.command(*step)}", bold=True)
         root = context.find_root().command
         words = [*step, "--home", home, "--lang", spoken().value]
-        if code := root.main(words, "dsh-gc", standalone_mode=False):
+        if code := root.main(words, "dsh-gc", standalone_mode=False, obj=context.obj):
             context.exit(code)
     click.echo()
     click.echo(

@@ -19,6 +19,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.base.units import format_date, format_duration
+from dsh_gc.cli.commands import language_flags
 from dsh_gc.report.language import Language, speaking, tr
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ class Invocation:
             full_ids=values.pop("full_ids"),
             verbose=values.pop("verbose"),
             scan_flags=self._flags(shared),
+            language_flags=language_flags(),
             own_flags=self._flags(own),
             selector_flags=self._flags(selectors),
             operands=self._operands(),

@@ -19,7 +19,7 @@ from dsh_gc.model.usage import Usage
 from dsh_gc.model.window import Overview, Status
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
-from dsh_gc.report.sentences import sentence
+from dsh_gc.report.sentences import in_english
 from dsh_gc.report.times import rfc3339
 from dsh_gc.report.trashes import run_json
 
@@ -36,7 +36,7 @@ def message(said: Message) -> Json:
         return plain(value) if isinstance(value, str) else value
 
     parameters = {name: parameter(value) for name, value in said.parameters}
-    return {"code": said.code, "parameters": parameters, "text": sentence(said)}
+    return {"code": said.code, "parameters": parameters, "text": in_english(said)}
 
 
 def problems(found: Iterable[Problem]) -> list[Json]:

@@ -14,7 +14,7 @@ from dsh_gc.model.host import Running
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Attached, Holder, Session
 from dsh_gc.model.secrets import masked
-from dsh_gc.report.sentences import sentence
+from dsh_gc.report.sentences import in_english
 from dsh_gc.report.times import rfc3339
 
 SCHEMA = 1
@@ -55,12 +55,16 @@ def error(failure: Error) -> Json:
 
 
 def reason(message: Message) -> Json:
-    return {"reason": sentence(message), "code": message.code}
+    return {"reason": in_english(message), "code": message.code}
 
 
 def _running(running: Running) -> Json:
     evidence = running.evidence
-    return {"evidence": sentence(evidence), "since": rfc3339(running.since), "code": evidence.code}
+    return {
+        "evidence": in_english(evidence),
+        "since": rfc3339(running.since),
+        "code": evidence.code,
+    }
 
 
 def scanned(mark: Mark) -> Json:

@@ -38,10 +38,16 @@ _PHRASES = (
     later("Cannot overwrite a value"),
     later("Expected '=' after a key in a key/value pair"),
     later("Expected newline or end of document after a statement"),
+    later("Expected ']' at the end of a table declaration"),
+    later("Expected"),
+    later("Found invalid character"),
+    later("Illegal character"),
     later("Invalid hex value"),
+    later("Invalid initial character for a key part"),
     later("Invalid statement"),
     later("Invalid value"),
     later("Unclosed array"),
+    later("Unterminated string"),
     later("Unescaped '\\' in a string"),
     later("at end of document"),
 )
@@ -49,7 +55,8 @@ _PHRASES = (
 
 def diagnosis(text: str) -> str:
     """Any other is quoted as it is, since it may be all there is to search the web for."""
-    text = re.sub("|".join(map(re.escape, _PHRASES)), lambda found: tr(found[0]), text)
+    longest_first = sorted(_PHRASES, key=len, reverse=True)
+    text = re.sub("|".join(map(re.escape, longest_first)), lambda found: tr(found[0]), text)
     return re.sub(
         r"at line (\d+), column (\d+)",
         lambda found: tr("at line {line}, column {column}", line=found[1], column=found[2]),

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain, relative
@@ -23,8 +23,8 @@ _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _ENDS_IN_A_COMMAND = re.compile(
-    r"dsh-gc (check|list|list --containing -|mark|plugin install|sweep|trash empty|trash list"
-    r"|usage)\Z"
+    r"dsh-gc (check|demo|list|list --containing -|mark|plugin install|sweep|trash empty"
+    r"|trash list|usage)\Z"
 )
 
 
@@ -38,6 +38,7 @@ class Display:
     # The options given, which each suggested command repeats: a forgotten --root loses data.
     home_flags: Sequence[str] = ()
     scan_flags: Sequence[str] = ()
+    language_flags: Sequence[str] = ()
     own_flags: Sequence[str] = ()  # those that only this command has
     selector_flags: Sequence[str] = ()
     operands: Sequence[str] = ()
@@ -70,8 +71,9 @@ class Display:
         text = self.text(sentence(message))
         if not (command := _ENDS_IN_A_COMMAND.search(text)):
             return text
-        scans = command[1] not in ("plugin install", "trash list")
-        return text[: command.start()] + self.command(command[1], scans=scans)
+        scans = command[1] not in ("demo", "plugin install", "trash list")
+        display = replace(self, home_flags=()) if command[1] == "demo" else self
+        return text[: command.start()] + display.command(command[1], scans=scans)
 
     def place(self, path: str) -> str:
         return self.text(relative(path, self.home)) if path != self.home else self.home_name
@@ -113,7 +115,7 @@ class Display:
         return [labelled(self.home_name, text)]
 
     def command(self, *arguments: str, scans: bool = True, operands: Sequence[str] = ()) -> str:
-        flags = [*self.home_flags, *(self.scan_flags if scans else ())]
+        flags = [*self.home_flags, *(self.scan_flags if scans else ()), *self.language_flags]
         name, *rest = arguments
         flags = _overridden(flags, rest)
         if any(operand.startswith("-") for operand in operands):

@@ -383,7 +383,8 @@ SENTENCES = {
     ),
     # The way forward from each cause of a refusal
     Code.RESTORE_OR_SALVAGE: (
-        "Restore it from a backup, or add --salvage to keep all that can still be read."
+        "Restore it from a backup, or add --salvage to keep all that can still be read. What only "
+        "the rest refers to may then go."
     ),
     Code.FIX_OR_IGNORE: "Fix that, or add --ignore PATH if no session you want is there.",
     Code.UNPACK_OR_IGNORE: "Unpack it, or add --ignore PATH if no session you want is there.",

@@ -45,7 +45,8 @@ def speaking_with_click(language: Language) -> Iterator[None]:
             yield
     finally:
         gettext.textdomain(domain)
-        os.environ["LANGUAGE"] = before or ""
+        del os.environ["LANGUAGE"]
+        os.environ.update({} if before is None else {"LANGUAGE": before})
 
 
 @cache

@@ -107,11 +107,23 @@ def purge_lines(plan: Plan, display: Display) -> Lines:
         ),
         display.some(table(rows, right=(4, 5)), 11),
         table([*_kind_rows(plan.moves, _destination(plan)), *_expiring_rows(plan)], (1, 2)),
+        _guarded_lines(plan, display),
         _export_lines(plan, display),
         written and [tr("Written files that go:"), *display.some(written)],
         leftover_lines(plan, display),
         [caveat] * plan.has_orphans + next_step(plan, display),
     )
+
+
+def _guarded_lines(plan: Plan, display: Display) -> Lines:
+    tags = plan.mark.survey.tags
+    guarded = tags.pinned | tags.scheduled
+    sessions = (one for purged in plan.purged for one in purged.family.sessions)
+    lines = [f"  {display.holder(one)}" for one in sessions if one.id in guarded]
+    return lines and [
+        tr("Pinned or scheduled, and going because you gave the id:"),
+        *display.some(lines),
+    ]
 
 
 def _export_lines(plan: Plan, display: Display) -> Lines:

@@ -27,7 +27,8 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
     if receipt.erased:
         rows.append([tr("Deleted"), count(len(receipt.erased), "conversation"), "", tr("for good")])
     if receipt.purged_sessions:
-        rows.append([tr("Purged"), count(len(receipt.purged_sessions), "session"), "", ""])
+        fate = "" if receipt.keep_until else tr("for good")
+        rows.append([tr("Purged"), count(len(receipt.purged_sessions), "session"), "", fate])
     if receipt.removed_entries and receipt.command is Command.SWEEP:
         rows.append(
             [tr("Removed"), count(receipt.removed_entries, "record"), "", tr("from the old cache")]

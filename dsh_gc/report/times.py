@@ -42,7 +42,8 @@ def span(length: timedelta) -> str:
     from babel.units import format_unit
 
     number = text.rstrip("dhmins")
-    return format_unit(number, f"duration-{_UNITS[text[len(number) :]]}", locale=spoken())
+    unit = f"duration-{_UNITS[text[len(number) :]]}"
+    return format_unit(f"{number} ", unit, locale=spoken())  # a space, as before every unit
 
 
 def until(time: int) -> str:

@@ -11,7 +11,9 @@ from rich.cells import cell_len
 import dsh_gc
 from dsh_gc.cli import cli
 from dsh_gc.cli.commands import chosen_language
+from dsh_gc.report.language import Language, speaking
 from dsh_gc.sample.builder import write
+from tests.scripted import Scripted
 from tests.support import (
     configure,
     holding,
@@ -179,14 +181,34 @@ def test_every_command_is_chinese_throughout(home, tmp_path, chinese):
     assert english_in(text) == []
     with holding(stays):
         assert english_in(run(home, "purge", stays.id, "--apply", code=4).output) == []
-    configure(home, "keep = 七天")
-    assert english_in(run(home, "mark", code=2).output.replace("keep =", "")) == []
+
+
+@pytest.mark.parametrize(
+    "line", ["键 = 七天", "a = 七天", "a = '七\n", 'a = "七', "[a", "a = [1", "a"]
+)
+def test_a_mistake_in_the_config_is_told_in_chinese(home, chinese, line):
+    configure(home, line)
+    assert english_in(run(home, "mark", code=2).output) == []
+
+
+def test_the_plugin_is_answered_in_english(home):
+    pinned = home.session("Pinned")
+    home.register([pinned], archived=[pinned], pinned=[pinned])
+    with speaking(Language.CHINESE):
+        (skipped,) = Scripted(home).job("purge", archived=True)["skipped"]
+    assert skipped["reason"]["text"].startswith("it is pinned")
+
+
+def test_a_receipt_says_that_a_purge_was_for_good(home, chinese):
+    for keep, is_final in {"7d": False, "0": True}.items():
+        said = run(home, "purge", home.session("会话").id, "--keep", keep, "--apply").stdout
+        assert ("不可恢复" in said) == is_final
 
 
 def test_the_demo_is_chinese_and_its_commands_can_be_pasted(tmp_path):
     said = paste(["demo", str(tmp_path / "demo"), "--lang", "zh"]).stdout
     assert english_in(said) == []
-    paste(offered(said, "--archived"))
+    assert "个会话" in paste(offered(said, "--archived")).stdout
 
 
 def test_a_refusal_is_chinese_on_a_warm_index_that_english_made(home):
@@ -217,7 +239,7 @@ def test_columns_line_up(home, chinese):
     rows = [row for row in run(home, "list").stdout.splitlines() if row.startswith("  ")]
     assert (len(rows), len(set(map(cell_len, rows)))) == (3, 1)
     assert re.search(r"\d{4}年\d+月\d+日", rows[1])
-    assert "保留 14天" in run(home, "purge", "--title", "English", "--keep", "2w").stdout
+    assert "保留 14 天" in run(home, "purge", "--title", "English", "--keep", "2w").stdout
 
 
 @pytest.mark.parametrize(("answer", "state"), [("y", "installed"), ("", "not_installed")])

@@ -57,7 +57,15 @@ def test_the_table_sorts_searches_and_gives_a_command_that_works(home, browse):
     assert titles(page) == [HOSTILE, "Large", "Small"]
     page.fill("#search", "资料")
     assert titles(page) == [HOSTILE]
-    for word, found in {"purge": 0, "home": 0, "subagent": 0, "KB": 0, "work/shop": 3}.items():
+    for word, found in {
+        "purge": 0,
+        "home": 0,
+        "subagent": 0,
+        "KB": 0,
+        "work": 0,
+        "shop": 3,
+        "work/shop": 3,
+    }.items():
         page.fill("#search", word)
         assert len(titles(page)) == found, word
 
@@ -70,6 +78,7 @@ def test_a_command_names_its_home_and_the_ticked_ones_share_one(
     home, browse, tmp_path, monkeypatch
 ):
     ids = {title: home.session(title).id for title in ("Red one", "Red two", "Blue")}
+    home.register([pinned := home.session("Red and pinned")], pinned=[pinned])
     monkeypatch.setattr("dsh_gc.api.terminal.is_default_home", lambda home: True)
     page = browse(permissions=["clipboard-read", "clipboard-write"])
     monkeypatch.chdir(tmp_path / "user")
@@ -87,6 +96,10 @@ def test_a_command_names_its_home_and_the_ticked_ones_share_one(
     page.get_by_label("Tick all that match").check()
     page.fill("#search", ids["Blue"])
     assert copied(page.locator("#ticked")) == {ids["Red one"], ids["Red two"]}
+    assert "2 not shown above" in page.inner_text("#ticked")
+    page.get_by_role("button", name="Clear").click()
+    assert page.locator("#ticked").is_hidden()
+    assert 'gave the id:\n  "Red and pinned"' in run(home, "purge", pinned.id).stdout
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

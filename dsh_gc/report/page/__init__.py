@@ -72,15 +72,19 @@ def _heap(mark: Mark, verdict: Verdict, gallery: Gallery, display: Display) -> d
         if not (isinstance(node, Link) and node.file.identity in whole):
             by_kind.setdefault(node.kind, []).append(node)
 
+    def size(node: Stored) -> int:
+        """A name of a file that stays frees nothing."""
+        return 0 if isinstance(node, Link) and node.file.links > 1 else node.file.size
+
     def named(node: Stored) -> tuple[str, int]:
-        return display.label(names.of(node) or id_of(node), 100), node.file.size
+        return display.label(names.of(node) or id_of(node), 100), size(node)
 
     return {
         "tally": mark.tallies[verdict],
         "images": len(by_kind.pop(Image.kind, ())),
         "pictures": [(one, webp and _url(webp)) for one, webp in gallery.largest if one in nodes],
         "kinds": [
-            (kind_label(kind), [one.file for one in some], list(map(named, some[:_NAMED])))
+            (kind_label(kind), list(map(size, some)), list(map(named, some[:_NAMED])))
             for kind, some in by_kind.items()
         ],
     }

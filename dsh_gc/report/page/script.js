@@ -21,7 +21,9 @@ const rows = all('tr', body).map((element) => {
   return {
     element,
     tick: one('input', element),
-    text: [...titles, ...ids, cells[2].title].join(' ').toLowerCase(),
+    text: [...titles, ...ids, cells[2].textContent].join(' ').toLowerCase(),
+    path: cells[2].title.toLowerCase(),
+    isGuarded: 'guarded' in element.dataset,
     values: cells.map((cell, n) => (n === 1 ? titles[0] : cell.dataset.value ?? cell.textContent) ?? ''),
   }
 })
@@ -29,8 +31,10 @@ let matching = rows
 let limit = PAGE
 
 function showRows() {
+  /** @type {string[]} */
   const wanted = search.value.toLowerCase().split(/\s+/)
-  matching = rows.filter(row => wanted.every((/** @type {string} */ word) => row.text.includes(word)))
+  matching = rows.filter(row =>
+    wanted.every(word => row.text.includes(word) || (/[\\/]/.test(word) && row.path.includes(word))))
   body.replaceChildren(...matching.slice(0, limit).map(row => row.element))
   fill(one('#count'), { shown: matching.length, all: rows.length })
   more.hidden = matching.length <= limit
@@ -39,13 +43,22 @@ function showRows() {
 
 function showTicked() {
   const chosen = rows.filter(row => row.tick.checked).map(row => row.element.dataset)
+  const unseen = rows.filter(row => row.tick.checked && !row.element.isConnected).length
   const ending = chosen.some(({ id }) => id?.startsWith('-')) ? ['--'] : []
   const command = [ticked.dataset.command, ...ending, ...chosen.map(({ word }) => word)].join(' ')
   ticked.hidden = chosen.length === 0
   fill(one('b', ticked), { n: chosen.length })
+  fill(one('#unseen'), { n: unseen })
+  one('#unseen').hidden = unseen === 0
   one('code', ticked).textContent = command
   one('#long').hidden = command.length <= LONGEST_FOR_CMD
-  tickAll.checked = matching.length > 0 && matching.every(row => row.tick.checked)
+  tickAll.checked = chosen.length > 0 && matching.every(row => row.tick.checked || row.isGuarded)
+}
+
+/** @type {(some: typeof rows, isTicked: boolean) => void} */
+function tick(some, isTicked) {
+  for (const row of some) row.tick.checked = isTicked
+  showTicked()
 }
 
 /** @param {HTMLTableCellElement} header */
@@ -91,10 +104,10 @@ document.addEventListener('click', (event) => {
 })
 viewer.addEventListener('click', () => viewer.close())
 body.addEventListener('change', showTicked)
-tickAll.addEventListener('change', () => {
-  for (const row of matching) row.tick.checked = tickAll.checked
-  showTicked()
-})
+// An id overrides a pin or a schedule, so such a row takes a tick of its own.
+tickAll.addEventListener('change', () =>
+  tick(matching.filter(row => !(row.isGuarded && tickAll.checked)), tickAll.checked))
+one('#clear').addEventListener('click', () => tick(rows, false))
 search.addEventListener('input', () => {
   limit = PAGE
   showRows()

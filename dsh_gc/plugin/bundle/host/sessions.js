@@ -94,15 +94,18 @@ export class Sessions {
       this.#barred.add(id)
       this.#touched.add(id)
     }
+    const youngestFirst = this.open().filter(id => wereOpen.includes(id)).reverse()
+    const thaws = wereOpen.map(id => freezeQueue(ctx, id))
     const closing = async () => {
-      const youngestFirst = this.open().filter(id => wereOpen.includes(id)).reverse()
-      for (const id of youngestFirst) await close.get(id)?.()
+      // One at a time. After a timeout none is left in the list, so the rest stay open.
+      while (youngestFirst.length > 0) await close.get(youngestFirst.shift() ?? '')?.()
       // Closing writes a cache record, and this waits in the queue behind that write.
       await cache(ctx)?.delete('')
     }
-    const thaws = wereOpen.map(id => freezeQueue(ctx, id))
-    await Promise.race([closing(), sleep(CLOSING_MS, undefined, { ref: false })])
-      .finally(() => thaws.forEach(thaw => thaw()))
+    await Promise.race([closing(), sleep(CLOSING_MS, undefined, { ref: false })]).finally(() => {
+      youngestFirst.length = 0
+      thaws.forEach(thaw => thaw()) // one that is closing has passed the point where it drops its queue
+    })
     if (ids.some(id => ctx.sessions.get(id))) throw new Error('a session did not stop')
     return { hasNewPrompts: hasNewPrompts(), wereOpen }
   }

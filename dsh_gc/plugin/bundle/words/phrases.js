@@ -47,7 +47,7 @@ export const PHRASES = {
   'kind.session': ['{n|session log|session logs}', '{n} 份会话日志'],
   'kind.image': ['{n|image|images}', '{n} 张图片'],
   'kind.file': ['{n|attached file|attached files}', '{n} 个附件'],
-  'kind.link': ['{n|name of an attached file|names of attached files}', '{n} 个附件名'],
+  'kind.link': ['{n|name of an attached file|names of attached files}', '{n} 个附件链接'],
   'kind.spill': ['{n|long tool output|long tool outputs}', '{n} 份长工具输出'],
   'kind.variant': ['{n|cached image|cached images}', '{n} 张缓存图片'],
   'kind.staging': ['{n|failed upload|failed uploads}', '{n} 个上传残留'],
