@@ -121,6 +121,7 @@ def expire(journal: Journal, receipt: Receipt, stop: Event) -> None:
         if stop.is_set() or not is_within_reach(journal, receipt):
             return
         journal = set_state(journal, State.EXPIRING)
+        receipt.is_past_undoing |= journal.run == receipt.run
         ours = {item.trashed for item in journal.moves}
         for entry in (entry for folder in journal.folders for entry in entries(folder)):
             if stop.is_set():

@@ -66,6 +66,7 @@ class Receipt:
     restored_entries: int = 0
     undone_runs: list[str] = field(default_factory=list)
     unfinished_runs: list[str] = field(default_factory=list)  # still to be undone, in part
+    is_past_undoing: bool = False  # the deletion of its own trash has begun
     expired_runs: list[str] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     plan: Plan | None = field(default=None, repr=False)

@@ -27,7 +27,7 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
     if receipt.erased:
         rows.append([tr("Deleted"), count(len(receipt.erased), "conversation"), "", tr("for good")])
     if receipt.purged_sessions:
-        fate = "" if receipt.keep_until else tr("for good")
+        fate = tr("for good") if receipt.is_past_undoing or not receipt.keep_until else ""
         rows.append([tr("Purged"), count(len(receipt.purged_sessions), "session"), "", fate])
     if receipt.removed_entries and receipt.command is Command.SWEEP:
         rows.append(
@@ -102,11 +102,9 @@ def _next_step(receipt: Receipt, display: Display) -> Lines:
         lines.append(tr("Attachments that were left go with a sweep, once the trash is emptied."))
     if not receipt.keep_until:
         return lines or [display.offer(tr("To see where the space is"), "usage")]
-    return [
-        *lines,
-        display.offer(tr("To put it back"), "undo", scans=False),
-        display.offer(tr("To free the space now"), "trash empty"),
-    ]
+    if not receipt.is_past_undoing:
+        lines.append(display.offer(tr("To put it back"), "undo", scans=False))
+    return [*lines, display.offer(tr("To free the space now"), "trash empty")]
 
 
 def _way_on(receipt: Receipt, display: Display) -> Lines:

@@ -184,7 +184,7 @@ def test_every_command_is_chinese_throughout(home, tmp_path, chinese):
 
 
 @pytest.mark.parametrize(
-    "line", ["键 = 七天", "a = 七天", "a = '七\n", 'a = "七', "[a", "a = [1", "a"]
+    "line", ["键 = 七天", "a = 七天", "a = '七\n", 'a = "七', "[a", "[[a", "a = '七", "a = [1", "a"]
 )
 def test_a_mistake_in_the_config_is_told_in_chinese(home, chinese, line):
     configure(home, line)

@@ -93,7 +93,7 @@ def test_a_command_names_its_home_and_the_ticked_ones_share_one(
     assert copied(page.get_by_role("row", name="Blue")) == {ids["Blue"]}
     assert page.locator("#ticked").is_hidden()
     page.fill("#search", "red")
-    page.get_by_label("Tick all that match").check()
+    page.get_by_title("Tick all that match").check()
     page.fill("#search", ids["Blue"])
     assert copied(page.locator("#ticked")) == {ids["Red one"], ids["Red two"]}
     assert "2 not shown above" in page.inner_text("#ticked")

@@ -52,7 +52,8 @@ function showTicked() {
   one('#unseen').hidden = unseen === 0
   one('code', ticked).textContent = command
   one('#long').hidden = command.length <= LONGEST_FOR_CMD
-  tickAll.checked = chosen.length > 0 && matching.every(row => row.tick.checked || row.isGuarded)
+  tickAll.checked = matching.some(row => row.tick.checked)
+    && matching.every(row => row.tick.checked || row.isGuarded)
 }
 
 /** @type {(some: typeof rows, isTicked: boolean) => void} */
