@@ -22,7 +22,7 @@ from dsh_gc.model.commands import Command
 from dsh_gc.model.export import Export
 from dsh_gc.model.host import Running
 from dsh_gc.model.journal import Journal
-from dsh_gc.model.live import TO_CHANGE_SESSIONS
+from dsh_gc.model.live import TO_CHANGE_SESSIONS, require_all
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.places import Places
 from dsh_gc.model.plan import Plan, needs_dsh_stopped
@@ -219,8 +219,8 @@ def _require_stopped_for(journals: Sequence[Journal], situation: Situation) -> N
 
 
 def _require_hold_of_sessions(situation: Situation) -> None:
-    if situation.live and (lacking := TO_CHANGE_SESSIONS & situation.live.lacks):
-        raise RefusedError(Message(Code.DSH_LACKS_PARTS, parts=tuple(sorted(lacking))))
+    if situation.live:
+        require_all(TO_CHANGE_SESSIONS, situation.live.lacks)
     _require_stopped(situation.running)
 
 

@@ -6,13 +6,10 @@ from datetime import timedelta
 from dsh_gc.api import questions
 from dsh_gc.api.config import load_settings
 from dsh_gc.api.places import places_for
-from dsh_gc.base.codes import Code
-from dsh_gc.base.errors import RefusedError
-from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.check import find_damage
 from dsh_gc.model import margins
-from dsh_gc.model.live import TO_CHANGE_SESSIONS, LiveDsh, Private
+from dsh_gc.model.live import TO_CHANGE_SESSIONS, LiveDsh, Private, require_all
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.settings import Options, Selectors
 from dsh_gc.model.window import Overview, Status
@@ -29,8 +26,7 @@ _NEEDS: dict[str, Set[Private]] = {
 
 
 def require_parts(job: str, dsh: LiveDsh) -> None:
-    if lacking := _NEEDS.get(job, set()) & dsh.lacks:
-        raise RefusedError(Message(Code.DSH_LACKS_PARTS, parts=tuple(sorted(lacking))))
+    require_all(_NEEDS.get(job, set()), dsh.lacks)
 
 
 def options(

@@ -20,7 +20,7 @@ from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.base.units import format_date, format_duration
 from dsh_gc.cli.commands import language_flags
-from dsh_gc.report.language import Language, speaking, tr
+from dsh_gc.report.language import tr
 
 if TYPE_CHECKING:
     from dsh_gc.model.mark import Mark
@@ -134,7 +134,7 @@ class Invocation:
         self.watcher.close()
         code = code or (RefusedError.exit_code if refusals else 0)
         self._say(warning_lines(warnings, self.display), err=True)
-        result = [self._document(body, warnings, refusals, code)] if self.as_json else lines()
+        result = [self._document(body(), warnings, refusals, code)] if self.as_json else lines()
         if error := self._say(result):
             self._say(unprinted_lines(error, has_acted, self.display), err=True)
             code = code if has_acted else code or Error.exit_code
@@ -154,21 +154,15 @@ class Invocation:
         self.watcher.close()
         refusals = error.problems if isinstance(error, RefusedError) else ()
         if self.as_json:
-            self._say([self._document(lambda: data.error(error), (), refusals, error.exit_code)])
+            self._say([self._document(data.error(error), (), refusals, error.exit_code)])
         self._say(error_lines(error, refusals, self.display), err=True)
         self._context.exit(error.exit_code)
 
     def _document(
-        self,
-        make_body: Callable[[], Json],
-        warnings: Sequence[Problem],
-        refusals: Sequence[Problem],
-        code: int,
+        self, body: Json, warnings: Sequence[Problem], refusals: Sequence[Problem], code: int
     ) -> str:
         from dsh_gc.report import data
 
-        with speaking(Language.ENGLISH):
-            body = make_body()
         if secret := self.display.secret:
             body = data.masked_json(body, secret)
         return data.document(self.display.name, body, code, warnings, refusals)

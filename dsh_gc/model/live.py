@@ -1,9 +1,12 @@
 """What a running DSH tells dsh-gc about itself, through the plugin."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from enum import StrEnum
 from typing import NamedTuple
 
+from dsh_gc.base.codes import Code
+from dsh_gc.base.errors import RefusedError
+from dsh_gc.base.messages import Message
 from dsh_gc.model.nodes import Attached
 
 
@@ -17,6 +20,11 @@ class Private(StrEnum):
 
 
 TO_CHANGE_SESSIONS = frozenset({Private.ROOTS, Private.CLOSING, Private.STORAGES})
+
+
+def require_all(needed: Set[Private], lacks: Set[Private]) -> None:
+    if lacking := needed & lacks:
+        raise RefusedError(Message(Code.DSH_LACKS_PARTS, parts=tuple(sorted(lacking))))
 
 
 class LiveRoots(NamedTuple):

@@ -55,12 +55,12 @@ _PHRASES = (
     later("Unescaped '\\' in a string"),
     later("at end of document"),
 )
+_ANY_PHRASE = "|".join(map(re.escape, sorted(_PHRASES, key=len, reverse=True)))
 
 
 def diagnosis(text: str) -> str:
     """Any other is quoted as it is, since it may be all there is to search the web for."""
-    longest_first = sorted(_PHRASES, key=len, reverse=True)
-    text = re.sub("|".join(map(re.escape, longest_first)), lambda found: tr(found[0]), text)
+    text = re.sub(_ANY_PHRASE, lambda found: tr(found[0]), text)
     return re.sub(
         r"at line (\d+), column (\d+)",
         lambda found: tr("at line {line}, column {column}", line=found[1], column=found[2]),

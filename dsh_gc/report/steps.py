@@ -37,11 +37,11 @@ def step_lines(steps: Sequence[Step], mark: Mark, display: Display) -> Lines:
 
 def _what(step: Step, mark: Mark) -> str:
     young = tr("Young garbage, if no upload is waiting")
+    if mark.survey.running:
+        young = tr("Young garbage, once DSH has quit")
     return {
         Action.SWEEP: tr("Garbage"),
-        Action.SWEEP_YOUNG: tr("Young garbage, once DSH has quit")
-        if mark.survey.running
-        else young,
+        Action.SWEEP_YOUNG: young,
         Action.ALL_CACHES: tr("Resized copies of images"),
         Action.ALL_TEMP: tr("At most, from unclaimed temp folders"),
         Action.EMPTY_TRASH: tr("The trash"),

@@ -30,7 +30,7 @@ from dsh_gc.scan.reader import Reading
 def _signature() -> bytes:
     """Other code may find other things in the same bytes, so it starts a new index.
 
-    A frozen build has no source, and goes by its version alone.
+    The standalone build carries its source for this.
     """
     hasher, package = blake3(), ancestor(__file__, 2)
     for layer in ("base", "model", "dsh", "scan"):

@@ -27,6 +27,7 @@ _TAGS = {Language.CHINESE: "zh-CN", Language.ENGLISH: "en"}
 
 def render_page(usage: Usage, gallery: Gallery, display: Display) -> str:
     mark, space, ranking = usage[:3]
+    names = FileNames(mark)
     # A command may be pasted in any terminal, whatever its DSH_HOME.
     display = replace(display, home_flags=["--home", plain(display.home)])
     return outputs.PAGE + _template().render(
@@ -38,8 +39,8 @@ def render_page(usage: Usage, gallery: Gallery, display: Display) -> str:
         verdicts=[(tr(marks.LABELS[v]), tally) for v, tally in mark.tallies.items() if tally.files],
         ranking=ranking,
         tags=mark.survey.tags,
-        garbage=_heap(mark, Verdict.GARBAGE, gallery, display),
-        young=_heap(mark, Verdict.YOUNG, gallery, display),
+        garbage=_heap(mark, Verdict.GARBAGE, gallery, names, display),
+        young=_heap(mark, Verdict.YOUNG, gallery, names, display),
         no_need_to_wait=marks.no_need_to_wait(mark),
         trash=mark.survey.trash,
         nonce=secrets.token_urlsafe(12),
@@ -63,9 +64,11 @@ def _template() -> jinja2.Template:
     return environment.get_template("page.html")
 
 
-def _heap(mark: Mark, verdict: Verdict, gallery: Gallery, display: Display) -> dict[str, object]:
+def _heap(
+    mark: Mark, verdict: Verdict, gallery: Gallery, names: FileNames, display: Display
+) -> dict[str, object]:
     """The files with one verdict: the images as pictures, and the rest by name."""
-    nodes, names = set(mark.verdicts[verdict]), FileNames(mark)
+    nodes = set(mark.verdicts[verdict])
     by_kind: dict[str, list[Stored]] = {}
     whole = {node.file.identity for node in nodes if not isinstance(node, Link)}
     for node in sorted(mark.verdicts[verdict], key=lambda node: -node.file.size):
