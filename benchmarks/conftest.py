@@ -1,10 +1,9 @@
 """Options, homes, and the table of ratios that ends a run."""
 
+import math
 import shutil
 import statistics
 from collections import defaultdict
-from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 
@@ -15,12 +14,19 @@ PEAKS = defaultdict(int)
 SHAPES = {}
 
 RATIOS = [
-    ("cold mark", "zstd -t", 1.5),
+    ("cold mark", "zstd -t", 1.3),
     ("cold mark", "zstd | rg", 1),
     ("cold mark", "json.loads", 1),
-    ("warm mark", "cold mark", 0.25),
+    ("warm mark", "cold mark", 0.17),
+    ("purge preview", "warm mark", 1.1),
+    ("list", "cold mark", 0.17),
+    ("list --containing", "zstd -t", 1.4),
     ("mark after 1% grew", "cold mark", 0.3),
     ("sweep beyond marks", "bare renames", 3),
+    ("export", "cp", 2),
+    ("import", "cp", 2),
+    ("export", "cp and sync", 2),
+    ("import", "cp and sync", 2),
 ]
 
 
@@ -49,20 +55,13 @@ def isolated(tmp_path_factory):
         yield
 
 
-@dataclass
-class Home:
-    path: Path
-    garbage: list
-    named: set  # the digests that the logs name
-
-
 @pytest.fixture(scope="session")
 def home(size, tmp_path_factory):
-    path = tmp_path_factory.mktemp(size) / "home"
-    truth = homes.build(path, homes.SIZES[size])
-    SHAPES[size] = truth["shape"]
-    yield Home(path, truth["garbage"], set(truth["used"]))
-    shutil.rmtree(path)
+    """Each benchmark leaves it with the conversations and the garbage that it had."""
+    built = homes.build(tmp_path_factory.mktemp(size) / "home", homes.SIZES[size])
+    SHAPES[size] = built.shape
+    yield built
+    shutil.rmtree(built.path)
 
 
 @pytest.fixture
@@ -73,8 +72,9 @@ def rounds(benchmark, request, size):
         SECONDS[size, measure].append(seconds)
         PEAKS[size, measure] = max(PEAKS[size, measure], peak)
 
-    def run(one_round, number=None):
-        benchmark.pedantic(one_round, [record], rounds=number or request.config.getoption("rounds"))
+    def run(one_round, most=math.inf):
+        number = min(request.config.getoption("rounds"), most, 3 if size == "huge" else math.inf)
+        benchmark.pedantic(one_round, [record], rounds=number)
         benchmark.extra_info.update({m: s for (at, m), s in SECONDS.items() if at == size})
 
     return run
@@ -94,8 +94,9 @@ def pytest_terminal_summary(terminalreporter):
             if (size, one) in medians and (size, other) in medians:
                 note = f"  (target {target})" * (size == "large")
                 say(f"{one} / {other}: {medians[size, one] / medians[size, other]:.2f}{note}")
-    for measure in ("cold mark", "warm mark"):
+    if both := [m for size, m in medians if size == "huge" and ("large", m) in medians]:
+        terminalreporter.section("huge / large  (target 12)")
+    for measure in both:
         huge, large = ("huge", measure), ("large", measure)
-        if huge in medians and large in medians:
-            time, memory = medians[huge] / medians[large], PEAKS[huge] / PEAKS[large]
-            say(f"{measure}, huge / large: {time:.1f} in time, {memory:.1f} in memory  (target 12)")
+        memory = f", {PEAKS[huge] / PEAKS[large]:.1f} in memory" if PEAKS[large] else ""
+        say(f"{measure:22}{medians[huge] / medians[large]:5.1f} in time{memory}")

@@ -9,6 +9,7 @@ import random
 from bisect import bisect
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from dsh_gc.sample.builder import HomeBuilder, frame, line
 
@@ -20,12 +21,23 @@ class Size:
     objects: int
 
 
+@dataclass(frozen=True)
+class Home:
+    path: Path
+    garbage: list
+    named: set  # the digests that the logs name
+    families: dict  # each conversation's sessions, by its id
+    shape: dict  # of the logs, as measured
+
+
 SIZES = {
     "tiny": Size(20, 2 * 10**6, 200),
     "typical": Size(200, 200 * 10**6, 2_000),
     "large": Size(2_000, 2 * 10**9, 20_000),
     "huge": Size(20_000, 20 * 10**9, 200_000),
 }
+
+SECRET = "sk-3f9a1c77e2b04d58"  # said once, in the first conversation
 
 _FRAME_QUANTILES = [
     (0, 110),
@@ -70,7 +82,7 @@ def filler_event(chance, seq):
     return line({**event, "data": {**data, "text": _prose()[start : start + length]}})
 
 
-class _Filler:
+class Filler:
     """Frames to draw from. Each is compressed alone, so reuse makes nothing easier to decode."""
 
     def __init__(self, chance):
@@ -89,7 +101,7 @@ class _Filler:
 
 
 def build(path, size, seed=1):
-    """Write a home. Returns its garbage, the digests that it uses, and its measured shape."""
+    """Write a home, and return what is true of it."""
     home, chance = HomeBuilder(path, seed), random.Random(seed)
     garbage, uploads = [], []
     for number in range(size.objects):
@@ -115,15 +127,18 @@ def build(path, size, seed=1):
             chance.choice(uses).append(upload)
     weights = [chance.lognormvariate(0, 1.2) for _ in range(size.sessions)]
     scale = size.decoded / sum(weights)
-    filler, parents = _Filler(chance), []
+    filler, parents, families, orphans = Filler(chance), [], {}, []
     for number, (used, weight) in enumerate(zip(uses, weights, strict=True)):
         title, cwd = f"Task {number}: 修复第 {number} 个问题", f"/work/project-{number % 12}"
         if number % 10 == 0:
             parents.append(session := home.session(title, cwd=cwd, days_ago=chance.randrange(300)))
+            families[session.id] = {session.id}
         elif chance.random() < 0.33:
             session = home.session(title, cwd=cwd, origin="subagent", parentSession=home.uuid())
+            orphans.append(session.id)
         else:
-            session = chance.choice(parents).subagent(title)
+            session = (parent := chance.choice(parents)).subagent(title)
+            families[parent.id].add(session.id)
         for upload in used:
             filler.append(session.log, weight * scale / (len(used) + 1))
             if chance.random() < 0.01 and upload.block["type"] == "image":
@@ -138,6 +153,7 @@ def build(path, size, seed=1):
         deleted = home.session("Deleted by hand")
         garbage.append(deleted.spill())
         deleted.delete()
+    parents[0].say(f"The key is {SECRET}.")
     home.register(parents, archived=parents[::10])
 
     sizes = sorted(filler.sizes)
@@ -147,8 +163,9 @@ def build(path, size, seed=1):
         "ratio": round(sum(sizes) / compressed, 2),
         **{f"p{p}": sizes[math.ceil(len(sizes) * p / 100) - 1] for p in (50, 90, 99)},
     }
-    used = [upload.digest for upload in uploads]
-    return {"garbage": sorted(map(str, garbage)), "used": used, "shape": shape}
+    families |= {id: {id} for id in orphans}
+    named = {upload.digest for upload in uploads}
+    return Home(path, sorted(map(str, garbage)), named, families, shape)
 
 
 def logs(path):

@@ -37,6 +37,6 @@ def execute(command):
 
 
 def dsh_gc(command, home, *flags):
-    return execute(
-        [sys.executable, "-m", "dsh_gc", command, "--home", home, "--grace", "0", "--json", *flags]
-    )
+    grace = () if command == "undo" else ("--grace", "0")
+    program = [sys.executable, "-m", "dsh_gc", *command.split()]
+    return execute([*program, "--home", home, *grace, "--json", *flags])

@@ -23,8 +23,8 @@ def grow(logs, chance):
             file.writelines(frame(homes.filler_event(chance, seq)) for seq in range(50))
 
 
-def test_mark(home, rounds, size):
-    logs, chance = homes.logs(home.path), random.Random(0)
+def test_looking(home, rounds, size):
+    logs, chance, first = homes.logs(home.path), random.Random(0), next(iter(home.families))
     os.sync()
     planned = dsh_gc("sweep", home.path, "--full-ids").json
     assert sorted(one["path"] for one in planned["to_trash"] + planned["to_delete"]) == home.garbage
@@ -34,11 +34,20 @@ def test_mark(home, rounds, size):
         assert (run.json["garbage"]["files"], run.json["missing"]) == (len(home.garbage), [])
         record(measure, run.seconds, run.peak)
 
+    def ask(record, measure, expected, *command):
+        run = dsh_gc(command[0], home.path, *command[1:])
+        found = {one["id"]: {one["id"], *one["subagents"]} for one in run.json["conversations"]}
+        assert found == {id: home.families[id] for id in expected}
+        record(measure, run.seconds, run.peak)
+
     def one_round(record):
         if shutil.which("zstd"):
             record("zstd -t", execute(baselines.zstd_test(home.path)).seconds)
         mark(record, "cold mark", "--rescan")
         mark(record, "warm mark")
+        ask(record, "purge preview", [first], "purge", first)
+        ask(record, "list", home.families, "list")
+        ask(record, "list --containing", [first], "list", "--containing", homes.SECRET)
         grow(logs, chance)
         mark(record, "mark after 1% grew")
         if shutil.which("zstd") and shutil.which("rg") and size != "huge":
@@ -46,7 +55,7 @@ def test_mark(home, rounds, size):
             assert set(run.output.decode().split()) >= home.named
             record("zstd | rg", run.seconds)
 
-    rounds(one_round, 3 if size == "huge" else None)
+    rounds(one_round)
 
 
 def test_plain_collector(home, rounds, size):

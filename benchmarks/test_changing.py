@@ -1,0 +1,82 @@
+"""The jobs that take conversations out of a home, and bring them back."""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from benchmarks import homes
+from benchmarks.processes import dsh_gc, execute
+from dsh_gc.sample.builder import HomeBuilder
+
+
+def sessions_in(home):
+    return {folder.name for folder in home.path.glob("sessions/*/*")}
+
+
+def test_purging_a_tenth(home, rounds, tmp_path):
+    doomed = list(home.families)[::10]
+    everyone = set().union(*home.families.values())
+    survivors = everyone.difference(*(home.families[id] for id in doomed))
+    own = home.path / "plugin-data" / "dsh-gc"
+    dsh_gc("mark", home.path)
+
+    def timed(record, measure, expected, *command):
+        os.sync()
+        run = dsh_gc(command[0], home.path, *command[1:])
+        assert sessions_in(home) == expected
+        record(measure, run.seconds, run.peak)
+
+    def one_round(record):
+        timed(record, "purge of a tenth", survivors, "purge", *doomed, "--apply")
+        execute(["cp", "-a", own, tmp_path / "own"])  # so that each round has the same home
+        timed(record, "trash empty", survivors, "trash empty", "--apply")
+        assert not any(own.glob("trash/*"))
+        shutil.rmtree(own)
+        shutil.move(tmp_path / "own", own)
+        timed(record, "undo", everyone, "undo")
+        assert dsh_gc("mark", home.path).json["missing"] == []
+
+    rounds(one_round, 5)
+
+
+def test_export_and_import(home, rounds, size, tmp_path):
+    """Of a conversation that is half log and half photographs of 1 MB."""
+    if size == "typical":
+        pytest.skip("the archive would be most of the home")
+    builder, chance = HomeBuilder(home.path, seed=2), random.Random(2)
+    session, filler, files = builder.session("Long"), homes.Filler(chance), []
+    for number in range(2 if size == "tiny" else 500):
+        photo = builder.image(f"photo-{number}.png", chance.randbytes(10**6))
+        session.say("Look at this.", photo)
+        filler.append(session.log, 10**6 * home.shape["ratio"])
+        files.append(photo.path)
+    files.append(session.log)
+    sizes, archive, copies = list(map(os.path.getsize, files)), tmp_path / "a.zip", tmp_path / "cp"
+    dsh_gc("mark", home.path)
+
+    def remove():
+        dsh_gc("purge", home.path, session.id, "--keep", "0", "--apply")
+        assert not any(map(os.path.exists, files))
+
+    def one_round(record):
+        copies.mkdir()
+        os.sync()
+        copying = execute(["cp", *files, copies]).seconds
+        record("cp", copying)
+        record("cp and sync", copying + execute(["sync"]).seconds)
+        shutil.rmtree(copies)
+        os.sync()
+        run = dsh_gc("export", home.path, session.id, "--output", archive)
+        record("export", run.seconds, run.peak)
+        remove()
+        os.sync()
+        run = dsh_gc("import", home.path, archive, "--apply")
+        record("import", run.seconds, run.peak)
+        assert list(map(os.path.getsize, files)) == sizes
+        archive.unlink()
+        dsh_gc("mark", home.path)
+
+    rounds(one_round, 5)
+    remove()

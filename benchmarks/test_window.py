@@ -1,0 +1,70 @@
+"""How long a person waits in DSH's window. This is the real DSH, in Chromium."""
+
+import base64
+import json
+import shutil
+import sys
+import time
+
+import pytest
+
+pytest.importorskip("deepseek_harness")
+
+from benchmarks.processes import execute
+from dsh_gc.sample.builder import HomeBuilder
+from dsh_gc.sample.pictures import screenshot
+from tests.browser import chromium
+from tests.real_dsh.tabs import Tab
+from tests.real_dsh.web import completes_a_turn, serve
+
+# Clicks, and gives the seconds until the page has each of these things, or has it no longer.
+_STOPWATCH = """async (button, conditions) => {
+  const start = performance.now()
+  button.click()
+  return Promise.all(conditions.map(async ([path, isWanted]) => {
+    const isThere = () => document.evaluate(`boolean(${path})`, document).booleanValue
+    while (isThere() !== isWanted) await new Promise(requestAnimationFrame)
+    return (performance.now() - start) / 1000
+  }))
+}"""
+_A_GLANCE = 1  # in seconds, between one click and the next
+_FILLED = "//dialog//button[.='Delete' and not(@disabled)]"
+_ROW = "//*[@role='treeitem']//*[text()='Doomed']"
+_NOTICE = "//*[contains(@class, 'gc-notice')][contains(., 'Moved 1 session')]"
+
+
+def test_deleting_one_conversation(home, rounds, size, tmp_path):
+    if size == "huge":
+        pytest.skip("measured on the homes that people have")
+    path, scratch = tmp_path / "home", tmp_path / "scratch"
+    execute(["cp", "-a", home.path, path])
+    seen = "- id: ui-settings-general\n  config:\n    welcomeNoticeVersion: 2026-09-28.1\n"
+    # DSH makes its workspaces anew, of the projects that exist.
+    (path / "storages/workspace.json").unlink()
+    HomeBuilder(path, seed=3).session("First", cwd=str(tmp_path))
+    with serve(path, scratch):
+        pass
+    (path / "profiles/web/cordis.patch.yml").write_text(seen, encoding="utf-8")
+    execute([sys.executable, "-m", "dsh_gc", "plugin", "install", "--home", path])
+
+    with serve(path, scratch) as dsh, chromium() as browser:
+        tab = Tab(browser, dsh)
+        id = json.loads(tab.page.evaluate("localStorage['dsh.sessions.current']"))["sessionId"]
+        assert completes_a_turn(dsh, id, image=base64.b64encode(screenshot("new", 0)).decode())
+        dsh.steer("rename", id=id, title="Doomed")
+        dsh.job("overview")  # the first mark
+
+        def one_round(record):
+            item = tab.menu("Doomed").get_by_role("menuitem", name="Delete session…")
+            time.sleep(_A_GLANCE)
+            record("click to dialog", *item.evaluate(_STOPWATCH, [(_FILLED, True)]))
+            time.sleep(_A_GLANCE)
+            button = tab.dialog.get_by_role("button", name="Delete", exact=True)
+            gone, told = button.evaluate(_STOPWATCH, [(_ROW, False), (_NOTICE, True)])
+            record("confirm to row gone", gone)
+            record("confirm to notice", told)
+            assert not any(path.glob(f"sessions/*/{id}"))
+            tab.undo()
+
+        rounds(one_round)
+    shutil.rmtree(path)
