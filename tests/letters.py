@@ -18,6 +18,7 @@ from dsh_gc.model.commands import Command
 from dsh_gc.model.host import SessionEntries, SessionTags
 from dsh_gc.model.journal import Journal, Moved, State
 from dsh_gc.model.places import Places
+from dsh_gc.model.references import Attached, AttachedSet
 from dsh_gc.model.settings import Purge, Settings
 from dsh_gc.model.survey import Store, Survey
 from dsh_gc.model.trash import Trash, Trashed, TrashedRun
@@ -99,8 +100,8 @@ def survey(
 
     def findings(name):
         found = nodes.Findings(
-            attached=frozenset(
-                nodes.Attached(digest(one), one, one >= "x") for one in objects(name, "attaches")
+            attached=AttachedSet.of(
+                Attached(digest(one), one, one >= "x") for one in objects(name, "attaches")
             ),
             mentioned=bytes.fromhex("".join(map(digest, objects(name, "mentions")))),
             spills=frozenset(nodes.SpillName(key(one), "") for one in objects(name, "spills")),

@@ -20,9 +20,9 @@ from dsh_gc.model.answers import Check, Dropping, Repaired
 from dsh_gc.model.approval import Approval
 from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attached
 from dsh_gc.model.plan import Plan, Source
 from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.references import Attached
 from dsh_gc.model.settings import Options
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.repair import places_of, plan_repair

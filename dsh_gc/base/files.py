@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 Identity = tuple[int, int] | str
 
+# A change time that is not known. Such a file is always too young, and never passes for unchanged.
+UNREAD = 2**80
+
 
 class File(NamedTuple):
     """A file at one instant. Two equal values mean that nothing touched it in between."""

@@ -7,7 +7,7 @@ import stat
 import sys
 
 from dsh_gc.base.codes import Code
-from dsh_gc.base.files import File, freed_sizes
+from dsh_gc.base.files import UNREAD, File, freed_sizes
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, extended, is_inside
 from dsh_gc.base.problems import ObstacleError
@@ -17,12 +17,17 @@ if sys.platform == "win32":
 
 
 def describe(path: str, *, follow: bool = False) -> File:
+    file = glance(path, follow=follow)
+    if sys.platform == "win32":
+        file = file._replace(changed=windows.change_time(path, follow=follow))
+    return file
+
+
+def glance(path: str, *, follow: bool = False) -> File:
+    """The same, but on Windows with no change time, which there takes system calls of its own."""
     # Never DirEntry.stat(): on Windows it gives no inode and no link count.
     found = os.stat(path) if follow else os.lstat(path)
-    if sys.platform == "win32":
-        changed = windows.change_time(path, follow=follow)
-    else:
-        changed = found.st_ctime_ns
+    changed = UNREAD if sys.platform == "win32" else found.st_ctime_ns
     return File(
         path, found.st_size, found.st_dev, found.st_ino, found.st_nlink, found.st_mtime_ns, changed
     )

@@ -34,8 +34,8 @@ from dsh_gc.dsh.stopped import StoppedHost, Writer, by_storage, require_unchange
 from dsh_gc.dsh.storages import list_cache_records, read_cache_record
 from dsh_gc.model.host import Activity, Running, StorageEntry
 from dsh_gc.model.live import Live, LiveDsh, LiveRoots, Private
-from dsh_gc.model.nodes import Attached
 from dsh_gc.model.places import Places
+from dsh_gc.model.references import Attached
 
 # A session that DSH is opening has its lease for a moment before DSH lists it, or bars it. And a
 # tool that it is starting has DSH's own command line for a moment.

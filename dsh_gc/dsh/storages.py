@@ -8,7 +8,7 @@ from typing import Any
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
-from dsh_gc.base.filesystem import describe, entries, read_file
+from dsh_gc.base.filesystem import entries, glance, read_file
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.entries import ARCHIVED, PINNED, SESSIONS, TASKS, WORKSPACES
@@ -151,7 +151,7 @@ def list_cache_records(folders: Iterable[str], ids: Container[str] | None = None
             is_wanted = suffix and rest[:5] in ("", ".bak.") and (ids is None or id in ids)
             if is_wanted and entry.is_file(follow_symlinks=False):
                 with suppress(FileNotFoundError):  # a running DSH replaces them
-                    records.setdefault(id, []).append(describe(entry.path))
+                    records.setdefault(id, []).append(glance(entry.path))
     return records
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
-from dsh_gc.base.filesystem import content_digest, describe, entries, is_link
+from dsh_gc.base.filesystem import content_digest, entries, glance, is_link
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.names import fold, is_leaf_name
@@ -97,7 +97,7 @@ class _Lister:
 
     def _regular(self, entry: os.DirEntry[str]) -> File | None:
         try:
-            return describe(entry.path) if entry.is_file(follow_symlinks=False) else None
+            return glance(entry.path) if entry.is_file(follow_symlinks=False) else None
         except FileNotFoundError:
             return None
         except OSError as error:

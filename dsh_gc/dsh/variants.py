@@ -15,8 +15,8 @@ from itertools import product
 
 from dsh_gc.base.filesystem import regular
 from dsh_gc.model.nodes import Variant
+from dsh_gc.model.references import Size
 
-Size = tuple[int, int]
 Measures = tuple[Size | None, int]  # an image's size, and its length in bytes
 
 _LOSSY_LADDER = (

@@ -7,7 +7,8 @@ from dsh_gc.base.filesystem import content_digest
 from dsh_gc.dsh.names import fold
 from dsh_gc.model.answers import Check, Damage, Fault
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attached, Attachment, FileObject, Holder, Image, Link, Session
+from dsh_gc.model.nodes import Attachment, FileObject, Holder, Image, Link, Session
+from dsh_gc.model.references import Attached
 from dsh_gc.scan.offloads import offloaded_in
 
 

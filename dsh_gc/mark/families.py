@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dsh_gc.base.files import File, freed_sizes
-from dsh_gc.mark.graph import reach, sources
+from dsh_gc.mark.graph import entrances, reach, sources
 from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.families import Family
 from dsh_gc.model.graph import Edge
@@ -90,21 +90,13 @@ class Release(NamedTuple):
 def release(mark: Mark, sessions: Collection[Session]) -> Release:
     held = reach(mark.graph, sessions, mark.strong)
     going = removable(mark, _held_alone(mark, held))
-    return Release(going, _stored(mark, held.difference(going)))
+    return Release(_in_order(going), _in_order(_stored(mark, held.difference(going))))
 
 
 def _held_alone(mark: Mark, held: set[Node]) -> set[Node]:
     """Of all that some sessions reach, what no other root does."""
-    graph = mark.graph
-    entered_from_outside = (
-        node
-        for node in held
-        if any(
-            source not in held and source in mark.live
-            for source in sources(graph, node, mark.strong)
-        )
-    )
-    return held - reach(graph, entered_from_outside, mark.strong)
+    graph, strong = mark.graph, mark.strong
+    return held - reach(graph, entrances(graph, held, mark.live, strong), strong)
 
 
 def removable(mark: Mark, nodes: set[Node]) -> list[Stored]:
@@ -115,8 +107,12 @@ def removable(mark: Mark, nodes: set[Node]) -> list[Stored]:
 
 def _stored(mark: Mark, nodes: Iterable[Node]) -> list[Stored]:
     trash = mark.survey.trash.stored
-    stored = [node for node in nodes if isinstance(node, Stored) and node not in trash]
-    return sorted(stored, key=lambda node: (isinstance(node, FileObject), node.file.path))
+    return [node for node in nodes if isinstance(node, Stored) and node not in trash]
+
+
+def _in_order(nodes: Iterable[Stored]) -> list[Stored]:
+    """Links before their objects."""
+    return sorted(nodes, key=lambda node: (isinstance(node, FileObject), node.file.path))
 
 
 def own_files(sessions: Sequence[Session], records: CacheRecords) -> list[File]:

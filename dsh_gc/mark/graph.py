@@ -1,6 +1,6 @@
 """The one graph of a home, and the walk that says what is live."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from itertools import chain
 
 from dsh_gc.dsh.names import fold, owner_key
@@ -19,23 +19,35 @@ from dsh_gc.model.nodes import (
 )
 from dsh_gc.model.survey import Survey
 
-_Edges = Iterator[tuple[Node, Node, Edge]]
+_Pairs = Iterator[tuple[Node, Node]]
 
 
 def reach(
-    graph: Graph, starts: Iterable[Node], along: Collection[Edge], known: Iterable[Node] = ()
+    graph: Graph, starts: Iterable[Node], along: Collection[Edge], known: Container[Node] = ()
 ) -> set[Node]:
     """The starts, and all that they lead to by these kinds of edge. `known` is not entered."""
     successors, edge = graph.successors, graph.get_edge_data
     pending = list(starts)
-    reached = {*known, *pending}
+    reached = set(pending)
     while pending:
         source = pending.pop()
         for node in successors(source):
-            if node not in reached and edge(source, node)["kind"] in along:
+            if node not in reached and node not in known and edge(source, node)["kind"] in along:
                 reached.add(node)
                 pending.append(node)
     return reached
+
+
+def entrances(
+    graph: Graph, nodes: set[Node], outside: Container[Node], along: Collection[Edge]
+) -> Iterator[Node]:
+    """Those of these nodes that one of `outside` leads to directly, unless it is among them."""
+    predecessors, edge = graph.predecessors, graph.get_edge_data
+    for node in nodes:
+        for source in predecessors(node):
+            if source not in nodes and source in outside and edge(source, node)["kind"] in along:
+                yield node
+                break
 
 
 def edges_into(graph: Graph, node: Node, along: Collection[Edge]) -> Iterator[tuple[Node, Edge]]:
@@ -60,27 +72,38 @@ def build_graph(survey: Survey) -> Graph:
     store, trash = survey.store, survey.trash
     sessions = [*survey.sessions, *trash.sessions]
     stored = [*store.objects, *store.links, *survey.spills, *trash.stored]
-    spills = [node for node in stored if isinstance(node, Spill)]
+    holders: list[Holder] = [*sessions, *survey.others]
+    holders += (spills := [node for node in stored if isinstance(node, Spill)])
     attachments = _Attachments(stored)
-    holders: list[Holder] = [*sessions, *survey.others, *spills]
+    lineage = list(_lineage(sessions))
+    # Of two edges between the same nodes, the first one counts.
+    edges: dict[Edge, _Pairs] = {
+        Edge.ATTACHED: attachments.attached(holders),
+        Edge.MENTIONED: attachments.mentioned(holders),
+        Edge.LINK: attachments.links_to_objects(),
+        Edge.VARIANT: attachments.images_to_variants(store.variants, survey.sources),
+        Edge.OWNS: chain(_owned_spills(holders, spills), _records(sessions, trash.stored)),
+        Edge.SPILL: _named_spills(holders, spills),
+        Edge.SUBAGENT: ((parent, child) for parent, child in lineage if child.is_subagent),
+        Edge.FORK: ((parent, child) for parent, child in lineage if not child.is_subagent),
+    }
 
     graph = new_graph()
+    graph.node_attr_dict_factory = _shared({})  # type: ignore[method-assign, misc]
     graph.add_nodes_from(chain(sessions, survey.others, stored, store.variants, store.staging))
     graph.add_nodes_from(chain(survey.leftovers, (folder.whole for folder in survey.unclaimed)))
-    edges = chain(
-        attachments.references(holders),
-        attachments.links_to_objects(),
-        attachments.images_to_variants(store.variants, survey.sources),
-        _spill_edges(holders, spills),
-        _records(sessions, trash.stored),
-        _lineage(sessions),
-    )
-    attributes = {kind: {"kind": kind} for kind in Edge}
-    graph.add_edges_from((source, target, attributes[kind]) for source, target, kind in edges)
+    for kind, pairs in edges.items():
+        graph.edge_attr_dict_factory = _shared({"kind": kind})  # type: ignore[method-assign, misc]
+        graph.add_edges_from(pairs)
     return graph
 
 
-def edges_of(graph: Graph) -> _Edges:
+def _shared(attributes: dict[str, Edge]) -> Callable[[], dict[str, Edge]]:
+    """A dict of its own for each node and edge would be a third of the graph's memory."""
+    return lambda: attributes
+
+
+def edges_of(graph: Graph) -> Iterator[tuple[Node, Node, Edge]]:
     for source, successors in graph.adjacency():
         yield from ((source, target, edge["kind"]) for target, edge in successors.items())
 
@@ -89,72 +112,77 @@ class _Attachments:
     """Objects and links by digest. The digest alone decides, whatever a reference calls it."""
 
     def __init__(self, nodes: Iterable[Node]) -> None:
-        self.objects: dict[str, list[Object]] = {}
+        self.objects: dict[str, tuple[Object, ...]] = {}
         self.links: dict[str, list[Link]] = {}
         for node in nodes:
-            if isinstance(node, Link):
+            if isinstance(node, Object):
+                self.objects[node.digest] = (*self.objects.get(node.digest, ()), node)
+            elif isinstance(node, Link):
                 self.links.setdefault(node.digest, []).append(node)
-            elif isinstance(node, Object):
-                self.objects.setdefault(node.digest, []).append(node)
 
-    def references(self, holders: Iterable[Holder]) -> _Edges:
-        stored = self.objects.keys() | self.links.keys()
+    def attached(self, holders: Iterable[Holder]) -> _Pairs:
         for holder in holders:
-            # Mentions come first: of two edges between the same nodes, the last one counts.
-            for found in holder.findings:
-                for digest in stored.intersection(found.mentions()):
-                    for node in chain(self.objects.get(digest, ()), self.links.get(digest, ())):
-                        yield holder, node, Edge.MENTIONED
-            for found in holder.findings:
-                for attached in found.attached:
-                    for node in self.objects.get(attached.digest, ()):
-                        yield holder, node, Edge.ATTACHED
-                    if links := self.links.get(attached.digest):
-                        # A name that fits no link may have been mangled by a copy: hold them all.
-                        name = fold(attached.name)
-                        for node in [link for link in links if fold(link.name) == name] or links:
-                            yield holder, node, Edge.ATTACHED
+            for attached in (found.attached for found in holder.findings):
+                for digest in attached.digests():
+                    for node in self.objects.get(digest, ()):
+                        yield holder, node
+                for one in attached.among(self.links.keys()):
+                    # A name that fits no link may have been mangled by a copy: hold them all.
+                    links, name = self.links[one.digest], fold(one.name)
+                    for link in [link for link in links if fold(link.name) == name] or links:
+                        yield holder, link
 
-    def links_to_objects(self) -> _Edges:
+    def mentioned(self, holders: Iterable[Holder]) -> _Pairs:
+        for holder in holders:
+            for digest in (digest for found in holder.findings for digest in found.mentions()):
+                if digest in self.objects or digest in self.links:
+                    for node in chain(self.objects.get(digest, ()), self.links.get(digest, ())):
+                        yield holder, node
+
+    def links_to_objects(self) -> _Pairs:
         for digest, links in self.links.items():
             for node in self.objects.get(digest, ()):
                 if isinstance(node, FileObject):
-                    yield from ((link, node, Edge.LINK) for link in links)
+                    yield from ((link, node) for link in links)
 
-    def images_to_variants(self, variants: Iterable[Variant], sources: dict[str, str]) -> _Edges:
+    def images_to_variants(self, variants: Iterable[Variant], sources: dict[str, str]) -> _Pairs:
         for variant in variants:
             for node in self.objects.get(sources.get(variant.id, ""), ()):
                 if isinstance(node, Image):
-                    yield node, variant, Edge.VARIANT
+                    yield node, variant
 
 
-def _spill_edges(holders: Iterable[Holder], spills: Iterable[Spill]) -> _Edges:
+def _named_spills(holders: Iterable[Holder], spills: Iterable[Spill]) -> _Pairs:
     by_key: dict[str, list[Spill]] = {}
-    by_owner: dict[str, list[Spill]] = {}
     for spill in spills:
         by_key.setdefault(spill.key, []).append(spill)
-        by_owner.setdefault(spill.owner, []).append(spill)
     for holder in holders if by_key else ():
-        ids = {holder.id} if isinstance(holder, Session) else set()
-        for found in holder.findings:
-            ids |= set() if isinstance(holder, Spill) else found.session_ids
-            for name in found.spills:
-                yield from ((holder, spill, Edge.SPILL) for spill in by_key.get(name.key, ()))
-        for id in ids:
-            yield from ((holder, spill, Edge.OWNS) for spill in by_owner.get(owner_key(id), ()))
+        for name in (name for found in holder.findings for name in found.spills):
+            yield from ((holder, spill) for spill in by_key.get(name.key, ()))
 
 
-def _records(sessions: Iterable[Session], trashed: Iterable[Node]) -> _Edges:
+def _owned_spills(holders: Iterable[Holder], spills: Iterable[Spill]) -> _Pairs:
+    by_owner: dict[str, list[Spill]] = {}
+    for spill in spills:
+        by_owner.setdefault(spill.owner, []).append(spill)
+    for holder in holders if by_owner else ():
+        if not isinstance(holder, Spill):
+            ids = {holder.id} if isinstance(holder, Session) else set()
+            for id in ids.union(*(found.session_ids for found in holder.findings)):
+                yield from ((holder, spill) for spill in by_owner.get(owner_key(id), ()))
+
+
+def _records(sessions: Iterable[Session], trashed: Iterable[Node]) -> _Pairs:
     if records := [node for node in trashed if isinstance(node, Leftover)]:
         by_id = {session.id: session for session in sorted(sessions, key=lambda one: not one.run)}
         for record in records:
             if owner := by_id.get(record.session or ""):
-                yield owner, record, Edge.OWNS
+                yield owner, record
 
 
-def _lineage(sessions: Collection[Session]) -> _Edges:
+def _lineage(sessions: Collection[Session]) -> Iterator[tuple[Session, Session]]:
     """Of several copies of a parent, the one that DSH lists stands for all."""
     by_id = {session.id: session for session in sorted(sessions, key=lambda one: one.listed)}
     for session in sessions:
         if parent := by_id.get(session.parent or ""):
-            yield parent, session, Edge.SUBAGENT if session.is_subagent else Edge.FORK
+            yield parent, session

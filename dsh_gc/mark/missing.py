@@ -5,7 +5,8 @@ from operator import attrgetter
 
 from dsh_gc.dsh.names import fold, is_leaf_name
 from dsh_gc.model.mark import Missing
-from dsh_gc.model.nodes import Attached, Holder, Image, Session
+from dsh_gc.model.nodes import Holder, Image, Session
+from dsh_gc.model.references import Attached
 from dsh_gc.model.survey import Store
 
 
@@ -23,11 +24,11 @@ def find_missing(store: Store, holders: Iterable[Holder]) -> Iterator[Missing]:
         return digest not in images and (bool(is_image) or digest not in files)
 
     for holder in sorted(holders, key=_is_secondary):
-        references = (one for found in holder.findings for one in found.attached)
-        # Most are of images that are there, which takes no call to see.
-        if absent := [
-            r for r in references if not (r.is_image and r.digest in images) and is_absent(r)
-        ]:
+        absent: list[Attached] = []
+        for attached in (found.attached for found in holder.findings):
+            has_all_images = images.issuperset(attached.image_digests())
+            absent += filter(is_absent, attached.others if has_all_images else attached)
+        if absent:
             distinct = {one[:2]: one for one in sorted(absent, key=attrgetter("digest", "name"))}
             yield from (Missing(holder, attached) for attached in distinct.values())
 

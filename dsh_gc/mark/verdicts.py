@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from dsh_gc.base.files import UNREAD
 from dsh_gc.mark.graph import build_graph, reach, sources
 from dsh_gc.mark.missing import find_missing
 from dsh_gc.mark.refusals import judge
@@ -34,11 +35,13 @@ def mark_survey(survey: Survey) -> Mark:
     spills = [node for node in (*survey.spills, *survey.trash.stored) if isinstance(node, Spill)]
     holders: list[Holder] = [*roots, *spills]
     mentioners = (h for h in holders if h in in_use and any(f.mentioned for f in h.findings))
-    referenced = reach(graph, mentioners, strong, known=in_use)
-    live = reach(graph, survey.trash.sessions, strong, known=referenced)
+    mentioned = reach(graph, mentioners, strong, known=in_use)
+    live = in_use | mentioned
+    live_holders: list[Holder] = [*roots, *(spill for spill in survey.spills if spill in live)]
+    live |= reach(graph, survey.trash.sessions, strong, known=live)
 
     temp = judge_temp(survey)
-    reached = {Verdict.IN_USE: in_use, Verdict.MENTIONED: referenced, Verdict.HELD_BY_TRASH: live}
+    reached = {Verdict.IN_USE: in_use, Verdict.MENTIONED: mentioned, Verdict.HELD_BY_TRASH: live}
     verdicts, unreachable = _sort(survey, reached, temp.unclaimed if settings.all_temp else {})
     fresh, young_until = _fresh(survey, unreachable, temp)
     # What a fresh file leads to waits with it, and a file waits with all its links.
@@ -47,10 +50,6 @@ def mark_survey(survey: Survey) -> Mark:
         verdicts[Verdict.YOUNG if node in young else Verdict.GARBAGE].append(node)
 
     refusals, warnings = judge(survey)
-    live_holders: list[Holder] = [
-        *roots,
-        *(spill for spill in survey.spills if spill in referenced),
-    ]
     lost = list(find_missing(store, live_holders))
     return Mark(
         survey=survey,
@@ -125,10 +124,11 @@ def _fresh(survey: Survey, nodes: Iterable[Stored], temp: Temp) -> tuple[list[St
     """The nodes that are too recent to go, and when the last of them may."""
     limit, fresh = cutoff(survey), {}
     for node in nodes:
-        touched = temp.unclaimed.get(node) or node.file.touched
+        file = survey.timed(node.file)
+        touched = temp.unclaimed.get(node) or file.touched
         # Whatever the grace period, an upload during the survey came too late for its log.
-        if touched >= limit or node.file.changed > survey.now or node in temp.busy:
-            fresh[node] = touched
+        if touched >= limit or file.changed > survey.now or node in temp.busy:
+            fresh[node] = survey.now if touched == UNREAD else touched
     latest = max(fresh.values(), default=None)
     if latest is None or latest >= _dsh_start(survey) or not temp.busy.isdisjoint(fresh):
         return list(fresh), None

@@ -12,9 +12,10 @@ from dsh_gc.model.families import Family
 from dsh_gc.model.graph import Edge
 from dsh_gc.model.journal import Append, Journal
 from dsh_gc.model.mark import Mark, Tally, Verdict
-from dsh_gc.model.nodes import Attached, Holder, Node, Root, Session, Spill, Stored
+from dsh_gc.model.nodes import Holder, Node, Root, Session, Spill, Stored
 from dsh_gc.model.plan import Plan, Skipped
 from dsh_gc.model.receipt import PastRun
+from dsh_gc.model.references import Attached
 from dsh_gc.model.usage import Step
 
 

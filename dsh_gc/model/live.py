@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError
 from dsh_gc.base.messages import Message
-from dsh_gc.model.nodes import Attached
+from dsh_gc.model.references import Attached
 
 
 class Private(StrEnum):

@@ -10,7 +10,8 @@ from dsh_gc.base.files import freed_sizes
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.graph import Edge, Graph
-from dsh_gc.model.nodes import Attached, Holder, Node, Root, Stored
+from dsh_gc.model.nodes import Holder, Node, Root, Stored
+from dsh_gc.model.references import Attached
 from dsh_gc.model.survey import Survey
 from dsh_gc.model.trash import Trashed
 

@@ -4,13 +4,13 @@ Nodes compare by identity: two with the same content are still two things on dis
 """
 
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause
+from dsh_gc.model.references import AttachedSet
 
 
 class Header(NamedTuple):
@@ -21,16 +21,6 @@ class Header(NamedTuple):
     is_subagent: bool
     is_seeded: bool  # v2 and later: the log begins with its parent's events
     seed_length: int  # v0 and v1: how many of them
-
-
-class Attached(NamedTuple):
-    """An `attachmentId` in JSON structure, with what its block says about it."""
-
-    digest: str
-    name: str = ""  # empty if the block gives none
-    is_image: bool | None = None
-    size: tuple[int, int] | None = None
-    length: int | None = None  # in bytes
 
 
 class SpillName(NamedTuple):
@@ -50,7 +40,7 @@ class ColdArchive(NamedTuple):
 class Findings(NamedTuple):
     """All that one file yielded. It depends on that file's name and bytes, and on nothing else."""
 
-    attached: frozenset[Attached] = frozenset()
+    attached: AttachedSet = AttachedSet()
     mentioned: bytes = b""  # digests, 32 bytes each: a log can name very many
     spills: frozenset[SpillName] = frozenset()
     session_ids: frozenset[str] = frozenset()  # of sessions that the file is a copy of, or holds
@@ -68,17 +58,6 @@ class Findings(NamedTuple):
 
     def mentions(self) -> list[str]:
         return self.mentioned.hex(" ", 32).split()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle the references by column, at a third of the cost of one object each."""
-        return restore_findings, (tuple(zip(*self.attached, strict=True)), self[1:])
-
-
-def restore_findings(columns: tuple[tuple[Any, ...], ...], rest: tuple[Any, ...]) -> Findings:
-    return Findings(frozenset(map(_new_attached, zip(*columns, strict=True))), *rest)
-
-
-_new_attached = partial(tuple.__new__, Attached)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -23,4 +23,5 @@ def masked(title: str, secret: str | None) -> str:
 
 def shows(findings: Findings, secret: str) -> bool:
     texts = (findings.title or "", *(attached.name for attached in findings.attached))
-    return any(_MASK in masked(text, secret) for text in texts)
+    start = re.compile(re.escape("".join(secret.split()[:1])[:_TELLING]), re.IGNORECASE)
+    return any(_MASK in masked(text, secret) for text in filter(start.search, texts))

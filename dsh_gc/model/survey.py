@@ -1,9 +1,10 @@
 """One look at everything: the value that the graph and every plan are made from."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dsh_gc.base.files import File
 from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.host import Activity, Running, SessionTags
@@ -75,6 +76,8 @@ class Survey:
     other_names: Sequence[str] = ()  # of folders, and of files that are not read
     plugin_states: Sequence[str] = ()  # inside their packages, where only logs are roots
     live: Live | None = None  # of the DSH that asks, which `running` leaves out
+    # Gives a file its change time, which on Windows is left unread until the file is to go.
+    timed: Callable[[File], File] = lambda file: file
 
     def is_own(self, path: str) -> bool:
         """Whether this is in the home, or where its configuration or the user says to look."""

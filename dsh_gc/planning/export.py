@@ -27,8 +27,9 @@ from dsh_gc.model.graph import STRONG
 from dsh_gc.model.host import SessionEntries, StorageEntry
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.names import FileNames
-from dsh_gc.model.nodes import Attached, Holder, Image, Link, Object, Session, Spill, Stored
+from dsh_gc.model.nodes import Holder, Image, Link, Object, Session, Spill, Stored
 from dsh_gc.model.plan import Skipped
+from dsh_gc.model.references import Attached
 from dsh_gc.planning.selection import Selection
 
 

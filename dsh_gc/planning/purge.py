@@ -48,7 +48,7 @@ def plan_purge(
     going = [] if purge.logs_only else released.going
     obstacles = {one: obstacle(one, workspaces.by_survivors) for one in workspaces.written}
     written = [one for one, reason in obstacles.items() if not reason]
-    moves = _moves(sessions, records, going, written)
+    moves = _moves(mark, sessions, records, going, written)
     purged = list(_purged(mark, purge, selection.families, records, written))
     refusals, excused = _excuse_damage(mark.refusals, sessions)
     copies = list(surviving_sessions(mark, sessions))
@@ -79,6 +79,7 @@ def plan_purge(
 
 
 def _moves(
+    mark: Mark,
     sessions: Sequence[Session],
     records: CacheRecords,
     going: Sequence[Stored],
@@ -88,7 +89,7 @@ def _moves(
     moves = [Removal(Session.kind, s.path, s.files, 0, 2) for s in sessions]
     for id in sorted({session.id for session in sessions}):
         moves += [Removal(CACHE_RECORD, f.path, (f,), 0, 3) for f in records.get(id, ())]
-    moves += removals(going, [0] * len(going))
+    moves += removals(mark.survey, going, [0] * len(going))
     moves += [
         Removal(WRITTEN_FILE, one.path, (one.file,), 0, depth_below(one.path, one.project))
         for one in written

@@ -14,9 +14,9 @@ from dsh_gc.model.trash import TrashedRun
 _DEPTHS = {Link.kind: 4, Spill.kind: 2, ShellOutput.kind: 2, RUNTIME: 1, TEMP_FOLDER: 1}
 
 
-def removals(nodes: Iterable[Stored], sizes: Iterable[int]) -> list[Removal]:
+def removals(survey: Survey, nodes: Iterable[Stored], sizes: Iterable[int]) -> list[Removal]:
     return [
-        Removal(node.kind, node.file.path, (node.file,), frees, _depth(node))
+        Removal(node.kind, node.file.path, (survey.timed(node.file),), frees, _depth(node))
         for node, frees in zip(nodes, sizes, strict=True)
     ]
 

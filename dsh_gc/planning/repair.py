@@ -7,9 +7,10 @@ from dsh_gc.dsh.names import is_leaf_name, link_path, object_path
 from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Creation
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attached, FileObject, Image, Link
+from dsh_gc.model.nodes import FileObject, Image, Link
 from dsh_gc.model.places import OWN_PREFIX
 from dsh_gc.model.plan import NewFile, Plan, Source
+from dsh_gc.model.references import Attached
 
 SET_ASIDE = OWN_PREFIX + "-corrupt"
 _READ_ONLY = 0o400

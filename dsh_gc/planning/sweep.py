@@ -19,7 +19,7 @@ _NONE = SessionEntries()
 def plan_sweep(mark: Mark, dead: SessionEntries = _NONE) -> Plan:
     """`dead` is what the legacy cache has on sessions that exist nowhere."""
     nodes = mark.verdicts[Verdict.GARBAGE]
-    garbage = removals(nodes, mark.garbage_sizes)
+    garbage = removals(mark.survey, nodes, mark.garbage_sizes)
     return Plan(
         command=Command.SWEEP,
         mark=mark,

@@ -12,7 +12,8 @@ from dsh_gc.base.problems import Problem
 from dsh_gc.model.families import Family
 from dsh_gc.model.host import Running
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attached, Holder, Session
+from dsh_gc.model.nodes import Holder, Session
+from dsh_gc.model.references import Attached
 from dsh_gc.model.secrets import masked
 from dsh_gc.report.sentences import in_english
 from dsh_gc.report.times import rfc3339

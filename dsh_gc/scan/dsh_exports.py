@@ -11,7 +11,8 @@ from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.names import is_leaf_name
 from dsh_gc.dsh.sessions import generation
 from dsh_gc.model.export import Member, PackedAttachment, PackedConversation, PackedSession
-from dsh_gc.model.nodes import Attached, Findings, Header
+from dsh_gc.model.nodes import Findings, Header
+from dsh_gc.model.references import Attached
 from dsh_gc.scan.search import Search
 from dsh_gc.scan.streams import chunks_of
 

@@ -20,6 +20,10 @@ CHUNK = 256 << 10
 _PROOF_TEXT = os.urandom(16) * 8
 _PROOF_FRAME = zstandard.compress(_PROOF_TEXT)
 
+# glibc hands free memory back to the system, to fault it in again for the next chunk, until it
+# has seen a block this large come and go. None of its pages is ever touched.
+bytes(16 << 20)
+
 
 class UnprovenError(Exception):
     """The file is torn or damaged, and what was decoded so far must be thrown away."""

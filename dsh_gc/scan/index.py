@@ -23,7 +23,8 @@ from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause
 from dsh_gc.base.version import __version__
 from dsh_gc.model import margins
-from dsh_gc.model.nodes import ColdArchive, Header, SpillName, restore_findings
+from dsh_gc.model.nodes import ColdArchive, Findings, Header, SpillName
+from dsh_gc.model.references import Attached, AttachedSet
 from dsh_gc.scan.reader import Reading
 
 
@@ -117,16 +118,18 @@ def _path(home: str) -> str:
 
 
 _STORED_TYPES = (
+    Attached,
+    AttachedSet,
     Cause,
     Code,
     ColdArchive,
     File,
+    Findings,
     Header,
     IndexRecord,
     Message,
     Reading,
     SpillName,
-    restore_findings,
 )
 
 

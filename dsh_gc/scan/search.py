@@ -13,7 +13,8 @@ from functools import lru_cache
 import stringzilla
 
 from dsh_gc.dsh.sessions import event_time, parse_header
-from dsh_gc.model.nodes import Attached, Findings, Header, SpillName
+from dsh_gc.model.nodes import Findings, Header, SpillName
+from dsh_gc.model.references import Attached, AttachedSet
 
 # Every hit sees this much text on each side, wherever the stream happened to be cut.
 BEHIND, AHEAD = 1024, 8192
@@ -89,7 +90,7 @@ class Search:
 
     def findings(self) -> Findings:
         return Findings(
-            attached=frozenset(self._attached),
+            attached=AttachedSet.of(self._attached),
             mentioned=bytes.fromhex("".join(sorted(self._mentioned))),
             spills=frozenset(self._spills),
             session_ids=frozenset(self.session_ids),

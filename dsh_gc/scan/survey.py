@@ -19,7 +19,7 @@ from dsh_gc.dsh.places import unshared
 from dsh_gc.dsh.runtimes import unused_runtimes
 from dsh_gc.dsh.sessions import is_log_name
 from dsh_gc.dsh.store import list_store
-from dsh_gc.dsh.variants import Size, find_sources, measure_image
+from dsh_gc.dsh.variants import find_sources, measure_image
 from dsh_gc.model.host import Activity
 from dsh_gc.model.nodes import (
     CACHE_RECORD,
@@ -36,11 +36,13 @@ from dsh_gc.model.nodes import (
     Unsent,
 )
 from dsh_gc.model.places import Places, own_folder
+from dsh_gc.model.references import AttachedSet, Size
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.survey import Situation, Store, Survey
 from dsh_gc.model.traces import AllBut, session_traces
 from dsh_gc.model.trash import Trash, TrashedRun
 from dsh_gc.model.watcher import Watcher
+from dsh_gc.scan.change_times import ChangeTimes
 from dsh_gc.scan.journals import read_runs
 from dsh_gc.scan.offloads import offloads_of_lost_images
 from dsh_gc.scan.roots import group_roots
@@ -143,13 +145,14 @@ def take_survey(
         other_names=[*listing.folders, *listing.long_names, *listing.links],
         plugin_states=listing.states,
         live=situation.live,
+        timed=ChangeTimes(situation.now, clock),
     )
 
 
 def _unsent(situation: Situation) -> Iterator[Unsent]:
     if situation.live and situation.live.unsent:
         nowhere = File(os.path.join(own_folder(situation.places.home), Unsent.kind), *[0] * 6)
-        yield Unsent(nowhere, (Findings(situation.live.unsent),))
+        yield Unsent(nowhere, (Findings(AttachedSet.of(situation.live.unsent)),))
 
 
 def _problems_of(places: Places) -> list[Problem]:
@@ -222,11 +225,11 @@ def _variant_sources(store: Store, holders: Sequence[Holder], home: str) -> dict
     if not store.variants:
         return {}
     findings = [found for holder in holders for found in holder.findings]
-    sizes: dict[str, Size | None] = {digest: None for one in findings for digest in one.mentions()}
+    sizes: dict[str, Size | None] = {}
     for found in findings:
-        for digest, _, _, size, _ in found.attached:
-            if size or digest not in sizes:
-                sizes[digest] = size
+        sizes |= dict.fromkeys(found.mentions() + found.attached.digests())
+    for found in findings:
+        sizes.update(found.attached.image_sizes())
     images = {
         node.digest: (sizes[node.digest] or measure_image(node.file.path), node.file.size)
         for node in store.objects

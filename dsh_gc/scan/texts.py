@@ -58,6 +58,7 @@ def files_containing(
     """Their paths, and a warning for each file that could not be searched."""
     found, warnings = set(), []
     done, total = 0, sum(file.size for file in files)
+    files = sorted(files, key=lambda file: -file.size)  # so that no core is left to finish alone
     pool = ThreadPoolExecutor(jobs or os.cpu_count())  # decoding lets other threads run
     try:
         answers = pool.map(partial(_has_any, spellings(text)), files)

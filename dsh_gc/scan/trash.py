@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from dsh_gc.base.files import File, freed_sizes
-from dsh_gc.base.filesystem import describe
+from dsh_gc.base.filesystem import describe, glance
 from dsh_gc.dsh.sessions import generation, session_id
 from dsh_gc.dsh.spill import unread_spill
 from dsh_gc.model.journal import Journal, Moved, State
@@ -49,7 +49,7 @@ def read_trash(runs: Sequence[TrashedRun], scanner: Scanner) -> Trash:
                 elif node := _attachment(item) or _spill(item) or _swept_record(item, journal):
                     stored[node], contents[item] = Trashed(journal, item), [node.file]
                 elif item.kind not in (RUNTIME, TEMP_FOLDER):
-                    contents[item] = [describe(item.trashed)]
+                    contents[item] = [glance(item.trashed)]
 
     findings = readable(scanner.scan(file for _, item in folders for file in contents[item]))
     sessions = [
@@ -83,7 +83,7 @@ def _swept_record(item: Moved, journal: Journal) -> Leftover | None:
     if item.kind != CACHE_RECORD or journal.command.takes_sessions or os.path.lexists(item.origin):
         return None
     id = session_id(os.path.basename(item.origin).partition(".json")[0])
-    return Leftover(CACHE_RECORD, describe(item.trashed), id)
+    return Leftover(CACHE_RECORD, glance(item.trashed), id)
 
 
 def _spill(item: Moved) -> Spill | None:
@@ -103,11 +103,11 @@ def _attachment(item: Moved) -> Attachment | None:
     *_, folder, name = item.origin.rsplit(os.sep, 2)
     match item.kind:
         case Image.kind:
-            return Image(describe(item.trashed), name)
+            return Image(glance(item.trashed), name)
         case FileObject.kind:
-            return FileObject(describe(item.trashed), name)
+            return FileObject(glance(item.trashed), name)
         case Link.kind:
-            return Link(describe(item.trashed), folder, name)
+            return Link(glance(item.trashed), folder, name)
     return None
 
 

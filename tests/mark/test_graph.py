@@ -39,6 +39,10 @@ def test_an_attachment_outweighs_a_mention_of_the_same_file():
     assert edges("A attaches x", "A mentions x") == {"A attached x"}
 
 
+def test_owning_a_spill_outweighs_naming_it():
+    assert edges("A spills s", "A owns s", "B spills s") == {"A owns s", "B spill s"}
+
+
 def test_a_name_reaches_its_own_link_and_a_mention_reaches_them_all():
     assert "A attached f2" not in edges("A attaches f1", unused="f2")
     assert {"A mentioned f1", "A mentioned f2"} < edges("A mentions f", unused="f1 f2")
@@ -56,7 +60,7 @@ def test_the_walk_takes_only_the_kinds_that_it_is_given():
 
 
 def test_the_walk_does_not_enter_what_is_known():
-    assert reached("A", "A spills s", "s attaches x", known="s") == "A s"
+    assert reached("A", "A spills s", "s attaches x", known="s") == "A"
 
 
 def test_sources_are_the_direct_ones_of_a_kind():
