@@ -143,7 +143,8 @@ class _Steps:
         has_edits = entries or (finished and journal.writes_logs)
         receipt.trashed_files = len(trashed)
         receipt.trashed_bytes = sum(item.frees for item in trashed) + sum(e.held for e in entries)
-        receipt.keep_until = journal.keep_until if trashed or has_edits else None
+        is_kept = (trashed or has_edits) and not receipt.is_past_undoing
+        receipt.keep_until = journal.keep_until if is_kept else None
 
     def _close(self) -> None:
         """Closing a session writes its last events, and those go with it."""

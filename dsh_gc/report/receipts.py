@@ -27,7 +27,7 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
     if receipt.erased:
         rows.append([tr("Deleted"), count(len(receipt.erased), "conversation"), "", tr("for good")])
     if receipt.purged_sessions:
-        fate = tr("for good") if receipt.is_past_undoing or not receipt.keep_until else ""
+        fate = "" if receipt.keep_until else tr("for good")
         rows.append([tr("Purged"), count(len(receipt.purged_sessions), "session"), "", fate])
     if receipt.removed_entries and receipt.command is Command.SWEEP:
         rows.append(
@@ -42,8 +42,9 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
                 "",
             ]
         )
-    if receipt.keep_until:
-        size, kept = format_size(receipt.trashed_bytes), until(receipt.keep_until)
+    if receipt.keep_until or receipt.trashed_files:
+        size = format_size(receipt.trashed_bytes)
+        kept = until(receipt.keep_until) if receipt.keep_until else tr("partly deleted")
         rows.append([tr("In the trash"), count(receipt.trashed_files, "file"), size, kept])
     if receipt.restored_files:
         why = tr("from an interrupted run") if receipt.undone_runs else tr("referenced again")
@@ -100,9 +101,9 @@ def _next_step(receipt: Receipt, display: Display) -> Lines:
     lines = _way_on(receipt, display)
     if receipt.failures and receipt.purged_sessions:
         lines.append(tr("Attachments that were left go with a sweep, once the trash is emptied."))
-    if not receipt.keep_until:
+    if not (receipt.keep_until or receipt.trashed_files):
         return lines or [display.offer(tr("To see where the space is"), "usage")]
-    if not receipt.is_past_undoing:
+    if receipt.keep_until:
         lines.append(display.offer(tr("To put it back"), "undo", scans=False))
     return [*lines, display.offer(tr("To free the space now"), "trash empty")]
 

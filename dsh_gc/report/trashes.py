@@ -23,11 +23,12 @@ def trash_lines(trash: Trash, in_place: Sequence[Session], display: Display) -> 
     if not runs:
         return paragraphs(display.headline(nothing_in(trash)), stray_lines(trash, display))
     size = sum(run.bytes for run in runs)
-    latest = runs[-1].journal
-    what = tr("To put a run back")
-    if latest.command.only_adds:
-        what = tr("To take that {command} back", command=tr(latest.command))
-    steps = [display.offer(what, "undo", latest.run, scans=False)]
+    steps = []
+    if whole := [run.journal for run in runs if run.journal.state != State.EXPIRING]:
+        latest, what = whole[-1], tr("To put a run back")
+        if latest.command.only_adds:
+            what = tr("To take that {command} back", command=tr(latest.command))
+        steps.append(display.offer(what, "undo", latest.run, scans=False))
     if heads := [head for run in runs for head in trash.conversations(run.journal.run)]:
         one = display.command("undo", "--session", display.id(heads[-1]), scans=False)
         steps.append(labelled(tr("Or one conversation"), one))

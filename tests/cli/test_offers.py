@@ -11,6 +11,7 @@ import pytest
 
 from dsh_gc.base.shells import Shell, quote
 from dsh_gc.sample.builder import HomeBuilder, write
+from tests.scripted import Scripted
 from tests.support import holding, offered, paste, run
 
 
@@ -106,3 +107,7 @@ def test_no_undo_is_offered_once_a_deletion_for_good_has_begun(home, monkeypatch
     said = run(home, "purge", home.session("Gone").id, "--keep", "0", "--apply", code=5).stdout
     assert ("for good" in said, "dsh-gc undo" in said) == (True, False)
     assert offered(said, "trash empty")
+    assert ("partly deleted" in said, "until" in said.partition("Not done")[0]) == (True, False)
+    assert "dsh-gc undo" not in run(home, "trash", "list").stdout
+    dsh = Scripted(home)
+    assert dsh.apply("purge", ids=[home.session("Too").id], for_good=True)["until"] is None
