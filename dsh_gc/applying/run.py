@@ -128,6 +128,7 @@ class _Steps:
             add(journal, self.plan.new_files, self.host, receipt, self.stop)
             self._close()
             self._move(moves)
+            live_side(self.host).hide(receipt.purged_sessions)
             self.watcher.reached("moved")
             stuck = self._save_what_is_referenced() if self.plan.needs_second_mark else set()
             self.watcher.reached("marked again")

@@ -70,6 +70,9 @@ class LiveSide:
     def announce(self, places: Places, ids: Collection[str]) -> None:
         """These sessions have been put in place, so DSH's windows should show them."""
 
+    def hide(self, ids: Collection[str]) -> None:
+        """These have left their place. Any that is put back is shown again when the job ends."""
+
 
 def live_side(host: Host) -> LiveSide:
     return host if isinstance(host, LiveSide) else LiveSide()

@@ -75,11 +75,10 @@ class LiveHost(StoppedHost, LiveSide):
     def running(self, places: Places) -> Running | None:
         if not self.roots:  # then there is no telling which storages it would overwrite
             return Running(Message(Code.DSH_PROCESS, pid=self._dsh.pid), self._dsh.since)
-        for pause in _PAUSES:
-            other = find_others(places, self._dsh.pid, set(self._plugin.ask("open")))
-            if not other:
-                break
+        for pause in (0, *_PAUSES):
             time.sleep(pause)
+            if not (other := find_others(places, self._dsh.pid, set(self._plugin.ask("open")))):
+                break
         return other
 
     def settle(self) -> Live:
@@ -109,6 +108,10 @@ class LiveHost(StoppedHost, LiveSide):
                 self._plugin.ask("remember", id=id, record=record)
         if ids:
             self._plugin.ask("announce", ids=sorted(ids))
+
+    def hide(self, ids: Collection[str]) -> None:
+        if ids:
+            self._plugin.ask("announce", ids=sorted(ids), areGone=True)
 
     @contextmanager
     def lease(self, folder: str) -> Iterator[None]:

@@ -1,10 +1,12 @@
 """One job for the plugin, from the greeting to the answer. `docs/plugin.md` has the protocol."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from dsh_gc.api.hosts import live_dsh
+from dsh_gc.api.marking import prepare
 from dsh_gc.api.window import require_parts
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, UsageError, os_errors
@@ -24,6 +26,8 @@ PROTOCOL = 1
 def serve(link: Link) -> None:
     with suppress(OSError):  # DSH has gone, and there is nobody to tell
         link.send({"protocol": PROTOCOL, "version": __version__})
+        if os.environ.get("DSH_GC_EARLY"):
+            prepare()
         order = link.receive()
         try:
             with os_errors():

@@ -57,6 +57,7 @@ class Tab:
 
     def confirm(self, name, notice):
         self.press(name)
+        expect(self.dialog).to_have_count(0)  # the notice may still be that of the last job
         expect(self.notice).to_contain_text(notice)
 
     def delete(self, title):

@@ -14,7 +14,7 @@ from deepseek_harness_runtime import bundled_runtime_path
 from dsh_gc.plugin import BUNDLE
 from tests.real_dsh.runtime import boot, check
 from tests.real_dsh.turns import image_path
-from tests.real_dsh.web import completes_a_turn, eventually, paused
+from tests.real_dsh.web import collectors, completes_a_turn, eventually, paused
 from tests.support import OWN, ask, codes, run, stored
 
 pytestmark = pytest.mark.real_dsh
@@ -26,11 +26,6 @@ def upgrade(live, tmp_path, monkeypatch):
     (newer / "page/new.js").write_text("// newer", encoding="utf-8")
     monkeypatch.setattr("dsh_gc.plugin.BUNDLE", newer)
     return lambda: run(live, "plugin", "install")
-
-
-def collectors(dsh):
-    children = psutil.Process(dsh.process.pid).children()
-    return [one for one in children if one.cmdline()[-2:] == ["plugin", "serve"]]
 
 
 def marks(live):
@@ -201,3 +196,17 @@ def test_installing_again_upgrades_a_running_dsh(dsh, live, upgrade):
     (module,) = eventually(upgraded)
     assert dsh.get(f"/{module}".replace("main.js", "new.js")) == b"// newer"
     assert dsh.apply("purge", ids=[live.id("long")])["deleted"]
+
+
+def test_a_process_that_was_started_early_may_die_and_does_not_outlive_the_plugin(dsh, live):
+    eventually(lambda: not collectors(dsh))  # the one that recovers when DSH starts
+    dsh.job("prepare"), dsh.job("prepare")
+    (early,) = eventually(lambda: collectors(dsh))
+    early.kill()
+    eventually(lambda: not early.is_running())
+    assert dsh.job("status")["other_dsh"] is None
+
+    dsh.job("prepare")
+    (early,) = eventually(lambda: collectors(dsh))
+    run(live, "plugin", "uninstall")
+    eventually(lambda: not early.is_running(), seconds=20)  # by itself it would wait for 30

@@ -12,7 +12,7 @@ from tests.browser import chromium
 from tests.real_dsh.runtime import check
 from tests.real_dsh.tabs import Tab
 from tests.real_dsh.turns import image_path
-from tests.real_dsh.web import eventually
+from tests.real_dsh.web import collectors, eventually
 from tests.support import OWN, remove, run, stored
 
 pytestmark = pytest.mark.real_dsh
@@ -296,3 +296,33 @@ def test_it_comes_and_goes_in_an_open_tab_and_says_what_to_do_without_dsh_gc(
     eventually(lambda: dsh.post("/api/dsh-gc/status", {})[0] == 200)
     tab.reload()
     tab.delete("long")
+
+
+def test_a_row_goes_before_the_second_mark_and_comes_back_if_that_refuses(tab, dsh, live):
+    dsh.steer("pause", point="moved")
+    tab.ask_to_delete("long")
+    tab.press("Delete")
+    dsh.steer("paused", point="moved")
+    expect(tab.row("long")).to_have_count(0)
+    damaged = HomeBuilder(live.path).session("Damaged meanwhile")
+    damaged.log.write_bytes(damaged.log.read_bytes() + b"no frame at all")
+    dsh.steer("resume", point="moved")
+    expect(tab.dialog.get_by_role("alert")).to_be_visible()
+    expect(tab.row("long")).to_have_count(1)
+    damaged.delete()
+    tab.press("Cancel")
+    assert completes_a_turn(tab, dsh, live, "long")
+
+
+def test_dsh_gc_starts_when_a_menu_opens_and_again_when_a_plan_is_shown(tab, dsh):
+    eventually(lambda: not collectors(dsh))  # the one that recovers when DSH starts
+    tab.menu("long")
+    (first,) = eventually(lambda: collectors(dsh))
+    tab.page.get_by_role("menuitem", name="Delete session…").click()
+    expect(tab.dialog).to_contain_text("moves to the trash")
+    assert not first.is_running()
+    (second,) = eventually(lambda: collectors(dsh))
+    dsh.steer("pause", point="moved")
+    tab.press("Delete")
+    dsh.steer("paused", point="moved")
+    assert collectors(dsh) == [second]

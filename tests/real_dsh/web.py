@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from deepseek_harness_runtime import bundled_runtime_path
 
 from tests.real_dsh.mockmodel import MockModel
@@ -117,6 +118,11 @@ def paused(dsh, point, job, **request):
         finally:
             with suppress(OSError):  # DSH may have been killed
                 dsh.steer("resume", point=point)
+
+
+def collectors(dsh):
+    children = psutil.Process(dsh.process.pid).children()
+    return [one for one in children if one.cmdline()[-2:] == ["plugin", "serve"]]
 
 
 def completes_a_turn(dsh, id, **more):

@@ -1,5 +1,4 @@
 // One dsh-gc process, from its greeting to its answer.
-import { spawn } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import { failure } from './failure.js'
 
@@ -7,17 +6,15 @@ const PROTOCOL = 1
 
 /**
  * Resolves with its last line once it has exited, and so holds no lock.
- * @param {object} child
- * @param {string[]} child.command
- * @param {string} child.folder
- * @param {object} child.order
- * @param {(question: any) => Promise<unknown>} child.answer
- * @param {AbortSignal} child.signal Kills it.
- * @param {{ start: number, silence: number }} child.patience In seconds.
+ * @param {import('./starter.js').Child} child
+ * @param {object} job
+ * @param {object} job.order
+ * @param {(question: any) => Promise<unknown>} job.answer
+ * @param {AbortSignal} job.signal Kills it.
+ * @param {{ start: number, silence: number }} job.patience In seconds.
  * @returns {Promise<{ value?: any, extent?: string[], error?: Gc.Message }>}
  */
-export async function converse({ command, folder, order, answer, signal, patience }) {
-  const child = start(command, folder)
+export async function converse(child, { order, answer, signal, patience }) {
   const lines = createInterface({ input: child.stdout })
   let complaint = ''
   let hasGreeted = false
@@ -72,19 +69,6 @@ export async function converse({ command, folder, order, answer, signal, patienc
     signal.removeEventListener('abort', cancel)
   }
   throw whyKilled ?? failure(hasGreeted ? 'dsh_gc_crashed' : 'dsh_gc_absent', complaint)
-}
-
-/**
- * @param {string[]} command
- * @param {string} cwd
- */
-function start(command, cwd) {
-  try {
-    const [program, ...words] = command
-    return spawn(program, [...words, 'plugin', 'serve'], { cwd, shell: false, windowsHide: true })
-  } catch (error) {
-    throw failure('dsh_gc_absent', error)
-  }
 }
 
 /** @param {string} text */

@@ -5,6 +5,7 @@ import { converse } from './child.js'
 import { Failure, failure } from './failure.js'
 import { lacks, roots } from './internals.js'
 import { Sessions } from './sessions.js'
+import { Starter } from './starter.js'
 import { remove, restore } from './storages.js'
 import { Unsent } from './unsent.js'
 
@@ -22,7 +23,7 @@ const RECOVERY = { apply: true }
 
 export class Jobs {
   #ctx
-  #command
+  #starter
   #patience
   #sessions
   #unsent
@@ -38,12 +39,13 @@ export class Jobs {
    */
   constructor(ctx, config) {
     this.#ctx = ctx
-    this.#command = config.command ?? ['dsh-gc']
+    this.#starter = new Starter(config.command ?? ['dsh-gc'])
     this.#patience = { ...PATIENCE, ...config.patience }
     this.#sessions = new Sessions(ctx)
     this.#unsent = new Unsent(ctx)
     ctx.effect(() => () => {
       this.#unloaded.abort()
+      this.#starter.dismiss()
       return this.#queue // DSH's services stay at hand until a job has put things back
     })
   }
@@ -60,6 +62,10 @@ export class Jobs {
     const result = this.#queue.then(() => this.#ready(signal)).then(() => this.#change(job, request, how))
     this.#queue = result.catch(() => {})
     return result
+  }
+
+  prepare() {
+    if (!this.#unloaded.signal.aborted) this.#starter.prepare(this.#ctx.profileContext.home)
   }
 
   /** Puts back what a kill has left. The dsh-gc of the last DSH may hold the lock a little longer. */
@@ -123,9 +129,7 @@ export class Jobs {
     const dsh = { pid: process.pid, lacks: missing, roots: missing.includes('roots') ? null : roots(ctx) }
     const { home } = ctx.profileContext
     const calls = this.#calls(job, Boolean(request.apply), missing, { ...options, signal })
-    const { value, extent, error } = await converse({
-      command: this.#command,
-      folder: home,
+    const { value, extent, error } = await converse(this.#starter.start(home), {
       order: { job, request, home, dsh, file, caller, extent: this.#extents.get(request.plan) },
       answer: async question => calls[question.call](question),
       signal: killing.signal,
@@ -161,7 +165,7 @@ export class Jobs {
       remove: needing('storages', ({ unit, entries }) => remove(ctx, unit, entries)),
       restore: needing('storages', ({ unit, entries }) => restore(ctx, unit, entries)),
       remember: needing('storages', ({ id, record }) => sessions.remember(id, record)),
-      announce: ({ ids }) => sessions.announce(ids),
+      announce: ({ ids, areGone }) => sessions.announce(ids, areGone),
       scanned: ({ done, total }) => {
         onProgress?.({ done, total })
         return signal.aborted

@@ -49,6 +49,7 @@ export function addRoutes(ctx, jobs, user) {
     result.then(value => value.bytes || transfers.discard(download), () => transfers.discard(download))
     return { ...(await result), download }
   })
+  post('prepare', () => jobs.prepare())
   post('progress', ({ ticket }) => tickets.get(ticket)?.progress ?? {})
   post('cancel', ({ ticket }) => tickets.get(ticket)?.cancelling.abort())
   post('discard', ({ upload }) => transfers.discard(upload))

@@ -120,9 +120,15 @@ export class Sessions {
     if (records && !records.get(id) && /^[\w-]+$/.test(id)) await records.put(id, record)
   }
 
-  /** @param {string[]} ids */
-  announce(ids) {
-    for (const id of ids) this.#touched.add(id)
+  /**
+   * @param {string[]} ids
+   * @param {boolean} [areGone] Then their rows go at once. If they are put back, `release` tells.
+   */
+  announce(ids, areGone) {
+    for (const id of ids) {
+      this.#touched.add(id)
+      if (areGone) this.#ctx.emit('api-session/removed', id)
+    }
   }
 
   /** An archive has no cache records, and without one a row has no title until it is opened. */

@@ -42,6 +42,9 @@ export async function run(job, request, { signal, onProgress }) {
   }
 }
 
+/** The user is likely to ask for a job soon. */
+export const prepare = () => void post('prepare', {}).catch(() => {})
+
 /**
  * Resolves with the id by which a job can name it.
  * @param {File} file

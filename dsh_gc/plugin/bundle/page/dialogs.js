@@ -1,5 +1,5 @@
 // The two kinds of dialog: one that shows a plan and asks, and one that acts at once.
-import { run } from './api.js'
+import { prepare, run } from './api.js'
 import { button, Dialog } from './controls.js'
 import { Failure, failures, Progress, refusals, warnings } from './outcomes.js'
 import { Fragment, h, useEffect, useState } from './react.js'
@@ -78,6 +78,7 @@ export function PlanDialog({ title, job, request, view, summary, options, confir
     return endingOf(receipt, done(receipt))
   })
   useEnding(action.value)
+  useEffect(() => preview.value && prepare(), [preview.value])
   useEffect(() => {
     if (!action.error) return
     setLastError(action.error)

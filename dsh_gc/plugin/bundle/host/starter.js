@@ -1,0 +1,62 @@
+// Starting dsh-gc. On most homes that takes longer than the job, so it can be done ahead of one.
+import { spawn } from 'node:child_process'
+import { failure } from './failure.js'
+
+const WAITING_MS = 30_000
+
+/** @typedef {import('node:child_process').ChildProcessWithoutNullStreams} Child */
+
+export class Starter {
+  #command
+  /** @type {Child | undefined} Until it has an order, it has read nothing and holds no lock. */
+  #early
+
+  /** @param {string[]} command */
+  constructor(command) {
+    this.#command = command
+  }
+
+  /**
+   * A job is likely to come soon. Whatever goes wrong here, that job will report.
+   * @param {string} folder
+   */
+  prepare(folder) {
+    if (this.#early && isAlive(this.#early)) return
+    const child = this.#spawn(folder, { DSH_GC_EARLY: '1' }).on('error', () => {})
+    this.#early = child
+    setTimeout(() => this.#early === child && this.dismiss(), WAITING_MS).unref()
+  }
+
+  /**
+   * A process for one job.
+   * @param {string} folder
+   */
+  start(folder) {
+    const early = this.#early
+    this.#early = undefined
+    return early && isAlive(early) ? early : this.#spawn(folder, {})
+  }
+
+  dismiss() {
+    this.#early?.stdin.destroy() // which also ends one behind a launcher
+    this.#early?.kill('SIGKILL')
+    this.#early = undefined
+  }
+
+  /**
+   * @param {string} cwd
+   * @param {Record<string, string>} variables
+   */
+  #spawn(cwd, variables) {
+    try {
+      const [program, ...words] = this.#command
+      const env = { ...process.env, ...variables }
+      return spawn(program, [...words, 'plugin', 'serve'], { cwd, env, shell: false, windowsHide: true })
+    } catch (error) {
+      throw failure('dsh_gc_absent', error)
+    }
+  }
+}
+
+/** @param {Child} child */
+const isAlive = child => child.pid !== undefined && child.exitCode === null && child.signalCode === null
