@@ -57,6 +57,9 @@ class Program(Group):
         wants_json = "--json" in ctx.args
         try:
             return super().invoke(ctx)
+        except click.exceptions.Exit as ending:
+            ctx.meta[__name__] = ending  # and with it the mark, which `main` need not take apart
+            raise
         except click.UsageError as error:
             if wants_json:
                 self._answer_in_json(ctx, error)
