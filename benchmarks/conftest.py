@@ -1,4 +1,7 @@
-"""Options, homes, and the table of ratios that ends a run."""
+"""Options, homes, and the table of ratios that ends a run.
+
+Each benchmark checks its answer, and none judges a time.
+"""
 
 import math
 import shutil

@@ -1,18 +1,14 @@
-"""Each benchmark checks its answer, and none judges a time: the ratios are printed at the end."""
+"""The jobs that only look at a home."""
 
 import os
 import random
 import shutil
-import sys
-import time
 
 import pytest
 import zstandard
 
 from benchmarks import baselines, homes
 from benchmarks.processes import dsh_gc, execute
-from dsh_gc.api.undoing import undo
-from dsh_gc.model import margins
 from dsh_gc.sample.builder import HomeBuilder, frame, line
 
 
@@ -68,63 +64,6 @@ def test_plain_collector(home, rounds, size):
         record("json.loads", run.seconds, run.peak)
 
     rounds(one_round, 1)
-
-
-# Runs the real command line, and prints how long it spent outside its marks.
-_TIMED_SWEEP = """
-import gc, sys, time
-gc.set_threshold(1_000_000)  # as cli.main does
-from dsh_gc import cli
-from dsh_gc.api import run
-def timed(*arguments, mark=run.take_mark):
-    start = time.perf_counter()
-    result = mark(*arguments)
-    spent.append(time.perf_counter() - start)
-    return result
-spent, run.take_mark, start = [], timed, time.perf_counter()
-cli.cli(sys.argv[1:], standalone_mode=False)
-print(time.perf_counter() - start - sum(spent))
-"""
-
-
-def test_sweep(tmp_path, rounds, size):
-    if size == "huge":
-        pytest.skip("the large one says it all")
-    builder = HomeBuilder(tmp_path / "home")
-    live = builder.image("live")
-    builder.session("Stays", live)
-    count = homes.SIZES[size].objects
-    orphans = [str(builder.image("orphan", b"%d" % number).path) for number in range(count)]
-    (tmp_path / "bin").mkdir()
-    moves = [(path, f"{tmp_path}/bin/{number}") for number, path in enumerate(orphans)]
-    command = [
-        sys.executable,
-        "-c",
-        _TIMED_SWEEP,
-        "sweep",
-        "--apply",
-        "--grace",
-        "0",
-        "--home",
-        builder.path,
-    ]
-
-    def one_round(record):
-        os.sync()
-        start = time.perf_counter()
-        for source, target in moves:
-            os.rename(source, target)
-        record("bare renames", time.perf_counter() - start)
-        for source, target in moves:
-            os.rename(target, source)
-        os.sync()
-        run = execute(command)
-        assert list(builder.store.glob("objects/*/*")) == [live.path]
-        record("whole sweep", run.seconds, run.peak)
-        record("sweep beyond marks", float(run.output.split()[-1]) - margins.SETTLE.total_seconds())
-        assert undo(builder.path).restored_files == count
-
-    rounds(one_round)
 
 
 def test_one_enormous_line(tmp_path, rounds, size):

@@ -1,4 +1,4 @@
-"""The jobs that take conversations out of a home, and bring them back."""
+"""Taking a conversation out of a home in an archive, and bringing it back."""
 
 import os
 import random
@@ -9,36 +9,6 @@ import pytest
 from benchmarks import homes
 from benchmarks.processes import dsh_gc, execute
 from dsh_gc.sample.builder import HomeBuilder
-
-
-def sessions_in(home):
-    return {folder.name for folder in home.path.glob("sessions/*/*")}
-
-
-def test_purging_a_tenth(home, rounds, tmp_path):
-    doomed = list(home.families)[::10]
-    everyone = set().union(*home.families.values())
-    survivors = everyone.difference(*(home.families[id] for id in doomed))
-    own = home.path / "plugin-data" / "dsh-gc"
-    dsh_gc("mark", home.path)
-
-    def timed(record, measure, expected, *command):
-        os.sync()
-        run = dsh_gc(command[0], home.path, *command[1:])
-        assert sessions_in(home) == expected
-        record(measure, run.seconds, run.peak)
-
-    def one_round(record):
-        timed(record, "purge of a tenth", survivors, "purge", *doomed, "--apply")
-        execute(["cp", "-a", own, tmp_path / "own"])  # so that each round has the same home
-        timed(record, "trash empty", survivors, "trash empty", "--apply")
-        assert not any(own.glob("trash/*"))
-        shutil.rmtree(own)
-        shutil.move(tmp_path / "own", own)
-        timed(record, "undo", everyone, "undo")
-        assert dsh_gc("mark", home.path).json["missing"] == []
-
-    rounds(one_round, 5)
 
 
 def test_export_and_import(home, rounds, size, tmp_path):
@@ -80,3 +50,4 @@ def test_export_and_import(home, rounds, size, tmp_path):
 
     rounds(one_round, 5)
     remove()
+    shutil.rmtree(home.path / "plugin-data")  # with the journals of those imports
