@@ -92,7 +92,10 @@ def pytest_terminal_summary(terminalreporter):
         for key in (key for key in medians if key[0] == size):
             spread = f"{min(SECONDS[key]):.2f} to {max(SECONDS[key]):.2f}"
             peak = f"{PEAKS[key] / 1e6:6.0f} MB" if PEAKS[key] else ""
-            say(f"{key[1]:22}{medians[key]:8.2f} s  {spread:16}{peak}")
+            say(f"{key[1]:33}{medians[key]:8.2f} s  {spread:16}{peak}")
+        if size == "huge" and (size, "cold mark") in PEAKS:
+            peak = max(PEAKS[size, "cold mark"], PEAKS[size, "warm mark"])
+            say(f"peak memory of a mark: {peak / 1e6:.0f} MB  (target 400)")
         for one, other, target in RATIOS:
             if (size, one) in medians and (size, other) in medians:
                 note = f"  (target {target})" * (size == "large")
@@ -102,4 +105,4 @@ def pytest_terminal_summary(terminalreporter):
     for measure in both:
         huge, large = ("huge", measure), ("large", measure)
         memory = f", {PEAKS[huge] / PEAKS[large]:.1f} in memory" if PEAKS[large] else ""
-        say(f"{measure:22}{medians[huge] / medians[large]:5.1f} in time{memory}")
+        say(f"{measure:33}{medians[huge] / medians[large]:5.1f} in time{memory}")

@@ -25,7 +25,7 @@ class Size:
 class Home:
     path: Path
     garbage: list
-    named: set  # the digests that the logs name
+    named: dict  # the sessions that name each digest
     families: dict  # each conversation's sessions, by its id
     shape: dict  # of the logs, as measured
 
@@ -127,7 +127,7 @@ def build(path, size, seed=1):
             chance.choice(uses).append(upload)
     weights = [chance.lognormvariate(0, 1.2) for _ in range(size.sessions)]
     scale = size.decoded / sum(weights)
-    filler, parents, families, orphans = Filler(chance), [], {}, []
+    filler, parents, families, orphans, named = Filler(chance), [], {}, [], {}
     for number, (used, weight) in enumerate(zip(uses, weights, strict=True)):
         title, cwd = f"Task {number}: 修复第 {number} 个问题", f"/work/project-{number % 12}"
         if number % 10 == 0:
@@ -140,6 +140,7 @@ def build(path, size, seed=1):
             session = (parent := chance.choice(parents)).subagent(title)
             families[parent.id].add(session.id)
         for upload in used:
+            named.setdefault(upload.digest, set()).add(session.id)
             filler.append(session.log, weight * scale / (len(used) + 1))
             if chance.random() < 0.01 and upload.block["type"] == "image":
                 session.say(f"Look at {upload.path}")
@@ -164,7 +165,6 @@ def build(path, size, seed=1):
         **{f"p{p}": sizes[math.ceil(len(sizes) * p / 100) - 1] for p in (50, 90, 99)},
     }
     families |= {id: {id} for id in orphans}
-    named = {upload.digest for upload in uploads}
     return Home(path, sorted(map(str, garbage)), named, families, shape)
 
 

@@ -48,7 +48,7 @@ def test_looking(home, rounds, size):
         mark(record, "mark after 1% grew")
         if shutil.which("zstd") and shutil.which("rg") and size != "huge":
             run = execute(baselines.zstd_and_ripgrep(home.path))
-            assert set(run.output.decode().split()) >= home.named
+            assert set(run.output.decode().split()) >= home.named.keys()
             record("zstd | rg", run.seconds)
 
     rounds(one_round)
@@ -60,7 +60,7 @@ def test_plain_collector(home, rounds, size):
 
     def one_round(record):
         run = execute(baselines.plain_collector(home.path))
-        assert set(run.output.decode().split()) >= home.named
+        assert set(run.output.decode().split()) >= home.named.keys()
         record("json.loads", run.seconds, run.peak)
 
     rounds(one_round, 1)

@@ -1,5 +1,6 @@
 """Taking a conversation out of a home in an archive, and bringing it back."""
 
+import hashlib
 import os
 import random
 import shutil
@@ -9,6 +10,11 @@ import pytest
 from benchmarks import homes
 from benchmarks.processes import dsh_gc, execute
 from dsh_gc.sample.builder import HomeBuilder
+
+
+def digest(path):
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def test_export_and_import(home, rounds, size, tmp_path):
@@ -23,7 +29,7 @@ def test_export_and_import(home, rounds, size, tmp_path):
         filler.append(session.log, 10**6 * home.shape["ratio"])
         files.append(photo.path)
     files.append(session.log)
-    sizes, archive, copies = list(map(os.path.getsize, files)), tmp_path / "a.zip", tmp_path / "cp"
+    digests, archive, copies = list(map(digest, files)), tmp_path / "a.zip", tmp_path / "cp"
     dsh_gc("mark", home.path)
 
     def remove():
@@ -44,7 +50,7 @@ def test_export_and_import(home, rounds, size, tmp_path):
         os.sync()
         run = dsh_gc("import", home.path, archive, "--apply")
         record("import", run.seconds, run.peak)
-        assert list(map(os.path.getsize, files)) == sizes
+        assert list(map(digest, files)) == digests
         archive.unlink()
         dsh_gc("mark", home.path)
 

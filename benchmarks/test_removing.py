@@ -29,6 +29,8 @@ def test_purging_a_tenth(home, rounds, tmp_path):
         os.sync()
         run = dsh_gc(command[0], home.path, *command[1:])
         assert sessions_in(home) == expected
+        stored = {path.name for path in home.path.glob("attachments/v1/*objects/*/*")}
+        assert stored & home.named.keys() == {d for d, ids in home.named.items() if ids & expected}
         record(measure, run.seconds, run.peak)
 
     def one_round(record):

@@ -15,22 +15,35 @@ from dsh_gc.sample.builder import HomeBuilder
 from dsh_gc.sample.pictures import screenshot
 from tests.browser import chromium
 from tests.real_dsh.tabs import Tab
-from tests.real_dsh.web import completes_a_turn, serve
+from tests.real_dsh.web import completes_a_turn, eventually, serve
 
 # Clicks, and gives the seconds until the page has each of these things, or has it no longer.
 _STOPWATCH = """async (button, conditions) => {
+  const holds = ([path, isWanted]) =>
+    document.evaluate(`boolean(${path})`, document).booleanValue === isWanted
+  if (conditions.some(holds)) throw new Error('there is nothing to wait for')
   const start = performance.now()
   button.click()
-  return Promise.all(conditions.map(async ([path, isWanted]) => {
-    const isThere = () => document.evaluate(`boolean(${path})`, document).booleanValue
-    while (isThere() !== isWanted) await new Promise(requestAnimationFrame)
+  return Promise.all(conditions.map(async (condition) => {
+    while (!holds(condition)) await new Promise(requestAnimationFrame)
     return (performance.now() - start) / 1000
   }))
 }"""
 _A_GLANCE = 1  # in seconds, between one click and the next
+_PREPARE = "**/api/dsh-gc/prepare"
 _FILLED = "//dialog//button[.='Delete' and not(@disabled)]"
 _ROW = "//*[@role='treeitem']//*[text()='Doomed']"
 _NOTICE = "//*[contains(@class, 'gc-notice')][contains(., 'Moved 1 session')]"
+
+
+def write_a_conversation(dsh, tab, path):
+    id = json.loads(tab.page.evaluate("localStorage['dsh.sessions.current']"))["sessionId"]
+    assert completes_a_turn(dsh, id, image=base64.b64encode(screenshot("new", 0)).decode())
+    dsh.steer("rename", id=id, title="Doomed")
+    record = path / f"storages/session_projcache/sessions/{id}.json"
+    eventually(lambda: record.exists() and b'"val": "Doomed"' in record.read_bytes())
+    tab.page.close()
+    return id
 
 
 def test_deleting_one_conversation(home, rounds, size, tmp_path):
@@ -47,24 +60,30 @@ def test_deleting_one_conversation(home, rounds, size, tmp_path):
     (path / "profiles/web/cordis.patch.yml").write_text(seen, encoding="utf-8")
     execute([sys.executable, "-m", "dsh_gc", "plugin", "install", "--home", path])
 
-    with serve(path, scratch) as dsh, chromium() as browser:
-        tab = Tab(browser, dsh)
-        id = json.loads(tab.page.evaluate("localStorage['dsh.sessions.current']"))["sessionId"]
-        assert completes_a_turn(dsh, id, image=base64.b64encode(screenshot("new", 0)).decode())
-        dsh.steer("rename", id=id, title="Doomed")
-        dsh.job("overview")  # the first mark
+    with chromium() as browser:
+        with serve(path, scratch) as dsh:
+            id = write_a_conversation(dsh, Tab(browser, dsh), path)
+        with serve(path, scratch) as dsh:  # now it is closed, as most are
+            tab = Tab(browser, dsh)
+            dsh.job("overview")  # the first mark
 
-        def one_round(record):
-            item = tab.menu("Doomed").get_by_role("menuitem", name="Delete session…")
-            time.sleep(_A_GLANCE)
-            record("click to dialog", *item.evaluate(_STOPWATCH, [(_FILLED, True)]))
-            time.sleep(_A_GLANCE)
-            button = tab.dialog.get_by_role("button", name="Delete", exact=True)
-            gone, told = button.evaluate(_STOPWATCH, [(_ROW, False), (_NOTICE, True)])
-            record("confirm to row gone", gone)
-            record("confirm to notice", told)
-            assert not any(path.glob(f"sessions/*/{id}"))
-            tab.undo()
+            def delete(record, suffix):
+                item = tab.menu("Doomed").get_by_role("menuitem", name="Delete session…")
+                time.sleep(_A_GLANCE)
+                record("click to dialog" + suffix, *item.evaluate(_STOPWATCH, [(_FILLED, True)]))
+                time.sleep(_A_GLANCE)
+                button = tab.dialog.get_by_role("button", name="Delete", exact=True)
+                gone, told = button.evaluate(_STOPWATCH, [(_ROW, False), (_NOTICE, True)])
+                record("confirm to row gone" + suffix, gone)
+                record("confirm to notice" + suffix, told)
+                assert not any(path.glob(f"sessions/*/{id}"))
+                tab.undo()
 
-        rounds(one_round)
+            def one_round(record):
+                delete(record, "")
+                tab.page.route(_PREPARE, lambda route: route.abort())
+                delete(record, ", late start")
+                tab.page.unroute(_PREPARE)
+
+            rounds(one_round)
     shutil.rmtree(path)

@@ -9,7 +9,7 @@ import sys
 from dsh_gc.base.codes import Code
 from dsh_gc.base.files import UNREAD, File, freed_sizes
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import PathLike, extended, is_inside
+from dsh_gc.base.paths import PathLike, extended, is_inside, plain
 from dsh_gc.base.problems import ObstacleError
 
 if sys.platform == "win32":
@@ -18,7 +18,7 @@ if sys.platform == "win32":
 
 def describe(path: str, *, follow: bool = False) -> File:
     file = glance(path, follow=follow)
-    if sys.platform == "win32":
+    if sys.platform == "win32" and file.changed == UNREAD:
         file = file._replace(changed=windows.change_time(path, follow=follow))
     return file
 
@@ -27,10 +27,22 @@ def glance(path: str, *, follow: bool = False) -> File:
     """The same, but on Windows with no change time, which there takes system calls of its own."""
     # Never DirEntry.stat(): on Windows it gives no inode and no link count.
     found = os.stat(path) if follow else os.lstat(path)
-    changed = UNREAD if sys.platform == "win32" else found.st_ctime_ns
+    if sys.platform == "win32":
+        # With no inode, the file may be one that cannot be opened, and that is to be raised now.
+        changed = UNREAD if found.st_ino else windows.change_time(path, follow=follow)
+    else:
+        changed = found.st_ctime_ns
     return File(
         path, found.st_size, found.st_dev, found.st_ino, found.st_nlink, found.st_mtime_ns, changed
     )
+
+
+def is_windows_share(folder: str) -> bool:
+    """Or on any other drive that is not fixed, and whose clock may not be ours."""
+    if sys.platform == "win32":
+        return not windows.is_fixed_drive(os.path.splitdrive(plain(resolved(folder)))[0])
+    else:
+        return False
 
 
 def describe_folder(path: str) -> File:

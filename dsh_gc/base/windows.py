@@ -17,6 +17,7 @@ for _name, _result, _arguments in [
     ("CreateFileW", HANDLE, [LPCWSTR, DWORD, DWORD, LPVOID, DWORD, DWORD, HANDLE]),
     ("CreateSemaphoreW", HANDLE, [LPVOID, LONG, LONG, LPCWSTR]),
     ("GetConsoleProcessList", DWORD, [LPVOID, DWORD]),
+    ("GetDriveTypeW", DWORD, [LPCWSTR]),
     ("GetFileInformationByHandleEx", BOOL, [HANDLE, DWORD, LPVOID, DWORD]),
     ("GetUserDefaultUILanguage", WORD, []),
     ("OpenSemaphoreW", HANDLE, [DWORD, BOOL, LPCWSTR]),
@@ -32,6 +33,7 @@ _SHARE_ALL, _OPEN_EXISTING = 7, 3
 _BACKUP_SEMANTICS, _OPEN_REPARSE_POINT = 0x0200_0000, 0x0020_0000
 _BASIC_INFO, _DISPOSITION_INFO = 0, 4
 _ACCESS_DENIED = 5
+_FIXED_DRIVE = 3
 _TICKS_BEFORE_1970 = 116_444_736_000_000_000  # of 100 ns, from 1601
 
 
@@ -56,6 +58,10 @@ def has_console_to_itself() -> bool:
 
 def is_junction(entry: os.DirEntry[str]) -> bool:
     return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+
+
+def is_fixed_drive(drive: str) -> bool:
+    return bool(_kernel.GetDriveTypeW(drive + os.sep) == _FIXED_DRIVE)
 
 
 def change_time(path: str, *, follow: bool) -> int:

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
-from dsh_gc.base.filesystem import content_digest, entries, glance, is_link
+from dsh_gc.base.filesystem import (
+    content_digest,
+    describe,
+    entries,
+    glance,
+    is_link,
+    is_windows_share,
+)
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.names import fold, is_leaf_name
@@ -38,6 +45,7 @@ def list_store(places: Places) -> Store:
 class _Lister:
     def __init__(self) -> None:
         self.store = Store()
+        self._describe = describe
 
     def add_images(self, tree: str) -> None:
         for entry, linked in self._fanned_out(tree):
@@ -65,7 +73,7 @@ class _Lister:
                     self.store.unmanaged[digest, fold(entry.name)] = entry.path
 
     def add_staging(self, folder: str) -> None:
-        for entry in self._entries(folder):
+        for entry in self._top(folder):
             if _STAGED_OBJECT.fullmatch(entry.name) and (file := self._regular(entry)):
                 self.store.staging.append(Staging(file))
 
@@ -81,12 +89,17 @@ class _Lister:
         self, tree: str, names: re.Pattern[str] = _DIGEST
     ) -> Iterator[tuple[os.DirEntry[str], bool]]:
         """Each `ab/ab…` entry of a tree, and whether its `ab` is a link to somewhere else."""
-        for folder in self._entries(tree):
+        for folder in self._top(tree):
             if _FAN_OUT.fullmatch(prefix := folder.name):
                 linked = is_link(folder)
                 for entry in self._entries(folder.path):
                     if entry.name[:2] == prefix and names.fullmatch(entry.name):
                         yield entry, linked
+
+    def _top(self, tree: str) -> list[os.DirEntry[str]]:
+        """Start on a tree. A change time that is read late shows an upload only by our clock."""
+        self._describe = describe if is_windows_share(tree) else glance
+        return self._entries(tree)
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
@@ -97,7 +110,7 @@ class _Lister:
 
     def _regular(self, entry: os.DirEntry[str]) -> File | None:
         try:
-            return glance(entry.path) if entry.is_file(follow_symlinks=False) else None
+            return self._describe(entry.path) if entry.is_file(follow_symlinks=False) else None
         except FileNotFoundError:
             return None
         except OSError as error:

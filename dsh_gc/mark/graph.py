@@ -1,7 +1,8 @@
 """The one graph of a home, and the walk that says what is live."""
 
-from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from itertools import chain
+from typing import Any, cast
 
 from dsh_gc.dsh.names import fold, owner_key
 from dsh_gc.model.graph import Edge, Graph
@@ -88,18 +89,25 @@ def build_graph(survey: Survey) -> Graph:
         Edge.FORK: ((parent, child) for parent, child in lineage if not child.is_subagent),
     }
 
-    graph = new_graph()
-    graph.node_attr_dict_factory = _shared({})  # type: ignore[method-assign, misc]
-    graph.add_nodes_from(chain(sessions, survey.others, stored, store.variants, store.staging))
-    graph.add_nodes_from(chain(survey.leftovers, (folder.whole for folder in survey.unclaimed)))
+    nodes = chain(sessions, survey.others, stored, store.variants, store.staging, survey.leftovers)
+    return _graph_of(chain(nodes, (folder.whole for folder in survey.unclaimed)), edges)
+
+
+def _graph_of(nodes: Iterable[Node], edges: Mapping[Edge, _Pairs]) -> Graph:
+    """Attributes are shared, since a dict for each would be a third of it. So it is frozen."""
+    import networkx
+
+    graph: Any = new_graph()
+    graph.node_attr_dict_factory = _always({})
+    graph.add_nodes_from(nodes)
     for kind, pairs in edges.items():
-        graph.edge_attr_dict_factory = _shared({"kind": kind})  # type: ignore[method-assign, misc]
+        graph.edge_attr_dict_factory = _always({"kind": kind})
         graph.add_edges_from(pairs)
-    return graph
+    del graph.node_attr_dict_factory, graph.edge_attr_dict_factory
+    return cast(Graph, networkx.freeze(graph))
 
 
-def _shared(attributes: dict[str, Edge]) -> Callable[[], dict[str, Edge]]:
-    """A dict of its own for each node and edge would be a third of the graph's memory."""
+def _always(attributes: dict[str, Edge]) -> Callable[[], dict[str, Edge]]:
     return lambda: attributes
 
 

@@ -46,6 +46,9 @@ class AttachedSet:
         for digest, name, size, length in zip(self.image_digests(), *columns, strict=True):
             yield Attached(digest, name, True, size and tuple(size), length)
 
+    def __bool__(self) -> bool:
+        return bool(self.others or self._digests)
+
     def digests(self) -> list[str]:
         return [one.digest for one in self.others] + self.image_digests()
 

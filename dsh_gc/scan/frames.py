@@ -20,9 +20,16 @@ CHUNK = 256 << 10
 _PROOF_TEXT = os.urandom(16) * 8
 _PROOF_FRAME = zstandard.compress(_PROOF_TEXT)
 
-# glibc hands free memory back to the system, to fault it in again for the next chunk, until it
-# has seen a block this large come and go. None of its pages is ever touched.
-bytes(16 << 20)
+
+def _keep_freed_memory() -> None:
+    """Or glibc gives it back after each chunk, to fault it in again for the next.
+
+    It keeps twice the largest block that it has seen freed. No page of this one is touched.
+    """
+    bytes(16 << 20)
+
+
+_keep_freed_memory()
 
 
 class UnprovenError(Exception):

@@ -67,3 +67,10 @@ def test_a_watcher_can_stop_a_run_with_an_error_of_its_own(home):
     with pytest.raises(dsh_gc.RefusedError, match=r"^Not \{today\}$"):
         dsh_gc.apply(home.path, NOW, watcher=At("moved", stop))
     assert image.path.exists()
+
+
+def test_a_mark_can_be_sent_to_another_process(home):
+    home.session("Stays", home.image("a.png"))
+    orphan = home.image("orphan.png")
+    sent = pickle.loads(pickle.dumps(dsh_gc.mark(home.path, NOW)))
+    assert dsh_gc.plan(sent).paths == [str(orphan.path)]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from dsh_gc.model.references import Attached, AttachedSet
 
 digests = st.sampled_from([letter * 64 for letter in "abcd"])
-names = st.text(st.characters(exclude_categories=()), max_size=5)
+names = st.text(max_size=5) | st.just("cut \ud83d")
 lengths = st.none() | st.integers()
 sizes = st.none() | st.tuples(st.integers(1, 9999), st.integers(1, 9999))
 references = st.builds(Attached, digests, names, st.just(True), sizes, lengths) | st.builds(
@@ -17,7 +17,7 @@ references = st.builds(Attached, digests, names, st.just(True), sizes, lengths) 
 @given(st.lists(references, max_size=8), st.sets(digests))
 def test_every_view_agrees_with_the_plain_references(plain, wanted):
     packed = AttachedSet.of(plain)
-    assert set(packed) == set(plain)
+    assert (set(packed), bool(packed)) == (set(plain), bool(plain))
     assert sorted(packed.digests()) == sorted(one.digest for one in set(plain))
     assert set(packed.image_sizes()) == {(one.digest, one.size) for one in plain if one.size}
     assert set(packed.among(wanted)) == {one for one in plain if one.digest in wanted}

@@ -318,6 +318,7 @@ def test_dsh_gc_starts_when_a_menu_opens_and_again_when_a_plan_is_shown(tab, dsh
     eventually(lambda: not collectors(dsh))  # the one that recovers when DSH starts
     tab.menu("long")
     (first,) = eventually(lambda: collectors(dsh))
+    assert first.environ()["DSH_GC_EARLY"]
     tab.page.get_by_role("menuitem", name="Delete session…").click()
     expect(tab.dialog).to_contain_text("moves to the trash")
     assert not first.is_running()

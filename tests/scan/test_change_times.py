@@ -7,17 +7,19 @@ import pytest
 
 from dsh_gc import Purge, Verdict, Watcher, apply, mark
 from dsh_gc.base.files import UNREAD
-from dsh_gc.base.filesystem import glance
+from dsh_gc.base.filesystem import glance, is_windows_share
 from dsh_gc.base.paths import plain
+from dsh_gc.dsh.store import list_store
 from tests.support import ask, next_tick, run, swept, windows_only
 
 
 @pytest.fixture(autouse=True)
 def as_on_windows(monkeypatch):
     if os.name != "nt":
-        monkeypatch.setattr(
-            "dsh_gc.dsh.store.glance", lambda path: glance(path)._replace(changed=UNREAD)
-        )
+        for module in ("dsh.store", "dsh.storages", "scan.trash"):
+            monkeypatch.setattr(
+                f"dsh_gc.{module}.glance", lambda path: glance(path)._replace(changed=UNREAD)
+            )
 
 
 @pytest.fixture
@@ -89,6 +91,39 @@ def test_a_purge_leaves_what_was_uploaded_again_before_its_time_was_read(home):
         (str(pasted.path), "file_changed")
     ]
     assert (pasted.path.exists(), other.path.exists()) == (True, False)
+
+
+@pytest.mark.parametrize("seconds", [-30, 30])
+def test_on_a_share_with_another_clock_an_upload_after_the_listing_is_seen(
+    home, monkeypatch, wait, seconds
+):
+    def list_and_upload(places):
+        store = list_store(places)
+        next_tick()
+        home.image("pasted.png")
+        return store
+
+    home.session("Stays")
+    doomed = home.session("Doomed", pasted := home.image("pasted.png"))
+    wait(seconds=seconds)
+    monkeypatch.setattr("dsh_gc.dsh.store.is_windows_share", lambda folder: True)
+    monkeypatch.setattr("dsh_gc.scan.survey.list_store", list_and_upload)
+    receipt = apply(home.path, purge=Purge(ids=[doomed.id]))
+    assert [one.path for one in receipt.failures] == [str(pasted.path)]
+
+
+@windows_only
+def test_a_share_is_windows_share_and_the_system_drive_has_ours():
+    assert is_windows_share("Q:\\absent")
+    assert not is_windows_share(os.environ["SYSTEMROOT"])
+
+
+def test_a_file_from_before_the_clock_was_set_back_can_be_purged(home, wait):
+    home.session("Stays")
+    doomed = home.session("Doomed", image := home.image("a.png"))
+    wait(hours=-8)
+    assert apply(home.path, purge=Purge(ids=[doomed.id])).failures == []
+    assert not image.path.exists()
 
 
 def test_a_file_whose_time_cannot_be_read_stays(home, monkeypatch):

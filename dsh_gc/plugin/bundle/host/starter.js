@@ -23,6 +23,7 @@ export class Starter {
   prepare(folder) {
     if (this.#early && isAlive(this.#early)) return
     const child = this.#spawn(folder, { DSH_GC_EARLY: '1' }).on('error', () => {})
+    if (!isAlive(child)) return // one that did not start may have no pipes
     this.#early = child
     setTimeout(() => this.#early === child && this.dismiss(), WAITING_MS).unref()
   }
