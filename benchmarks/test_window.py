@@ -72,6 +72,7 @@ def test_deleting_one_conversation(home, rounds, size, tmp_path):
                 time.sleep(_A_GLANCE)
                 record("click to dialog" + suffix, *item.evaluate(_STOPWATCH, [(_FILLED, True)]))
                 time.sleep(_A_GLANCE)
+                assert not dsh.steer("isOpen", id=id)  # closing it would take its row away
                 button = tab.dialog.get_by_role("button", name="Delete", exact=True)
                 gone, told = button.evaluate(_STOPWATCH, [(_ROW, False), (_NOTICE, True)])
                 record("confirm to row gone" + suffix, gone)
@@ -81,9 +82,11 @@ def test_deleting_one_conversation(home, rounds, size, tmp_path):
 
             def one_round(record):
                 delete(record, "")
-                tab.page.route(_PREPARE, lambda route: route.abort())
+                stopped = []
+                tab.page.route(_PREPARE, lambda route: stopped.append(route.abort()))
                 delete(record, ", late start")
                 tab.page.unroute(_PREPARE)
+                assert stopped
 
             rounds(one_round)
     shutil.rmtree(path)

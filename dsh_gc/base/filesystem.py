@@ -5,6 +5,7 @@ import hashlib
 import os
 import stat
 import sys
+from contextlib import suppress
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.files import UNREAD, File, freed_sizes
@@ -37,12 +38,14 @@ def glance(path: str, *, follow: bool = False) -> File:
     )
 
 
-def is_windows_share(folder: str) -> bool:
-    """Or on any other drive that is not fixed, and whose clock may not be ours."""
+def is_enough_to_glance(folder: str) -> bool:
+    """A change time that is read late shows an upload only if it was stamped by our own clock."""
     if sys.platform == "win32":
-        return not windows.is_fixed_drive(os.path.splitdrive(plain(resolved(folder)))[0])
-    else:
+        with suppress(OSError):
+            return windows.is_local_ntfs(os.path.splitdrive(plain(os.path.realpath(folder)))[0])
         return False
+    else:
+        return True
 
 
 def describe_folder(path: str) -> File:

@@ -19,6 +19,7 @@ for _name, _result, _arguments in [
     ("GetConsoleProcessList", DWORD, [LPVOID, DWORD]),
     ("GetDriveTypeW", DWORD, [LPCWSTR]),
     ("GetFileInformationByHandleEx", BOOL, [HANDLE, DWORD, LPVOID, DWORD]),
+    ("GetVolumeInformationW", BOOL, [LPCWSTR, LPVOID, DWORD, *[LPVOID] * 4, DWORD]),
     ("GetUserDefaultUILanguage", WORD, []),
     ("OpenSemaphoreW", HANDLE, [DWORD, BOOL, LPCWSTR]),
     ("ReleaseSemaphore", BOOL, [HANDLE, LONG, LPVOID]),
@@ -60,8 +61,13 @@ def is_junction(entry: os.DirEntry[str]) -> bool:
     return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
 
 
-def is_fixed_drive(drive: str) -> bool:
-    return bool(_kernel.GetDriveTypeW(drive + os.sep) == _FIXED_DRIVE)
+def is_local_ntfs(drive: str) -> bool:
+    """A cloud drive may call itself fixed, but seldom NTFS."""
+    root, name = drive + os.sep, ctypes.create_unicode_buffer(32)
+    if not drive or _kernel.GetDriveTypeW(root) != _FIXED_DRIVE:
+        return False
+    _kernel.GetVolumeInformationW(root, None, 0, None, None, None, name, len(name))
+    return name.value in ("NTFS", "ReFS")
 
 
 def change_time(path: str, *, follow: bool) -> int:

@@ -11,8 +11,8 @@ from dsh_gc.base.filesystem import (
     describe,
     entries,
     glance,
+    is_enough_to_glance,
     is_link,
-    is_windows_share,
 )
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
@@ -97,8 +97,8 @@ class _Lister:
                         yield entry, linked
 
     def _top(self, tree: str) -> list[os.DirEntry[str]]:
-        """Start on a tree. A change time that is read late shows an upload only by our clock."""
-        self._describe = describe if is_windows_share(tree) else glance
+        """Start on a tree, which may be on a drive of its own."""
+        self._describe = glance if is_enough_to_glance(tree) else describe
         return self._entries(tree)
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:

@@ -94,7 +94,7 @@ def build_graph(survey: Survey) -> Graph:
 
 
 def _graph_of(nodes: Iterable[Node], edges: Mapping[Edge, _Pairs]) -> Graph:
-    """Attributes are shared, since a dict for each would be a third of it. So it is frozen."""
+    """Never write to an attribute: they are shared, since a dict for each costs much memory."""
     import networkx
 
     graph: Any = new_graph()

@@ -87,7 +87,8 @@ def _moves(
 ) -> list[Removal]:
     """Sessions go first, so that no crash can leave one without its attachments."""
     moves = [Removal(Session.kind, s.path, s.files, 0, 2) for s in sessions]
-    for id in sorted({session.id for session in sessions}):  # changed or not, so none is timed
+    # A record moves with its session, changed or not, so it needs no change time.
+    for id in sorted({session.id for session in sessions}):
         moves += [Removal(CACHE_RECORD, f.path, (f,), 0, 3) for f in records.get(id, ())]
     moves += removals(mark.survey, going, [0] * len(going))
     moves += [

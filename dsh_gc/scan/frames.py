@@ -22,7 +22,7 @@ _PROOF_FRAME = zstandard.compress(_PROOF_TEXT)
 
 
 def _keep_freed_memory() -> None:
-    """Or glibc gives it back after each chunk, to fault it in again for the next.
+    """Stop glibc giving memory back after each chunk, to fault it in again for the next.
 
     It keeps twice the largest block that it has seen freed. No page of this one is touched.
     """

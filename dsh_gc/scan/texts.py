@@ -85,11 +85,12 @@ class _TextSearch(Search):
         self._needles, self._overlap = needles, max(map(len, needles))
 
     def read(self, chunks: Iterable[bytes], *, log: bool = False, spill: bool = False) -> bool:
-        window = b""
+        tail, overlap = b"", self._overlap
         for chunk in chunks:
-            window = window[-self._overlap :] + chunk
-            if any(stringzilla.find(window, needle) >= 0 for needle in self._needles):
-                raise _FoundError
+            for text in (tail + chunk[:overlap], chunk):  # joining them would copy the chunk
+                if any(stringzilla.find(text, needle) >= 0 for needle in self._needles):
+                    raise _FoundError
+            tail = (tail + chunk[-overlap:])[-overlap:]
         return False
 
 

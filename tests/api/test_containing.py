@@ -10,6 +10,7 @@ import pytest
 
 import dsh_gc
 from dsh_gc.sample.builder import frame, line, write
+from dsh_gc.scan.frames import CHUNK
 from tests.support import OWN, ask, codes, files, linux_only, listed, next_tick, offered, paste, run
 
 SECRET = 'p@ss"w\\ord/密<码'
@@ -210,3 +211,11 @@ def test_a_text_is_found_where_an_overlong_line_is_cut(home):
     with session.log.open("ab") as log:
         log.write(b"x" * ((32 << 20) - 4) + b"createdAt\n")
     assert listed(home, "--containing", "createdAt") == ["Long"]
+
+
+@pytest.mark.parametrize("before", range(CHUNK - 8, CHUNK + 1))
+def test_a_text_is_found_wherever_a_chunk_ends(home, before):
+    session = home.session("Long output")
+    session.spill(b"." * before + b"hunter22" + b"." * 100)
+    found = ask(home, "list", "--containing", "hunter22")["conversations"]
+    assert [one["id"] for one in found] == [session.id]

@@ -35,6 +35,7 @@ export function apply(ctx) {
       return sessions.prompt(request, new AbortController().signal)
     },
     stop: ({ id }) => sessions.cancel({ sessionId: id }),
+    isOpen: ({ id }) => Boolean(ctx.get('sessions').get(id)),
     endings: ({ id }) => endings.get(id) ?? [],
     listed: async () => (await sessions.list({})).items.map(({ sessionId }) => sessionId),
 

@@ -2,12 +2,13 @@
 
 import os
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from dsh_gc import Purge, Verdict, Watcher, apply, mark
 from dsh_gc.base.files import UNREAD
-from dsh_gc.base.filesystem import glance, is_windows_share
+from dsh_gc.base.filesystem import glance, is_enough_to_glance
 from dsh_gc.base.paths import plain
 from dsh_gc.dsh.store import list_store
 from tests.support import ask, next_tick, run, swept, windows_only
@@ -106,16 +107,16 @@ def test_on_a_share_with_another_clock_an_upload_after_the_listing_is_seen(
     home.session("Stays")
     doomed = home.session("Doomed", pasted := home.image("pasted.png"))
     wait(seconds=seconds)
-    monkeypatch.setattr("dsh_gc.dsh.store.is_windows_share", lambda folder: True)
+    monkeypatch.setattr("dsh_gc.dsh.store.is_enough_to_glance", lambda folder: False)
     monkeypatch.setattr("dsh_gc.scan.survey.list_store", list_and_upload)
     receipt = apply(home.path, purge=Purge(ids=[doomed.id]))
     assert [one.path for one in receipt.failures] == [str(pasted.path)]
 
 
 @windows_only
-def test_a_share_is_windows_share_and_the_system_drive_has_ours():
-    assert is_windows_share("Q:\\absent")
-    assert not is_windows_share(os.environ["SYSTEMROOT"])
+def test_a_time_is_read_late_on_the_system_drive_and_not_on_an_unknown_one():
+    assert not is_enough_to_glance("Q:\\absent")
+    assert is_enough_to_glance(os.environ["SYSTEMROOT"])
 
 
 def test_a_file_from_before_the_clock_was_set_back_can_be_purged(home, wait):
@@ -135,3 +136,26 @@ def test_a_file_whose_time_cannot_be_read_stays(home, monkeypatch):
     monkeypatch.setattr("dsh_gc.scan.change_times.describe", denied)
     assert swept(home) == set()
     assert ask(home, "mark", "--grace", "0")["too_young"]["files"] == 1
+
+
+@windows_only
+def test_a_file_that_cannot_be_opened_is_told_of(home, monkeypatch):
+    """Python then takes what it can from the folder's listing, which has no inode."""
+    from dsh_gc.base import windows
+
+    def unopened(path, lstat=os.lstat):
+        found = lstat(path)
+        if not str(path).endswith(orphan.digest):
+            return found
+        return SimpleNamespace(st_ino=0, st_size=found.st_size)
+
+    def denied(path, *, follow, change_time=windows.change_time):
+        if path.endswith(orphan.digest):
+            raise PermissionError(13, "Permission denied")
+        return change_time(path, follow=follow)
+
+    home.session("Stays")
+    orphan = home.image("orphan.png")
+    monkeypatch.setattr(os, "lstat", unopened)
+    monkeypatch.setattr(windows, "change_time", denied)
+    assert [one.code for one in mark(home.path).warnings] == ["store_unreadable"]

@@ -22,8 +22,7 @@ export class Starter {
    */
   prepare(folder) {
     if (this.#early && isAlive(this.#early)) return
-    const child = this.#spawn(folder, { DSH_GC_EARLY: '1' }).on('error', () => {})
-    if (!isAlive(child)) return // one that did not start may have no pipes
+    const child = this.#spawn(folder, { DSH_GC_EARLY: '1' })
     this.#early = child
     setTimeout(() => this.#early === child && this.dismiss(), WAITING_MS).unref()
   }
@@ -52,7 +51,11 @@ export class Starter {
     try {
       const [program, ...words] = this.#command
       const env = { ...process.env, ...variables }
-      return spawn(program, [...words, 'plugin', 'serve'], { cwd, env, shell: false, windowsHide: true })
+      const options = { cwd, env, shell: false, windowsHide: true }
+      const child = spawn(program, [...words, 'plugin', 'serve'], options)
+      child.on('error', () => {}) // or Node would end DSH over it
+      if (!child.stdout) throw new Error('too many open files')
+      return child
     } catch (error) {
       throw failure('dsh_gc_absent', error)
     }
