@@ -67,7 +67,7 @@ def is_local_ntfs(drive: str) -> bool:
     if not drive or _kernel.GetDriveTypeW(root) != _FIXED_DRIVE:
         return False
     _kernel.GetVolumeInformationW(root, None, 0, None, None, None, name, len(name))
-    return name.value in ("NTFS", "ReFS")
+    return name.value in ("NTFS", "ReFS")  # a call that fails leaves the name empty
 
 
 def change_time(path: str, *, follow: bool) -> int:

@@ -17,12 +17,14 @@ export class Starter {
   }
 
   /**
-   * A job is likely to come soon. Whatever goes wrong here, that job will report.
+   * A job is likely to come soon. This may throw as `start` does, and nobody need be told: the job
+   * will meet the same trouble.
    * @param {string} folder
    */
   prepare(folder) {
     if (this.#early && isAlive(this.#early)) return
     const child = this.#spawn(folder, { DSH_GC_EARLY: '1' })
+    if (!isAlive(child)) return // it has no process to keep, or to kill
     this.#early = child
     setTimeout(() => this.#early === child && this.dismiss(), WAITING_MS).unref()
   }
