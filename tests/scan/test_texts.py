@@ -21,3 +21,12 @@ def test_a_text_is_found_in_chunks_just_when_it_is_in_the_whole(whole, text, cut
             search.read(chunks)
     else:
         assert not search.read(chunks)
+
+
+@pytest.mark.parametrize("size", range(1, 16))
+def test_a_long_spelling_is_found_across_any_cut_beside_a_short_one(size):
+    whole = b"0123456789abcdef"
+    chunks = [whole[at : at + size] for at in range(0, len(whole), size)]
+    for at in range(len(whole) - 3):
+        with pytest.raises(_FoundError):
+            _TextSearch([b"?", whole[at : at + 4]]).read(chunks)
