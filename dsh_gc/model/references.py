@@ -31,7 +31,7 @@ class AttachedSet:
 
     @classmethod
     def of(cls, references: Iterable[Attached]) -> "AttachedSet":
-        distinct = set(references)
+        distinct = sorted(set(references), key=repr)  # so that equal sets are packed alike
         others = tuple(one for one in distinct if not one.is_image)
         if not (images := [one for one in distinct if one.is_image]):
             return cls(others)

@@ -21,3 +21,13 @@ def test_every_view_agrees_with_the_plain_references(plain, wanted):
     assert sorted(packed.digests()) == sorted(one.digest for one in set(plain))
     assert set(packed.image_sizes()) == {(one.digest, one.size) for one in plain if one.size}
     assert set(packed.among(wanted)) == {one for one in plain if one.digest in wanted}
+
+
+def test_the_same_references_are_equal_in_whatever_order_they_came():
+    plain = [
+        Attached("a" * 64, f"{number}.png", is_image, size, length)
+        for number in range(50)
+        for is_image, size in [(True, (1, 2)), (True, None), (False, None), (None, None)]
+        for length in (None, 7)
+    ]
+    assert AttachedSet.of(plain) == AttachedSet.of(reversed(plain))
