@@ -14,7 +14,7 @@ from dsh_gc.scan.offloads import offloaded_in
 
 def find_damage(mark: Mark, read_data: bool) -> Check:
     holders: list[Holder] = [*mark.roots, *(s for s in mark.survey.spills if s in mark.live)]
-    references = {(h, a) for h in holders for found in h.findings for a in found.attached}
+    references = [(h, a) for h in holders for found in h.findings for a in found.attached]
     digests = {attached.digest for _, attached in references}
     damage = [Damage(*missing, Fault.MISSING) for missing in mark.missing]
     offloaded = [Damage(*missing, Fault.MISSING) for missing in mark.offloaded]

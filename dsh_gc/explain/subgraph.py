@@ -13,8 +13,9 @@ from dsh_gc.model.nodes import Leftover, Node, OtherRoot
 
 def subgraph(mark: Mark, session: str | None) -> Subgraph:
     nodes = _chosen(mark, session)
-    chosen = set(nodes)
-    edges = [edge for edge in edges_of(mark.graph) if chosen.issuperset(edge[:2])]
+    place = {node: number for number, node in enumerate(nodes)}
+    edges = [edge for edge in edges_of(mark.graph) if edge[0] in place and edge[1] in place]
+    edges.sort(key=lambda edge: (place[edge[0]], place[edge[1]]))
     return Subgraph(mark, nodes, edges)
 
 

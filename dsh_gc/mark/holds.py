@@ -12,9 +12,9 @@ from dsh_gc.model.nodes import Attachment, Node, Root, Spill, Stored
 
 def holds_on(mark: Mark, nodes: Iterable[Stored]) -> list[Hold]:
     """The shortest chain from each root that holds any of these nodes."""
-    seen: set[Node] = set(nodes)
     pending: deque[tuple[Node, Edge | None, tuple[Spill, ...]]]
-    pending = deque((node, None, ()) for node in seen)
+    pending = deque((node, None, ()) for node in nodes)
+    seen = {node for node, _, _ in pending}
     holds: dict[Root, Hold] = {}
     while pending:
         node, how, through = pending.popleft()

@@ -1,0 +1,37 @@
+"""One home gives one answer, whatever order a process keeps its sets in."""
+
+import json
+import os
+
+import pytest
+
+from dsh_gc.sample.builder import write
+from tests.support import ask, offloads, spawn
+
+pytestmark = pytest.mark.portable
+
+
+def answers(home, *command):
+    """What several processes print, each with its own order of sets."""
+    arguments = (*command, "--home", home.path, "--rescan")
+    runs = [spawn(*arguments, env={**os.environ, "PYTHONHASHSEED": seed}) for seed in "1234"]
+    assert all(one.stdout for one in runs), runs
+    return [one.stdout for one in runs]
+
+
+def test_the_plan_for_sessions_that_share_a_corrupt_image_is_the_one_applied(home):
+    image = home.image("shared.png")
+    sessions = [home.session(f"Session {number}", image) for number in range(6)]
+    write(image.path, b"junk")
+    previews = answers(home, "check", "--drop-lost", "--json")
+    (plan,) = {json.loads(preview)["plan"] for preview in previews}
+    ask(home, "check", "--drop-lost", "--apply", "--plan", plan)
+    assert [len(offloads(session)) for session in sessions] == [1] * 6
+
+
+def test_the_graph_is_exported_in_one_order(home):
+    writer, reader = home.session("Writer"), home.session("Reader")
+    for number in range(6):
+        reader.say(f"See {writer.spill(bytes([number]))}", home.image(f"{number}.png"))
+    (graph,) = set(answers(home, "graph"))
+    assert graph.count(b" -> ") == 18
