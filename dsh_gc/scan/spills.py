@@ -58,7 +58,7 @@ class SpillFinder:
             self._list(root)
         in_trash = [node for node in trashed if isinstance(node, Spill)]
         while True:  # a spill can name another, in a root that we have not met yet
-            for root in {name.root for name in self._named}:
+            for root in sorted({name.root for name in self._named}):
                 if os.path.isabs(root) and can_be_path(root):
                     self._list(absolute(root))
             spills = list(self._spills(listing))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import pytest
 
@@ -35,3 +36,26 @@ def test_the_graph_is_exported_in_one_order(home):
         reader.say(f"See {writer.spill(bytes([number]))}", home.image(f"{number}.png"))
     (graph,) = set(answers(home, "graph"))
     assert graph.count(b" -> ") == 18
+
+
+def test_spill_that_only_a_log_leads_to_is_told_in_one_order(home, tmp_path):
+    image, session = home.image("x.png"), home.session("Writer")
+    for number in range(5):
+        root = tmp_path / f"earlier-{number}" / f"dsh-spill-abc12{number}"
+        session.spill(json.dumps(image.block).encode(), root)
+    (graph,) = set(answers(home, "graph", "--json"))
+    assert [node["kind"] for node in json.loads(graph)["nodes"]].count("spill") == 5
+    (why,) = set(answers(home, "why", image.digest, "--json"))
+    assert json.loads(why)["exit_code"] == 0
+
+
+def test_an_image_and_a_file_with_one_content_are_repaired_in_one_order(home, tmp_path):
+    for name in (f"{number}.png" for number in range(6)):
+        image = home.image(name)
+        write(tmp_path / "copies" / name, content := image.path.read_bytes())
+        home.session("As an image", image)
+        home.session("As a file", home.file(name, content))
+    shutil.rmtree(home.path / "attachments")
+    previews = answers(home, "check", "--drop-lost", "--from", tmp_path / "copies", "--json")
+    (plan,) = {json.loads(preview)["plan"] for preview in previews}
+    assert plan
