@@ -132,7 +132,7 @@ def _references_to(copies: Mapping[str, Source], damaged: Check) -> list[Attache
     """In the order of their copies, so that each zip is opened once."""
     order = {digest: position for position, digest in enumerate(copies)}
     references = (one for one in damaged.wanted if one.digest in order)
-    return sorted(references, key=lambda one: (order[one.digest], one.name, repr(one)))
+    return sorted(references, key=lambda one: (order[one.digest], one.name))
 
 
 def _with_outcome(

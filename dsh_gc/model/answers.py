@@ -100,10 +100,11 @@ class Check:
     warnings: Sequence[Problem] = ()  # of the repair, beyond the mark's
 
     @property
-    def wanted(self) -> set[Attached]:
+    def wanted(self) -> list[Attached]:
         """The references that a copy of the right bytes would mend."""
         found = (*self.damage, *self.offloaded)
-        return {one.reference for one in found if one.fault is not Fault.WRONG_SIZE}
+        mendable = (one.reference for one in found if one.fault is not Fault.WRONG_SIZE)
+        return list(dict.fromkeys(mendable))
 
 
 class Subgraph(NamedTuple):
