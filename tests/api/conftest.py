@@ -1,4 +1,4 @@
-"""An archive with a family in it, for the tests of `import`."""
+"""A session that stays, and an archive with a family in it for the tests of `import`."""
 
 import pytest
 
@@ -16,3 +16,8 @@ def made(home, archive):
     made = family(home)
     run(home, "export", made.head.id, "-o", archive)
     return made
+
+
+@pytest.fixture
+def session(home):
+    return home.session("Stays")

@@ -41,12 +41,6 @@ def tarred(content, name="inner"):
 
 
 @pytest.fixture
-def orphan(home):
-    home.session("Healthy")
-    return home.image("orphan.png").path
-
-
-@pytest.fixture
 def log(home):
     """The bytes of a log that is nowhere else. Its text is long enough to be truly compressed."""
     session = home.session("Packed away")
