@@ -22,7 +22,7 @@ def group_roots(
             folders.add(folder)
 
     listed = _listed(folders, set(session_roots), by_folder, findings) - listing.links
-    for folder in by_folder.keys() - folders:  # a session's subfolders go where it goes
+    for folder in sorted(by_folder.keys() - folders):  # a session's subfolders go where it goes
         owner = next((above for above in _above(folder) if above in listed), None)
         if owner:
             by_folder[owner] += by_folder.pop(folder)

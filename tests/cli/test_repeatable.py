@@ -59,3 +59,15 @@ def test_an_image_and_a_file_with_one_content_are_repaired_in_one_order(home, tm
     previews = answers(home, "check", "--drop-lost", "--from", tmp_path / "copies", "--json")
     (plan,) = {json.loads(preview)["plan"] for preview in previews}
     assert plan
+
+
+def test_the_subfolders_of_a_session_are_taken_in_one_order(home, tmp_path):
+    for name in (f"{number}.png" for number in range(6)):
+        image, session = home.image(name), home.session("With subfolders")
+        write(tmp_path / "copies" / name, image.content)
+        for folder, upload in {"a": image, "b": home.file(name, image.content)}.items():
+            write(session.folder / folder / "state.json", json.dumps(upload.block).encode())
+    shutil.rmtree(home.path / "attachments")
+    previews = answers(home, "check", "--drop-lost", "--from", tmp_path / "copies", "--json")
+    (plan,) = {json.loads(preview)["plan"] for preview in previews}
+    assert plan
