@@ -23,8 +23,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def on_path(tmp_path_factory):
+    """A folder with something called dsh-gc, so that offered commands begin with that name."""
+    folder = tmp_path_factory.mktemp("bin")
+    write(folder / ("dsh-gc.exe" if os.name == "nt" else "dsh-gc"), b"", 0o700)
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
+def isolated(tmp_path, monkeypatch, on_path):
     """No test sees the user's home, temp folder or cache."""
     tempfile.gettempdir()  # settle Python's own choice before the variables change
     for folder, names in {
@@ -38,6 +46,7 @@ def isolated(tmp_path, monkeypatch):
     for name in ("DSH_HOME", "DSH_SHELL", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "APPDATA"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("DSH_GC_LANG", "en")
+    monkeypatch.setenv("PATH", f"{on_path}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setattr(margins, "SETTLE", timedelta(0))
 
 

@@ -20,7 +20,7 @@ from click.testing import CliRunner
 
 import dsh_gc
 from dsh_gc.cli import cli
-from dsh_gc.sample.builder import write
+from dsh_gc.sample.builder import line, write
 
 NOW = dsh_gc.Options(grace=timedelta(0))
 OWN = "plugin-data/dsh-gc"
@@ -109,6 +109,28 @@ def remove(path):
     if os.name == "nt":
         path.chmod(0o600)
     path.unlink()
+
+
+def corrupt(path, is_cut=False):
+    """Change the bytes of a stored file, under all its names."""
+    content = path.read_bytes()
+    path.chmod(0o600)
+    write(path, content[:-9] if is_cut else content[:-1] + b"?", 0o400)
+
+
+def damage(session, how="frame"):
+    """Make a log one that DSH will not open."""
+    content = session.log.read_bytes()
+    if how == "header":
+        content = session.encode(b"no header\n")
+    elif how == "seq":
+        content += session.encode(line(session.events[-1]))
+    write(session.log, content + b"junk at the end" * (how == "frame"))
+    return session
+
+
+def trashed(home):
+    return list(files(home.path / OWN / "trash", own=True))
 
 
 def next_tick(seconds=0.03):

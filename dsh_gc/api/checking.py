@@ -15,7 +15,9 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, plain
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
-from dsh_gc.explain.check import find_damage, nearby_copies
+from dsh_gc.dsh.variants import measure_image
+from dsh_gc.explain.check import find_damage, hiding_places
+from dsh_gc.explain.logs import unopenable_logs
 from dsh_gc.model.answers import Check, Dropping, Repaired
 from dsh_gc.model.approval import Approval
 from dsh_gc.model.commands import Command
@@ -40,7 +42,8 @@ def check(
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
 ) -> Check:
-    return find_damage(mark(home, options, watcher=watcher, host=host), read_data)
+    damaged, _ = _search(mark(home, options, watcher=watcher, host=host), read_data, ())
+    return _with_logs(damaged, watcher)
 
 
 def repair(
@@ -58,24 +61,23 @@ def repair(
     with run.lock() as situation:
         # Other interrupted runs can wait: putting back a purge would need DSH to be stopped.
         repairs = [one for one in interrupted(situation.runs) if one.command is Command.REPAIR]
-        before = find_damage(run.mark(run.recover(situation, repairs)), read_data)
-        copies = _find_copies(before, sources, run.receipt.warnings)
-        references = _references_to(copies, before)
-        plan = _plan_repair(before.mark, references, copies)
-        if plan.is_empty and not repairs:
-            return replace(before, warnings=run.receipt.warnings)
-        run.apply(plan)
-        if run.receipt.interrupted:
-            raise KeyboardInterrupt
-        after = find_damage(run.mark_again(), read_data)
-    return _with_outcome(after, run.receipt, references, copies)
+        found, copies = _search(run.mark(run.recover(situation, repairs)), read_data, sources)
+        run.receipt.warnings += found.warnings
+        references = _references_to(copies, found)
+        plan = _plan_repair(found.mark, references, copies)
+        if repairs or not plan.is_empty:
+            run.apply(plan)
+            if run.receipt.interrupted:
+                raise KeyboardInterrupt
+            after = find_damage(run.mark_again(), read_data)
+            found = _with_outcome(after, run.receipt, references, copies)
+    return _with_logs(found, watcher)
 
 
 def plan_dropping(mark: Mark, *, read_data: bool = False, sources: Sequence[str] = ()) -> Dropping:
     _require_present(sources)
-    damaged = find_damage(mark, read_data)
-    warnings: list[Problem] = []
-    copies = _find_copies(damaged, sources, warnings)
+    damaged, copies = _search(mark, read_data, sources)
+    warnings = list(damaged.warnings)
     references = _references_to(copies, damaged)
     revivals = [revival_of(*lost) for lost in lost_images(damaged, copies).items()]
     places = (path for one in damaged.wanted for _, path in places_of(mark, one))
@@ -84,9 +86,8 @@ def plan_dropping(mark: Mark, *, read_data: bool = False, sources: Sequence[str]
     if plan.appends and not os.path.isdir(store := mark.survey.places.stores[-1]):
         warnings.append(Problem(Cause.WARNING, store, Message(Code.STORE_ABSENT)))
     plan = replace(plan, warnings=(*warnings, *plan.warnings))
-    return Dropping(
-        damaged, plan, [Repaired(r, copies[r.digest].path) for r in references], revivals
-    )
+    repairs = [Repaired(one, copies[one.digest].path) for one in references]
+    return Dropping(_with_logs(damaged, None), plan, repairs, revivals)
 
 
 def drop_lost(
@@ -104,8 +105,8 @@ def drop_lost(
         planned = plan_dropping(before, read_data=read_data, sources=sources)
         run.approve(planned.plan, plan_id)
         run.apply(planned.plan)
-    after = check(home, options, read_data=read_data, watcher=watcher, host=host)
-    return planned._replace(check=after), run.receipt
+    after = find_damage(mark(home, options, watcher=watcher, host=host), read_data)
+    return planned._replace(check=replace(after, unopenable=planned.check.unopenable)), run.receipt
 
 
 def _require_present(sources: Iterable[str]) -> None:
@@ -119,13 +120,25 @@ def _plan_repair(mark: Mark, references: Sequence[Attached], copies: Mapping[str
     return plan_repair(mark, references, copies, present)
 
 
-def _find_copies(
-    damaged: Check, sources: Sequence[str], warnings: list[Problem]
-) -> dict[str, Source]:
-    digests = {reference.digest for reference in damaged.wanted}
-    nearby = [node.file.path for node in nearby_copies(damaged.mark, digests)]
-    strays = [stray.folder.path for stray in damaged.mark.survey.trash.strays]
-    return find_copies(digests, [*nearby, *strays, *map(absolute, sources)], warnings)
+def _search(mark: Mark, read_data: bool, sources: Sequence[str]) -> tuple[Check, dict[str, Source]]:
+    """The damage, and a copy of each file that has one. No image is given up before this."""
+    damaged, warnings = find_damage(mark, read_data), list[Problem]()
+    given = list(map(absolute, sources))
+    places = hiding_places(mark, damaged.wanted) if damaged.wanted else []
+    copies = find_copies(damaged.wanted, dict.fromkeys([*places, *given]), warnings)
+    told = {one.path for one in warnings}.union(one.path for one in copies.values())
+    if any(one.is_image and one.digest not in copies for one in damaged.wanted):
+        warnings += (  # a picture that is given by itself is meant as the original, by any name
+            Problem(Cause.WARNING, path, Message(Code.RE_ENCODED, name=os.path.basename(path)))
+            for path in given
+            if path not in told and measure_image(path)
+        )
+    return replace(damaged, recoverable=frozenset(copies), warnings=warnings), copies
+
+
+def _with_logs(found: Check, watcher: Watcher | None) -> Check:
+    logs = unopenable_logs(found.mark, found.read_data, watcher or Watcher())
+    return replace(found, unopenable=logs)
 
 
 def _references_to(copies: Mapping[str, Source], damaged: Check) -> list[Attached]:

@@ -18,6 +18,7 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.dead import dead_entries
+from dsh_gc.explain.sole_copies import sole_copies
 from dsh_gc.model.approval import Approval
 from dsh_gc.model.commands import Command
 from dsh_gc.model.families import members
@@ -29,8 +30,10 @@ from dsh_gc.model.settings import Options, Purge, Settings
 from dsh_gc.model.survey import Survey
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.model.written import Workspaces
+from dsh_gc.planning.deferral import with_disposal
 from dsh_gc.planning.emptying import plan_emptying
 from dsh_gc.planning.purge import plan_purge
+from dsh_gc.planning.retention import dispose_of, due
 from dsh_gc.planning.selection import select
 from dsh_gc.planning.sweep import plan_sweep
 from dsh_gc.planning.written import obstacle
@@ -50,7 +53,7 @@ def plan(
 ) -> Plan:
     """What a sweep, or this purge, would do. Nothing in the home changes."""
     with os_errors():
-        planned = _plan(mark, purge, watcher or Watcher(), host)
+        planned = _plan(mark, purge, watcher or Watcher(), host, is_unseen=False)
         return replace(planned, warnings=(*planned.warnings, *obstacles(planned)))
 
 
@@ -72,11 +75,12 @@ def apply(
             raise UsageError(Message(Code.TEXT_TOO_SHORT))
         settings = replace(settings, secret=text)
     run = Run(command, settings, host, watcher)
-    return run.collect(partial(_plan, purge=purge, watcher=watcher, host=host), plan_id)
+    planner = partial(_plan, purge=purge, watcher=watcher, host=host, is_unseen=plan_id is None)
+    return run.collect(planner, plan_id)
 
 
 def plan_empty_trash(mark: Mark, run: str | None = None, sessions: Sequence[str] = ()) -> Plan:
-    return plan_emptying(mark, run, sessions)
+    return plan_emptying(mark, sole_copies(mark, mark.survey.trash.runs), run, sessions)
 
 
 def empty_trash(
@@ -91,7 +95,7 @@ def empty_trash(
 ) -> Receipt:
     settings = _settings(Command.EMPTY_TRASH, home, options)
     emptying = Run(Command.EMPTY_TRASH, settings, host, watcher or Watcher())
-    return emptying.collect(partial(plan_emptying, run=run, sessions=sessions), plan_id)
+    return emptying.collect(partial(plan_empty_trash, run=run, sessions=sessions), plan_id)
 
 
 def _settings(command: Command, home: PathLike | None, options: Options | None) -> Settings:
@@ -104,18 +108,21 @@ def _settings(command: Command, home: PathLike | None, options: Options | None) 
         raise
 
 
-def _plan(mark: Mark, purge: Purge | None, watcher: Watcher, host: Host) -> Plan:
+def _plan(mark: Mark, purge: Purge | None, watcher: Watcher, host: Host, is_unseen: bool) -> Plan:
     if purge:
-        return _plan_purge(mark, purge, watcher, host)
-    return plan_sweep(mark, dead_entries(mark, host))
+        planned = _plan_purge(mark, purge, watcher, host, is_unseen)
+    else:
+        planned = plan_sweep(mark, dead_entries(mark, host))
+    runs = due(mark)
+    return with_disposal(planned, dispose_of(mark, runs, sole_copies(mark, runs)))
 
 
-def _plan_purge(mark: Mark, purge: Purge, watcher: Watcher, host: Host) -> Plan:
+def _plan_purge(mark: Mark, purge: Purge, watcher: Watcher, host: Host, is_unseen: bool) -> Plan:
     places = mark.survey.places
     records = host.cache_records(places)
-    selection = select(mark, find_matches(mark, purge, records, watcher), purge, records)
+    selection = select(mark, find_matches(mark, purge, records, watcher, is_unseen), purge, records)
     if purge.export is not None:
-        selection = only_exportable(mark, selection)
+        selection = only_exportable(mark, selection, keeps_backups=True)
     sessions = members(selection.families)
     ids = {session.id for session in sessions}
     entries, naming = host.entries(places, ids), list(files_naming(ids, mark.survey))
@@ -123,7 +130,7 @@ def _plan_purge(mark: Mark, purge: Purge, watcher: Watcher, host: Host) -> Plan:
     planned = plan_purge(mark, purge, selection, records, entries, workspaces, naming)
     if purge.export is None:
         return planned
-    export = prepare_export(mark, selection.families, entries, purge.export)
+    export = prepare_export(mark, selection.families, entries, purge.export, keeps_backups=True)
     warnings = (*planned.warnings, *export.warnings)
     if mark.survey.is_own(export.path):
         warnings += (Problem(Cause.WARNING, export.path, Message(Code.EXPORT_IS_A_ROOT)),)

@@ -11,10 +11,10 @@ from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, can_be_path, plain
-from dsh_gc.base.problems import reason
+from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.base.units import parse_duration
 from dsh_gc.dsh.home import find_home, is_home, resolve_home
-from dsh_gc.dsh.known import desktop_homes
+from dsh_gc.dsh.known import desktop_homes, has_conversations, other_homes
 from dsh_gc.model.places import own_folder
 from dsh_gc.model.settings import Options, Settings
 
@@ -26,9 +26,6 @@ def load_settings(home: PathLike | None, options: Options | None) -> Settings:
     given = {k: v for k, v in vars(options or Options()).items() if v is not None}
     config = _read_config(found)
     values = config | given
-    for name in ("roots", "spill_roots", "ignore", "trust"):
-        if isinstance(given[name], str):
-            raise UsageError(Message(Code.LIST_NEEDED, name=f"Options.{name}"))
     for name in ("roots", "spill_roots"):
         values[name] = _paths(config.get(name, ()), found) + _paths(given[name], "")
     for name in ("ignore", "trust"):
@@ -142,3 +139,13 @@ def known_homes() -> list[str]:
     default = resolve_home(os.environ.get("DSH_HOME"), os.path.expanduser("~"))
     homes = filter(is_home, [default, *desktop_homes()])
     return list({os.path.realpath(home): plain(home) for home in homes}.values())
+
+
+def homes_passed_over(home: str, is_given: bool, is_installing: bool) -> list[Problem]:
+    """Whoever names no home may mean another, and so may one who equips a home that is unused."""
+    is_unused = is_installing and not has_conversations(home)
+    warnings = [Problem(Cause.WARNING, home, Message(Code.HOME_UNUSED))] if is_unused else []
+    if is_unused or not (is_given or os.environ.get("DSH_HOME", "").strip()):
+        others = filter(has_conversations, other_homes(home))
+        warnings += (Problem(Cause.WARNING, one, Message(Code.OTHER_HOME_IN_USE)) for one in others)
+    return warnings

@@ -19,7 +19,7 @@ from dsh_gc.model.host import SessionEntries
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.settings import Selectors
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.planning.export import exportable, plan_export
+from dsh_gc.planning.export import backups_among, exportable, plan_export
 from dsh_gc.planning.selection import Selection, select_to_read
 from dsh_gc.scan.folders import can_be_imported, files_of, left_out_by_import, unmanaged_files
 
@@ -38,19 +38,20 @@ def export(
     selectors.require_one()
     places, watcher = mark.survey.places, watcher or Watcher()
     records = host.cache_records(places)
-    matches = find_matches(mark, selectors, records, watcher)
+    matches = find_matches(mark, selectors, records, watcher, is_unseen=True)
     if matches.in_databases:
         id, database = min(matches.in_databases.items())
         raise UsageError(Message(Code.CANNOT_BE_EXPORTED, id=id, path=database))
     wanted = select_to_read(mark, matches, selectors, records)
-    selection = only_exportable(mark, wanted)
+    selection = only_exportable(mark, wanted, keeps_backups=False)
     if selection.refusals:
         outcome = Message(Code.NOTHING_ADDED)
         raise RefusedError(Message(Code.REFUSED, outcome=outcome), selection.refusals)
     entries = host.entries(places, {session.id for session in members(selection.families)})
-    planned = prepare_export(mark, selection.families, entries, path)
+    planned = prepare_export(mark, selection.families, entries, path, keeps_backups=False)
     # They are about other conversations, and a damaged home needs a backup most.
     doubts = (Problem(Cause.WARNING, one.path, one.message) for one in mark.refusals)
+    is_all = len(selection.families) == len(wanted.families)
     return ExportResult(
         mark,
         selection.families,
@@ -58,23 +59,34 @@ def export(
         selection.skipped,
         selection.already_purged,
         [*planned.warnings, *entries.warnings, *selection.warnings, *mark.warnings, *doubts],
-        is_complete=len(selection.families) == len(wanted.families) and not wanted.already_purged,
+        is_complete=is_all and not (wanted.already_purged or matches.loose),
+        search=matches.search,
     )
 
 
-def only_exportable(mark: Mark, selection: Selection) -> Selection:
+def only_exportable(mark: Mark, selection: Selection, keeps_backups: bool) -> Selection:
     unlistable = {one for one in members(selection.families) if not can_be_imported(one)}
-    return exportable(mark, selection, unlistable)
+    return exportable(mark, selection, unlistable, keeps_backups)
 
 
 def prepare_export(
-    mark: Mark, families: Sequence[Family], entries: SessionEntries, path: PathLike
+    mark: Mark,
+    families: Sequence[Family],
+    entries: SessionEntries,
+    path: PathLike,
+    keeps_backups: bool,
 ) -> Export:
+    """Another tool's backup of a log may have what that tool has since redacted in the log."""
     folders = {session: files_of(session) for session in members(families)}
+    backups = {file.path for one, files in folders.items() for file in backups_among(one, files)}
+    told = Message(Code.BACKUP_PACKED) if keeps_backups else Message(Code.BACKUP_LEFT_OUT)
+    if not keeps_backups:
+        folders = {s: [f for f in files if f.path not in backups] for s, files in folders.items()}
     unmanaged = unmanaged_files(mark.survey.store)
     planned = plan_export(mark, families, folders, unmanaged, entries, _free_place(mark, path))
     odd = (path for folder in folders.items() for path in left_out_by_import(*folder))
-    warnings = (Problem(Cause.WARNING, one, Message(Code.ONLY_BY_UNZIP)) for one in odd)
+    warnings = [Problem(Cause.WARNING, one, told) for one in sorted(backups)]
+    warnings += (Problem(Cause.WARNING, one, Message(Code.ONLY_BY_UNZIP)) for one in odd)
     return planned._replace(warnings=[*planned.warnings, *warnings])
 
 

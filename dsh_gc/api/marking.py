@@ -56,4 +56,6 @@ def take_mark(settings: Settings, situation: Situation, host: Host, watcher: Wat
         return mark_survey(take_survey(theirs, found, STOPPED_DSH, watcher, new_graph))
 
     survey = take_survey(settings, situation, host, watcher, meanwhile=new_graph)
-    return mark_survey(yield_to_other_homes(survey, mark_other))
+    found = mark_survey(yield_to_other_homes(survey, mark_other))
+    watcher.marked(found)
+    return found

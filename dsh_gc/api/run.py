@@ -1,11 +1,14 @@
 """A run: the phases of a job that changes a home, in order."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from dsh_gc.api.marking import take_mark
 from dsh_gc.api.places import places_for
+from dsh_gc.applying.deferral import record_deferrals
+from dsh_gc.applying.forgetting import forget
 from dsh_gc.applying.interrupt import deferred_interrupt
 from dsh_gc.applying.lock import exclusive
 from dsh_gc.applying.receipt import new_receipt, save_receipt
@@ -16,6 +19,7 @@ from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_er
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import is_disk_full
 from dsh_gc.dsh.host import Host
+from dsh_gc.explain.sole_copies import sole_copies
 from dsh_gc.model import margins
 from dsh_gc.model.approval import Approval, Shown
 from dsh_gc.model.commands import Command
@@ -24,6 +28,7 @@ from dsh_gc.model.host import Running
 from dsh_gc.model.journal import Journal
 from dsh_gc.model.live import TO_CHANGE_SESSIONS, require_all
 from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Attachment
 from dsh_gc.model.places import Places
 from dsh_gc.model.plan import Plan, needs_dsh_stopped
 from dsh_gc.model.receipt import Receipt
@@ -33,7 +38,6 @@ from dsh_gc.model.trash import RunPart
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.parts import needed_from_other_runs, sessions_of
 from dsh_gc.planning.undo import has_half_a_run, interrupted
-from dsh_gc.scan import index
 from dsh_gc.scan.survey import look_up
 
 _SHORTEST_PLAN_ID = 8
@@ -148,7 +152,7 @@ class Run:
         if plan.export:
             self._export(plan.export)
         try:
-            carry_out(plan, self.mark_again, self._host, receipt, self._watcher)
+            carry_out(plan, self._mark_after_moving, self._host, receipt, self._watcher)
         except Error as error:
             if receipt.exported:
                 error.add_postscript(Message(Code.EXPORT_STAYS, path=receipt.exported.path))
@@ -159,9 +163,13 @@ class Run:
             if is_disk_full(error) and not plan.command.only_adds:
                 raise Error(Message(Code.DISK_FULL)) from error
             raise
-        if receipt.expired_runs or receipt.erased:
-            for path in index.drop_vanished(home):
-                receipt.fail(path, Message(Code.INDEX_NOT_DELETED))
+        finally:
+            if plan.command.removes:
+                forget(home, receipt)
+        if plan.command.removes:
+            record_deferrals(home, plan.deferred)
+        for path, why in plan.shortfalls:
+            receipt.fail(path, why)
         if not (plan.command.only_adds and plan.is_empty and not receipt.undone_runs):
             save_receipt(home, receipt)
 
@@ -169,6 +177,15 @@ class Run:
         """Now, and at every later mark."""
         self._needs_dsh_stopped = True
         _require_hold_of_sessions(situation)
+
+    def _mark_after_moving(self) -> Mark:
+        """A file also goes back if it was the store's last sound copy of bytes that are in use."""
+        mark = self.mark_again()
+        trash = mark.survey.trash
+        own = [run for run in trash.runs if run.journal.run == self.receipt.run]
+        sole = (trash.stored[n] for n in sole_copies(mark, own) if isinstance(n, Attachment))
+        absent = (one for one in sole if not os.path.lexists(one.item.origin))
+        return replace(mark, wanted_back=list(dict.fromkeys([*mark.wanted_back, *absent])))
 
     def _export(self, export: Export) -> None:
         from dsh_gc.applying.export import write_export

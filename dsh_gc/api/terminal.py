@@ -31,15 +31,23 @@ def users_shell() -> Shell:
     return Shell.WINDOWS if sys.platform == "win32" else Shell.POSIX
 
 
-def program() -> str:
-    """A download is seldom on PATH."""
-    if not getattr(sys, "frozen", False):
-        return "dsh-gc"
-    if sys.platform == "win32" and len(sys.argv) == 1:  # a double click: the next shell is unknown
-        return r".\dsh-gc"
+def program() -> list[str]:
+    """The words that start this dsh-gc. A download or a virtual environment is seldom on PATH."""
+    is_frozen = getattr(sys, "frozen", False)
+    if is_frozen and sys.platform == "win32" and len(sys.argv) == 1:
+        return [r".\dsh-gc"]  # a double click: the next shell is unknown
+    script = sys.executable if is_frozen else _script()
     found = shutil.which("dsh-gc") or ""
-    is_on_path = os.path.isabs(found) and os.path.samefile(found, sys.executable)
-    return "dsh-gc" if is_on_path else sys.executable
+    if os.path.isabs(found) and (not script or os.path.samefile(found, script)):
+        return ["dsh-gc"]
+    return [script] if script else [sys.executable, "-m", "dsh_gc"]
+
+
+def _script() -> str | None:
+    """The one that started this process. On Windows its name may come without `.exe`."""
+    path = os.path.abspath(sys.argv[0])
+    scripts = (one for one in (path, f"{path}.exe") if os.path.isfile(one))
+    return next((one for one in scripts if os.path.basename(one).startswith("dsh-gc")), None)
 
 
 def is_default_home(home: str) -> bool:

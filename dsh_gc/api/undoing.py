@@ -3,16 +3,19 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.run import Run
+from dsh_gc.applying.deferral import end_deferrals
 from dsh_gc.applying.receipt import save_receipt
+from dsh_gc.applying.transfers import discard_transfers
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
-from dsh_gc.base.problems import Problem
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.places import find_places
@@ -26,8 +29,16 @@ from dsh_gc.model.survey import Situation
 from dsh_gc.model.trash import RunPart, Trash
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.parts import other_copies, parts_to_bring_back
-from dsh_gc.planning.undo import choose_run, interrupted, require_logs_in_place
+from dsh_gc.planning.undo import (
+    choose_run,
+    final_run,
+    interrupted,
+    require_logs_in_place,
+    require_no_final_run,
+)
+from dsh_gc.scan import survey
 from dsh_gc.scan.journals import read_runs
+from dsh_gc.scan.receipts import read_deeds
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.strays import add_strays
 from dsh_gc.scan.trash import read_added, read_trash
@@ -51,20 +62,29 @@ def undo(
         journal = None
         if run is not None or not sessions:
             journal = choose_run(situation.runs, run, _unusable(settings, situation))
+        if run is None and not sessions:
+            final = final_run(journal, situation.runs, list(read_deeds(settings.home)))
+            if journal:
+                require_no_final_run(final, situation.runs)
+            elif final:
+                message = Message(Code.ONLY_FINAL_RUN, run=final)
+                undoing.receipt.warnings.append(Problem(Cause.WARNING, settings.home, message))
         if sessions or (journal and journal.command is Command.IMPORT):
             _undo_by_conversation(undoing, situation, journal, sessions, host)
         else:
             require_logs_in_place(journal, situation.runs)
             undoing.undo(situation, journal)
+        end_deferrals(settings.home, undoing.receipt.restored)
         if undoing.receipt.undone_runs and not undoing.receipt.plan:
             save_receipt(settings.home, undoing.receipt)
     return undoing.receipt
 
 
 def recover(home: PathLike | None, *, host: Host = STOPPED_DSH) -> Receipt:
-    """Put back the runs that were interrupted. With none, not even the lock is taken."""
+    """Clear up after a kill. If no run was interrupted, not even the lock is taken."""
     settings = Settings(home=find_home(home))
     run = Run(Command.UNDO, settings, host, Watcher())
+    discard_transfers()
     if interrupted(read_runs(settings.home)[0]):
         with run.lock() as situation:
             run.undo(situation, None)
@@ -85,7 +105,7 @@ def _undo_by_conversation(
         parts = [RunPart(journal, frozenset(one.id for one in journal.conversations))]
     else:
         parts, in_place = parts_to_bring_back(mark, sessions, journal)
-        if not run.receipt.restored_sessions:  # recovery may have brought it back just now
+        if not run.receipt.restored:  # recovery may have brought it back just now
             run.receipt.warnings += in_place
     for part in parts:
         require_logs_in_place(part.journal.part(part.ids), mark.survey.trash.runs)
@@ -108,6 +128,7 @@ def list_trash(home: PathLike | None) -> tuple[Trash, list[Session], list[Proble
     trash = add_strays(
         read_trash(runs, scanner), settings, find_places(settings.home), scanner, problems
     )
+    trash = replace(trash, now=survey.clock())
     return trash, read_added(runs, scanner), [problem.as_warning() for problem in problems]
 
 

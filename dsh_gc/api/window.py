@@ -1,6 +1,7 @@
 """What is particular to DSH's own window: its options, its overview, and what is off there."""
 
 from collections.abc import Set
+from dataclasses import replace
 from datetime import timedelta
 
 from dsh_gc.api import questions
@@ -8,10 +9,12 @@ from dsh_gc.api.config import load_settings
 from dsh_gc.api.places import places_for
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.check import find_damage
+from dsh_gc.explain.logs import unopenable_logs
 from dsh_gc.model import margins
 from dsh_gc.model.live import TO_CHANGE_SESSIONS, LiveDsh, Private, require_all
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.settings import Options, Selectors
+from dsh_gc.model.watcher import Watcher
 from dsh_gc.model.window import Overview, Status
 from dsh_gc.planning.undo import interrupted
 from dsh_gc.scan.journals import read_runs
@@ -58,8 +61,9 @@ def status(home: str, dsh: LiveDsh, host: Host) -> Status:
 
 
 def overview(mark: Mark, host: Host) -> Overview:
+    logs = unopenable_logs(mark, False, Watcher())
     return Overview(
         questions.usage(mark, host=host),
         questions.conversations(mark, Selectors(), host=host),
-        find_damage(mark, read_data=False),
+        replace(find_damage(mark, read_data=False), unopenable=logs),
     )

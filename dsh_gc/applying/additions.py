@@ -12,7 +12,7 @@ from dsh_gc.base.filesystem import content_digest, entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.sessions import generation, session_id
+from dsh_gc.dsh.names import generation, session_id
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.journal import Append, Creation, Journal
 from dsh_gc.model.places import Places, staged_name

@@ -25,7 +25,8 @@ from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, is_disk_full, reason
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.sessions import LOCK_NAME, generation
+from dsh_gc.dsh.names import generation
+from dsh_gc.dsh.sessions import LOCK_NAME
 from dsh_gc.model import margins
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.mark import Mark
@@ -45,6 +46,7 @@ class InPlace:
 
     def delete(self) -> None:
         receipt, failures = self.receipt, {}
+        receipt.gone.update(move.path for move in self.plan.moves)
         staying = [purged for purged in self.plan.purged if not self._delete_family(purged)]
         waiting = entries_to_go(self.plan, receipt)
         if self.plan.purged:
@@ -93,9 +95,7 @@ class InPlace:
     def _delete_files(self, removals: Iterable[Removal]) -> None:
         time.sleep(margins.SETTLE.total_seconds())
         mark = self.mark_again()
-        # If the last logs are gone, it is we who have just deleted them.
-        excused = [Code.NO_LOGS] if self.receipt.purged_sessions else []
-        if refusals := [one for one in mark.refusals if one.code not in excused]:
+        if refusals := self.plan.objections(mark.refusals):
             raise RefusedError(Message(Code.FILES_LEFT_UNSURE), refusals)
         needed = {node.file.path for node in mark.live if isinstance(node, Stored)}
         for removal in removals:

@@ -27,6 +27,8 @@ def save_receipt(home: str, receipt: Receipt, error: Error | None = None) -> Non
         "run": receipt.run,
         "command": receipt.command,
         "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "marked_ns": receipt.plan and receipt.plan.mark.survey.now,
+        "can_be_undone": receipt.keep_until is not None,
         "trashed_files": receipt.trashed_files,
         "trashed_bytes": receipt.trashed_bytes,
         "deleted_files": receipt.deleted_files,

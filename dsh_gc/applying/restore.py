@@ -11,16 +11,17 @@ from dsh_gc.applying.additions import arrived, clear_staged, take_back
 from dsh_gc.applying.sessions import clear_husk
 from dsh_gc.applying.trash import close_if_empty, is_within_reach, set_state, write_journal
 from dsh_gc.base.codes import Code
-from dsh_gc.base.filesystem import entries
+from dsh_gc.base.filesystem import content_digest, entries
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import is_inside
+from dsh_gc.base.paths import is_inside, segments
 from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
 from dsh_gc.dsh.host import Host, live_side
-from dsh_gc.dsh.sessions import generation, session_folders, session_id
+from dsh_gc.dsh.names import generation, session_id
+from dsh_gc.dsh.sessions import session_folders
 from dsh_gc.model.commands import Command
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.journal import Journal, Moved, State
-from dsh_gc.model.nodes import CACHE_RECORD, TEMP_KINDS, Session, Variant
+from dsh_gc.model.nodes import CACHE_RECORD, TEMP_KINDS, FileObject, Image, Link, Session, Variant
 from dsh_gc.model.places import Places, staged_name
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.trash import Trashed
@@ -117,6 +118,8 @@ def roll_back(
     watcher.reached("sessions back")
 
     left = in_trash(part)
+    subagents = part.sessions.difference(one.id for one in part.conversations)
+    receipt.restored_subagents += len(subagents & _session_ids(sessions) - _session_ids(left))
     gone = lost(part, left)
     _report(gone, receipt)
     waiting = _restore_entries(part, left, gone, host, receipt)
@@ -157,16 +160,27 @@ def _restore_all(journal: Journal, items: Iterable[Moved], receipt: Receipt) -> 
 
 def _restore(journal: Journal, item: Moved, receipt: Receipt) -> None:
     if os.path.lexists(item.origin):
-        is_derived = item.kind in (Variant.kind, CACHE_RECORD)
-        if not is_derived and not filecmp.cmp(item.trashed, item.origin, shallow=False):
+        if not _is_replaced(item):
             raise ObstacleError(Message(Code.PLACE_TAKEN))
-        disk.delete_file(item.trashed)  # the same bytes came back by themselves
+        disk.delete_file(item.trashed)
         return
     folder = os.path.dirname(item.origin)
     disk.make_folder(folder, journal.folder_modes.get(folder, 0o700))
     disk.move_back(item.trashed, item.origin, staged_name(journal.run))
     receipt.restored_files += 1
-    receipt.restored_sessions += item.kind == Session.kind
+    if item.kind == Session.kind:
+        receipt.restored.append(session_id(os.path.basename(item.origin)))
+
+
+def _is_replaced(item: Moved) -> bool:
+    """Whether what is at its place now is as good. An object's name says which bytes are right."""
+    if item.kind in (Variant.kind, CACHE_RECORD):
+        return True
+    if filecmp.cmp(item.trashed, item.origin, shallow=False):
+        return True
+    is_attachment = item.kind in (Image.kind, FileObject.kind, Link.kind)
+    names = segments(item.origin)[-2:]
+    return is_attachment and content_digest(item.origin) == names[item.kind != Link.kind]
 
 
 def _without_duplicates(

@@ -40,6 +40,7 @@ from dsh_gc.model.journal import Journal, State, journal_folder
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.plan import Plan
 from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.trash import Erasure, RunPart
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.journals import in_trash
 from dsh_gc.scan.volumes import has_room
@@ -56,7 +57,7 @@ def carry_out(
     with deferred_interrupt() as stop:
         steps = _Steps(plan, mark_again, host, receipt, watcher, stop)
         steps.free_space()
-        if plan.needs_journal and not stop.is_set():
+        if steps.plan.needs_journal and not stop.is_set():
             steps.change()
         receipt.interrupted = stop.is_set()
 
@@ -96,13 +97,16 @@ class _Steps:
             if run.journal.run not in stuck:
                 expire(run.journal, receipt, self.stop)
         self.guard.accept(siblings)
+        runs = {run.journal.run for run in plan.expiring}.difference(receipt.expired_runs)
+        if runs or any(not erasure.part.ids.issubset(receipt.erased) for erasure in plan.erasing):
+            self.plan = plan.without_released()  # what they wait for is still in the trash
 
     def change(self) -> None:
         """Under a journal, unless there is no room for one and nothing is to be kept anyway."""
         plan, receipt = self.plan, self.receipt
         removes = not plan.command.only_adds
         survey = plan.mark.survey  # only the trash makes a race with a running DSH harmless
-        can_do_without = removes and not survey.settings.keep and not survey.live
+        can_do_without = removes and not plan.keep and not survey.live
         in_place = InPlace(plan, self.mark_again, self.host, receipt, self.guard, self.stop)
         if can_do_without and not has_room(plan):
             in_place.delete()
@@ -137,15 +141,22 @@ class _Steps:
             with suppress(OSError):  # then the journal stays open, and the next run goes on from it
                 roll_back(journal, survey.places, self.host, receipt, Watcher())
             raise
-        if finished and not survey.settings.keep and journal.run not in stuck:
-            expire(finished, receipt, self.stop)
+        if finished and journal.run not in stuck:
+            self._delete_final(finished)
         trashed = in_trash(journal)
-        entries = finished.entries if finished and survey.settings.keep else ()
+        entries = finished.entries if finished and self.plan.keep else ()
         has_edits = entries or (finished and journal.writes_logs)
         receipt.trashed_files = len(trashed)
         receipt.trashed_bytes = sum(item.frees for item in trashed) + sum(e.held for e in entries)
         is_kept = (trashed or has_edits) and not receipt.is_past_undoing
         receipt.keep_until = journal.keep_until if is_kept else None
+
+    def _delete_final(self, journal: Journal) -> None:
+        if not self.plan.keep:
+            expire(journal, self.receipt, self.stop)
+        elif final := self.plan.final:
+            items = [item for item in in_trash(journal) if item.origin in final]
+            erase(Erasure(RunPart(journal, frozenset()), items), self.receipt)
 
     def _close(self) -> None:
         """Closing a session writes its last events, and those go with it."""
@@ -175,8 +186,8 @@ class _Steps:
         """Returns the runs whose trash has something referenced that would not go back."""
         time.sleep(margins.SETTLE.total_seconds())
         mark = self.mark_again()
-        if mark.refusals:
-            raise RefusedError(Message(Code.SECOND_MARK_REFUSED), mark.refusals)
+        if refusals := self.plan.objections(mark.refusals):
+            raise RefusedError(Message(Code.SECOND_MARK_REFUSED), refusals)
         return put_back(mark.wanted_back, self.receipt)
 
     def _commit(self, journal: Journal) -> Journal | None:

@@ -10,7 +10,8 @@ from dsh_gc.base.errors import BusyError
 from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.sessions import LOCK_NAME, session_id
+from dsh_gc.dsh.names import session_id
+from dsh_gc.dsh.sessions import LOCK_NAME
 
 
 @contextmanager

@@ -49,7 +49,7 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
         state=State.OPEN,
         command=plan.command,
         time=survey.now,
-        keep_until=survey.now + nanoseconds(survey.settings.keep),
+        keep_until=survey.now + nanoseconds(plan.keep),
         ignore_mentions=survey.settings.ignore_mentions,
         moves=[item for _, item in moves],
         creations=[new.creation for new in plan.new_files],
@@ -58,6 +58,7 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
         entries=plan.entries,
         conversations=plan.conversations,
         entries_for=plan.entries_for,
+        takes_files=plan.takes_files,
     )
     require_room(journal)
     write_journal(journal)
@@ -123,6 +124,7 @@ def expire(journal: Journal, receipt: Receipt, stop: Event) -> None:
         journal = set_state(journal, State.EXPIRING)
         receipt.is_past_undoing |= journal.run == receipt.run
         ours = {item.trashed for item in journal.moves}
+        receipt.gone.update(item.origin for item in journal.moves)
         for entry in (entry for folder in journal.folders for entry in entries(folder)):
             if stop.is_set():
                 return
@@ -152,6 +154,7 @@ def erase(erasure: Erasure, receipt: Receipt) -> None:
         with suppress(OSError):  # in format 1, only the logs that are to go say whose an item is
             write_journal(journal)
         present = {entry.path: entry for folder in journal.folders for entry in entries(folder)}
+        receipt.gone.update(item.origin for item in erasure.items)
         for path in (item.trashed for item in erasure.items if item.trashed in present):
             disk.delete_entry(present[path], receipt.count_deletion)
         path = journal.path

@@ -60,6 +60,11 @@ class Problem(_ReleasedProblem):
         return warning
 
     @property
+    def is_damage(self) -> bool:
+        """Whether a file is where it should be, and only a part of what it says is unknown."""
+        return self.cause in (Cause.DAMAGED, Cause.OVER_LIMIT)
+
+    @property
     def way_forward(self) -> Message | None:
         if self.doubt and self.cause == Cause.WARNING:
             return Message(Code.TRUST_JUST_THIS, doubt=self.doubt)
@@ -67,6 +72,8 @@ class Problem(_ReleasedProblem):
             return Message(Code.NAME_ROOTS_AND_TRUST, doubt=self.doubt)
         if self.code == Code.TAGS_UNREADABLE:
             return Message(Code.FIX_OR_NAME)
+        if self.code == Code.LINEAGE_UNKNOWN:
+            return Message(Code.NAME_BY_ID)
         if self.code in _NOT_TO_IGNORE:
             return None
         return _REMEDIES.get(self.cause)

@@ -13,8 +13,10 @@ DAMAGE_FOUND = 1
 
 
 @click.command(cls=Command)
-@click.option("--read-data", is_flag=True, help="Read every attachment, to find corrupt ones too.")
-@click.option("--repair", is_flag=True, help="Restore them from the trash or a surviving link.")
+@click.option(
+    "--read-data", is_flag=True, help="Read every attachment and check every event of every log."
+)
+@click.option("--repair", is_flag=True, help="Restore attachments from any copy in the home.")
 @click.option(
     "--from",
     "sources",
@@ -39,7 +41,7 @@ def check(
     apply: bool,
     plan_id: str | None,
 ) -> None:
-    """Find and repair missing attachments.
+    """Find logs that DSH will not open, and repair missing attachments.
 
     If every turn of one session fails with "transport failed", the cause is often not the
     network but an image that was deleted. Putting the same bytes back revives the session.
@@ -65,8 +67,7 @@ def check(
         )
     else:
         result = checking.check(call.home, call.options, read_data=read_data, watcher=call.watcher)
-    call.display.learn(result.mark)
-    code = DAMAGE_FOUND if result.damage else 0
+    code = 0 if result.is_sound else DAMAGE_FOUND
     call.show(
         lambda: check_lines(result, call.display),
         lambda: check_json(result),
@@ -93,11 +94,10 @@ def _drop_lost(
             plan_id=plan_id,
             watcher=call.watcher,
         )
-        call.display.learn(result.check.mark)
-        code = DAMAGE_FOUND if result.check.damage else 0
+        code = 0 if result.check.is_sound else DAMAGE_FOUND
     else:
         result = checking.plan_dropping(call.mark(), read_data=read_data, sources=sources)
-        code = DAMAGE_FOUND if result.check.damage and result.plan.is_empty else 0
+        code = DAMAGE_FOUND if result.plan.is_empty and not result.check.is_sound else 0
     call.show(
         lambda: dropping_lines(result, receipt, call.display),
         lambda: dropping_json(result, receipt),

@@ -42,10 +42,10 @@ class Invocation:
 
         self._context = click.get_current_context()
         self.home: str | None = values.pop("home")
+        self._hints: Sequence[Problem] = ()
         self.as_json: bool = values.pop("as_json")
         names = [field.name for field in dataclasses.fields(Options)]
         self.options = Options(**{name: values.pop(name) for name in names if name in values})
-        self.watcher = Progress()
         shared = set(names) - {"keep"}
         selectors = {field.name for field in dataclasses.fields(Selectors)}
         own = self._context.params.keys() - shared - selectors - set(_NOT_REPEATED)
@@ -65,13 +65,16 @@ class Invocation:
             is_pinned=values.get("plan_id") is not None,
             shell=terminal.users_shell,
         )
+        self.watcher = Progress(self.display.learn)
 
     def find_home(self) -> None:
-        from dsh_gc.api.config import locate_home
+        from dsh_gc.api.config import homes_passed_over, locate_home
         from dsh_gc.api.terminal import is_default_home
 
         self.display.home = home = locate_home(self.home)
         self.display.home_flags = [] if is_default_home(home) else ["--home", plain(home)]
+        is_installing = self.display.name == "plugin install"
+        self._hints = homes_passed_over(home, self.home is not None, is_installing)
 
     def _flags(self, names: Container[str | None]) -> list[str]:
         """These options as the user gave them, to repeat in an offered command."""
@@ -115,9 +118,7 @@ class Invocation:
     def mark(self) -> Mark:
         from dsh_gc.api import marking
 
-        mark = marking.mark_for_text(self.home, self.options, self.display.secret, self.watcher)
-        self.display.learn(mark)
-        return mark
+        return marking.mark_for_text(self.home, self.options, self.display.secret, self.watcher)
 
     def show(
         self,
@@ -133,6 +134,7 @@ class Invocation:
 
         self.watcher.close()
         code = code or (RefusedError.exit_code if refusals else 0)
+        self._say(warning_lines(self._hints, self.display), err=True)
         self._say(warning_lines(warnings, self.display), err=True)
         result = [self._document(body(), warnings, refusals, code)] if self.as_json else lines()
         if error := self._say(result):
@@ -149,12 +151,13 @@ class Invocation:
 
     def fail(self, error: Error) -> None:
         from dsh_gc.report import data
-        from dsh_gc.report.problems import error_lines
+        from dsh_gc.report.problems import error_lines, warning_lines
 
         self.watcher.close()
         refusals = error.problems if isinstance(error, RefusedError) else ()
         if self.as_json:
             self._say([self._document(data.error(error), (), refusals, error.exit_code)])
+        self._say(warning_lines(self._hints, self.display), err=True)
         self._say(error_lines(error, refusals, self.display), err=True)
         self._context.exit(error.exit_code)
 
@@ -163,9 +166,10 @@ class Invocation:
     ) -> str:
         from dsh_gc.report import data
 
+        body = data.with_problems(body, [*self._hints, *warnings], refusals, self.display.subjects)
         if secret := self.display.secret:
             body = data.masked_json(body, secret)
-        return data.document(self.display.name, body, code, warnings, refusals)
+        return data.document(self.display.name, body, code)
 
     def _say(self, lines: Iterable[str], err: bool = False) -> OSError | None:
         """Returns what kept it from being said, such as a closed pipe. That undoes nothing."""

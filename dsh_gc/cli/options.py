@@ -111,7 +111,10 @@ selecting = _all(
     click.option("--title", help="Select by a part of the title."),
     click.option(
         "--containing",
-        help="Select by exact text in logs and tool output. With -, it is read from stdin.",
+        help="Select by text in messages and files, in any case. With -, it is read from stdin.",
+    ),
+    click.option(
+        "--match-case", is_flag=True, help="Have --containing tell upper case from lower."
     ),
     click.option("--archived", is_flag=True, help="Select archived conversations."),
     click.option("--older-than", type=DURATION, help="Select by last activity: 90d, 12w."),

@@ -69,6 +69,16 @@ def serve() -> None:
     serving.serve(link.Link(sys.stdin.buffer, sys.stdout.buffer))
 
 
+@plugin.command(hidden=True)
+@click.argument("folder")
+def guard(folder: str) -> None:
+    """Delete a transfer when stdin ends, which it does however DSH ends."""
+    from dsh_gc.api import transfers
+
+    sys.stdin.buffer.read()
+    transfers.discard_transfer(folder)
+
+
 def _show(call: Invocation, found: Sequence[Installation], has_acted: bool) -> None:
     from dsh_gc.plugin import BUNDLE
     from dsh_gc.report.installations import installation_json, installation_lines

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from dsh_gc.model.watcher import Watcher
@@ -12,13 +13,19 @@ from dsh_gc.report.language import tr
 if TYPE_CHECKING:
     import rich.progress
 
+    from dsh_gc.model.mark import Mark
+
 _PATIENCE, _FRAME = 0.5, 0.1  # seconds
 
 
 class Progress(Watcher):
-    def __init__(self) -> None:
+    def __init__(self, learn: Callable[[Mark], None]) -> None:
+        self._learn = learn
         self._bar: rich.progress.Progress | None = None
         self._next_frame = time.monotonic() + _PATIENCE
+
+    def marked(self, mark: Mark) -> None:
+        self._learn(mark)
 
     def scanned(self, done: int, total: int) -> None:
         if done >= total:

@@ -22,8 +22,6 @@ def show_preview(call: Invocation, plan: Plan, lines: Callable[[], list[str]]) -
 def show_receipt(call: Invocation, receipt: Receipt) -> None:
     from dsh_gc.report.receipts import receipt_lines
 
-    if receipt.plan:
-        call.display.learn(receipt.plan.mark)
     show_run(call, receipt, lambda: receipt_lines(receipt, call.display))
 
 

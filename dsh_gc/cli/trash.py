@@ -1,5 +1,7 @@
 """The commands about the trash."""
 
+from contextlib import suppress
+
 import click
 
 from dsh_gc.cli import options
@@ -25,6 +27,10 @@ def undo(call: Invocation, run: str | None, sessions: tuple[str, ...]) -> None:
     from dsh_gc.report.receipts import undo_lines
 
     receipt = undoing.undo(call.home, run, sessions=sessions, watcher=call.watcher)
+    if receipt.failures:  # an undo reads no log, and so knows no title
+        with suppress(OSError):
+            found, added, _ = undoing.list_trash(call.home)
+            call.display.learn_sessions(added, found)
     show_run(call, receipt, lambda: undo_lines(receipt, call.display))
 
 
@@ -43,7 +49,7 @@ def list_runs(call: Invocation) -> None:
 
     home = call.display.home
     found, added, warnings = undoing.list_trash(call.home)
-    call.display.learn_ids([*found.sessions, *added])
+    call.display.learn_sessions(added, found)
     call.show(
         lambda: trash_lines(found, added, call.display),
         lambda: trash_json(found, added, home),

@@ -1,14 +1,20 @@
 """Where each kind of entry is in DSH's storages. All here is pure, so that planning can use it."""
 
+import base64
+import json
+from contextlib import suppress
+
+import zstandard
+
 from dsh_gc.base.paths import join, segments
 from dsh_gc.model.export import EntryKind, PackedEntry
 from dsh_gc.model.host import StorageEntry
+from dsh_gc.model.tasks import version_of
 
 ARCHIVED, PINNED = ("global", "archivedSessionIds"), ("global", "pinnedSessionIds")
 WORKSPACES, TASKS = ("tables", "workspaces"), ("tables", "tasks")
 SESSIONS = ("tables", "sessions")
 
-_TASK_KEYS = {"sessionId", "record", "status", "lastDelivery", "deliveryHistory"}
 _PLACES = {
     EntryKind.ARCHIVED: ("workspace", ARCHIVED),
     EntryKind.PINNED: ("workspace", PINNED),
@@ -28,16 +34,21 @@ def kind_of(entry: StorageEntry) -> EntryKind | None:
     return None
 
 
-def is_well_formed(entry: PackedEntry) -> bool:
-    """One task of another shape keeps DSH from opening any. Its `record` is taken on trust."""
+def is_well_formed(entry: PackedEntry, schedule_version: int = 2) -> bool:
     if entry.kind is not EntryKind.TASK:
         return True
-    task = entry.value
-    has_status = task.get("status", "active") in ("active", "inactive")
-    return has_status and isinstance(task.get("record"), dict) and _TASK_KEYS.issuperset(task)
+    return version_of(entry.value) in range(1, schedule_version + 1)
 
 
 def placed(entry: PackedEntry, folder: str) -> StorageEntry:
     unit, place = _PLACES[entry.kind]
     storage = join(folder, f"{unit}.json")
     return StorageEntry(entry.session, storage, place, entry.position, entry.key, entry.value)
+
+
+def text_of(entry: StorageEntry) -> bytes:
+    """Its record, as a storage had it."""
+    if entry.packed:
+        with suppress(ValueError, zstandard.ZstdError):
+            return zstandard.decompress(base64.b64decode(entry.packed))
+    return json.dumps(entry.value, ensure_ascii=False).encode(errors="backslashreplace")

@@ -10,7 +10,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import reason
 from dsh_gc.dsh.known import other_homes
-from dsh_gc.model.places import OWN_PREFIX
+from dsh_gc.model.places import OWN_PREFIX, Places
 
 _MARKERS = ("sessions", "attachments", "storages", "profiles", ".anonymous-user-id")
 
@@ -62,6 +62,12 @@ def is_derived(folder: str, name: str, home: str) -> bool:
     if name in _DERIVED_AT_TOP:
         return folder == home or _count_markers(folder) > 1
     return _is_derived_anywhere(folder.rpartition(os.sep)[2], name)
+
+
+def derived_texts(places: Places) -> list[str]:
+    """What is no root and may still have words from a conversation, but for its cache record."""
+    caches = (os.path.join(folder, "session_projcache.json") for folder in places.storages)
+    return [*caches, *(os.path.join(places.home, name) for name in ("logs", "llm-deepseek"))]
 
 
 def is_derived_member(path: str) -> bool:

@@ -30,6 +30,9 @@ class Host(Protocol):
     def cache_records(self, places: Places, ids: Container[str] | None = None) -> CacheRecords:
         """The projection cache's files for these sessions, or for all."""
 
+    def title(self, places: Places, id: str) -> str | None:
+        """The one that DSH shows, for a session whose log no longer tells."""
+
     def entries(self, places: Places, ids: Container[str]) -> SessionEntries:
         """Where the storages name these sessions."""
 

@@ -1,15 +1,19 @@
 """The places outside a home where DSH, its shells and its plugins are known to put things."""
 
+import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from dsh_gc.base.filesystem import absolute, entries, is_same_folder
+from dsh_gc.base.filesystem import absolute, entries, is_same_folder, read_file
 from dsh_gc.base.paths import can_be_path, plain
-from dsh_gc.dsh.sessions import is_project_name
+from dsh_gc.dsh.names import generation
+from dsh_gc.dsh.sessions import is_project_name, session_folders
 
-DESKTOP_HOMES = ("dsh-desktop/harness",)  # in the system's folder for applications' data
+# In the system's folder for applications' data.
+DESKTOP_HOMES = ("dsh-desktop/harness", "DSH NEXT/home")
+_CHOSEN_HOME = "desktop-next-location.json"  # in such a home: the one that its user chose instead
 # Plugins put sessions here whichever home they serve, and a user can still restore them.
 USER_BINS = (".dsh/sessions-manager-trash", ".dsh-tui/sessions", "dsh-log-memory-backups")
 PROJECT_BINS = (".agents/cleaner/trash", ".dsh/sessions")
@@ -26,7 +30,22 @@ def desktop_homes() -> list[str]:
         data = "~/Library/Application Support"
     else:
         data = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
-    return list(_below(os.path.expanduser(data), DESKTOP_HOMES))
+    homes = list(_below(os.path.expanduser(data), DESKTOP_HOMES))
+    for path in [os.path.join(home, _CHOSEN_HOME) for home in homes]:
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+            if can_be_path(chosen := json.loads(read_file(path))["home"]) and os.path.isabs(chosen):
+                homes.append(absolute(chosen))
+    return homes
+
+
+def has_conversations(home: str) -> bool:
+    """By a glance at the usual place, for a hint and no more."""
+    with suppress(OSError):
+        folders = session_folders(os.path.join(home, "sessions"))
+        return any(
+            generation(one.name) is not None for folder in folders for one in entries(folder)
+        )
+    return False
 
 
 def user_bins() -> list[str]:

@@ -27,9 +27,9 @@ from dsh_gc.base.errors import RefusedError
 from dsh_gc.base.filesystem import absolute, resolved
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import LiveSide
+from dsh_gc.dsh.names import session_id
 from dsh_gc.dsh.processes import start_of
 from dsh_gc.dsh.running import find_others
-from dsh_gc.dsh.sessions import session_id
 from dsh_gc.dsh.stopped import StoppedHost, Writer, by_storage, require_unchanged
 from dsh_gc.dsh.storages import list_cache_records, read_cache_record
 from dsh_gc.model.host import Activity, Running, StorageEntry

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 import zstandard
 
 from dsh_gc.base.paths import can_be_path, segments
-from dsh_gc.dsh.names import fold, is_leaf_name
-from dsh_gc.dsh.sessions import LOCK_NAME, generation, parse_header, session_folder
+from dsh_gc.dsh.names import fold, generation, is_leaf_name
+from dsh_gc.dsh.sessions import LOCK_NAME, parse_header, session_folder
 from dsh_gc.model.nodes import Header
 from dsh_gc.model.places import OWN_PREFIX
 

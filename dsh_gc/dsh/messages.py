@@ -1,7 +1,13 @@
 """What has been said in a session, as apart from how its log is built."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
+from typing import Any
+
+from dsh_gc.model.hits import Speaker
+
+Json = dict[str, Any]
 
 _STRUCTURE = ("type", "role", "kind", "id", "callId", "toolCallId", "attachmentId", "mediaType")
 # What a tool was given and what it gave back: the keys and numbers in these were said too.
@@ -9,23 +15,65 @@ _FREE_FORM = ("arguments", "meta")
 # What DSH adds to a turn by itself. Any other source, such as a goal, began with the user.
 _CONTEXT = ("runtime-context", "agent-instructions", "skill-catalog", "working-directory", "plugin")
 
+_PIECE = re.compile("(text|reasoning|tool-call)-(chunks|delta)")
+_ESCAPINGS = 3  # in a tool's arguments, in JSON or code that those hold, and once more in that
+_ESCAPES = re.compile(r'(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))+')
+# What the tools put before each line: `read`, `str_replace_editor`, `cat -n`, `grep` and a patch.
+_LINE_START = re.compile(r"\n(?: *[0-9]+(?:: |  |\t)|Line [0-9]+: |\+)")
+_BETWEEN_PIECES = re.compile(r'"(?:\n|, ?)"')  # of a quoted session, or of a stream in a broken log
 
-def texts_in(line: bytes) -> Iterator[str]:
-    return _texts(json.loads(line), "")
+
+def speaker_of(event: Json) -> Speaker:
+    kind = str(event["type"])
+    if kind == "user/message":
+        is_context = event["data"].get("source", {}).get("kind") in _CONTEXT
+        return Speaker.DSH if is_context else Speaker.USER
+    if kind.startswith(("assistant/", "tool/call")) or kind.endswith("-chunks"):
+        return Speaker.MODEL
+    others = {"agent/inbox/spliced": Speaker.USER, "session/title": Speaker.TITLE}
+    return Speaker.TOOL if kind.startswith("tool/") else others.get(kind, Speaker.DSH)
 
 
-def _texts(value: object, key: str) -> Iterator[str]:
+def texts_in(value: object, key: str = "") -> Iterator[str]:
+    """All but the pieces of a stream."""
     if isinstance(value, str):
         if key not in _STRUCTURE:
             yield value
     elif key in _FREE_FORM:
         yield json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    elif isinstance(value, dict):
+    elif isinstance(value, dict) and not _is_piece(value):
         for name, inner in value.items():
-            yield from _texts(inner, name)
+            yield from texts_in(inner, name)
     elif isinstance(value, list):
         for inner in value:
-            yield from _texts(inner, key)
+            yield from texts_in(inner, key)
+
+
+def _is_piece(value: Json) -> bool:
+    return _PIECE.fullmatch(str(value.get("type"))) is not None
+
+
+def pieces_in_event(event: Json) -> Iterator[tuple[object, str]]:
+    """Of the model's stream, each with the index of its block. Before v2, each is an event."""
+    data = event.get("data")
+    for entry in (data.get("stream") or [event | data]) if isinstance(data, dict) else ():
+        piece = entry.get("chunk", entry)
+        if _is_piece(piece):
+            lone = piece.get("text") or piece.get("argumentsDelta") or ""
+            yield str(piece.get("index")), "".join(piece.get("texts") or piece.get("args") or lone)
+
+
+def readings(text: str) -> Iterator[tuple[str, bool]]:
+    """What a text may stand for, the plainest last, and whether that took joining its parts."""
+    joined = _BETWEEN_PIECES.sub("", text)
+    for form, is_joined in [(joined, True), (text, False)] if joined != text else [(text, False)]:
+        for _ in range(_ESCAPINGS + 1):
+            yield (lines := form.replace("\r\n", "\n")), is_joined
+            if (unnumbered := _LINE_START.sub("\n", lines)) != lines:
+                yield unnumbered, True
+            form, count = _ESCAPES.subn(lambda escapes: json.loads(f'"{escapes[0]}"'), form)
+            if not count:
+                break
 
 
 def has_users_message(lines: Iterable[bytes]) -> bool:

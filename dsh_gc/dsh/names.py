@@ -1,4 +1,4 @@
-"""How DSH names attachments and spill. All here is pure, so that marking can use it."""
+"""How DSH names logs, attachments and spill. All here is pure, so that marking can use it."""
 
 import re
 import unicodedata
@@ -6,12 +6,48 @@ from hashlib import sha256
 
 from dsh_gc.base.paths import join
 
+_GENERATION = re.compile(r"session(?:\.v([0-9]{1,200}))?\.jsonl(?:\.zstd)?")
+_LOG_LIKE = re.compile(r"session.*\.jsonl|\.jsonl\.zstd", re.IGNORECASE)
+_BACKUP = re.compile(r"backup|\bbak\b|trash|recycle|archive|snapshot|备份", re.IGNORECASE)
+_PICTURE = re.compile(r"\.(png|jpe?g|jfif|webp|gif|bmp|tiff?|hei[cf]|avif)\Z", re.IGNORECASE)
 _NOT_A_LEAF = re.compile(r'[\x00-\x1f\x7f<>:"|?*/\\]|[. ]\Z|\A\Z')
+
+
+def generation(name: str) -> int | None:
+    """The format version in the name of a log that DSH would open."""
+    match = _GENERATION.fullmatch(name)
+    return int(match[1] or 0) if match else None
+
+
+def is_log_name(name: str) -> bool:
+    """Whether a file is named like a log, or like a backup or a staged copy of one."""
+    return _LOG_LIKE.search(name) is not None
+
+
+def is_backup_name(path: str) -> bool:
+    return _BACKUP.search(path) is not None
+
+
+def session_id(folder_name: str) -> str:
+    """Undo DSH's `~XXXX` escapes, which stand for UTF-16 units."""
+    if "~" not in folder_name:
+        return folder_name
+    units = re.sub("~([0-9A-F]{4})", lambda match: chr(int(match[1], 16)), folder_name)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
 def fold(name: str) -> str:
     """A name as the most forgiving file system compares it."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFD", name).casefold())
+
+
+def is_picture_name(name: str) -> bool:
+    return _PICTURE.search(name) is not None
+
+
+def picture_stem(name: str) -> str:
+    """What stays of a picture's name when it is pasted in another format."""
+    return _PICTURE.sub("", fold(name))
 
 
 def is_leaf_name(name: str) -> bool:

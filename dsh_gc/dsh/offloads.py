@@ -33,7 +33,7 @@ class Surface:
                 if start[1].decode() in _ON_THE_SURFACE:
                     self._messages.append(int(start[2]))
             else:
-                self._apply(json.loads(line))
+                self.apply(json.loads(line))
 
     @property
     def sent(self) -> set[str]:
@@ -51,7 +51,7 @@ class Surface:
             if (indexes := [index for index, one in enumerate(images) if one and one in lost])
         ]
 
-    def _apply(self, event: dict[str, Any]) -> None:
+    def apply(self, event: dict[str, Any]) -> None:
         kind = event["type"]
         if kind == "session":
             self._version = event.get("version", 0)
@@ -60,6 +60,8 @@ class Surface:
         elif kind == "image/offload":
             for target in event["data"]["targets"]:
                 for index in target["imageIndexes"]:
+                    if self._images[target["seq"]][index] is None:
+                        raise ValueError("offloaded twice")
                     self._images[target["seq"]][index] = None
         elif kind == "agent/inbox/spliced":
             data = event["data"]
@@ -81,7 +83,9 @@ class Surface:
             content = event["data"].get("message", event["data"])["content"]
             blocks = list(_image_blocks(content))
             if self._version >= CONFIRMED_VERSION:  # before, a result's blocks lay a level deeper
-                blocks = [block for block in content if block.get("type") == "image"]
+                blocks = [
+                    one for one in content if isinstance(one, dict) and one.get("type") == "image"
+                ]
             self.seen.update(map(_digest, blocks))
             if blocks:
                 self._images[seq] = [

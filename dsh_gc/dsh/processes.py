@@ -14,7 +14,9 @@ from dsh_gc.base.paths import ancestor
 from dsh_gc.dsh.home import resolve_home
 from dsh_gc.dsh.known import desktop_homes
 
-_PROGRAM = re.compile(r"dsh(\.exe|\.[cm]?js)?|(dsh[-_ ]?desktop|deepseek[-_ ]?harness).*", re.I)
+_PROGRAM = re.compile(
+    r"dsh(\.exe|\.[cm]?js)?|(dsh[-_ ]?(desktop|next\b)|deepseek[-_ ]?harness).*", re.I
+)
 _LAUNCHER = re.compile(rf"{_PROGRAM.pattern}|bin\.[jt]s", re.I)
 _PROFILE = re.compile(r"(?!\d+$)\w[\w-]*")  # a workflow's worker is given a number
 _INTERPRETER = re.compile(r"(node|nodejs|bun|deno|electron|tsx)([-_.@]?v?[0-9.]*)(\.exe)?", re.I)

@@ -12,8 +12,9 @@ from dsh_gc.base.filesystem import is_same_folder
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh.home import resolve_home
 from dsh_gc.dsh.leases import lease_holders
+from dsh_gc.dsh.names import session_id
 from dsh_gc.dsh.processes import dsh_processes, kin_of, possible_homes, start_of
-from dsh_gc.dsh.sessions import session_folders, session_id
+from dsh_gc.dsh.sessions import session_folders
 from dsh_gc.model.host import Activity, Running
 from dsh_gc.model.places import Places
 

@@ -13,8 +13,6 @@ from dsh_gc.model.nodes import Header
 LOCK_NAME = "session.lock"
 # The SQLite backend's database, below its root, and how the folder of its archives ends.
 SEGMENT_DATABASE, COLD_FOLDER = (".segments", "sessions.sqlite"), ".cold"
-_GENERATION = re.compile(r"session(?:\.v([0-9]{1,200}))?\.jsonl(?:\.zstd)?")
-_LOG_LIKE = re.compile(r"session.*\.jsonl|\.jsonl\.zstd", re.IGNORECASE)
 _YEAR_9000 = 221_845_392_000_000
 
 
@@ -49,27 +47,8 @@ def event_time(milliseconds: object) -> int | None:
     return None
 
 
-def generation(name: str) -> int | None:
-    """The format version in the name of a log that DSH would open."""
-    match = _GENERATION.fullmatch(name)
-    return int(match[1] or 0) if match else None
-
-
-def is_log_name(name: str) -> bool:
-    """Whether a file is named like a log, or like a backup or a staged copy of one."""
-    return _LOG_LIKE.search(name) is not None
-
-
 def is_project_name(name: str) -> bool:
     return name == "_no-cwd" or (name.startswith("--") and name.endswith("--"))
-
-
-def session_id(folder_name: str) -> str:
-    """Undo DSH's `~XXXX` escapes, which stand for UTF-16 units."""
-    if "~" not in folder_name:
-        return folder_name
-    units = re.sub("~([0-9A-F]{4})", lambda match: chr(int(match[1], 16)), folder_name)
-    return units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
 def session_folder(root: str, header: Header) -> str:

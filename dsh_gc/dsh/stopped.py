@@ -18,6 +18,7 @@ from dsh_gc.dsh.storages import (
     LEGACY_CACHE,
     UNIT_VERSIONS,
     Storage,
+    cached_title,
     empty_storage,
     is_legacy_cache,
     list_cache_records,
@@ -65,6 +66,9 @@ class StoppedHost(Host):
 
     def cache_records(self, places: Places, ids: Container[str] | None = None) -> CacheRecords:
         return list_cache_records(places.storages, ids)
+
+    def title(self, places: Places, id: str) -> str | None:
+        return cached_title(self.cache_records(places, {id}).get(id, ()))
 
     def entries(self, places: Places, ids: Container[str]) -> SessionEntries:
         return read_entries(storage_files(places.storages, (*UNIT_VERSIONS, LEGACY_CACHE)), ids)

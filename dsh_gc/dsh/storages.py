@@ -13,10 +13,11 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.entries import ARCHIVED, PINNED, SESSIONS, TASKS, WORKSPACES
 from dsh_gc.dsh.legacy_cache import LegacyCache
-from dsh_gc.dsh.sessions import session_id
+from dsh_gc.dsh.names import session_id
 from dsh_gc.model.host import CacheRecords, SessionEntries, StorageEntry
+from dsh_gc.model.tasks import session_of
 
-UNIT_VERSIONS = {"workspace": 2, "schedule": 1, "message_feedback": 0}
+UNIT_VERSIONS = {"workspace": (2,), "schedule": (1, 2), "message_feedback": (0,)}
 LEGACY_CACHE = "session_projcache"
 _RECORD_VERSIONS = range(3, 8)  # those that DSH loads
 
@@ -34,8 +35,11 @@ class Storage:
 
     @property
     def is_known(self) -> bool:
-        version = self._at(("unit",), dict).get("version")
-        return bool(version == UNIT_VERSIONS[self.name.removesuffix(".json")])
+        return self._version in UNIT_VERSIONS[self.name.removesuffix(".json")]
+
+    @property
+    def _version(self) -> object:
+        return self._at(("unit",), dict).get("version")
 
     def chunks(self) -> Iterator[bytes]:
         text = json.dumps(self._document, indent=2, ensure_ascii=False) + "\n"
@@ -53,7 +57,7 @@ class Storage:
             return
         place = TASKS if self.name == "schedule.json" else SESSIONS
         for position, (key, record) in enumerate(self._at(place, dict).items()):
-            session = self._at((*place, key, "sessionId"), str) if place == TASKS else key
+            session = _session_of(record) if place == TASKS else key
             yield StorageEntry(session, self.path, place, position, key, record)
 
     def remove(self, sessions: Container[str]) -> None:
@@ -71,6 +75,8 @@ class Storage:
         absent = [entry for key, entry in distinct.items() if key not in present]
         workspaces = {str(path): place for place, path in self._memberships().items()}
         for entry in absent:
+            if entry.place == TASKS and "target" in entry.value and self._version == 1:
+                raise ValueError(self.path)  # the DSH that wrote this would open no task at all
             if self.name != "workspace.json":
                 table = self._made(entry.place, dict)
                 rows = list(table.items())
@@ -105,11 +111,17 @@ class Storage:
         return value if isinstance(value, kind) else kind()
 
 
+def _session_of(task: Any) -> str:
+    with suppress(LookupError, TypeError, AttributeError):
+        return session_of(task) or ""
+    return ""
+
+
 def empty_storage(path: str) -> bytes:
     """As DSH starts one. It fills a registry that is not initialised from the sessions' headers."""
     unit = os.path.basename(path).removesuffix(".json")
     state = {"initialized": False, "workspaceIds": []} if unit == "workspace" else None
-    document = {"unit": {"name": unit, "version": UNIT_VERSIONS[unit]}, "global": state}
+    document = {"unit": {"name": unit, "version": UNIT_VERSIONS[unit][0]}, "global": state}
     return json.dumps(document | {"tables": {}}, indent=2).encode() + b"\n"
 
 
@@ -153,6 +165,17 @@ def list_cache_records(folders: Iterable[str], ids: Container[str] | None = None
                 with suppress(FileNotFoundError):  # a running DSH replaces them
                     records.setdefault(id, []).append(glance(entry.path))
     return records
+
+
+def cached_title(files: Iterable[File]) -> str | None:
+    """What DSH's own list shows."""
+    for file in files:
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+            if isinstance(
+                title := json.loads(read_file(file.path))["record"]["rows"]["title"]["val"], str
+            ):
+                return title
+    return None
 
 
 def read_cache_record(file: File) -> object:

@@ -12,20 +12,22 @@ from dsh_gc.dsh.backends import tags_unreadable
 from dsh_gc.dsh.storages import UNIT_VERSIONS
 from dsh_gc.model.host import SessionTags
 from dsh_gc.model.places import Places, StoragePlace
+from dsh_gc.model.tasks import session_of
 
 _TABLES = {"workspace": "workspaces", "schedule": "tasks"}
 
 
 def read_tags(places: Places) -> SessionTags:
     tags = SessionTags(unreadable=list(places.tag_problems))
-    archives = []
+    archives, versions = [], []
     for place in places.tag_storages:
         if not os.path.lexists(place.path):
             continue
         try:
-            state, table = _from_database(place) if place.is_database else _from_file(place)
+            version, state, table = (_from_database if place.is_database else _from_file)(place)
             if place.unit == "schedule":
-                tags.scheduled.update(_texts([task["sessionId"] for task in table.values()]))
+                tags.scheduled.update(filter(None, map(session_of, table.values())))
+                versions.append(version)
             else:
                 state = {} if state is None and not table else state  # nothing is registered yet
                 tags.pinned.update(_texts(state.get("pinnedSessionIds", [])))
@@ -38,6 +40,7 @@ def read_tags(places: Places) -> SessionTags:
             tags.unreadable.append(tags_unreadable(place.path, Message(Code.WRONG_SHAPE)))
     # Where profiles have different registries, one may be stale. Only what all say is certain.
     tags.archived = set.intersection(*archives) if archives else set()
+    tags.schedule_version = 2 if versions and all(one == 2 for one in versions) else 1
     return tags
 
 
@@ -47,19 +50,19 @@ def _texts(values: object) -> list[str]:
     return values
 
 
-def _from_file(place: StoragePlace) -> tuple[Any, Any]:
-    """The unit's global record, and its table."""
+def _from_file(place: StoragePlace) -> tuple[object, Any, Any]:
+    """The unit's version, its global record, and its table."""
     document, name = json.loads(read_file(place.path)), _TABLES[place.unit]
     state, tables = document["global"], document["tables"]
-    if document["unit"]["version"] != UNIT_VERSIONS[place.unit]:
+    if (version := document["unit"]["version"]) not in UNIT_VERSIONS[place.unit]:
         # Another version may have its tags elsewhere, so that absence says nothing.
         is_as_we_know = name in tables if place.unit == "schedule" else "pinnedSessionIds" in state
         if not is_as_we_know:
             raise LookupError(place.unit)
-    return state, tables.get(name, {})
+    return version, state, tables.get(name, {})
 
 
-def _from_database(place: StoragePlace) -> tuple[Any, Any]:
+def _from_database(place: StoragePlace) -> tuple[object, Any, Any]:
     import sqlite3
 
     from dsh_gc.base.databases import connect, tables_of
@@ -76,4 +79,4 @@ def _from_database(place: StoragePlace) -> tuple[Any, Any]:
             table = {key: json.loads(value) for key, value in rows}
     except sqlite3.Error as error:
         raise ObstacleError(Message(Code.SYSTEM_ERROR, text=str(error))) from error
-    return states[0] if place.unit == "workspace" else None, table
+    return None, states[0] if place.unit == "workspace" else None, table

@@ -29,6 +29,12 @@ _PNG_LADDER = (
     '"colourspace":"srgb"}}'
 )
 _MIB = 1 << 20
+_PI_BUDGET = f'"encodedByteBudget":{_MIB}'
+_DEEPSEEK_BUDGETS = {
+    6: f'"encodedByteBudget":{2 * _MIB}',
+    7: f'"maxImageBytes":{32 * _MIB},"imageTargetBytes":{2 * _MIB},'
+    '"resize":{"minShrinkFactor":1.1,"byteHeadroom":0.95}',
+}
 _OLD_BUDGETS = (640_000, 262_144, 4_194_304)  # DeepSeek, its low message, pi-ai
 
 
@@ -48,10 +54,16 @@ def find_sources(
 
     place(dict(_uploads(os.path.join(home, "llm-deepseek", "files-v3.json"))))
     if unplaced:
-        place(_names(6, ((d, _deepseek_limits(size)) for d, (size, _) in images.items() if size)))
+        place(
+            _names(6, ((d, _deepseek_limits(size, 6)) for d, (size, _) in images.items() if size))
+        )
         # pi-ai's route keeps the size of a stored image, so it converts only the heavy ones.
         heavy = ((d, size) for d, (size, length) in images.items() if size and length > _MIB)
-        place(_names(6, ((digest, _limits(size, _MIB)) for digest, size in heavy)))
+        place(_names(6, ((digest, _limits(size, _PI_BUDGET)) for digest, size in heavy)))
+    if unplaced:
+        place(
+            _names(7, ((d, _deepseek_limits(size, 7)) for d, (size, _) in images.items() if size))
+        )
     # The releases that have these routes know only the old place.
     for pixels, (version, ladder) in product(_OLD_BUDGETS, ((5, _LOSSY_LADDER), (4, _PNG_LADDER))):
         if not unplaced.isdisjoint(old):
@@ -81,13 +93,12 @@ def _uploads(path: str) -> Iterator[tuple[str, str]]:
 
 
 @cache
-def _deepseek_limits(size: Size) -> str:
-    return _limits(deepseek_target(*size), 2 * _MIB)
+def _deepseek_limits(size: Size, version: int) -> str:
+    return _limits(deepseek_target(*size), _DEEPSEEK_BUDGETS[version])
 
 
-def _limits(target: Size, budget: int) -> str:
-    size = f'"targetWidth":{target[0]},"targetHeight":{target[1]}'
-    return f'{size},"encodedByteBudget":{budget},{_LOSSY_LADDER}'
+def _limits(target: Size, budget: str) -> str:
+    return f'"targetWidth":{target[0]},"targetHeight":{target[1]},{budget},{_LOSSY_LADDER}'
 
 
 def deepseek_target(width: int, height: int) -> Size:

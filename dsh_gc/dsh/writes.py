@@ -7,13 +7,21 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from dsh_gc.base.paths import can_be_path
+from dsh_gc.dsh.patching import Operation, operations
 from dsh_gc.model.nodes import Header
 
 _WANTED = re.compile(
     rb'\{"type": ?"(tool/(call|result|ptc-dispatch|code-dispatch)'
     rb'|working-directory/change|session/end-seed)"'
 )
-_PATH_ARGUMENT = {"write": "file_path", "edit": "file_path", "str_replace_editor": "path"}
+_PATCH = "apply_patch"
+_PATH_ARGUMENT = {
+    "write": "file_path",
+    "edit": "file_path",
+    "str_replace_editor": "path",
+    _PATCH: "input",
+}
+_ADDED = re.compile(r"^A (.+)$", re.MULTILINE)
 _CREATED = re.compile(
     r"<path>(?P<path>[^\n]*)</path>\n<type>file</type>\n<content>\nCreated file\n"
     r"|New file created successfully at: (?P<new>[^\n]*)"
@@ -25,12 +33,15 @@ class Write(NamedTuple):
     path: str  # as the model gave it, made absolute
     tool: str
     arguments: dict[str, Any]
+    operation: Operation | None = None  # of a patch, the part that is about this file
     succeeded: bool = False
     created: str | None = None  # the path of the new file, by the tool's own account
     inherited: bool = False  # the parent did this, before the fork
 
     def applied_to(self, text: str | None) -> str | None:
         """The file's text after this call, or None if that cannot be known."""
+        if self.operation:
+            return self.operation.applied_to(text) if self.created or text is not None else None
         get = self.arguments.get
         command = get("command") if self.tool == "str_replace_editor" else self.tool
         try:
@@ -55,7 +66,7 @@ def read_writes(header: Header | None, lines: Iterable[bytes]) -> list[Write]:
     """Every call that may have written a file, whether or not it is known to have worked."""
     cwd = header.cwd or "" if header else ""
     writes: list[Write] = []
-    pending: dict[str, int] = {}
+    pending: dict[str, range] = {}
     inherited = None if header and header.is_seeded else 0  # how many writes; None for all
     for kind, seq, time, data in _events(lines):
         if kind == "working-directory/change":
@@ -64,15 +75,15 @@ def read_writes(header: Header | None, lines: Iterable[bytes]) -> list[Write]:
             inherited = len(writes) if data.get("inherited") is True else inherited
         elif kind == "tool/result":
             message = _table(data.get("message"))
-            position = pending.pop(str(_table(message.get("source")).get("callId")), None)
-            if position is not None:
-                writes[position] = _answered(writes[position], message, "error" in data)
-        elif write := _call(data, cwd, time):
+            for position in pending.pop(str(_table(message.get("source")).get("callId")), ()):
+                writes[position] = _answered(writes[position], message, data)
+        elif called := list(_calls(data, cwd, time)):
             if kind == "tool/call":
-                pending[str(data.get("callId"))] = len(writes)
+                pending[str(data.get("callId"))] = range(len(writes), len(writes) + len(called))
             else:  # a call from code, logged with its result
-                write = _answered(write, data, False)
-            writes.append(write._replace(inherited=bool(header and seq < header.seed_length)))
+                called = [_answered(write, data, {}) for write in called]
+            is_inherited = bool(header and seq < header.seed_length)
+            writes += (write._replace(inherited=is_inherited) for write in called)
     return [
         write._replace(inherited=True) if inherited is None or position < inherited else write
         for position, write in enumerate(writes)
@@ -89,33 +100,51 @@ def _events(lines: Iterable[bytes]) -> Iterator[tuple[str, int, int, dict[str, A
                 continue
 
 
-def _call(data: dict[str, Any], cwd: str, time: int) -> Write | None:
+def _calls(data: dict[str, Any], cwd: str, time: int) -> Iterator[Write]:
+    """One for each file that the call names."""
     tool, arguments = str(data.get("name")), data.get("arguments")
     if tool not in _PATH_ARGUMENT:
-        return None
+        return
     try:
         arguments = _table(json.loads(arguments) if isinstance(arguments, str) else arguments)
     except (ValueError, RecursionError):
-        return None
-    path = arguments.get(_PATH_ARGUMENT[tool])
-    if (
-        not isinstance(path, str)
-        or not can_be_path(cwd + path)
-        or arguments.get("command") == "view"
-    ):
-        return None
-    return Write(time, os.path.join(cwd, path), tool, arguments)
+        return
+    given = arguments.get(_PATH_ARGUMENT[tool])
+    if isinstance(given, str) and arguments.get("command") != "view":
+        named = (
+            [(one.path, one) for one in operations(given)] if tool == _PATCH else [(given, None)]
+        )
+        for path, operation in named:
+            if can_be_path(cwd + path):
+                yield Write(time, os.path.join(cwd, path), tool, arguments, operation)
 
 
-def _answered(write: Write, result: dict[str, Any], failed: bool) -> Write:
+def _answered(write: Write, result: dict[str, Any], data: dict[str, Any]) -> Write:
     first = _first_block(result)
     if first.get("type") == "tool-result":  # before v4, the result is wrapped in a block
         result, first = first, _first_block(first)
-    if failed or result.get("isError"):
+    if "error" in data or result.get("isError"):
         return write
+    if write.operation:
+        return _patched(write, write.operation, str(first.get("text")), _table(data.get("meta")))
     created = _CREATED.match(str(first.get("text")))
     created = created if created and can_be_path(created[0]) else None
     return write._replace(succeeded=True, created=created and (created["path"] or created["new"]))
+
+
+def _patched(write: Write, operation: Operation, report: str, meta: dict[str, Any]) -> Write:
+    """A patch also "adds" a file that it overwrites, but then its result has a diff of that one."""
+    name = os.path.basename(os.path.normpath(operation.path))
+    added = [path for path in _ADDED.findall(report) if os.path.basename(path) == name]
+    diffs = meta.get("diffs")
+    is_new = isinstance(diffs, list) and all(
+        os.path.basename(str(_table(one).get("path"))) != name for one in diffs
+    )
+    is_done = report.startswith("Success")
+    return write._replace(
+        succeeded=True,
+        created=write.path if operation.adds and added and is_new and is_done else None,
+    )
 
 
 def _first_block(message: dict[str, Any]) -> dict[str, Any]:

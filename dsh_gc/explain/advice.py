@@ -53,8 +53,8 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Step]:
         yield Step(Action.ALL_CACHES, total_size(live_variants))
     if mark.abandoned and not settings.all_temp:
         yield Step(Action.ALL_TEMP, total_size(node.file for node in mark.abandoned))
-    emptying = plan_emptying(mark)
-    if not all(run.journal.command.only_adds for run in emptying.expiring):
+    emptying = plan_emptying(mark, {})  # an estimate, so nothing is read to prove it
+    if emptying.erasing or not all(run.only_added for run in emptying.expiring):
         yield Step(Action.EMPTY_TRASH, emptying.frees)
     for action, purge in _PURGES.items():
         if families := select(mark, match(mark, lineage, purge, {}), purge, {}).families:

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from dsh_gc.base.filesystem import content_digest
-from dsh_gc.dsh.names import fold
+from dsh_gc.dsh.names import fold, object_path
 from dsh_gc.model.answers import Check, Damage, Fault
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attachment, FileObject, Holder, Image, Link, Session
+from dsh_gc.model.nodes import Attachment, FileObject, Holder, Image, Link, Session, Unsent
 from dsh_gc.model.references import Attached
 from dsh_gc.scan.offloads import offloaded_in
 
@@ -42,13 +42,13 @@ def _wrong_bytes(
     suspects = {one.digest for _, one in references if read_data or one in resized}
     corrupt = set(_corrupt(mark, suspects))
     found = {
-        (holder, *one[:2]): Damage(
+        (holder, *one[:3]): Damage(
             holder, one, Fault.CORRUPT if _key(one) in corrupt else Fault.WRONG_SIZE
         )
         for holder, one in references
         if one in resized or _key(one) in corrupt
     }
-    return sorted(found.values(), key=lambda one: one.reference[:2])
+    return sorted(found.values(), key=lambda one: repr(one.reference))
 
 
 def _key(reference: Attached) -> tuple[str, str]:
@@ -62,20 +62,47 @@ def nearby_copies(mark: Mark, digests: set[str]) -> list[Attachment]:
     return [node for node in nodes if isinstance(node, Attachment) and node.digest in digests]
 
 
+def hiding_places(mark: Mark, wanted: Collection[Attached]) -> list[str]:
+    """Every place that the mark has seen and that may have these bytes, the likeliest first."""
+    survey, digests = mark.survey, {one.digest for one in wanted}
+    lengths = {one.length for one in wanted}
+    sessions = (*survey.sessions, *survey.trash.sessions)
+    files = [
+        (root.file, root.findings[0]) for root in survey.others if not isinstance(root, Unsent)
+    ]
+    files += (pair for one in sessions for pair in zip(one.files, one.findings, strict=True))
+    trees = [
+        (store, digest, is_image)
+        for store in survey.store_copies
+        for digest in sorted(digests)
+        for is_image in (True, False)
+    ]
+    return [
+        *(node.file.path for node in nearby_copies(mark, digests)),
+        *(object_path(store, digest, image=is_image) for store, digest, is_image in trees),
+        *(stray.folder.path for stray in survey.trash.strays),
+        *(file.path for file, _ in files if file.size in lengths),
+        *(file.path for file, found in files if found.is_archive),
+    ]
+
+
 def _corrupt(mark: Mark, digests: set[str]) -> Iterator[tuple[str, str]]:
     """Digests and names, empty for an image, whose bytes are wrong. Each inode is read once."""
     store = mark.survey.store
     intact: dict[object, bool] = {}
+    corrupt_objects = set()
     nodes: list[Attachment] = [*store.objects, *store.links]
     for node in (node for node in nodes if node.digest in digests):
         key = (node.file.identity, node.digest)
         if key not in intact:
             intact[key] = _is_intact(node)
-        if not intact[key] and isinstance(node, Image | Link):
-            yield node.digest, fold(node.name) if isinstance(node, Link) else ""
+        if isinstance(node, Link):
+            if not intact[key] or node.digest in corrupt_objects:
+                yield node.digest, fold(node.name)
         elif not intact[key] and isinstance(node, FileObject):  # the next upload of it would fail
-            links = (link for link in store.links if link.digest == node.digest)
-            yield from ((link.digest, fold(link.name)) for link in links)
+            corrupt_objects.add(node.digest)
+        elif not intact[key]:
+            yield node.digest, ""
 
 
 def _is_intact(node: Attachment) -> bool:

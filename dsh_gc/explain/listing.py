@@ -45,4 +45,5 @@ def describe_selection(
         len(held_by_databases(survey).keys() - listed),
         [*selection.warnings, *mark.warnings, *dict.fromkeys(unknown_tags)],
         [*mark.refusals, *selection.refusals],
+        selection.search,
     )

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dsh_gc.base.files import File, Identity, total_size
 from dsh_gc.base.filesystem import entries, is_link
 from dsh_gc.base.paths import is_inside, relative
-from dsh_gc.dsh.sessions import generation, is_log_name
+from dsh_gc.dsh.names import generation, is_log_name
 from dsh_gc.explain.items import name_items
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import OtherRoot

@@ -9,7 +9,7 @@ from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, content_digest
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.names import fold
+from dsh_gc.dsh.names import fold, is_picture_name, picture_stem
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.families import Lineage, freed_by, release
 from dsh_gc.mark.graph import reach
@@ -24,7 +24,6 @@ from dsh_gc.model.names import FileNames, id_of
 from dsh_gc.model.nodes import CACHE_RECORD, Attachment, Link, Object, Session, Spill, Stored
 
 _MOST_MATCHES = 50
-_PICTURE = re.compile(r"\.(png|jpe?g|jfif|webp|gif|bmp|tiff?|hei[cf]|avif)\Z", re.IGNORECASE)
 _SPILL_NAME = re.compile(r"session-([0-9a-f]{4,12})[\\/]+([0-9a-f]{4,12})")
 _SHELL_OUTPUT_NAME = re.compile(r"dsh-subprocess-[0-9]+-[0-9]+-([0-9a-f]{4,12})")
 _DIGEST_IN_PATH = re.compile(r"(?:objects|files|request-images)[\\/]\w\w[\\/]([0-9a-f]{4,64})")
@@ -40,7 +39,7 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
     files = finder.at_path(query) or (finder.by_content(query) if is_local else [])
     ids = [] if is_local else match_sessions(query, [*sessions, *held])
     only_by_name = is_local and not files
-    is_picture = is_local and _PICTURE.search(query) is not None
+    is_picture = is_local and is_picture_name(query)
     if not files:
         files = finder.by_name(os.path.basename(query)) if is_local else finder.by_text(query)
     if is_picture and not files:
@@ -110,12 +109,11 @@ class _Finder:
         return [d for d in self._by_digest if wanted in map(fold, names.get(d, ()))]
 
     def by_stem(self, name: str) -> list[str | Stored]:
-        """A picture may have been pasted in another format."""
-        stem, names = _PICTURE.sub("", fold(name)), self._names.by_digest
+        stem, names = picture_stem(name), self._names.by_digest
         return [
             digest
             for digest in self._by_digest
-            if any(_PICTURE.subn("", fold(one)) == (stem, 1) for one in names.get(digest, ()))
+            if stem in map(picture_stem, filter(is_picture_name, names.get(digest, ())))
         ]
 
     def by_text(self, query: str) -> list[str | Stored]:

@@ -1,11 +1,8 @@
 """The conversations that live in a database, which dsh-gc reads and never edits."""
 
-import re
-
 from dsh_gc.base.paths import is_inside, relative
+from dsh_gc.dsh.names import is_backup_name
 from dsh_gc.model.survey import Survey
-
-_BACKUP = re.compile(r"backup|\bbak\b|trash|recycle|archive|snapshot|备份", re.IGNORECASE)
 
 
 def held_by_databases(survey: Survey) -> dict[str, str]:
@@ -16,7 +13,7 @@ def held_by_databases(survey: Survey) -> dict[str, str]:
         found = root.findings[0]
         ids = found.session_ids if root.path in survey.places.databases else found.conversations
         if ids and survey.is_own(root.path):
-            is_backup = _BACKUP.search(relative(root.path, survey.settings.home))
+            is_backup = is_backup_name(relative(root.path, survey.settings.home))
             if not is_backup or any(is_inside(root.path, place) for place in in_use):
                 held |= dict.fromkeys(ids, root.path)
     return held

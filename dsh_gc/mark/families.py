@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dsh_gc.base.files import File, freed_sizes
+from dsh_gc.base.paths import segments
+from dsh_gc.dsh.names import generation
 from dsh_gc.mark.graph import entrances, reach, sources
 from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.families import Family
@@ -27,6 +29,8 @@ class Lineage:
         self._parents: dict[str, str] = {}
         self._children: dict[str, list[str]] = {}
         for id, copies in self.copies.items():
+            if len(copies) > 1:
+                copies.sort(key=_currency, reverse=True)
             parents = {self._listed_parent(copy) for copy in copies}
             if len(parents) == 1 and (parent := parents.pop()):
                 self._parents[id] = parent
@@ -71,6 +75,12 @@ class Lineage:
         return id
 
 
+def _currency(session: Session) -> tuple[int, int, int]:
+    """Of one id in two folders, DSH would go on with the newest format, and its latest events."""
+    version = generation(segments(session.log.path)[-1]) or 0
+    return version, session.log_findings.last_event or 0, session.log.modified
+
+
 def orphaned(mark: Mark, families: Iterable[Family]) -> list[Family]:
     """Subagents with no trace of their parent: not in a bin, an archive or the trash."""
     suspects = [f for f in families if all(session.is_subagent for session in f.sessions)]
@@ -90,7 +100,7 @@ class Release(NamedTuple):
 def release(mark: Mark, sessions: Collection[Session]) -> Release:
     held = reach(mark.graph, sessions, mark.strong)
     going = removable(mark, _held_alone(mark, held))
-    return Release(_in_order(going), _in_order(_stored(mark, held.difference(going))))
+    return Release(in_order(going), in_order(_stored(mark, held.difference(going))))
 
 
 def _held_alone(mark: Mark, held: set[Node]) -> set[Node]:
@@ -110,7 +120,7 @@ def _stored(mark: Mark, nodes: Iterable[Node]) -> list[Stored]:
     return [node for node in nodes if isinstance(node, Stored) and node not in trash]
 
 
-def _in_order(nodes: Iterable[Stored]) -> list[Stored]:
+def in_order(nodes: Iterable[Stored]) -> list[Stored]:
     """Links before their objects."""
     return sorted(nodes, key=lambda node: (isinstance(node, FileObject), node.file.path))
 

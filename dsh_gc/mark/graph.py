@@ -194,3 +194,25 @@ def _lineage(sessions: Collection[Session]) -> Iterator[tuple[Session, Session]]
     for session in sessions:
         if parent := by_id.get(session.parent or ""):
             yield parent, session
+    if forks := [one for one in sessions if one.header and one.header.is_seeded and not one.parent]:
+        yield from _sources(forks, by_id)
+
+
+def _sources(
+    forks: Iterable[Session], by_id: Mapping[str, Session]
+) -> Iterator[tuple[Session, Session]]:
+    """Where a header names none: each session whose events it has, or that began alike before."""
+    by_message: dict[str, list[Session]] = {}
+    for session in by_id.values():
+        if (message := session.log_findings.first_message) and not session.is_subagent:
+            by_message.setdefault(message, []).append(session)
+    for fork in forks:
+        found = fork.log_findings
+        named = [by_id[id] for id in sorted(found.inherits_from) if id in by_id]
+        alike = [one for one in by_message.get(found.first_message, ()) if _age(one) <= _age(fork)]
+        yield from ((source, fork) for source in (*named, *alike) if source.id != fork.id)
+
+
+def _age(session: Session) -> tuple[int, bool]:
+    header = session.header
+    return (header.created or 0, header.is_seeded) if header else (0, False)

@@ -1,7 +1,6 @@
 """Attached references whose file is not where DSH would read it."""
 
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
 
 from dsh_gc.dsh.names import fold, is_leaf_name
 from dsh_gc.model.mark import Missing
@@ -29,7 +28,7 @@ def find_missing(store: Store, holders: Iterable[Holder]) -> Iterator[Missing]:
             has_all_images = images.issuperset(attached.image_digests())
             absent += filter(is_absent, attached.others if has_all_images else attached)
         if absent:
-            distinct = {one[:2]: one for one in sorted(absent, key=attrgetter("digest", "name"))}
+            distinct = {one[:3]: one for one in sorted(absent, key=repr)}
             yield from (Missing(holder, attached) for attached in distinct.values())
 
 

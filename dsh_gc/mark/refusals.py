@@ -7,6 +7,7 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.mark.damage import outdated_copies
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Root
 from dsh_gc.model.survey import Survey
@@ -20,11 +21,11 @@ def judge(survey: Survey) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
         Cause.DAMAGED: settings.salvage,
         Cause.UNVERIFIED: settings.trust_roots,
     }
-    refusals, warnings = [], []
+    refusals, warnings, outdated = [], [], outdated_copies(survey)
     for problem in (*survey.problems, *_absent_logs(survey), *_duplicates(survey)):
         if problem.doubt in settings.trust:
             continue
-        if passed.get(problem.cause):
+        if passed.get(problem.cause) or (problem.is_damage and problem.path in outdated):
             warnings.append(problem.as_warning())
         else:
             refusals.append(problem)

@@ -10,6 +10,7 @@ from dsh_gc.base.problems import Problem
 from dsh_gc.model.export import Exported
 from dsh_gc.model.families import Family
 from dsh_gc.model.graph import Edge
+from dsh_gc.model.hits import TextSearch
 from dsh_gc.model.journal import Append, Journal
 from dsh_gc.model.mark import Mark, Tally, Verdict
 from dsh_gc.model.nodes import Holder, Node, Root, Session, Spill, Stored
@@ -87,17 +88,29 @@ class Repaired(NamedTuple):
     source: str
 
 
+class Unopenable(NamedTuple):
+    """A session whose log DSH will not open."""
+
+    session: Session
+    why: Message
+
+
 @dataclass(frozen=True)
 class Check:
     mark: Mark
     checked: int  # distinct attachments
     read_data: bool
     damage: Sequence[Damage]
-    recoverable: frozenset[str]  # digests whose bytes are somewhere in the home or its trash
+    recoverable: frozenset[str]  # digests whose bytes were found
     offloaded: Sequence[Damage] = ()  # of images that no turn needs
+    unopenable: Sequence[Unopenable] = ()
     repaired: Sequence[Repaired] = ()
     failures: Sequence[tuple[str, Message]] = ()  # each attachment by its name
-    warnings: Sequence[Problem] = ()  # of the repair, beyond the mark's
+    warnings: Sequence[Problem] = ()  # of the search for copies and the repair, beyond the mark's
+
+    @property
+    def is_sound(self) -> bool:
+        return not (self.damage or self.unopenable)
 
     @property
     def wanted(self) -> list[Attached]:
@@ -121,6 +134,7 @@ class ExportResult(NamedTuple):
     trashed: Mapping[str, str]  # those that were asked for by id, with their runs
     warnings: Sequence[Problem]
     is_complete: bool  # none that fits or was named is left out
+    search: TextSearch | None
 
 
 class Revival(NamedTuple):

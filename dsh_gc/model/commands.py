@@ -20,6 +20,11 @@ class Command(StrEnum):
         return self in (Command.REPAIR, Command.REVIVE, Command.IMPORT)
 
     @property
+    def removes(self) -> bool:
+        """Each of these also deletes the trash that is due."""
+        return self in (Command.SWEEP, Command.PURGE, Command.EMPTY_TRASH)
+
+    @property
     def takes_sessions(self) -> bool:
         return self in (Command.PURGE, Command.UNDO_IMPORT)
 

@@ -20,6 +20,7 @@ from dsh_gc.model.export import (
     PackedSpill,
 )
 from dsh_gc.model.shapes import PATH, has_shape
+from dsh_gc.model.tasks import session_of
 
 FORMAT = 1
 
@@ -137,6 +138,6 @@ def _is_about_its_session(entry: PackedEntry) -> bool:
     if entry.position > MOST_MEMBERS * 1000:
         return False
     if entry.kind is EntryKind.TASK:
-        return bool(entry.value["sessionId"] == entry.session)
+        return session_of(entry.value) == entry.session
     kinds = {EntryKind.WORKSPACE: str, EntryKind.FEEDBACK: dict}
     return entry.key == entry.session and isinstance(entry.value, kinds.get(entry.kind, type(None)))

@@ -62,6 +62,7 @@ class SessionTags:
     archived: set[str] = field(default_factory=set)
     pinned: set[str] = field(default_factory=set)
     scheduled: set[str] = field(default_factory=set)
+    schedule_version: int = 1  # a task of a later one must not be added
     projects: set[str] = field(default_factory=set)  # the folders of DSH's workspaces
     unreadable: list[Problem] = field(default_factory=list)  # if any, the rest may be incomplete
 

@@ -88,6 +88,7 @@ class Journal:
     conversations: Sequence[ConversationItems] = ()
     entries_for: Sequence[str] = ()  # sessions that had none until the run added theirs
     undoing: frozenset[str] = frozenset()  # while it is open: the conversations, unless it is all
+    takes_files: bool = False  # a purge that was to take all that only its sessions need
     is_stuck: bool = False  # an undo could not finish, so the run does not expire by itself
     # Of the folders that the run may leave empty and remove.
     folder_modes: Mapping[str, int] = field(default_factory=dict)
@@ -131,6 +132,12 @@ class Journal:
         """Whether there is something to undo that is not in the trash."""
         is_import = self.command is Command.IMPORT and bool(self.conversations)
         return bool(self.appends or self.entries) or is_import
+
+    def is_due(self, now: int) -> bool:
+        """Whether its time in the trash is up."""
+        if self.state == State.FINISHED:
+            return self.keep_until <= now and not self.is_stuck
+        return self.state == State.EXPIRING
 
     def part(self, ids: Container[str]) -> "Journal":
         """The same run, as if it had been about these conversations alone. Never to be stored."""
@@ -181,6 +188,26 @@ class Journal:
             moves=self._settled({moved.origin for moved in deleted}),
             entries=[entry for entry in self.entries if entry.session not in sessions],
             conversations=[one for one in self.conversations if one.id not in ids],
+        )
+
+    def forgetting(self, paths: Container[str]) -> "Journal":
+        """With no word of these items, nor of an added conversation whose logs are among them."""
+        logs = {one.path for one in self.creations if one.is_log} | {a.path for a in self.appends}
+        gone = {
+            one
+            for one in self.conversations
+            if (own := one.paths & logs) and all(path in paths for path in own)
+        }
+        staying = [one for one in self.conversations if one not in gone]
+        theirs = set().union(*(one.paths for one in gone)).difference(*(s.paths for s in staying))
+        sessions = {id for one in gone for id in one.sessions}
+        return replace(
+            self,
+            moves=self._settled(paths),
+            creations=[c for c in self.creations if c.path not in paths and c.path not in theirs],
+            appends=[append for append in self.appends if append.path not in paths],
+            conversations=staying,
+            entries_for=[id for id in self.entries_for if id not in sessions],
         )
 
     def _settled(self, origins: Container[str]) -> list[Moved]:

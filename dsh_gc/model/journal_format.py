@@ -24,6 +24,7 @@ _SHAPES: dict[str, Any] = {
     "entries_for": [str],
     "undoing": [str],
     "stuck": bool,
+    "takes_files": bool,
     "folder_modes": dict,
     "entries": [{"session": str, "storage": PATH, "place": [str], "position": int, "key": str}],
 }
@@ -68,6 +69,7 @@ def encode(journal: Journal) -> bytes:
         "entries_for": journal.entries_for,
         "undoing": sorted(journal.undoing),
         "stuck": journal.is_stuck,
+        "takes_files": journal.takes_files,
         "folder_modes": {relative(path, home): mode for path, mode in journal.folder_modes.items()},
         "entries": [
             entry._replace(storage=relative(entry.storage, home))._asdict()
@@ -80,6 +82,7 @@ def encode(journal: Journal) -> bytes:
 def decode(content: bytes, home: str, run: str, state: State) -> Journal:
     """Raises ValueError, LookupError, TypeError or AttributeError unless it is a known format."""
     document = _upgraded(json.loads(content))
+    document.setdefault("takes_files", False)
     if not has_shape(document, _SHAPES):
         raise TypeError(run)
     folders = [join(locate(trash, home), run, "") for trash in document["trashes"]]
@@ -94,6 +97,7 @@ def decode(content: bytes, home: str, run: str, state: State) -> Journal:
         entries_for=document["entries_for"],
         undoing=frozenset(document["undoing"]),
         is_stuck=document["stuck"],
+        takes_files=document["takes_files"],
         moves=[
             Moved(kind, locate(origin, home), f"{folders[trash]}{position}", frees)
             for position, (kind, origin, trash, frees) in enumerate(document["moves"])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.families import Family
+from dsh_gc.model.hits import TextSearch
 from dsh_gc.model.mark import Mark
 
 
@@ -32,3 +33,4 @@ class Conversations(NamedTuple):
     in_databases: int  # sessions that have no log to list
     warnings: Sequence[Problem]
     refusals: Sequence[Problem]
+    search: TextSearch | None

@@ -19,6 +19,8 @@ SETTLE = timedelta(seconds=1)
 FINE_TICK = timedelta(milliseconds=100)
 COARSE_TICK = timedelta(seconds=2)
 
+# The plugin keeps an upload or a download in the temp folder for this long at most.
+TRANSFER = timedelta(hours=1)
 
 # A process that started this long after a file was last written has only inherited its pid.
 PID_REUSE = timedelta(minutes=1)

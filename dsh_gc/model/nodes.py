@@ -55,6 +55,14 @@ class Findings(NamedTuple):
     conversations: frozenset[str] = frozenset()  # those of a session database
     archives: tuple[ColdArchive, ...] = ()  # likewise
     content_digest: str = ""  # of such an archive
+    is_cut: bool = False  # its last frame is torn or damaged, so `last_event` may not be its last
+    is_archive: bool = False  # a zip or a tar
+    first_message: str = ""  # its id, which a fork shares with its source
+    inherits_from: frozenset[str] = frozenset()  # by its events, if its header names no source
+
+    @property
+    def is_damaged(self) -> bool:
+        return any(cause != Cause.WARNING for cause, _ in self.flaws)
 
     def mentions(self) -> list[str]:
         return self.mentioned.hex(" ", 32).split()
@@ -68,13 +76,22 @@ class Session:
     id: str
     path: str
     files: tuple[File, ...]
-    findings: tuple[Findings, ...]
+    findings: tuple[Findings, ...]  # of each file. One that cannot be read has empty ones
     log: File  # the generation that DSH reads
     header: Header | None
     title: str | None
     last_event: int | None
     listed: bool  # where DSH looks for it, and not in some bin or backup
     run: str | None = None  # the run whose trash it is in
+
+    @property
+    def log_findings(self) -> Findings:
+        return self.findings[self.files.index(self.log)]
+
+    @property
+    def is_intact(self) -> bool:
+        """Whether all of its log could be read, header included."""
+        return self.log_findings.header is not None and not self.log_findings.is_damaged
 
     @property
     def parent(self) -> str | None:
@@ -187,6 +204,7 @@ class ShellOutput(Spill):
 
 CACHE_RECORD, RUNTIME, TEMP_FOLDER = "cache_record", "runtime", "temp_folder"
 SESSION_FILE = "session_file"  # what an import gives back to a session that is there
+STORED_KINDS = (Image.kind, FileObject.kind, Link.kind, Spill.kind, ShellOutput.kind, TEMP_FOLDER)
 TEMP_KINDS = (Spill.kind, ShellOutput.kind, TEMP_FOLDER)
 
 

@@ -1,12 +1,14 @@
 """A plan: the value that a preview shows and that `--apply` carries out."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from functools import cached_property
 from typing import NamedTuple
 
 from blake3 import blake3
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
@@ -14,10 +16,11 @@ from dsh_gc.base.problems import Problem
 from dsh_gc.model.commands import Command
 from dsh_gc.model.export import Export
 from dsh_gc.model.families import Family
+from dsh_gc.model.hits import TextSearch
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.journal import Append, ConversationItems, Creation
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Root, Session, Stored
+from dsh_gc.model.nodes import CACHE_RECORD, Root, Session, Stored
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.trash import Erasure, Trashed, TrashedRun
 
@@ -86,6 +89,11 @@ class Plan:
     expiring: Sequence[TrashedRun] = ()  # runs whose trash is deleted
     erasing: Sequence[Erasure] = ()  # and parts of runs
     rescues: Sequence[Trashed] = ()  # what other conversations in the trash need of those
+    spared: Sequence[Problem] = ()  # what of those stays in the trash all the same, and why
+    released: frozenset[str] = frozenset()  # of the moves: files that waited only for that trash
+    # The files that go on waiting for the trash, each with the sessions whose purge left it.
+    deferred: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    takes_files: bool = False  # as in the journal
     export: Export | None = None  # written and verified before anything else is done
     deletions: Sequence[Removal] = ()  # derived files, which skip the trash
     moves: Sequence[Removal] = ()  # to the trash, in this order
@@ -99,6 +107,7 @@ class Plan:
     folders: Sequence[str] = ()  # to remove if the moves leave them empty, the deepest first
     survivors: Sequence[Survivor] = ()
     skipped: Sequence[Skipped] = ()
+    search: TextSearch | None = None
     has_orphans: bool = False
     already_purged: Mapping[str, str] = field(default_factory=dict)  # ids, with their runs
 
@@ -128,10 +137,56 @@ class Plan:
     @property
     def frees(self) -> int:
         """The bytes that this frees, once it has all left the trash."""
-        if self.command is Command.EMPTY_TRASH:
-            return self.expiring_bytes
         removals = (*self.deletions, *self.moves)
-        return sum(removal.frees for removal in removals) + sum(one.size for one in self.entries)
+        size = sum(removal.frees for removal in removals) + sum(one.size for one in self.entries)
+        return size + (self.expiring_bytes if self.command is Command.EMPTY_TRASH else 0)
+
+    @property
+    def keep(self) -> timedelta:
+        """How long the trash keeps its moves."""
+        return (
+            timedelta(0) if self.command is Command.EMPTY_TRASH else self.mark.survey.settings.keep
+        )
+
+    @property
+    def final(self) -> frozenset[str]:
+        """The moves that are deleted at once, whatever `keep` says. Beside a DSH, none is."""
+        return frozenset() if self.mark.survey.running else self.released
+
+    @property
+    def shortfalls(self) -> list[tuple[str, Message]]:
+        """What was asked for and is not done, so that the run is done only in part."""
+        if self.command is Command.EMPTY_TRASH:
+            return [(problem.path, problem.message) for problem in self.spared]
+        loose = (one for one in self.skipped if one.reason.code == Code.NOT_EXACT)
+        return [(what.path, why) for what, why in loose if isinstance(what, Session)]
+
+    def by_conversation(self, removals: Iterable[Removal]) -> list[Removal]:
+        """For counting: each session has the kind `conversation`, or else `subagent`."""
+        heads = {purged.family.head.path for purged in self.purged}
+        return [
+            one._replace(kind="conversation" if one.path in heads else "subagent")
+            if one.kind == Session.kind
+            else one
+            for one in removals
+        ]
+
+    def without_released(self) -> "Plan":
+        moves = [move for move in self.moves if move.path not in self.released]
+        return replace(self, moves=moves, released=frozenset())
+
+    def objections(self, refusals: Iterable[Problem]) -> list[Problem]:
+        """Those of a later mark that matter to what this plan takes."""
+        takes_logs = self.purged or self.expiring or self.erasing  # perhaps the last ones
+        takes_stored = self.command is Command.SWEEP or any(
+            move.kind not in (Session.kind, CACHE_RECORD) for move in self.moves
+        )
+        return [
+            problem
+            for problem in refusals
+            if (takes_stored or not problem.is_damage)
+            and not (takes_logs and problem.code == Code.NO_LOGS)
+        ]
 
     @property
     def expiring_bytes(self) -> int:

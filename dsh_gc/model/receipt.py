@@ -61,7 +61,9 @@ class Receipt:
     taken_back: list[str] = field(default_factory=list)  # logs that it cut short or removed again
     erased: list[str] = field(default_factory=list)  # conversations, out of runs that stay
     exported: Exported | None = None
-    restored_sessions: int = 0
+    restored: list[str] = field(default_factory=list)  # sessions
+    restored_subagents: int = 0  # of those, the ones that came back with their parent
+    gone: set[str] = field(default_factory=set)  # where all that it deleted for good had once been
     removed_entries: int = 0  # from DSH's storages
     restored_entries: int = 0
     undone_runs: list[str] = field(default_factory=list)
@@ -74,6 +76,12 @@ class Receipt:
     @property
     def is_complete(self) -> bool:
         return not (self.failures or self.interrupted)
+
+    @property
+    def purged_conversations(self) -> list[str]:
+        purged = set(self.purged_sessions)
+        heads = (one.family.head.id for one in self.plan.purged) if self.plan else ()
+        return [id for id in heads if id in purged]
 
     def fail(self, path: str, why: Message | OSError) -> None:
         self.failures.append(Failure(plain(path), why if isinstance(why, Message) else reason(why)))
@@ -93,3 +101,16 @@ class PastRun(NamedTuple):
     error: str | None  # the code of what ended it
     refusals: tuple[str, ...]  # likewise
     streak: int = 1  # how many runs of this command in a row have failed, if this one did
+
+
+class Deed(NamedTuple):
+    """What a stored receipt says of what its run did."""
+
+    run: str
+    command: str
+    time: int  # comparable with a journal's
+    has_trashed: bool
+    has_deleted: bool
+    has_added: bool
+    undone_runs: tuple[str, ...]
+    expired_runs: tuple[str, ...]

@@ -1,8 +1,9 @@
 """What the user asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from numbers import Real
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
@@ -11,6 +12,26 @@ from dsh_gc.base.paths import PathLike
 from dsh_gc.model import margins
 
 LONGEST_TEXT = 10_000
+
+_TYPES: dict[type, tuple[str, ...]] = {
+    timedelta: ("grace", "keep", "older_than"),
+    datetime: ("before", "after"),
+    Real: ("larger_than", "free", "jobs"),
+    str: ("project", "title", "containing"),
+}
+_LISTS = ("ids", "except_ids", "roots", "spill_roots", "ignore", "trust")
+
+
+def _require_types(request: object) -> None:
+    """The command line has parsed its values. A program may give one as it would be typed there."""
+    for key, value in vars(request).items():
+        name = f"{type(request).__name__}.{key}"
+        if key in _LISTS and (isinstance(value, str) or not isinstance(value, Iterable)):
+            raise UsageError(Message(Code.LIST_NEEDED, name=name))
+        for kind in (kind for kind, keys in _TYPES.items() if key in keys):
+            if not isinstance(value, kind | None):
+                wanted, given = "number" if kind is Real else kind.__name__, type(value).__name__
+                raise UsageError(Message(Code.WRONG_TYPE, name=name, kind=wanted, given=given))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +51,9 @@ class Options:
     rescan: bool = False
     trust: Sequence[str] = ()
     all_temp: bool | None = None
+
+    def __post_init__(self) -> None:
+        _require_types(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,13 +90,14 @@ class Selectors:
     after: datetime | None = None
     empty: bool = False
     containing: str | None = field(default=None, repr=False)  # it may be a password
+    match_case: bool = False
     except_ids: Sequence[str] = ()
     free: int | None = None
 
     def __post_init__(self) -> None:
-        for name in ("ids", "except_ids"):
-            if isinstance(getattr(self, name), str):
-                raise UsageError(Message(Code.LIST_NEEDED, name=f"{type(self).__name__}.{name}"))
+        _require_types(self)
+        if self.match_case and self.containing is None:
+            raise UsageError(Message(Code.MATCH_CASE_ALONE))
         # As from an unset variable in a script. Every conversation would fit.
         for name in ("project", "title", "containing"):
             if (text := getattr(self, name)) is not None and not text.strip():

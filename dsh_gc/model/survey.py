@@ -75,6 +75,7 @@ class Survey:
     offloaded: Mapping[Session, Container[str]] = field(default_factory=dict)  # of lost images
     other_names: Sequence[str] = ()  # of folders, and of files that are not read
     plugin_states: Sequence[str] = ()  # inside their packages, where only logs are roots
+    store_copies: Sequence[str] = ()  # the stores of backups among the roots, which are not read
     live: Live | None = None  # of the DSH that asks, which `running` leaves out
     # Gives a file its change time, which on Windows is left unread until the file is to go.
     timed: Callable[[File], File] = lambda file: file

@@ -1,15 +1,16 @@
 """What earlier runs have in the trash today."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from dsh_gc.base.files import File
 from dsh_gc.model.commands import Command
+from dsh_gc.model.deferred import Deferred
 from dsh_gc.model.families import Family
 from dsh_gc.model.journal import Journal, Moved, State
-from dsh_gc.model.nodes import Session, Stored
+from dsh_gc.model.nodes import Node, Session, Stored
 
 
 class TrashedRun(NamedTuple):
@@ -24,9 +25,26 @@ class TrashedRun(NamedTuple):
         return sum(item.kind == Session.kind for item in self.items)
 
     @property
+    def only_added(self) -> bool:
+        """Then it has nothing in the trash but the way to take that back."""
+        return self.journal.command.only_adds
+
+    @property
     def bytes(self) -> int:
         held = sum(entry.held for entry in self.journal.entries)
         return held + sum(item.frees for item in self.items)
+
+    def added(self, in_place: Iterable[Session]) -> list[Session]:
+        """The heads of the conversations that it imported or revived."""
+        ids = {conversation.id for conversation in self.journal.conversations}
+        return [session for session in in_place if session.listed and session.id in ids]
+
+    def can_be_undone(self, in_place: Iterable[Session]) -> bool:
+        """An import or a revival is past it once each of its conversations has gone on, or gone."""
+        journal = self.journal
+        if self.only_added and journal.state == State.FINISHED:
+            return any((one.last_event or 0) <= journal.time for one in self.added(in_place))
+        return journal.state != State.EXPIRING
 
 
 class Stray(NamedTuple):
@@ -57,12 +75,18 @@ class Erasure(NamedTuple):
     items: Sequence[Moved]  # what no other conversation of the run needs, sessions first
 
 
+# What in the trash is sound, while its likes in the home are not, with those.
+SoleCopies = Mapping[Node, Sequence[Node]]
+
+
 @dataclass(frozen=True)
 class Trash:
     runs: Sequence[TrashedRun] = ()  # oldest first
     stored: Mapping[Stored, Trashed] = field(default_factory=dict)
     sessions: Sequence[Session] = ()
     strays: Sequence[Stray] = ()
+    deferred: Deferred = field(default_factory=dict)
+    now: int = 0
 
     def conversations(self, run: str) -> list[Session]:
         """The head of each family in a run."""

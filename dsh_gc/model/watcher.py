@@ -1,6 +1,9 @@
 """The hook through which a caller follows a run."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from dsh_gc.model.mark import Mark
 
 # A run that applies a plan passes the first six. An undo passes the rest, for each run in turn.
 Point = Literal[
@@ -21,6 +24,9 @@ class Watcher:
 
     def scanned(self, done: int, total: int) -> None:
         """`done` of the `total` bytes that need reading have been read."""
+
+    def marked(self, mark: "Mark") -> None:
+        """For dsh-gc's own views, which need titles even if the job then fails."""
 
     def reached(self, point: Point) -> None:
         """A run got to a named point, and stands still until this returns."""

@@ -1,6 +1,8 @@
 """What goes into an export: whole families, with all that they reach."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
@@ -9,9 +11,16 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside, plain, relative, segments
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.entries import is_well_formed, kind_of
-from dsh_gc.dsh.names import fold, is_leaf_name, object_path
+from dsh_gc.dsh.names import (
+    fold,
+    generation,
+    is_backup_name,
+    is_leaf_name,
+    is_log_name,
+    object_path,
+)
 from dsh_gc.mark.databases import held_by_databases
-from dsh_gc.mark.graph import reach
+from dsh_gc.mark.graph import build_graph, reach
 from dsh_gc.model.export import (
     MOST_MEMBERS,
     EntryKind,
@@ -32,6 +41,8 @@ from dsh_gc.model.plan import Skipped
 from dsh_gc.model.references import Attached
 from dsh_gc.planning.selection import Selection
 
+_OLD_COPY = re.compile(r"(^|/)\.git/|\.(old|orig)\b|~\Z", re.IGNORECASE)
+
 
 def plan_export(
     mark: Mark,
@@ -50,16 +61,30 @@ def plan_export(
     return Export(path, conversations, packer.sources, warnings)
 
 
-def gaps(packed: PackedConversation) -> Iterator[Message]:
+def gaps(packed: PackedConversation, schedule_version: int = 2) -> Iterator[Message]:
     """What it will lack after an import. Its export says so too, while there is time to act."""
     if packed.missing:
         yield Message(Code.LACKS_ATTACHMENTS, id=packed.id, count=len(packed.missing))
     for entry in packed.entries:
-        if not is_well_formed(entry):
+        if not is_well_formed(entry, schedule_version):
             yield Message(Code.TASK_NOT_IMPORTED, id=entry.session)
 
 
-def exportable(mark: Mark, selection: Selection, unlistable: Container[Session]) -> Selection:
+def backups_among(session: Session, files: Iterable[File]) -> Iterator[File]:
+    """In its folder: all that is, holds or is named as a copy, but for DSH's own logs."""
+    holds_logs = {
+        f.path for f, found in zip(session.files, session.findings, strict=True) if found.holds_logs
+    }
+    for file in files:
+        path = relative(file.path, session.path)
+        is_copy = file.path in holds_logs or is_log_name(path) or is_backup_name(path)
+        if generation(path) is None and (is_copy or _OLD_COPY.search(path)):
+            yield file
+
+
+def exportable(
+    mark: Mark, selection: Selection, unlistable: Container[Session], keeps_backups: bool
+) -> Selection:
     """Without those that could not come back. What may hide a part of the rest refuses."""
     held = held_by_databases(mark.survey)
     families, skipped = [], list(selection.skipped)
@@ -74,14 +99,28 @@ def exportable(mark: Mark, selection: Selection, unlistable: Container[Session])
         else:
             families.append(family)
     sessions = members(families)
+    left_out = {f.path for s in sessions if not keeps_backups for f in backups_among(s, s.files)}
     theirs = (
         problem
         for problem in mark.refusals
+        if problem.path not in left_out
         if problem.code == Code.HIDDEN_BY_SANDBOX
         or any(is_inside(problem.path, session.path) for session in sessions)
     )
     refusals = [*selection.refusals, *theirs]
     return selection._replace(families=families, skipped=skipped, refusals=refusals)
+
+
+def _with_only(session: Session, files: Iterable[File]) -> Session:
+    paths = {file.path for file in files}
+    kept = {
+        f: found
+        for f, found in zip(session.files, session.findings, strict=True)
+        if f.path in paths or not f.size
+    }
+    if len(kept) == len(session.files):
+        return session
+    return replace(session, files=tuple(kept), findings=tuple(kept.values()))
 
 
 class _Packer:
@@ -96,16 +135,22 @@ class _Packer:
     ) -> None:
         self._mark, self._folders, self._unmanaged = mark, folders, unmanaged
         self._names = FileNames(mark)
+        # What only a file that is left out refers to is left out too.
+        self._packed = {session: _with_only(session, files) for session, files in folders.items()}
+        self._graph = mark.graph
+        if any(packed is not session for session, packed in self._packed.items()):
+            self._graph = build_graph(replace(mark.survey, sessions=list(self._packed.values())))
         self._entries: dict[str, list[StorageEntry]] = {}
         for entry in entries:
             self._entries.setdefault(entry.session, []).append(entry)
         self.sources: dict[str, File] = {}
 
     def conversation(self, family: Family) -> PackedConversation:
-        reached = reach(self._mark.graph, family.sessions, STRONG)
+        sessions = [self._packed[session] for session in family.sessions]
+        reached = reach(self._graph, sessions, STRONG)
         stored = sorted((n for n in reached if isinstance(n, Stored)), key=lambda n: n.file.path)
         spills = [node for node in stored if isinstance(node, Spill)]
-        holders: list[Holder] = [*family.sessions, *spills]
+        holders: list[Holder] = [*sessions, *spills]
         references = {one for holder in holders for f in holder.findings for one in f.attached}
         attachments = list(self._attachments(stored, references))
         needed = {one.digest for one in references}.difference(one.digest for one in attachments)
@@ -124,7 +169,7 @@ class _Packer:
         folder = "/".join(["sessions", *segments(session.path)[-2:]])
         paths = {relative(file.path, session.path): file for file in self._folders[session]}
         files = {path: self._member(f"{folder}/{path}", file) for path, file in paths.items()}
-        causes = (cause for found in session.findings for cause, _ in found.flaws)
+        causes = (cause for found in self._packed[session].findings for cause, _ in found.flaws)
         return PackedSession(session.id, files, Cause.DAMAGED in causes)
 
     def _spill(self, spill: Spill) -> PackedSpill:

@@ -28,7 +28,7 @@ def plan_import(
 ) -> Import:
     """`present` has the digest of whatever is at the arrivals' places, and `had` their entries."""
     taken = {id.lower() for id in held_by_databases(mark.survey)}
-    trashed = mark.survey.trash.run_by_session
+    trashed, version = mark.survey.trash.run_by_session, mark.survey.tags.schedule_version
     keys = {entry.key for entry in had.entries}
     added, skipped, conversations = [], [], []
     faults = [(one.conversation, one.fault) for one in arrivals if one.fault]
@@ -53,14 +53,17 @@ def plan_import(
             clashes += _in_the_way([*files, *own], present)
             blockers = (path for one in arrival.sessions for path in one.blockers)
             clashes += map(_clash, blockers)
-            caveats = _caveats(arrival, trashed) if sessions else _lacking(arrival, keys)
+            caveats = _caveats(arrival, trashed, version) if sessions else _lacking(arrival, keys)
             warnings += (Problem(Cause.WARNING, archive, one) for one in caveats)
         if sessions:
             logs += _absent(own, present)
             paths = frozenset(new.creation.path for new in (*arrival.files, *own))
             conversations.append(ConversationItems(packed.id, sessions[0].header.cwd, ids, paths))
             new_sessions = [session for session in packed.sessions if session.id in ids]
-            added.append(packed._replace(sessions=new_sessions, entries=_entries(packed, sessions)))
+            taken_in = [entry for entry in packed.entries if is_well_formed(entry, version)]
+            added.append(
+                packed._replace(sessions=new_sessions, entries=_entries(taken_in, sessions))
+            )
     entries, unplaced = _placed(mark, [entry for one in added for entry in one.entries])
     plan = Plan(
         command=Command.IMPORT,
@@ -103,13 +106,19 @@ def _clash(path: str) -> Problem:
     return Problem(Cause.WARNING, path, Message(Code.OTHER_BYTES_THERE))
 
 
-def _caveats(arrival: Arrival, trashed: Mapping[str, str]) -> Iterator[Message]:
+def _caveats(
+    arrival: Arrival, trashed: Mapping[str, str], schedule_version: int
+) -> Iterator[Message]:
     packed = arrival.conversation
     yield from arrival.caveats
-    yield from gaps(packed)
+    yield from gaps(packed, schedule_version)
     if packed.id in trashed:
         yield Message(Code.ALSO_IN_TRASH, id=packed.id, run=trashed[packed.id])
-    yield from (Message(Code.HAS_DAMAGED_LOG, id=s.id) for s in packed.sessions if s.is_damaged)
+    yield from (_damaged(packed, one.id) for one in packed.sessions if one.is_damaged)
+
+
+def _damaged(packed: PackedConversation, id: str) -> Message:
+    return Message(Code.HAS_DAMAGED_LOG, title=packed.title or packed.id, id=id)
 
 
 def _lacking(arrival: Arrival, keys: Container[str]) -> Iterator[Message]:
@@ -117,16 +126,18 @@ def _lacking(arrival: Arrival, keys: Container[str]) -> Iterator[Message]:
     yield from (one for one in arrival.caveats if one.code == Code.NAME_NOT_IMPORTED)
     for packed, session in zip(arrival.conversation.sessions, arrival.sessions, strict=True):
         if packed.is_damaged and session.files:
-            yield Message(Code.HAS_DAMAGED_LOG, id=packed.id)
+            yield _damaged(arrival.conversation, packed.id)
     for entry in arrival.conversation.entries:
         if entry.kind is EntryKind.TASK and entry.key not in keys:
             yield Message(Code.TASK_NOT_HERE, id=entry.session)
 
 
-def _entries(packed: PackedConversation, sessions: Sequence[ArrivingSession]) -> list[PackedEntry]:
+def _entries(
+    packed: Iterable[PackedEntry], sessions: Sequence[ArrivingSession]
+) -> list[PackedEntry]:
     """One that was in no workspace, as all of DSH's own exports are, joins that of its project."""
     ids, head = {session.header.id for session in sessions}, sessions[0].header
-    entries = [entry for entry in packed.entries if entry.session in ids and is_well_formed(entry)]
+    entries = [entry for entry in packed if entry.session in ids]
     has_workspace = any(entry.kind is EntryKind.WORKSPACE for entry in entries)
     if head.cwd and not (head.is_subagent or has_workspace):
         entries.append(PackedEntry(head.id, EntryKind.WORKSPACE, 0, head.id, head.cwd))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from dsh_gc.base.codes import Code
@@ -14,10 +15,13 @@ from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.families import Lineage, freed_by, orphaned
 from dsh_gc.model import margins
 from dsh_gc.model.families import Family, members
+from dsh_gc.model.hits import TextSearch
 from dsh_gc.model.host import CacheRecords
 from dsh_gc.model.ids import match_sessions
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.settings import Selectors
+
+_NEAREST = 3
 
 
 class Matches(NamedTuple):
@@ -26,6 +30,8 @@ class Matches(NamedTuple):
     trashed: dict[str, str]  # those that were given and are in the trash, with their runs
     in_databases: dict[str, str]  # those that were given and have no log, with their databases
     warnings: Sequence[Problem] = ()
+    search: TextSearch | None = None
+    loose: Sequence[Family] = ()  # left out, since they do not have the exact text
 
 
 def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheRecords) -> Matches:
@@ -56,6 +62,8 @@ def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheReco
     if selectors.project and len(projects) > 1:
         message = Message(Code.SEVERAL_PROJECTS, projects=projects)
         warnings.append(Problem(Cause.WARNING, survey.settings.home, message))
+    if selectors.project and not families:
+        warnings += _unknown_project(mark, lineage, selectors.project)
     return Matches(
         families,
         named,
@@ -63,6 +71,18 @@ def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheReco
         {id: held[id] for id in given if id in held and id not in named},
         warnings,
     )
+
+
+def _unknown_project(mark: Mark, lineage: Lineage, wanted: str) -> Iterator[Problem]:
+    projects = sorted({family.head.project or "" for family in lineage.all_families} - {""})
+    if projects and not any(_is_project(project, wanted) for project in projects):
+
+        def likeness(project: str) -> float:
+            return SequenceMatcher(None, _folders(project)[-1], _folders(wanted)[-1]).ratio()
+
+        nearest = tuple(sorted(projects, key=likeness, reverse=True)[:_NEAREST])
+        message = Message(Code.UNKNOWN_PROJECT, project=wanted, nearest=nearest)
+        yield Problem(Cause.WARNING, mark.survey.settings.home, message)
 
 
 def resolve_id(text: str, known: Iterable[str]) -> str:
@@ -96,9 +116,13 @@ def _fits(mark: Mark, family: Family, wanted: Selectors, records: CacheRecords) 
 
 
 def _is_project(project: str, wanted: str) -> bool:
+    folders = _folders(project)
+    return bool(project) and _folders(wanted) in (folders, folders[-1:])
+
+
+def _folders(path: str) -> list[str]:
     """With either slash, since a home may have come from another system."""
-    folders, given = (re.split(r"[\\/]+", fold(path).rstrip("\\/")) for path in (project, wanted))
-    return bool(project) and given in (folders, folders[-1:])
+    return re.split(r"[\\/]+", fold(path).rstrip("\\/"))
 
 
 def _words(text: str) -> str:

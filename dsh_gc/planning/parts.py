@@ -60,18 +60,6 @@ def parts_to_delete(mark: Mark, given: Sequence[str], run: Journal | None) -> Pa
     return _with_subagents(mark, named, copies, _headed_by)
 
 
-def all_but(mark: Mark, journal: Journal, sessions: set[str]) -> RunPart:
-    """A run's conversations, without those of these sessions, or any that is partly in place."""
-    journal, survey = _by_conversation(mark, journal), mark.survey
-    listed = {one.id for one in survey.sessions if one.listed}
-    # In format 1, the half that is in the trash looks like a conversation of its own.
-    parents = (one.parent for one in survey.sessions if one.listed and one.is_subagent)
-    children = (one.id for one in survey.trash.sessions if one.is_subagent and one.parent in listed)
-    spared = {*sessions, *parents, *children}
-    ids = (one.id for one in journal.conversations if one.sessions.isdisjoint(spared))
-    return RunPart(journal, frozenset(ids))
-
-
 def _headed_by(id: str, copies: list[_Copy]) -> list[_Copy]:
     return [copy for copy in copies if copy.conversation.id == id]
 
@@ -80,7 +68,7 @@ def _copies(mark: Mark, run: Journal | None) -> dict[str, list[_Copy]]:
     """By the id of each session. An import or a revival counts only if it is the run named."""
     journals = (one.journal for one in mark.survey.trash.runs if one.journal.command.takes_sessions)
     copies: dict[str, list[_Copy]] = {}
-    for journal in (_by_conversation(mark, one) for one in ([run] if run else journals)):
+    for journal in (by_conversation(mark, one) for one in ([run] if run else journals)):
         for conversation in journal.conversations:
             for id in conversation.sessions:
                 copies.setdefault(id, []).append(_Copy(journal, conversation))
@@ -157,7 +145,7 @@ def _trashed_paths(parts: Iterable[RunPart]) -> set[str]:
     return {moved.trashed for journal, ids in parts for moved in journal.part(ids).moves}
 
 
-def _by_conversation(mark: Mark, journal: Journal) -> Journal:
+def by_conversation(mark: Mark, journal: Journal) -> Journal:
     """Format 1 does not say whose its items are. The graph does."""
     if journal.conversations or not journal.command.takes_sessions:
         return journal

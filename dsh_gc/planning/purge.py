@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.files import freed_sizes
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import depth_below, is_inside
-from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.families import freed_by, release
 from dsh_gc.mark.graph import reach
 from dsh_gc.mark.verdicts import with_links
@@ -23,7 +24,7 @@ from dsh_gc.model.plan import (
 )
 from dsh_gc.model.settings import Purge
 from dsh_gc.model.written import Workspaces, WrittenFile
-from dsh_gc.planning.removals import due, emptied_folders, removals
+from dsh_gc.planning.removals import emptied_folders, removals
 from dsh_gc.planning.selection import Selection
 from dsh_gc.planning.survivors import (
     possible_copies,
@@ -45,19 +46,25 @@ def plan_purge(
 ) -> Plan:
     sessions = members(selection.families)
     released = release(mark, sessions)
-    going = [] if purge.logs_only else released.going
-    obstacles = {one: obstacle(one, workspaces.by_survivors) for one in workspaces.written}
+    damage = [problem for problem in mark.refusals if problem.is_damage]
+    # What a damaged log refers to is unknown. That matters only if the log stays.
+    is_unsure = not all(any(is_inside(one.path, s.path) for s in sessions) for one in damage)
+    unsure = Message(Code.DAMAGE_MAY_NEED_IT) if is_unsure else None
+    why_left = Message(Code.LOGS_ONLY) if purge.logs_only else unsure
+    going = [] if why_left else released.going
+    obstacles = {w: obstacle(w, workspaces.by_survivors) or unsure for w in workspaces.written}
     written = [one for one, reason in obstacles.items() if not reason]
     moves = _moves(mark, sessions, records, going, written)
     purged = list(_purged(mark, purge, selection.families, records, written))
-    refusals, excused = _excuse_damage(mark.refusals, sessions)
+    refusals = (problem for problem in mark.refusals if not problem.is_damage)
+    excused = (problem.as_warning() for problem in damage)
     copies = list(surviving_sessions(mark, sessions))
     return Plan(
         command=Command.PURGE,
         mark=mark,
         refusals=tuple(dict.fromkeys([*refusals, *selection.refusals])),
         warnings=(*mark.warnings, *excused, *selection.warnings, *entries.warnings),
-        expiring=due(mark) if moves else (),
+        takes_files=not why_left,
         moves=moves,
         purged=purged,
         conversations=[_items(one) for one in purged],
@@ -66,13 +73,14 @@ def plan_purge(
         survivors=[
             *copies,
             *surviving_names(mark, sessions, copies, entries.entries, naming),
-            *surviving_files(mark, purge, sessions, released),
+            *surviving_files(mark, sessions, released, why_left),
         ],
         skipped=[
             *selection.skipped,
             *possible_copies(mark, going),
             *(Skipped(one.path, reason) for one, reason in obstacles.items() if reason),
         ],
+        search=selection.search,
         has_orphans=selection.has_orphans,
         already_purged=selection.already_purged,
     )
@@ -98,23 +106,6 @@ def _moves(
     ]
     sizes = iter(freed_sizes(file for move in moves for file in move.files))
     return [move._replace(frees=sum(next(sizes) for _ in move.files)) for move in moves]
-
-
-def _excuse_damage(
-    problems: Sequence[Problem], sessions: Sequence[Session]
-) -> tuple[tuple[Problem, ...], list[Problem]]:
-    """A damaged log that is itself purged stops nothing. Returns the refusals, and warnings.
-
-    What that log no longer shows cannot go with it, so the user must still hear of it.
-    """
-    refusals, warnings = [], []
-    for problem in problems:
-        is_content = problem.cause in (Cause.DAMAGED, Cause.OVER_LIMIT)
-        if is_content and any(is_inside(problem.path, session.path) for session in sessions):
-            warnings.append(problem.as_warning())
-        else:
-            refusals.append(problem)
-    return tuple(refusals), warnings
 
 
 def _purged(

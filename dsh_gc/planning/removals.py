@@ -3,12 +3,9 @@
 from collections.abc import Iterable
 
 from dsh_gc.base.paths import parent
-from dsh_gc.model.journal import State
-from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import RUNTIME, TEMP_FOLDER, Link, ShellOutput, Spill, Stored
 from dsh_gc.model.plan import Removal
 from dsh_gc.model.survey import Survey
-from dsh_gc.model.trash import TrashedRun
 
 # Up to the store, the spill root or the temp folder, as from `files/ab/<digest>/<name>`.
 _DEPTHS = {Link.kind: 4, Spill.kind: 2, ShellOutput.kind: 2, RUNTIME: 1, TEMP_FOLDER: 1}
@@ -35,17 +32,3 @@ def ended_folders(garbage: Iterable[Stored]) -> list[str]:
     """The temp folders of processes that have ended."""
     spills = (node for node in garbage if isinstance(node, Spill))
     return sorted({one.root for one in spills if isinstance(one, ShellOutput) or not one.ours})
-
-
-def due(mark: Mark) -> list[TrashedRun]:
-    """The runs whose time in the trash is up."""
-    return [run for run in mark.survey.trash.runs if _is_due(run, mark.survey)]
-
-
-def _is_due(run: TrashedRun, survey: Survey) -> bool:
-    journal = run.journal
-    if survey.running and survey.running.is_hidden and run.lost:
-        return False  # the sandbox may be hiding a part of its trash
-    if journal.state == State.FINISHED:
-        return journal.keep_until <= survey.now and not journal.is_stuck
-    return journal.state == State.EXPIRING

@@ -36,6 +36,7 @@ def plan_repair(
     """`present` has the digest of whatever is at those places now, or None if it has none."""
     survey = mark.survey
     new_files: dict[str, NewFile] = {}
+    sources = dict(sources)
     for reference in references:
         digest, places = reference.digest, places_of(mark, reference)
         for kind, path in places:
@@ -48,5 +49,6 @@ def plan_repair(
             creation = Creation(kind, path, digest, _READ_ONLY, set_aside)
             link_to = places[0][1] if kind == Link.kind else None
             new_files[path] = NewFile(creation, sources[digest], link_to)
+            sources[digest] = Source(path)  # an archive is read once, and only forwards
     # It removes nothing, so what the mark is unsure of does not stand in its way.
     return Plan(command=Command.REPAIR, mark=mark, refusals=(), new_files=list(new_files.values()))

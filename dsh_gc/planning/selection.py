@@ -1,16 +1,19 @@
 """Of the conversations that fit, those that a purge may take."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.mark.damage import unknown_lineage
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.families import freed_by, orphaned
 from dsh_gc.model.families import Family, members
+from dsh_gc.model.hits import TextSearch
 from dsh_gc.model.host import CacheRecords
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.plan import Skipped
@@ -26,6 +29,7 @@ class Selection(NamedTuple):
     has_orphans: bool
     refusals: list[Problem]
     warnings: list[Problem]
+    search: TextSearch | None = None
 
 
 def select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRecords) -> Selection:
@@ -45,7 +49,16 @@ def select_to_read(
     if selectors.free is not None:
         return _select(mark, matches, selectors, records)
     refusals = _unknown_tags(mark) if selectors.archived else []
-    return Selection(matches.families, [], matches.trashed, False, refusals, [*matches.warnings])
+    warnings = [*matches.warnings]
+    return Selection(
+        matches.families,
+        _loose(matches),
+        matches.trashed,
+        False,
+        refusals,
+        warnings,
+        matches.search,
+    )
 
 
 def _select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRecords) -> Selection:
@@ -66,14 +79,22 @@ def _select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRe
             message = Message(Code.CANNOT_FREE_THAT_MUCH, bytes=freed, wanted=selectors.free)
             warnings.append(Problem(Cause.WARNING, mark.survey.settings.home, message))
     needs_tags = selectors.archived or any(f.ids - named for f in families if f not in waiting)
+    refusals = _unknown_tags(mark) if needs_tags else []
+    if chosen and not selectors.ids:
+        refusals += unknown_lineage(mark.survey)
     return Selection(
         chosen,
-        [Skipped(family.head, reason) for family, reason in reasons.items() if reason],
+        [*(Skipped(family.head, why) for family, why in reasons.items() if why), *_loose(matches)],
         matches.trashed,
         not orphans.isdisjoint(chosen),
-        _unknown_tags(mark) if needs_tags else [],
+        refusals,
         warnings,
+        matches.search,
     )
+
+
+def _loose(matches: Matches) -> list[Skipped]:
+    return [Skipped(family.head, Message(Code.NOT_EXACT)) for family in matches.loose]
 
 
 def _oldest(
@@ -103,9 +124,20 @@ def _bars(survey: Survey) -> dict[str, Message]:
     """The sessions that cannot be purged even by name, and why."""
     waiting, held = survey.trash.awaiting_entries, held_by_databases(survey)
     return {
+        **{id: Message(Code.HOLDS_ANOTHER_SESSION, path=path) for id, path in _nests(survey)},
         **{id: Message(Code.UNDO_UNFINISHED, run=run) for id, run in waiting.items()},
         **{id: Message(Code.HELD_BY_DATABASE, path=path) for id, path in held.items()},
     }
+
+
+def _nests(survey: Survey) -> Iterator[tuple[str, str]]:
+    """Each listed session that has another in its folder, with the path of that one."""
+    listed = {session.path: session.id for session in survey.sessions if session.listed}
+    for session in survey.sessions:
+        folder = session.path
+        while folder := parent(folder):
+            if folder in listed:
+                yield listed[folder], session.path
 
 
 def _bar(ids: Iterable[str], bars: Mapping[str, Message]) -> Message | None:

@@ -7,14 +7,13 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, parent, segments
 from dsh_gc.mark.families import Release
-from dsh_gc.mark.graph import reach
+from dsh_gc.mark.graph import reach, sources
 from dsh_gc.mark.holds import holds_on
 from dsh_gc.model.graph import Edge
 from dsh_gc.model.host import StorageEntry
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Attachment, Image, Object, Root, Session, Spill, Stored
 from dsh_gc.model.plan import Skipped, Survivor
-from dsh_gc.model.settings import Purge
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
@@ -23,7 +22,10 @@ def surviving_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Surv
     """Other roots that hold some of the purged sessions' text."""
     purged, ids = set(sessions), {session.id for session in sessions}
     forks = reach(mark.graph, sessions, {Edge.FORK})
-    parents = {session.parent for session in sessions if session.is_subagent or _is_seeded(session)}
+    heirs = [session for session in sessions if session.is_subagent or _is_seeded(session)]
+    parents = {session.parent for session in heirs}
+    unnamed = (source for one in heirs for source in sources(mark.graph, one, {Edge.FORK}))
+    parents.update(source.id for source in unnamed if isinstance(source, Session))
     roots: list[Root] = [*mark.roots, *mark.survey.trash.sessions]
     for root in (root for root in roots if root not in purged):
         if any(not ids.isdisjoint(found.session_ids) for found in root.findings):
@@ -84,8 +86,9 @@ def _is_seeded(session: Session) -> bool:
 
 
 def surviving_files(
-    mark: Mark, purge: Purge, sessions: Sequence[Session], released: Release
+    mark: Mark, sessions: Sequence[Session], released: Release, why_left: Message | None
 ) -> Iterator[Survivor]:
+    """With `why_left`, even those stay that only these sessions hold."""
     purged = set(sessions)
     for node in released.staying:
         if isinstance(node, Object | Spill):
@@ -95,10 +98,10 @@ def surviving_files(
                 Message(Code.HELD_BY_OTHERS) if holders else Message(Code.SPILL_NOT_OURS),
                 holders,
             )
-    if purge.logs_only:
+    if why_left:
         for node in released.going:
             if isinstance(node, Object | Spill):
-                yield Survivor(node, Message(Code.LOGS_ONLY))
+                yield Survivor(node, why_left)
     digests = {node.digest for node in released.going if isinstance(node, Object)}
     for node, trashed in mark.survey.trash.stored.items():
         if isinstance(node, Attachment) and node.digest in digests:
@@ -113,7 +116,7 @@ def possible_copies(mark: Mark, going: Sequence[Stored]) -> Iterator[Skipped]:
         if digest in digests:
             yield Skipped(path, Message(Code.STRAY_COPY))
     unplaced = [variant for variant in survey.store.variants if variant.id not in survey.sources]
-    if unplaced and not survey.settings.keep and any(isinstance(node, Image) for node in going):
+    if unplaced and any(isinstance(node, Image) for node in going):
         yield Skipped(
             ancestor(unplaced[0].file.path, 2),
             Message(Code.VARIANTS_WITHOUT_SOURCE, count=len(unplaced)),

@@ -10,7 +10,7 @@ from dsh_gc.model.host import SessionEntries
 from dsh_gc.model.mark import Mark, Verdict
 from dsh_gc.model.nodes import Staging, Variant
 from dsh_gc.model.plan import Plan
-from dsh_gc.planning.removals import due, emptied_folders, ended_folders, removals
+from dsh_gc.planning.removals import emptied_folders, ended_folders, removals
 
 _DERIVED = (Variant.kind, Staging.kind)
 _NONE = SessionEntries()
@@ -25,7 +25,6 @@ def plan_sweep(mark: Mark, dead: SessionEntries = _NONE) -> Plan:
         mark=mark,
         refusals=mark.refusals,
         warnings=(*mark.warnings, *dead.warnings, *_missing(mark)),
-        expiring=due(mark),
         deletions=[removal for removal in garbage if removal.kind in _DERIVED],
         moves=[removal for removal in garbage if removal.kind not in _DERIVED],
         entries=dead.entries,

@@ -8,9 +8,11 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import Journal, State
+from dsh_gc.model.receipt import Deed
 from dsh_gc.model.trash import TrashedRun
 
 _TO_THE_SECOND = len("20260101-120000")  # a run is named after its time
+_NAMED = 5
 
 
 def interrupted(runs: Iterable[TrashedRun]) -> list[Journal]:
@@ -40,6 +42,37 @@ def choose_run(
     if journal.state == State.EXPIRING:
         raise Error(Message(Code.RUN_PARTLY_DELETED, run=journal.run))
     return journal
+
+
+def final_run(
+    latest: Journal | None, runs: Sequence[TrashedRun], deeds: Sequence[Deed]
+) -> str | None:
+    """A run after `latest` that cannot be undone. A bare `undo` means that one."""
+    if latest and latest.state == State.OPEN:
+        return None
+    expired = {run for deed in deeds for run in deed.expired_runs}
+    undone = {run for deed in deeds for run in deed.undone_runs}
+    kept = {run.journal.run for run in runs}
+
+    def is_final(deed: Deed) -> bool:
+        if deed.run in kept or deed.run in undone or deed.command == Command.UNDO:
+            return False
+        if deed.command == Command.REPAIR:  # passing over it is wrong only if that removes
+            return deed.has_added and latest is not None and latest.command.only_adds
+        if deed.command == Command.EMPTY_TRASH and latest and latest.is_stuck:
+            return False  # it spared what this undo is to finish
+        return deed.run in expired or (deed.has_deleted and not deed.has_trashed)
+
+    finals = [(deed.time, deed.run) for deed in deeds if is_final(deed)]
+    finals += ((j.time, j.run) for j, *_ in runs if j.state == State.EXPIRING)
+    time, run = max(finals, default=(0, None))
+    return run if not latest or time > latest.time else None
+
+
+def require_no_final_run(final: str | None, runs: Sequence[TrashedRun]) -> None:
+    if final:
+        older = tuple(run.journal.run for run in reversed(runs) if _can_be_undone(run))
+        raise Error(Message(Code.LATEST_RUN_IS_FINAL, run=final, older=older[:_NAMED]))
 
 
 def require_logs_in_place(journal: Journal | None, runs: Iterable[TrashedRun]) -> None:

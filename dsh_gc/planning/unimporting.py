@@ -55,6 +55,5 @@ def plan_undoing_import(
         plan,
         command=Command.UNDO_IMPORT,
         refusals=(),
-        expiring=(),
         moves=[move for move in plan.moves if move.kind in own_kinds or move.path in created],
     )

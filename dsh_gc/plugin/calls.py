@@ -28,7 +28,7 @@ _PARSED = {
 SELECTORS: dict[str, Any] = {
     "ids": [str],
     "except_ids": [str],
-    **dict.fromkeys(("archived", "orphaned_subagents", "empty"), bool),
+    **dict.fromkeys(("archived", "orphaned_subagents", "empty", "match_case"), bool),
     **dict.fromkeys(("project", "title", "containing", *_PARSED), str),
 }
 _SCOPES = ("log", "attachments", "written")

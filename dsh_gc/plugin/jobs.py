@@ -26,11 +26,7 @@ def _report(call: Call) -> Json:
 
 def _search(call: Call) -> Json:
     wanted = Selectors(containing=call.required("containing"))
-    found = questions.conversations(call.mark(), wanted, **call.how)
-    return {
-        "ids": [row.family.head.id for row in found.rows],
-        "warnings": views.problems(found.warnings),
-    }
+    return views.search(questions.conversations(call.mark(), wanted, **call.how))
 
 
 def _purge(call: Call) -> Json:

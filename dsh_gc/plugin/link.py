@@ -7,6 +7,8 @@ from typing import IO, Any
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.subjects import Subjects
 from dsh_gc.model.watcher import Point, Watcher
 
 _BETWEEN_REPORTS = 0.2  # seconds
@@ -43,6 +45,10 @@ class Reporter(Watcher):
 
     def __init__(self, link: Link) -> None:
         self._link, self._due = link, 0.0
+        self.subjects = Subjects()
+
+    def marked(self, mark: Mark) -> None:
+        self.subjects.learn(mark.survey.sessions, mark.survey.trash)
 
     def scanned(self, done: int, total: int) -> None:
         if time.monotonic() >= self._due:

@@ -21,7 +21,7 @@ _ID_LENGTH = 16
 
 def _plan(plan: Plan) -> Json:
     files, sizes = Counter[str](), Counter[str]()
-    for removal in (*plan.moves, *plan.deletions):
+    for removal in plan.by_conversation((*plan.moves, *plan.deletions)):
         files[removal.kind] += 1
         sizes[removal.kind] += removal.frees
     return {
@@ -29,10 +29,10 @@ def _plan(plan: Plan) -> Json:
         "extent": sorted(Shown.of(plan).extent),
         "is_empty": plan.is_empty and not plan.mark.wanted_back,
         "frees": plan.frees,
-        "keep_seconds": int(plan.mark.survey.settings.keep.total_seconds()),
+        "keep_seconds": int(plan.keep.total_seconds()),
         "goes": [{"kind": kind, "files": files[kind], "bytes": sizes[kind]} for kind in files],
         "expiring": {"runs": len(plan.expiring), "bytes": plan.expiring_bytes},
-        "warnings": problems(plan.warnings),
+        "warnings": problems([*plan.spared, *plan.warnings]),
         "refusals": problems(plan.refusals),
     }
 
@@ -79,7 +79,7 @@ def emptying(plan: Plan) -> Json:
     heads = (head for run in runs for head in trash.conversations(run) if head.path in folders)
     return _plan(plan) | {
         "conversations": list(map(named, heads)),
-        "files": sum(item.kind != Session.kind for item in going),
+        "files": sum(item.kind != Session.kind for item in going) + len(plan.released),
     }
 
 

@@ -18,7 +18,7 @@ from dsh_gc.plugin import views
 from dsh_gc.plugin.calls import Call, checked
 from dsh_gc.plugin.jobs import JOBS
 from dsh_gc.plugin.link import Link, Reporter
-from dsh_gc.report.data import Json
+from dsh_gc.report.data import Json, with_sessions
 
 PROTOCOL = 1
 
@@ -28,14 +28,16 @@ def serve(link: Link) -> None:
         link.send({"protocol": PROTOCOL, "version": __version__})
         if os.environ.get("DSH_GC_EARLY"):
             prepare()
-        order = link.receive()
+        order, reporter = link.receive(), Reporter(link)
         try:
             with os_errors():
-                answer = _carry_out(order, link)
+                answer = _carry_out(order, link, reporter)
         except Error as error:
             answer = {"error": views.error(error)}
         except KeyboardInterrupt:
             answer = {"error": views.error(Error(Message(Code.INTERRUPTED)))}
+        part = "error" if "error" in answer else "value"
+        answer[part] = with_sessions(answer[part], reporter.subjects)
         if file := order.get("file"):  # its path in the temp folder means nothing to the user
             answer = _rewritten(answer, lambda text: "" if text == plain(file) else text)
         if order.get("caller"):  # what a model reads is logged, and a digest there holds its object
@@ -43,7 +45,7 @@ def serve(link: Link) -> None:
         link.send(answer)
 
 
-def _carry_out(order: Json, link: Link) -> Json:
+def _carry_out(order: Json, link: Link, reporter: Reporter) -> Json:
     if order.get("protocol") != PROTOCOL:
         raise UsageError(Message(Code.PLUGIN_OTHER_VERSION))
     if not (job := JOBS.get(order["job"])):
@@ -53,7 +55,7 @@ def _carry_out(order: Json, link: Link) -> Json:
         home=order["home"],
         dsh=dsh,
         host=host,
-        watcher=Reporter(link),
+        watcher=reporter,
         request=checked(order["request"], job.takes),
         extent=order.get("extent"),
         file=order.get("file"),

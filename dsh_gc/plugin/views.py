@@ -10,7 +10,8 @@ from dsh_gc.base.problems import Problem
 from dsh_gc.base.version import __version__
 from dsh_gc.model.answers import Check, ExportResult
 from dsh_gc.model.families import Family
-from dsh_gc.model.listing import Listed
+from dsh_gc.model.hits import TextSearch
+from dsh_gc.model.listing import Conversations, Listed
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Holder, Session
 from dsh_gc.model.plan import Skipped
@@ -19,12 +20,14 @@ from dsh_gc.model.usage import Usage
 from dsh_gc.model.window import Overview, Status
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
+from dsh_gc.report.searches import hit_json
 from dsh_gc.report.sentences import in_english
 from dsh_gc.report.times import rfc3339
 from dsh_gc.report.trashes import run_json
 
 MOST = 100  # of a list that is only read, and can be as long as the store
 _FOR_A_MODEL = 20
+_OF_A_CHECK = ("broken", "unopenable")
 
 
 def message(said: Message) -> Json:
@@ -40,15 +43,16 @@ def message(said: Message) -> Json:
 
 
 def problems(found: Iterable[Problem]) -> list[Json]:
-    return [
-        message(one.message) | {"path": plain(one.path), "cause": one.cause}
-        for one in islice(found, MOST)
-    ]
+    return [_about(one.path, one.message) | {"cause": one.cause} for one in islice(found, MOST)]
+
+
+def _about(path: str, said: Message) -> Json:
+    return message(said) | {"path": plain(path)}
 
 
 def error(failure: Error) -> Json:
-    refusals = failure.problems if isinstance(failure, RefusedError) else ()
-    body = {"text": str(failure), "exit_code": failure.exit_code, "refusals": problems(refusals)}
+    refusals = problems(failure.problems if isinstance(failure, RefusedError) else ())
+    body = {"text": str(failure), "exit_code": failure.exit_code, "refusals": refusals}
     return message(failure.message) | body
 
 
@@ -93,7 +97,7 @@ def overview(found: Overview) -> Json:
     return _space(found.usage) | {
         "conversations": _rows(mark, found.conversations.rows),
         "trash": [run_json(run, survey.trash, survey.sessions) for run in survey.trash.runs][::-1],
-        "broken": check(found.check)["broken"],
+        **{key: value for key, value in check(found.check).items() if key in _OF_A_CHECK},
         "warnings": problems(found.conversations.warnings),
         "refusals": problems(mark.refusals),
     }
@@ -107,7 +111,22 @@ def report(found: Overview) -> Json:
         "conversations": len(rows),
         "largest": [row | {"subagents": len(row["subagents"])} for row in largest],
         "broken_conversations": len(check(found.check)["broken"]),
-        "refusals": [f"{plain(one.path)} {one.detail}" for one in mark.refusals[:_FOR_A_MODEL]],
+        "unopenable_logs": len(found.check.unopenable),
+        "refusals": [
+            {"path": plain(one.path), "text": one.detail} for one in mark.refusals[:_FOR_A_MODEL]
+        ],
+    }
+
+
+def search(found: Conversations) -> Json:
+    """With the first place at which each conversation has the text."""
+    hits, elsewhere, gaps = found.search or TextSearch({}, (), {})
+    return {
+        "ids": [row.family.head.id for row in found.rows],
+        "hits": [hit_json(hits[row.family][0], row.family) for row in found.rows],
+        "elsewhere": [hit_json(hit) for hit in elsewhere[:MOST]],
+        "not_searched": dict(gaps),
+        "warnings": problems(found.warnings),
     }
 
 
@@ -141,23 +160,23 @@ def check(found: Check) -> Json:
         )
     return {
         "broken": [named(holder) | {"faults": faults} for holder, faults in broken.items()],
+        "unopenable": [_about(one.log.path, why) for one, why in found.unopenable[:MOST]],
         "repaired": len(found.repaired),
         "failures": [{"path": name} | message(why) for name, why in found.failures[:MOST]],
     }
 
 
 def receipt(done: Receipt) -> Json:
-    heads = {one.family.head.id for one in done.plan.purged} if done.plan else set()
     return {
         "run": done.run,
-        "deleted": [id for id in done.purged_sessions if id in heads],
+        "deleted": done.purged_conversations,
         "freed": done.freed_bytes,
         "trashed": done.trashed_bytes,
         "until": rfc3339(done.keep_until),
         "added_files": len(done.added),
-        "restored_sessions": done.restored_sessions,
+        "restored_sessions": len(done.restored),
         "undone_runs": done.undone_runs,
-        "failures": [{"path": one.path} | message(one.message) for one in done.failures[:MOST]],
+        "failures": [_about(one.path, one.message) for one in done.failures[:MOST]],
     }
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from dsh_gc.base.paths import plain
+from dsh_gc.base.paths import plain, segments
 from dsh_gc.model.answers import Check, Damage, Fault, Repaired
 from dsh_gc.model.nodes import Holder
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
-from dsh_gc.report.language import joined, labelled, later, tr
+from dsh_gc.report.language import joined, labelled, later, said_of, tr
 from dsh_gc.report.layout import Lines, offered, paragraphs
 from dsh_gc.report.nouns import count, kind_name
 
@@ -40,7 +40,8 @@ def check_lines(check: Check, display: Display, offers_dropping: bool = True) ->
     checked = count(check.checked, "attachment")
     if not check.damage:
         headline = display.headline(tr(_SOUND[bool(check.offloaded), check.read_data], all=checked))
-        return paragraphs(headline, repaired, _offloaded(check), _all_is_well(check, display))
+        ending = unopenable_lines(check, display) or _all_is_well(check, display)
+        return paragraphs(headline, repaired, _offloaded(check), ending)
 
     by_holder: dict[Holder, list[Damage]] = {}
     for damage in check.damage:
@@ -48,7 +49,7 @@ def check_lines(check: Check, display: Display, offers_dropping: bool = True) ->
     lines = []
     for holder, damages in by_holder.items():
         lines += [
-            f"  {display.holder(holder)}",
+            f"  {display.with_parents(holder)}",
             *(_damage_line(one, check, display) for one in damages),
         ]
     broken = {damage.reference.digest for damage in check.damage}
@@ -63,7 +64,29 @@ def check_lines(check: Check, display: Display, offers_dropping: bool = True) ->
         failures and [tr("Could not be written:"), *display.some(failures)],
         _way_forward(check, broken, display),
         _last_resort(check, broken, display) if offers_dropping else [],
+        unopenable_lines(check, display),
     )
+
+
+def unopenable_lines(check: Check, display: Display) -> Lines:
+    if not check.unopenable:
+        return []
+    lines = [
+        line
+        for session, why in check.unopenable
+        for line in (
+            f"  {display.with_parents(session)}",
+            "    " + said_of(display.text(segments(session.log.path)[-1]), display.sentence(why)),
+        )
+    ]
+    command = display.command("purge", operands=[display.id(check.unopenable[0].session)])
+    return [
+        tr("DSH will not open these, so their turns fail:"),
+        *display.some(lines, 12),
+        "",
+        tr("Restore such a log from a backup. An export keeps what can still be read."),
+        *offered(tr("To delete one"), command),
+    ]
 
 
 def _offloaded(check: Check) -> Lines:
@@ -95,12 +118,13 @@ def _all_is_well(check: Check, display: Display) -> Lines:
         return [tr("Next, send the message again in DSH.")]
     if check.read_data:
         return [
+            tr("Every log was read too, and has nothing that DSH is known to reject."),
             tr('If turns fail with "transport failed", attachments are not the cause.'),
             tr("Look at the network, the proxy and the API key."),
         ]
     return [
         tr('If turns fail with "transport failed", missing attachments are not the cause.'),
-        display.offer(tr("To rule out corrupt ones too"), "check", "--read-data"),
+        display.offer(tr("To rule out corrupt ones, and bad logs"), "check", "--read-data"),
     ]
 
 
@@ -154,6 +178,10 @@ def check_json(check: Check) -> Json:
                 "repairable": damage.reference.digest in check.recoverable,
             }
             for damage in check.damage
+        ],
+        "unopenable": [
+            {"path": plain(session.log.path)} | data.reason(why)
+            for session, why in check.unopenable
         ],
         "offloaded": [data.reference(one.holder, one.reference) for one in check.offloaded],
         "repaired": repairs_json(check.repaired),

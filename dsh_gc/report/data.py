@@ -15,6 +15,7 @@ from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Holder, Session
 from dsh_gc.model.references import Attached
 from dsh_gc.model.secrets import masked
+from dsh_gc.model.subjects import Subjects
 from dsh_gc.report.sentences import in_english
 from dsh_gc.report.times import rfc3339
 
@@ -23,32 +24,44 @@ SCHEMA = 1
 Json = dict[str, Any]
 
 
-def document(
-    command: str,
-    body: Json,
-    code: int,
-    warnings: Iterable[Problem] = (),
-    refusals: Iterable[Problem] = (),
-) -> str:
+def document(command: str, body: Json, code: int) -> str:
     """ASCII only, so that no console can garble it."""
     head = outputs.GENERATOR | {"schema": SCHEMA, "command": command, "exit_code": code}
-    return json.dumps(
-        head | body | {"warnings": _problems(warnings), "refusals": _problems(refusals)}
-    )
+    return json.dumps(head | body | {key: body.get(key, []) for key in ("warnings", "refusals")})
 
 
-def _problems(found: Iterable[Problem]) -> list[Json]:
-    return [
-        {
-            "cause": one.cause,
-            "path": plain(one.path),
-            "detail": one.detail,
-            "remedy": one.remedy,
-            "code": one.code,
-            "doubt": one.doubt,
-        }
-        for one in found
-    ]
+def with_problems(
+    body: Json, warnings: Iterable[Problem], refusals: Iterable[Problem], subjects: Subjects
+) -> Json:
+    problems = {"warnings": map(_problem, warnings), "refusals": map(_problem, refusals)}
+    return with_sessions(body | problems, subjects)
+
+
+def with_sessions(body: Json, subjects: Subjects) -> Json:
+    """Whatever is said of a path also names the session that it belongs to."""
+    return body | {
+        key: [one | {"session": subject(one.get("path", ""), subjects)} for one in body[key]]
+        for key in body.keys() & {"warnings", "refusals", "failures", "spared", "unopenable"}
+    }
+
+
+def _problem(found: Problem) -> Json:
+    return {
+        "cause": found.cause,
+        "path": plain(found.path),
+        "detail": found.detail,
+        "remedy": found.remedy,
+        "code": found.code,
+        "doubt": found.doubt,
+    }
+
+
+def subject(path: str, subjects: Subjects) -> Json | None:
+    """The session in whose folder this is."""
+    if not (session := subjects.at(path)):
+        return None
+    parents = [{"id": one.id, "title": one.title} for one in subjects.parents(session)]
+    return {"id": session.id, "title": session.title, "parents": parents}
 
 
 def error(failure: Error) -> Json:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from dsh_gc.base.messages import Message
@@ -12,6 +12,8 @@ from dsh_gc.model.ids import short_session_ids, shorten
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Holder, Session, Spill
 from dsh_gc.model.secrets import masked
+from dsh_gc.model.subjects import Subjects
+from dsh_gc.model.trash import Trash
 from dsh_gc.report.language import aside, labelled, quoted, tr
 from dsh_gc.report.layout import Lines, clipped
 from dsh_gc.report.nouns import kind_name
@@ -23,8 +25,8 @@ _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _ENDS_IN_A_COMMAND = re.compile(
-    r"dsh-gc (check|demo|list|list --containing -|mark|plugin install|sweep|trash empty"
-    r"|trash list|usage)\Z"
+    r"dsh-gc (check|check --read-data --repair|demo|list|list --containing -|mark|plugin install"
+    r"|sweep|trash empty|trash list|usage)\Z"
 )
 
 
@@ -43,19 +45,22 @@ class Display:
     selector_flags: Sequence[str] = ()
     operands: Sequence[str] = ()
     secret: str | None = field(default=None, repr=False)  # the text of --containing
-    program: str = "dsh-gc"  # or its path, if it is not on PATH
+    program: Sequence[str] = ("dsh-gc",)  # or its path, if it is not on PATH
     name: str = ""
     columns: int | None = None  # of the terminal, if output goes to one
     is_pinned: bool = False  # by --plan
     shell: Callable[[], Shell] = lambda: Shell.POSIX
+    subjects: Subjects = field(default_factory=Subjects)
     _short_ids: dict[str, str] = field(default_factory=dict)
 
     def learn(self, mark: Mark) -> None:
         self.home = mark.survey.settings.home
-        self.learn_ids([*mark.survey.sessions, *mark.survey.trash.sessions])
+        self.learn_sessions(mark.survey.sessions, mark.survey.trash)
 
-    def learn_ids(self, sessions: Iterable[Session]) -> None:
-        self._short_ids = short_session_ids(session.id for session in sessions)
+    def learn_sessions(self, sessions: Sequence[Session], trash: Trash) -> None:
+        self.subjects.learn(sessions, trash)
+        ids = (session.id for session in (*sessions, *trash.sessions))
+        self._short_ids = short_session_ids([*self._short_ids, *ids])
 
     def safe(self, text: str) -> str:
         """Text that is no reference, unless full ids were asked for."""
@@ -78,6 +83,17 @@ class Display:
     def place(self, path: str) -> str:
         return self.text(relative(path, self.home)) if path != self.home else self.home_name
 
+    def subject(self, path: str) -> str:
+        """What a message is about. A path in a session's folder comes with that session."""
+        session = self.subjects.at(path)
+        return (
+            labelled(self.with_parents(session), self.place(path)) if session else self.place(path)
+        )
+
+    def with_parents(self, holder: Holder) -> str:
+        parents = self.subjects.parents(holder) if isinstance(holder, Session) else ()
+        return self.holder(holder, parents)
+
     @property
     def home_name(self) -> str:
         return self.text(tilde(plain(self.home)))
@@ -95,13 +111,15 @@ class Display:
     def project(self, path: str | None, width: int = 18) -> str:
         return self.text(re.split(r"[\\/]", (path or "-").rstrip("\\/") or "/")[-1], width)
 
-    def holder(self, holder: Holder) -> str:
+    def holder(self, holder: Holder, parents: Sequence[Session] = ()) -> str:
         if isinstance(holder, Spill):
             return f"{kind_name(holder.kind)} {self.place(holder.file.path)}"
         if not isinstance(holder, Session):
             return self.place(holder.path)
         name = self.session(holder)
         name = tr("subagent {name}", name=name) if holder.is_subagent else name
+        for one in parents:
+            name = tr("{name} of {parent}", name=name, parent=self.session(one))
         if holder.run:
             return tr("{name} in the trash", name=name)
         if holder.listed:
@@ -122,7 +140,7 @@ class Display:
             parts = [*rest, *flags, "--", *operands]
         else:
             parts = [*operands, *rest, *flags]
-        program = self.words(self.program)
+        program = self.words(*self.program)
         if program[0] in "'\"" and self.shell() is Shell.POWERSHELL:
             program = f"& {program}"
         return f"{program} {self.words(*name.split(), *parts)}"

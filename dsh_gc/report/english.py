@@ -20,6 +20,7 @@ SENTENCES = {
     Code.DURATION_TOO_LONG: "{text!r} is too long: the limit is {days}d",
     Code.NOT_A_SIZE: "{text!r} is not a size: write 500KB, 100MB or 2GB",
     Code.LIST_NEEDED: "{name} takes a list, not one string.",
+    Code.WRONG_TYPE: "{name} takes a {kind}, not {given}.",
     Code.NEGATIVE_DURATION: "Options.grace and Options.keep cannot be negative.",
     Code.NO_SELECTOR: (
         "Say what to purge or export: session ids, or a selector such as --project, --archived "
@@ -50,6 +51,10 @@ SENTENCES = {
         "More than one run in the trash fits {run!r}. To see them: dsh-gc trash list"
     ),
     Code.RUN_PARTLY_DELETED: "Run {run} is partly deleted already, so it cannot be undone.",
+    Code.LATEST_RUN_IS_FINAL: (
+        "The latest run, {run}, is final and cannot be undone. Nothing has changed. To undo an "
+        "older run, give its name: {older}. To see what each did: dsh-gc trash list"
+    ),
     Code.RUN_UNUSABLE: (
         "Run {run} cannot be undone: its journal is damaged, gone, or from a newer dsh-gc. "
         "Nothing was put back. For the way to recover it, and for the runs that can be undone by "
@@ -67,6 +72,7 @@ SENTENCES = {
         "{text!r} is not a date with the year first: write 2026-03-31 or 2026-03-31T14:30"
     ),
     Code.SELECTOR_EMPTY: "{option} is empty, which every conversation would fit. Give it a text.",
+    Code.MATCH_CASE_ALONE: "--match-case is for --containing. Give that too.",
     Code.TEXT_TOO_LONG: "The text of --containing may have {most:,} characters. Give a part of it.",
     Code.TEXT_NOT_UTF8: (
         "The text on stdin is not UTF-8. Save it as UTF-8, or leave the pipe out and type it."
@@ -259,6 +265,13 @@ SENTENCES = {
         "is another home that cannot be read whole, so what it may need in the temp folder stays. "
         "Mark it to see why, or add --ignore PATH"
     ),
+    Code.OTHER_HOME_IN_USE: (
+        "is another DSH home that has conversations. To work on that one, add --home PATH"
+    ),
+    Code.HOME_UNUSED: (
+        "has no conversation yet. If your DSH has some, it uses another home, and will not get "
+        "the plugin"
+    ),
     Code.STORE_UNREADABLE: "cannot be read, so it is left alone: {why}",
     Code.NOT_A_REGULAR_FILE: "it is not a regular file",
     Code.NOT_JSON: "not valid JSON",
@@ -278,6 +291,23 @@ SENTENCES = {
         "may be hidden by this agent's sandbox, with the only reference to an image in it"
     ),
     Code.JOURNAL_UNUSABLE: "is damaged or from a newer dsh-gc, so that run's trash is left alone",
+    Code.ONLY_SOUND_COPY: (
+        "is corrupt, and a conversation needs it, so its sound copy stays in the trash. To put "
+        "that back: dsh-gc check --read-data --repair"
+    ),
+    Code.COPY_DIFFERS: (
+        "differs from its copy in the trash, which stays. To get that copy back, move this file "
+        "away and sweep"
+    ),
+    Code.ONLY_SOUND_LOG: (
+        "stays in the trash, since its log in DSH is damaged now. To get it back, purge the "
+        "damaged one and then undo the earlier run"
+    ),
+    Code.PART_OF_LIVE: (
+        "stays in the trash, since it is part of a conversation that is in DSH. Undo run {run} to"
+        " bring it back"
+    ),
+    Code.ONLY_FINAL_RUN: "has nothing to undo: its latest run, {run}, is final",
     Code.TRASH_WITHOUT_JOURNAL: (
         "is trash with no usable journal, and is left alone. For the way to recover it: dsh-gc "
         "trash list"
@@ -294,6 +324,23 @@ SENTENCES = {
     Code.NO_ROOM_TO_EDIT: "can be edited only once the disk has room for a new copy of it",
     Code.READ_ONLY: "is read-only, so nothing in it can be removed or written",
     Code.EMPTY_LOG: "is an empty log",
+    Code.LINEAGE_UNKNOWN: (
+        "has no header that can be read, so it may be a subagent of any conversation"
+    ),
+    Code.HEADER_REJECTED: "does not start with a header that DSH accepts",
+    Code.LOG_MISPLACED: (
+        "is not where its header says, which breaks DSH's whole list. It belongs in {folder:path}"
+    ),
+    Code.EVENT_OUT_OF_ORDER: (
+        "has event {found} where event {expected} should be, as when two DSHs write at once"
+    ),
+    Code.EVENT_UNREADABLE: "has a line that is no event, where event {seq} should be",
+    Code.EVENT_CUT: "ends in the middle of an event, though its last frame is whole",
+    Code.EVENT_UNKNOWN: (
+        "has an event of type {type:.80} (number {seq}), which DSH 0.2.1 does not know. A plugin "
+        "or a newer DSH wrote it"
+    ),
+    Code.EVENT_REJECTED: "has an event that DSH rejects: {type:.80}, number {seq}",
     Code.TRAILING_ZEROS: "has only zero bytes from byte {offset} on",
     Code.NO_FRAME: "is damaged at byte {offset}: no frame starts there",
     Code.FRAME_DAMAGED: "is damaged at byte {offset}: {text:diagnosis}",
@@ -307,6 +354,11 @@ SENTENCES = {
         "is an archive that dsh-gc cannot open: unpack it if it has sessions"
     ),
     Code.SOURCE_NOT_SEARCHED: "was not searched whole: it {why}",
+    Code.RE_ENCODED: (
+        "has a picture, {name:.80}, whose bytes are not those of the lost image. DSH re-encodes a"
+        " picture when it stores it. If this is the original, attach it in a new conversation: "
+        "DSH then stores the same bytes again, which repairs the old one"
+    ),
     Code.TAR_DAMAGED: "is damaged at byte {offset}",
     Code.MISNAMED: "is damaged at byte 0: it does not start as its name says",
     Code.ARCHIVE_DAMAGED: "cannot be read to its end: {text:diagnosis}",
@@ -355,6 +407,9 @@ SENTENCES = {
         "has several projects of that name, and all are selected: {projects}. To select one, "
         "give its whole path"
     ),
+    Code.UNKNOWN_PROJECT: (
+        "has no conversation in the project {project}. The nearest projects are: {nearest}"
+    ),
     Code.STORE_ABSENT: (
         "is not there at all. If this home is only partly copied, finish that instead"
     ),
@@ -373,13 +428,22 @@ SENTENCES = {
         "has {id}, of which the trash of run {run} has a copy too, perhaps a later one"
     ),
     Code.HAS_DAMAGED_LOG: (
-        "has {id}, whose log was damaged when it was exported. A sweep will need --salvage"
+        "has {title:.60}, in which the log of {id} was damaged when it was exported. A sweep will "
+        "need --salvage"
     ),
     Code.TASK_NOT_IMPORTED: (
         "has a scheduled task of {id} that DSH might reject, which an import leaves out"
     ),
     Code.ONLY_BY_UNZIP: (
         "is exported, but an import leaves out such a name: it takes unzip to get it back"
+    ),
+    Code.BACKUP_LEFT_OUT: (
+        "is a backup, and is left out of the export: it may have what was since removed from the "
+        "log"
+    ),
+    Code.BACKUP_PACKED: (
+        "is a backup, and goes into the export so that nothing is lost. It may have what was "
+        "since removed from the log, so take care whom you give the export"
     ),
     # The way forward from each cause of a refusal
     Code.RESTORE_OR_SALVAGE: (
@@ -395,6 +459,10 @@ SENTENCES = {
     Code.FIX_OR_NAME: (
         "Fix that, or give the id of each session and subagent to purge, with no --archived."
     ),
+    Code.NAME_BY_ID: (
+        "Give the id of each conversation to purge, or first purge or restore that one. To see "
+        "the ids: dsh-gc list"
+    ),
     Code.TRUST_JUST_THIS: "--trust-roots let this pass. To accept it alone: --trust {doubt}",
     # Why a purge passes something over
     Code.PINNED: "it is pinned; name it by its id to purge it",
@@ -404,6 +472,9 @@ SENTENCES = {
     Code.TAGS_UNKNOWN: "it may be pinned or scheduled, and {path:path} cannot be read",
     Code.HELD_BY_DATABASE: (
         "the database {path:path} holds it or a subagent of it, and dsh-gc edits no database"
+    ),
+    Code.HOLDS_ANOTHER_SESSION: (
+        "its folder holds another session, {path:path}; move that out first"
     ),
     Code.UNDO_UNFINISHED: (
         "its pin or task may still be in the journal of run {run}: undo that first"
@@ -426,6 +497,10 @@ SENTENCES = {
     ),
     Code.PARENT_ELSEWHERE: (
         "its parent is in a bin, an archive or the trash; name it by its id to purge it"
+    ),
+    Code.NOT_EXACT: (
+        "it has the text only in another case, in pieces, in an attached file or in a cache. To "
+        "take it too, give its id"
     ),
     # Why a conversation is not exported, imported or revived
     Code.ONLY_A_FROZEN_COPY: "it goes on in the database {path:path}, so its log is out of date",
@@ -461,6 +536,9 @@ SENTENCES = {
     Code.HELD_BY_OTHERS: "is held by",
     Code.SPILL_NOT_OURS: "may belong to another home",
     Code.LOGS_ONLY: "stays until a sweep, because of --logs-only",
+    Code.DAMAGE_MAY_NEED_IT: (
+        "stays until the damaged log is restored or purged, since that log may need it"
+    ),
     Code.COPY_IN_TRASH: "has a copy in the trash of run {run}",
     # What a run could not do
     Code.FILE_CHANGED: "has changed since the mark, so it stays",

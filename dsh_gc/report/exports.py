@@ -10,10 +10,12 @@ from dsh_gc.report.language import joined, labelled, tr
 from dsh_gc.report.layout import Lines, paragraphs
 from dsh_gc.report.nouns import count
 from dsh_gc.report.plans import skipped_json, skipped_lines
+from dsh_gc.report.searches import search_json, search_lines
 
 
 def export_lines(result: ExportResult, display: Display) -> Lines:
     skipped = skipped_lines(result.skipped, result.trashed, display)
+    skipped = paragraphs(search_lines(result.search, (), display), skipped)
     if not result.exported:
         why = tr("no conversation fits") if result.is_complete else tr("nothing can be exported")
         return paragraphs(display.headline(tr("{why}, so no file was written", why=why)), skipped)
@@ -32,10 +34,14 @@ def import_hint(path: str, display: Display) -> str:
 
 def export_json(result: ExportResult) -> Json:
     exported = result.exported
-    return data.scanned(result.mark) | {
-        "path": exported and plain(exported.path),
-        "bytes": exported.size if exported else 0,
-        "conversations": list(map(data.conversation, result.families)),
-        "skipped": skipped_json(result.skipped),
-        "in_trash": list(result.trashed),
-    }
+    return (
+        data.scanned(result.mark)
+        | {
+            "path": exported and plain(exported.path),
+            "bytes": exported.size if exported else 0,
+            "conversations": list(map(data.conversation, result.families)),
+            "skipped": skipped_json(result.skipped),
+            "in_trash": list(result.trashed),
+        }
+        | search_json(result.search)
+    )

@@ -8,6 +8,7 @@ from dsh_gc.report.display import Display
 from dsh_gc.report.language import joined, tr
 from dsh_gc.report.layout import Lines, paragraphs, table
 from dsh_gc.report.nouns import count
+from dsh_gc.report.searches import search_json, search_lines
 from dsh_gc.report.times import day
 
 
@@ -19,10 +20,9 @@ def list_lines(found: Conversations, display: Display) -> Lines:
     if found.in_databases:
         sessions = count(found.in_databases, "session")
         notes.append(tr("Not listed: {sessions} in databases.", sessions=sessions))
-    if display.secret:
-        notes.append(tr("Logs, spill and shell output were searched. Attachments were not."))
+    hits = search_lines(found.search, (row.family for row in found.rows), display)
     if not found.rows:
-        return paragraphs(display.headline(tr("no conversation fits")), notes)
+        return paragraphs(display.headline(tr("no conversation fits")), hits, notes)
     rows = [["ID", tr("Title"), tr("Project"), tr("Last active"), tr("Size"), ""]]
     for row in found.rows:
         head, size = row.family.head, format_size(row.frees)
@@ -38,7 +38,8 @@ def list_lines(found: Conversations, display: Display) -> Lines:
     return paragraphs(
         display.headline(joined([count(len(found.rows), "conversation"), size])),
         table(rows, (4,), (1, 2), display.columns) if display.columns else table(rows, (4,)),
-        [*notes, tr("dsh-gc purge and dsh-gc export take these ids, or the same selectors.")],
+        hits,
+        [*notes, tr("You can purge or export them by these ids, or with the same selectors.")],
     )
 
 
@@ -52,18 +53,22 @@ def _tags(row: Listed) -> list[str]:
 
 
 def list_json(found: Conversations) -> Json:
-    return data.scanned(found.mark) | {
-        "conversations": [
-            data.conversation(row.family)
-            | {
-                "frees": row.frees,
-                "archived": row.is_archived,
-                "pinned": row.is_pinned,
-                "scheduled": row.is_scheduled,
-            }
-            for row in found.rows
-        ],
-        "frees": found.frees,
-        "in_trash": list(found.trashed),
-        "sessions_in_databases": found.in_databases,
-    }
+    return (
+        data.scanned(found.mark)
+        | {
+            "conversations": [
+                data.conversation(row.family)
+                | {
+                    "frees": row.frees,
+                    "archived": row.is_archived,
+                    "pinned": row.is_pinned,
+                    "scheduled": row.is_scheduled,
+                }
+                for row in found.rows
+            ],
+            "frees": found.frees,
+            "in_trash": list(found.trashed),
+            "sessions_in_databases": found.in_databases,
+        }
+        | search_json(found.search)
+    )

@@ -14,7 +14,7 @@ _COUNTED = {
     "session": later_plural("{n:,} session", "{n:,} sessions"),
     "subagent": later_plural("{n:,} subagent", "{n:,} subagents"),
     "archived": later_plural("{n:,} archived conversation", "{n:,} archived conversations"),
-    "imported": later_plural("{n:,} imported session", "{n:,} imported sessions"),
+    "imported": later_plural("{n:,} imported conversation", "{n:,} imported conversations"),
     "orphaned": later_plural("{n:,} orphaned subagent", "{n:,} orphaned subagents"),
     "task": later_plural("{n:,} scheduled task", "{n:,} scheduled tasks"),
 }
@@ -28,6 +28,8 @@ _KINDS = {
     "variant": later_plural("cached request image", "cached request images"),
     "staging": later_plural("staging file", "staging files"),
     "session": later_plural("session", "sessions"),
+    "conversation": later_plural("conversation", "conversations"),
+    "subagent": later_plural("subagent", "subagents"),
     "cache_record": later_plural("cache record", "cache records"),
     "written_file": later_plural("written file", "written files"),
     "shell_output": later_plural("shell output", "shell outputs"),
@@ -38,6 +40,13 @@ _KINDS = {
 
 def count(number: int, noun: str) -> str:
     return tr_plural(*_COUNTED[noun], number)
+
+
+def conversations(number: int, subagents: int, noun: str = "conversation") -> str:
+    """Subagents are counted apart, everywhere."""
+    if not (number and subagents):
+        return count(subagents, "subagent") if subagents else count(number, noun)
+    return tr("{text} with {more}", text=count(number, noun), more=count(subagents, "subagent"))
 
 
 def kind_name(kind: str, number: int = 1) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.paths import plain
 from dsh_gc.base.units import format_size
 from dsh_gc.model.commands import Command
@@ -16,13 +17,15 @@ from dsh_gc.report.language import joined, labelled, said_of, tr
 from dsh_gc.report.layout import Lines, offered, paragraphs, table
 from dsh_gc.report.marks import left_line, missing_lines, running_lines, young_lines
 from dsh_gc.report.nouns import count, kind_label, kind_name, with_more
+from dsh_gc.report.problems import problem_line
+from dsh_gc.report.searches import search_json, search_lines
 from dsh_gc.report.times import day, rfc3339, span
 from dsh_gc.report.trashes import head_lines, nothing_in, run_json, run_lines, stray_lines
 
 
 def sweep_lines(plan: Plan, display: Display) -> Lines:
     mark = plan.mark
-    rows = [*_kind_rows(plan.moves, _destination(plan)), *_kind_rows(plan.deletions, tr("deleted"))]
+    rows = [*_move_rows(plan), *_kind_rows(plan.deletions, tr("deleted"))]
     if plan.entries:
         size = format_size(sum(entry.size for entry in plan.entries))
         rows.append(
@@ -44,6 +47,7 @@ def sweep_lines(plan: Plan, display: Display) -> Lines:
         display.headline(tr("nothing to sweep") if plan.is_empty else headline),
         table(rows, right=(1, 2)),
         files,
+        spared_lines(plan, display),
         notes + young_lines(mark, display) + next_step(plan, display),
     )
 
@@ -54,17 +58,19 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
     if plan.is_empty:
         return paragraphs(
             [*display.headline(nothing_in(trash)), *_pending(plan)],
+            spared_lines(plan, display),
             stray_lines(trash, display),
         )
     size, runs = format_size(plan.frees), count(len(plan.expiring) + len(plan.erasing), "run")
     headline = tr("deleting this would free {size}, from {runs}, with no undo")
     if is_all:
         headline = tr("emptying the trash would free {size}, from {runs}, with no undo")
+    released = table(_move_rows(plan), (1, 2))
     parts = [
         line
         for journal, ids in (erasure.part for erasure in plan.erasing)
         for line in (
-            "  " + tr("Of run {run}, whose other conversations stay:", run=journal.run),
+            "  " + tr("Of run {run}, the rest of which stays:", run=journal.run),
             *display.some(
                 head_lines([h for h in trash.conversations(journal.run) if h.id in ids], display),
                 10,
@@ -81,6 +87,8 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
             ),
             *parts,
         ],
+        released and [tr("Files that only this trash needed go with it:"), *released],
+        spared_lines(plan, display),
         stray_lines(trash, display),
         next_step(plan, display),
     )
@@ -88,7 +96,14 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
 
 def purge_lines(plan: Plan, display: Display) -> Lines:
     if not plan.purged:
-        return paragraphs(display.headline(tr("nothing to purge")), leftover_lines(plan, display))
+        return paragraphs(
+            display.headline(tr("nothing to purge")),
+            search_lines(plan.search, (), display),
+            table([*_move_rows(plan), *_expiring_rows(plan)], (1, 2)),
+            leftover_lines(plan, display),
+            spared_lines(plan, display),
+            [] if plan.is_empty else next_step(plan, display),
+        )
     rows = [["ID", tr("Title"), tr("Project"), tr("Last active"), tr("Subagents"), tr("Frees")]]
     for family, frees, *_ in sorted(plan.purged, key=lambda purged: -purged.frees):
         head = family.head
@@ -106,11 +121,13 @@ def purge_lines(plan: Plan, display: Display) -> Lines:
             tr("purging {conversations} would free {size}", conversations=what, size=size)
         ),
         display.some(table(rows, right=(4, 5)), 11),
-        table([*_kind_rows(plan.moves, _destination(plan)), *_expiring_rows(plan)], (1, 2)),
+        table([*_move_rows(plan), *_expiring_rows(plan)], (1, 2)),
+        search_lines(plan.search, (one.family for one in plan.purged), display),
         _guarded_lines(plan, display),
         _export_lines(plan, display),
         written and [tr("Written files that go:"), *display.some(written)],
         leftover_lines(plan, display),
+        spared_lines(plan, display),
         [caveat] * plan.has_orphans + next_step(plan, display),
     )
 
@@ -142,10 +159,22 @@ def leftover_lines(plan: Plan, display: Display) -> Lines:
         tr("Stays:"),
         *(display.some(stays, 5) if plan.mark.survey.settings.keep else stays),
     ]
-    lines += skipped_lines(plan.skipped, plan.already_purged, display)
+    skipped = [
+        one for one in plan.skipped if one.reason.code != Code.NOT_EXACT
+    ]  # those are failures
+    lines += skipped_lines(skipped, plan.already_purged, display)
     if plan.purged:
         lines.append(tr("Copies that were uploaded to a model provider are beyond dsh-gc's reach."))
     return lines
+
+
+def spared_lines(plan: Plan, display: Display) -> Lines:
+    lines = [f"  {problem_line(one, display)}" for one in plan.spared]
+    return lines and [tr("Not deleted from the trash:"), *display.some(lines)]
+
+
+def spared_json(plan: Plan) -> Json:
+    return {"spared": [_path(one.path) | data.reason(one.message) for one in plan.spared]}
 
 
 def skipped_lines(
@@ -153,7 +182,9 @@ def skipped_lines(
 ) -> Lines:
     lines = []
     for what, reason in skipped:
-        name = display.holder(what) if isinstance(what, Session) else display.text(plain(what))
+        name = (
+            display.with_parents(what) if isinstance(what, Session) else display.text(plain(what))
+        )
         lines.append(f"  {labelled(name, display.sentence(reason))}")
     return [
         *(lines and [tr("Skipped:"), *display.some(lines, 8)]),
@@ -184,8 +215,24 @@ def _survivor_line(survivor: Survivor, names: FileNames, display: Display) -> st
 
 
 def _destination(plan: Plan) -> str:
-    keep = plan.mark.survey.settings.keep
+    keep = plan.keep
     return tr("to the trash for {span}", span=span(keep)) if keep else tr("deleted for good")
+
+
+def _move_rows(plan: Plan) -> list[list[str]]:
+    final, moves = _split_moves(plan)
+    return [
+        *_kind_rows(plan.by_conversation(moves), _destination(plan)),
+        *_kind_rows(final, tr("deleted for good")),
+    ]
+
+
+def _split_moves(plan: Plan) -> tuple[list[Removal], list[Removal]]:
+    """Those that only pass through the trash, and the rest."""
+    final = plan.final
+    return [m for m in plan.moves if m.path in final], [
+        m for m in plan.moves if m.path not in final
+    ]
 
 
 def _kind_rows(removals: Sequence[Removal], fate: str) -> list[list[str]]:
@@ -199,9 +246,9 @@ def _kind_rows(removals: Sequence[Removal], fate: str) -> list[list[str]]:
 
 
 def _expiring_rows(plan: Plan) -> list[list[str]]:
-    runs, size = f"{len(plan.expiring):,}", format_size(plan.expiring_bytes)
+    runs, size = len(plan.expiring) + len(plan.erasing), format_size(plan.expiring_bytes)
     return (
-        [[tr("Old runs in the trash"), runs, size, tr("deleted for good")]] if plan.expiring else []
+        [[tr("Old runs in the trash"), f"{runs:,}", size, tr("deleted for good")]] if runs else []
     )
 
 
@@ -244,14 +291,14 @@ def next_step(plan: Plan, display: Display) -> Lines:
 
 
 def plan_json(plan: Plan) -> Json:
-    mark = plan.mark
+    mark, (final, moves) = plan.mark, _split_moves(plan)
     body = data.scanned(mark) | {
         "applied": False,
         "plan": plan.id,
         "frees": plan.frees,
         "keep_seconds": int(mark.survey.settings.keep.total_seconds()),
-        "to_trash": [_removal(removal) for removal in plan.moves],
-        "to_delete": [_removal(removal) for removal in plan.deletions],
+        "to_trash": [_removal(removal) for removal in moves],
+        "to_delete": [_removal(removal) for removal in (*plan.deletions, *final)],
         "to_expire": [
             run_json(one, mark.survey.trash, mark.survey.sessions) for one in plan.expiring
         ],
@@ -266,7 +313,7 @@ def plan_json(plan: Plan) -> Json:
         young = mark.tallies[Verdict.YOUNG]._asdict()
         body["missing"] = [data.reference(*missing) for missing in mark.missing]
         body |= {"too_young": young, "too_young_until": rfc3339(mark.young_until)}
-    return body | purge_json(plan)
+    return body | spared_json(plan) | purge_json(plan)
 
 
 def purge_json(plan: Plan) -> Json:
@@ -284,7 +331,7 @@ def purge_json(plan: Plan) -> Json:
         "skipped": skipped_json(plan.skipped),
         "already_purged": list(plan.already_purged),
         "export": plan.export and plain(plan.export.path),
-    }
+    } | search_json(plan.search)
 
 
 def _survivor(what: Stored | Root | str, names: FileNames) -> Json:

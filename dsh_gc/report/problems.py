@@ -25,6 +25,10 @@ def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
 def refusal_lines(refusals: Sequence[Problem], display: Display) -> Lines:
     """For a command that only looks, and so has a result all the same."""
     headline = tr("Some references may be out of sight, so dsh-gc will remove nothing.")
+    if all(one.is_damage and one.code != Code.LINEAGE_UNKNOWN for one in refusals):
+        headline = tr(
+            "Some references may be out of sight, so dsh-gc will remove no attachment or spill."
+        )
     return ["", headline, *_by_cause(refusals, display)]
 
 
@@ -75,6 +79,6 @@ def _warning(problem: Problem, display: Display) -> str:
 
 
 def problem_line(problem: Problem, display: Display) -> str:
-    line = said_of(display.place(problem.path), display.sentence(problem.message))
+    line = said_of(display.subject(problem.path), display.sentence(problem.message))
     # A full stop would be pasted with a command.
     return line if ends_in_a_command(problem.message) else tr("{sentence}.", sentence=line)

@@ -13,22 +13,26 @@ from dsh_gc.report.exports import import_hint
 from dsh_gc.report.language import labelled, tr
 from dsh_gc.report.layout import Lines, offered, paragraphs, table
 from dsh_gc.report.marks import left_line, missing_lines, running_lines, young_lines
-from dsh_gc.report.nouns import count
-from dsh_gc.report.plans import leftover_lines, purge_json
+from dsh_gc.report.nouns import conversations, count
+from dsh_gc.report.plans import leftover_lines, purge_json, spared_json, spared_lines
 from dsh_gc.report.problems import room_line
+from dsh_gc.report.searches import search_lines
 from dsh_gc.report.times import rfc3339, until, when
 from dsh_gc.report.trashes import nothing_in
 
 
 def receipt_lines(receipt: Receipt, display: Display) -> Lines:
-    rows = []
+    rows, plan = [], receipt.plan
     if exported := receipt.exported:
         rows.append([tr("Exported"), "", format_size(exported.size), tr("and verified")])
     if receipt.erased:
         rows.append([tr("Deleted"), count(len(receipt.erased), "conversation"), "", tr("for good")])
     if receipt.purged_sessions:
         fate = "" if receipt.keep_until else tr("for good")
-        rows.append([tr("Purged"), count(len(receipt.purged_sessions), "session"), "", fate])
+        heads, subagents = _purged(receipt)
+        rows.append([tr("Purged"), count(heads, "conversation"), "", fate])
+        if subagents:
+            rows.append([tr("With them"), count(subagents, "subagent"), "", fate])
     if receipt.removed_entries and receipt.command is Command.SWEEP:
         rows.append(
             [tr("Removed"), count(receipt.removed_entries, "record"), "", tr("from the old cache")]
@@ -54,6 +58,7 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
         display.headline(_outcome(receipt, has_done_something=bool(rows))),
         table(rows, right=(1, 2)),
         _notes(receipt, display),
+        spared_lines(plan, display) if plan and plan.command is not Command.EMPTY_TRASH else [],
         failure_lines(receipt, display),
         _next_step(receipt, display),
     )
@@ -79,7 +84,9 @@ def _notes(receipt: Receipt, display: Display) -> Lines:
     plan = receipt.plan
     if plan and plan.command == Command.PURGE:
         where = [import_hint(receipt.exported.path, display)] if receipt.exported else []
-        return [*leftover_lines(plan, display), *where]
+        return paragraphs(
+            search_lines(plan.search, (), display), [*leftover_lines(plan, display), *where]
+        )
     if not plan or plan.command != Command.SWEEP:
         return []
     mark, lines = plan.mark, missing_lines(plan.mark, display)
@@ -91,7 +98,7 @@ def _notes(receipt: Receipt, display: Display) -> Lines:
 
 def failure_lines(receipt: Receipt, display: Display) -> Lines:
     lines = [
-        "  " + labelled(display.place(extended(failure.path)), display.sentence(failure.message))
+        "  " + labelled(display.subject(extended(failure.path)), display.sentence(failure.message))
         for failure in receipt.failures
     ]
     return lines and [tr("Not done:"), *display.some(lines)]
@@ -143,14 +150,23 @@ def undo_lines(receipt: Receipt, display: Display) -> Lines:
     )
 
 
+def _purged(receipt: Receipt) -> tuple[int, int]:
+    """Conversations, and their subagents."""
+    heads = len(receipt.purged_conversations)
+    return heads, len(receipt.purged_sessions) - heads
+
+
 def _undone(receipt: Receipt) -> str:
-    if sessions := len(receipt.purged_sessions):
-        return tr("moved to the trash {sessions}", sessions=count(sessions, "imported"))
+    if receipt.purged_sessions:
+        return tr(
+            "moved to the trash {sessions}", sessions=conversations(*_purged(receipt), "imported")
+        )
     if receipt.taken_back and not receipt.restored_files:
         return tr("took back what was added to {logs}", logs=count(len(receipt.taken_back), "log"))
-    what = [count(receipt.restored_sessions, "session")] * bool(receipt.restored_sessions)
-    what.append(count(receipt.restored_files - receipt.restored_sessions, "file"))
-    if receipt.restored_entries and not receipt.restored_sessions:
+    sessions, subagents = len(receipt.restored), receipt.restored_subagents
+    what = [conversations(sessions - subagents, subagents)] if sessions else []
+    what.append(count(receipt.restored_files - sessions, "file"))
+    if receipt.restored_entries and not sessions:
         what.append(count(receipt.restored_entries, "record"))
     return tr("put back {things}", things=tr(" and ").join(what))
 
@@ -167,11 +183,12 @@ def receipt_json(receipt: Receipt, home: str) -> Json:
             "bytes": receipt.trashed_bytes,
             "until": rfc3339(receipt.keep_until),
         },
-        "restored": {"files": receipt.restored_files, "sessions": receipt.restored_sessions},
+        "restored": {"files": receipt.restored_files, "sessions": len(receipt.restored)},
         "storage_entries": {
             "removed": receipt.removed_entries,
             "restored": receipt.restored_entries,
         },
+        "purged_conversations": receipt.purged_conversations,
         "purged_sessions": receipt.purged_sessions,
         "erased": receipt.erased,
         "undone_runs": receipt.undone_runs,
@@ -180,4 +197,4 @@ def receipt_json(receipt: Receipt, home: str) -> Json:
         "failures": [{"path": one.path} | data.reason(one.message) for one in receipt.failures],
         "interrupted": receipt.interrupted,
     }
-    return body | (purge_json(receipt.plan) if receipt.plan else {})
+    return body | (spared_json(receipt.plan) | purge_json(receipt.plan) if receipt.plan else {})

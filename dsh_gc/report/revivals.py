@@ -6,12 +6,12 @@ from dsh_gc.model.answers import Dropping, Revival
 from dsh_gc.model.names import FileNames
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.report import data
-from dsh_gc.report.checks import check_json, check_lines, repairs_json
+from dsh_gc.report.checks import check_json, check_lines, repairs_json, unopenable_lines
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import aside, labelled, tr
 from dsh_gc.report.layout import Lines, paragraphs
-from dsh_gc.report.nouns import count
+from dsh_gc.report.nouns import conversations
 from dsh_gc.report.plans import next_step
 from dsh_gc.report.receipts import failure_lines, receipt_json
 
@@ -32,14 +32,16 @@ def dropping_lines(result: Dropping, receipt: Receipt | None, display: Display) 
     ]
     repairs = [f"  {_image(one.reference.digest, names, display)}" for one in result.repairs]
     left = [
-        "  " + labelled(display.holder(one.session), display.sentence(one.obstacle))
+        "  " + labelled(display.with_parents(one.session), display.sentence(one.obstacle))
         for one in result.revivals
         if one.obstacle
     ]
     left = left and [tr("Left as it is:"), *display.some(left)]
     if plan.is_empty:
         return paragraphs(check_lines(result.check, display, offers_dropping=False), left)
-    sessions = count(len(revived), "session")
+    left = paragraphs(left, unopenable_lines(result.check, display))
+    subagents = sum(one.session.is_subagent for one in revived)
+    sessions = conversations(len(revived) - subagents, subagents)
     if not receipt:
         headline = tr("{sessions} would go on without lost images", sessions=sessions)
         return paragraphs(

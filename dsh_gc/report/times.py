@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, timedelta
 
 from dsh_gc.base.units import format_duration
-from dsh_gc.model.journal import Journal
+from dsh_gc.model.journal import Journal, State
 from dsh_gc.report.language import Language, later, spoken, tr
 
 _NEAR_DAYS = {-1: later("yesterday"), 0: later("today"), 1: later("tomorrow")}
@@ -51,6 +51,8 @@ def until(time: int) -> str:
 
 
 def kept_until(journal: Journal) -> str:
+    if journal.state == State.EXPIRING:
+        return tr("until the next sweep")
     return tr("until it is undone or emptied") if journal.is_stuck else until(journal.keep_until)
 
 

@@ -1,6 +1,7 @@
 """What the trash holds, as `trash list` and `trash empty` both show it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from dsh_gc.base.paths import plain
 from dsh_gc.base.units import format_size
@@ -10,21 +11,21 @@ from dsh_gc.model.trash import Trash, TrashedRun
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
-from dsh_gc.report.language import joined, labelled, later, quoted, tr
+from dsh_gc.report.language import aside, joined, labelled, later, quoted, tr
 from dsh_gc.report.layout import Lines, paragraphs, table
 from dsh_gc.report.nouns import count
-from dsh_gc.report.times import rfc3339, when
+from dsh_gc.report.times import rfc3339, until, when
 
 _STATES = {State.OPEN: later("interrupted"), State.EXPIRING: later("partly deleted")}
 
 
 def trash_lines(trash: Trash, in_place: Sequence[Session], display: Display) -> Lines:
-    runs = trash.runs
-    if not runs:
-        return paragraphs(display.headline(nothing_in(trash)), stray_lines(trash, display))
-    size = sum(run.bytes for run in runs)
-    steps = []
-    if whole := [run.journal for run in runs if run.journal.state != State.EXPIRING]:
+    runs = [run for run in trash.runs if not run.only_added]
+    size, steps = sum(run.bytes for run in runs), []
+    headline = tr(
+        "{runs} in the trash, {size}", runs=count(len(runs), "run"), size=format_size(size)
+    )
+    if whole := [run.journal for run in trash.runs if run.can_be_undone(in_place)]:
         latest, what = whole[-1], tr("To put a run back")
         if latest.command.only_adds:
             what = tr("To take that {command} back", command=tr(latest.command))
@@ -34,11 +35,11 @@ def trash_lines(trash: Trash, in_place: Sequence[Session], display: Display) -> 
         steps.append(labelled(tr("Or one conversation"), one))
     if size or any(run.items for run in runs):
         steps.append(display.offer(tr("To free the space now"), "trash empty"))
+    is_due = any(run.journal.is_due(trash.now) for run in runs)
     return paragraphs(
-        display.headline(
-            tr("{runs} in the trash, {size}", runs=count(len(runs), "run"), size=format_size(size))
-        ),
-        run_lines(runs, trash, in_place, display),
+        display.headline(headline if runs else nothing_in(replace(trash, runs=()))),
+        run_lines(trash.runs, trash, in_place, display),
+        [tr("What is due goes with the next sweep or purge that is applied.")] if is_due else [],
         stray_lines(trash, display),
         steps,
     )
@@ -55,14 +56,37 @@ def nothing_in(trash: Trash) -> str:
 def run_lines(
     runs: Sequence[TrashedRun], trash: Trash, in_place: Sequence[Session], display: Display
 ) -> Lines:
-    """The latest first, each with its conversations."""
-    runs = runs[::-1]
-    header = [tr("Run"), tr("Command"), tr("Sessions"), tr("Files"), tr("Size"), tr("Kept until")]
-    heading, *rows = table([header, *map(_row, runs)], right=(2, 3, 4))
-    lines = [heading]
+    """The latest first. Those that only added have nothing in the trash, and are told apart."""
+    added = [
+        line
+        for run in reversed(runs)
+        if run.only_added
+        for line in (
+            "  "
+            + joined([run.journal.run, tr(run.journal.command), _standing(run, trash, in_place)]),
+            *display.some(head_lines(run.added(in_place), display), 10),
+        )
+    ]
+    title = tr("These runs only added. Their conversations are in DSH, and not in the trash:")
+    return paragraphs(
+        _table([run for run in reversed(runs) if not run.only_added], trash, display),
+        added and [title, *display.some(added, 40)],
+    )
+
+
+def _table(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lines:
+    header = [
+        tr("Run"),
+        tr("Command"),
+        tr("Conversations"),
+        tr("Files"),
+        tr("Size"),
+        tr("Kept until"),
+    ]
+    heading, *rows = table([header, *(_row(run, trash) for run in runs)], right=(2, 3, 4))
+    lines = [heading] if runs else []
     for row, run in zip(rows, runs, strict=True):
-        names = head_lines(_heads(run, trash, in_place), display)
-        lines += [row, *display.some(names, 10)]
+        lines += [row, *display.some(head_lines(trash.conversations(run.journal.run), display), 10)]
         if run.journal.is_stuck:
             lines += (f"    {line}" for line in _stuck_lines(run, display))
     return display.some(lines, 40)
@@ -82,19 +106,20 @@ def head_lines(heads: Iterable[Session], display: Display) -> Lines:
     return [f"    {display.session(one)}" for one in heads]
 
 
-def _heads(run: TrashedRun, trash: Trash, in_place: Iterable[Session]) -> list[Session]:
-    """Of its conversations. Those that it imported or revived are in their place."""
-    if not run.journal.command.only_adds:
-        return trash.conversations(run.journal.run)
-    ids = {conversation.id for conversation in run.journal.conversations}
-    return [session for session in in_place if session.listed and session.id in ids]
-
-
-def _row(run: TrashedRun) -> list[str]:
-    journal = run.journal
-    numbers = [f"{run.sessions:,}", f"{len(run.items) - run.sessions:,}", format_size(run.bytes)]
+def _row(run: TrashedRun, trash: Trash) -> list[str]:
+    journal, heads = run.journal, len(trash.conversations(run.journal.run))
+    numbers = [f"{heads:,}", f"{len(run.items) - run.sessions:,}", format_size(run.bytes)]
     kept = tr("undone in part") if journal.is_stuck else when(journal.keep_until)
+    kept = aside(kept, tr("due")) if journal.is_due(trash.now) else kept
     return [journal.run, tr(journal.command), *numbers, tr(_STATES.get(journal.state, "")) or kept]
+
+
+def _standing(run: TrashedRun, trash: Trash, in_place: Sequence[Session]) -> str:
+    if run.journal.state == State.OPEN:
+        return tr("interrupted")
+    if not run.can_be_undone(in_place):
+        return tr("past undoing")
+    return tr("due") if run.journal.is_due(trash.now) else until(run.journal.keep_until)
 
 
 def stray_lines(trash: Trash, display: Display) -> Lines:
@@ -146,18 +171,21 @@ def trash_json(trash: Trash, in_place: Sequence[Session], home: str) -> Json:
 
 def run_json(run: TrashedRun, trash: Trash, in_place: Sequence[Session]) -> Json:
     journal = run.journal
+    heads = run.added(in_place) if run.only_added else trash.conversations(journal.run)
     return {
         "run": journal.run,
         "command": journal.command,
         "state": journal.state,
         "time": rfc3339(journal.time),
         "until": rfc3339(journal.keep_until),
+        "due": journal.is_due(trash.now),
+        "can_be_undone": run.can_be_undone(in_place),
+        "only_added": run.only_added,
         "undone_in_part": journal.is_stuck,
         "files": len(run.items),
         "sessions": run.sessions,
         "bytes": run.bytes,
         "conversations": [
-            {"id": head.id, "title": head.title, "project": head.project}
-            for head in _heads(run, trash, in_place)
+            {"id": head.id, "title": head.title, "project": head.project} for head in heads
         ],
     }

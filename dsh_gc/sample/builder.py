@@ -23,6 +23,7 @@ from dsh_gc.sample.pictures import screenshot
 Json = dict[str, Any]
 
 NO_PID = 4_194_305  # above Linux's limit, and no multiple of four, as Windows' are
+_MESSAGES = ("user/message", "assistant/message", "tool/result")
 _COMPRESSOR = zstandard.ZstdCompressor(write_checksum=True)
 
 
@@ -189,28 +190,49 @@ class SessionBuilder:
         start = len(self.events)
         for kind, data in events:
             self.time += 1
-            self.events.append(
-                {"type": kind, "seq": len(self.events), "time": self.time, "data": data}
-            )
+            event = {"type": kind, "seq": len(self.events), "time": self.time, "data": data}
+            self.events.append(event | ({"surfaceOp": "append"} if kind in _MESSAGES else {}))
         with self.log.open("ab") as file:
             file.write(self.encode(b"".join(map(line, self.events[start:]))))
 
     def say(self, text: str, *uploads: Upload) -> None:
         content = [{"type": "text", "text": text}, *(upload.block for upload in uploads)]
-        self.append(("user/message", {"content": content, "role": "user", "id": self.home.uuid()}))
+        self.append(("user/message", self._message("user", content, kind="user")))
+
+    def use_tool(self, result: str, name: str = "bash", arguments: str = "{}") -> None:
+        """A whole turn, in which the model makes one call."""
+        turn = {"turn": 1 + sum(event["type"] == "turn/start" for event in self.events)}
+        step, id = turn | {"step": 1}, f"call-{len(self.events)}"
+        call = {"name": name, "arguments": arguments}
+        block, model = (
+            {"type": "tool-call", "id": id, **call},
+            {"provider": "demo", "model": "demo"},
+        )
+        asked = self._message("assistant", [block], kind="model", **model)
+        answer = self._message("tool", [{"type": "text", "text": result}], kind="tool", callId=id)
+        self.append(
+            ("turn/start", turn),
+            ("step/start", step),
+            ("assistant/message", step | {"message": asked, "stream": []}),
+            ("tool/call", step | {"callId": id, **call}),
+            ("tool/result", step | {"message": answer | {"toolCallId": id, "isError": False}}),
+            ("step/end", step),
+            ("turn/end", turn | {"reason": {"kind": "completed"}}),
+        )
+
+    def _message(self, role: str, content: list[Json], **source: str) -> Json:
+        return {"content": content, "role": role, "id": self.home.uuid(), "source": source}
 
     def spill(self, content: bytes = b"output\n", root: Path | None = None) -> Path:
         folder = f"session-{sha256(self.id.encode()).hexdigest()[:12]}"
         name = f"{self.home.random.randbytes(6).hex()}-bash.txt"
         path = write((root or self.home.path / "spill") / folder / name, content)
-        text = f"(Full result stored at: {path}. Use read with offset/limit.)"
-        self.append(("tool/result", {"message": {"content": [{"type": "text", "text": text}]}}))
+        self.use_tool(f"(Full result stored at: {path}. Use read with offset/limit.)")
         return path
 
     def shell_output(self, folder: Path, content: bytes = b"output\n", pid: int = NO_PID) -> Path:
         path = self.home.shell_output(folder, content, pid)
-        text = f"[output truncated; full output: {path}]"
-        self.append(("tool/result", {"message": {"content": [{"type": "text", "text": text}]}}))
+        self.use_tool(f"[output truncated; full output: {path}]")
         return path
 
     def subagent(self, title: str, *uploads: Upload, **options: Any) -> "SessionBuilder":

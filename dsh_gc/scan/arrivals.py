@@ -16,8 +16,8 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import can_be_path, join, locate, parent, plain, relative
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.logs import is_plain_name, listable_header, log_name, side_files
-from dsh_gc.dsh.names import fold, link_path, object_path
-from dsh_gc.dsh.sessions import generation, session_folder
+from dsh_gc.dsh.names import fold, generation, link_path, object_path
+from dsh_gc.dsh.sessions import session_folder
 from dsh_gc.dsh.spill import is_shell_output, is_temp_folder, spill_key, temp_folder
 from dsh_gc.model.arrivals import Arrival, ArrivingSession, Target
 from dsh_gc.model.export import Archive, PackedAttachment, PackedConversation, PackedSession

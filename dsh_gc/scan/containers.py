@@ -14,7 +14,7 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, ObstacleError
 from dsh_gc.dsh.home import is_derived_member
-from dsh_gc.dsh.sessions import generation, is_log_name, session_id
+from dsh_gc.dsh.names import generation, is_log_name, session_id
 from dsh_gc.model.nodes import ColdArchive
 from dsh_gc.scan import databases
 from dsh_gc.scan.archives import (
@@ -59,12 +59,13 @@ class _Layer:
 class Unpacker:
     """Feeds a search with all the text inside one file, and notes what is wrong with it."""
 
-    def __init__(self, search: Search, budget: Budget) -> None:
-        self._search, self._budget = search, budget
+    def __init__(self, search: Search, budget: Budget, skips_derived: bool = True) -> None:
+        self._search, self._budget, self._skips_derived = search, budget, skips_derived
         self._skipped_tar_blocks = self._sifts_tars = False
         self.is_repeatable = True  # the same file is sure to give the same findings again
         self.logs = 0  # how many logs and session databases were met
         self.flaws: list[tuple[Cause, Message]] = []
+        self.is_cut = self.is_archive = False  # as in `Findings`
         # If the file is itself a session database:
         self.conversations: frozenset[str] = frozenset()
         self.archives: tuple[ColdArchive, ...] = ()
@@ -124,7 +125,7 @@ class Unpacker:
             self._read_text(self._budget.metered(walk), layer)
         else:
             self._read(walk, _Layer("", layer.members, layer.opened(), True))
-        layer.damage = walk.damage
+        layer.damage, self.is_cut = walk.damage, walk.is_cut
         if walk.warning:
             self.flaws.append((Cause.WARNING, layer.located(walk.warning)))
 
@@ -151,11 +152,11 @@ class Unpacker:
                 self._read_member(path, chunks, layer, depth)
 
     def _read_member(self, path: str, chunks: Iterable[bytes], layer: _Layer, depth: int) -> None:
-        path = path.replace("\\", "/")
+        path, self.is_archive = path.replace("\\", "/"), True
         folder, _, name = path.rpartition("/")
         if is_log_name(name):
             self._search.session_ids.add(session_id(folder.rpartition("/")[2]))
-        elif is_derived_member(path):
+        elif self._skips_derived and is_derived_member(path):
             return
         self._read(chunks, _Layer(name, (*layer.members, path), depth))
 
@@ -187,8 +188,11 @@ class Unpacker:
     def _sift(self, file: IO[bytes]) -> None:
         """Take what bytes of no known shape still give: their text, and any frames among them."""
         file.seek(0)
-        self.logs += self._search.read(chunks_of(file), log=self.logs > 0)
-        self.logs += self._search.read(self._budget.metered(filter(bytes.strip, FrameWalk(file))))
+        is_log = self.logs > 0
+        self.logs += self._search.read(chunks_of(file), log=is_log)
+        walk = FrameWalk(file)
+        self.logs += self._search.read(self._budget.metered(filter(bytes.strip, walk)), log=is_log)
+        self.is_cut = walk.is_cut
 
 
 def _is_text_or_sidecar(name: str, head: bytes) -> bool:

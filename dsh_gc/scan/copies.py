@@ -5,7 +5,7 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
@@ -15,7 +15,9 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import content_digest, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
+from dsh_gc.dsh.names import is_picture_name, picture_stem
 from dsh_gc.model.plan import Source
+from dsh_gc.model.references import Attached
 from dsh_gc.scan.archives import (
     DECODING_ERRORS,
     DECOMPRESSORS,
@@ -33,20 +35,28 @@ _Member = tuple[str, Callable[[], IO[bytes] | None]]  # its name, and how to ope
 
 
 def find_copies(
-    digests: Iterable[str], places: Iterable[str], warnings: list[Problem]
+    wanted: Collection[Attached], places: Iterable[str], warnings: list[Problem]
 ) -> dict[str, Source]:
     """The first file with each of these digests, in the order of finding."""
-    wanted, found = set(digests), {}
+    digests, found = {one.digest for one in wanted}, {}
+    images = {picture_stem(one.name): one.digest for one in wanted if one.is_image and one.name}
+    namesakes: dict[str, tuple[str, str]] = {}
     unread: dict[str, Message] = {}
     files = (path for place in places for path in _files(place, unread))
-    for source, digest in (
-        (one for path in files for one in _digests(path, unread)) if wanted else ()
-    ):
-        if digest in wanted:
+    candidates = (one for path in files for one in _digests(path, unread))
+    for source, name, digest in candidates if digests else ():
+        if digest in digests:
             found[digest] = source
-            wanted.remove(digest)
-            if not wanted:
+            digests.remove(digest)
+            if not digests:
                 break
+        elif is_picture_name(name) and (image := images.get(picture_stem(name))):
+            namesakes.setdefault(image, (source.path, name))
+    warnings += (
+        Problem(Cause.WARNING, path, Message(Code.RE_ENCODED, name=name))
+        for digest, (path, name) in namesakes.items()
+        if digest in digests
+    )
     warnings += (
         Problem(Cause.WARNING, path, Message(Code.SOURCE_NOT_SEARCHED, why=why))
         for path, why in unread.items()
@@ -120,10 +130,10 @@ def _files(place: str, unread: dict[str, Message]) -> Iterator[str]:
     return filter(os.path.isfile, below if os.path.isdir(place) else [place])
 
 
-def _digests(path: str, unread: dict[str, Message]) -> Iterator[tuple[Source, str]]:
-    """Of a file, and of each of its members."""
+def _digests(path: str, unread: dict[str, Message]) -> Iterator[tuple[Source, str, str]]:
+    """Of a file, and of each of its members, after their names."""
     with _noting_failure(path, unread):
-        yield Source(path), content_digest(path)
+        yield Source(path), os.path.basename(path), content_digest(path)
         for position, member in enumerate(_members(path)):
             if _ARCHIVE_NAME.search(member[0]):
                 unread.setdefault(path, Message(Code.ARCHIVE_IN_ARCHIVE, member=member[0]))
@@ -131,7 +141,7 @@ def _digests(path: str, unread: dict[str, Message]) -> Iterator[tuple[Source, st
                 hasher = hashlib.sha256()
                 for chunk in _content(member):
                     hasher.update(chunk)
-                yield Source(path, position), hasher.hexdigest()
+                yield Source(path, position), member[0].rpartition("/")[2], hasher.hexdigest()
 
 
 @contextmanager

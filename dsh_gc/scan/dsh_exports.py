@@ -8,8 +8,7 @@ from typing import NamedTuple
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
-from dsh_gc.dsh.names import is_leaf_name
-from dsh_gc.dsh.sessions import generation
+from dsh_gc.dsh.names import generation, is_leaf_name
 from dsh_gc.model.export import Member, PackedAttachment, PackedConversation, PackedSession
 from dsh_gc.model.nodes import Findings, Header
 from dsh_gc.model.references import Attached

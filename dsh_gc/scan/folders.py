@@ -8,7 +8,8 @@ from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import describe, entries, is_link, regular
 from dsh_gc.base.paths import relative
 from dsh_gc.dsh.logs import listable_header, side_files
-from dsh_gc.dsh.sessions import LOCK_NAME, generation
+from dsh_gc.dsh.names import generation
+from dsh_gc.dsh.sessions import LOCK_NAME
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.survey import Store
 from dsh_gc.scan.recoding import first_record

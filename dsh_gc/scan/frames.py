@@ -100,6 +100,7 @@ class FrameWalk:
         self.damage: Message | None = None
         self.warning: Message | None = None
         self.tear: Message | None = None  # the file ends inside its last frame
+        self.is_cut = False  # its last frame is torn or damaged
 
     def __iter__(self) -> Iterator[bytes]:
         size = self._file.seek(0, os.SEEK_END)
@@ -113,6 +114,7 @@ class FrameWalk:
                 if offset > 0 and self._only_zeros_from(offset):
                     self.warning = Message(Code.TRAILING_ZEROS, offset=offset)
                     return
+                self.is_cut = True
                 if in_step and isinstance(error, _CutError):
                     cut_at, self.tear = offset, Message(Code.FRAME_TORN, offset=offset)
                 elif in_step and isinstance(error, _NoFrameError):
@@ -125,7 +127,7 @@ class FrameWalk:
                 offset = find(self._file, MAGIC, max(offset + step, 0))
                 yield b"\n"
             else:
-                offset = self._file.tell()
+                offset, self.is_cut = self._file.tell(), False
                 if cut_at is not None:
                     self.damage = Message(Code.FRAME_CUT, offset=cut_at)
 

@@ -8,6 +8,8 @@ and checks the bytes. Whatever goes wrong here, the files are simply read again.
 import io
 import os
 import pickle
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,6 +43,7 @@ def _signature() -> bytes:
 
 
 _SIGNATURE = _signature()
+_NAME = re.compile(r"[0-9a-f]{24}\.index(\.[0-9]+)?")  # with a process id while it is written
 
 Stamp = tuple[File, ...]  # a file, and its write-ahead log if it has one
 
@@ -66,8 +69,44 @@ def is_settled(stamp: Stamp, now: int) -> bool:
 
 
 def load(home: str) -> dict[str, IndexRecord]:
+    return _read(_path(home))
+
+
+def save(home: str, index: dict[str, IndexRecord]) -> None:
+    path = _path(home)
+    if not resolves_inside(path, home):  # a preview writes nothing there
+        # First: the old one, or a half-written one, may hold titles of sessions that are gone.
+        _remove(one for one in _index_files() if one.startswith(path))
+        _write(path, index)
+
+
+def drop_vanished() -> list[str]:
+    """From every home's index, since a home that has moved and a neighbour have our titles too.
+
+    Returns the files that would not go.
+    """
+    left = []
+    for path in _index_files():
+        index = _read(path)  # empty if other code wrote it, and then it is of no use
+        present = {name: record for name, record in index.items() if _is_still(name, record.stamp)}
+        if not present or len(present) < len(index):
+            left += _remove([path])
+            if present:
+                _write(path, present)
+    return left
+
+
+def _is_still(path: str, stamp: Stamp) -> bool:
+    """Whether the file that was read is there, even if it has grown."""
     try:
-        with open(_path(home), "rb", opener=regular) as file:
+        return os.stat(path).st_ino == stamp[0].inode if stamp else os.path.exists(path)
+    except OSError:
+        return False
+
+
+def _read(path: str) -> dict[str, IndexRecord]:
+    try:
+        with open(path, "rb", opener=regular) as file:
             signature, checksum, content = file.readline(100), file.read(32), file.read()
         if signature == _SIGNATURE and checksum == blake3(content).digest():
             return dict(_Unpickler(io.BytesIO(content)).load())
@@ -76,14 +115,8 @@ def load(home: str) -> dict[str, IndexRecord]:
     return {}
 
 
-def save(home: str, index: dict[str, IndexRecord]) -> list[str]:
-    """Returns the older index files that could not be removed."""
-    path = _path(home)
-    if resolves_inside(path, home):  # a preview writes nothing there
-        return []
-    content = pickle.dumps(index, pickle.HIGHEST_PROTOCOL)
-    staged = f"{path}.{os.getpid()}"
-    left = forget(home)  # first: the old one may hold titles of sessions that are gone
+def _write(path: str, index: dict[str, IndexRecord]) -> None:
+    content, staged = pickle.dumps(index, pickle.HIGHEST_PROTOCOL), f"{path}.{os.getpid()}"
     with suppress(OSError):
         os.makedirs(cache_folder(), 0o700, exist_ok=True)
         try:
@@ -92,24 +125,22 @@ def save(home: str, index: dict[str, IndexRecord]) -> list[str]:
             os.replace(staged, path)
         except OSError:
             os.unlink(staged)
-    return left
 
 
-def drop_vanished(home: str) -> list[str]:
-    return save(home, {path: record for path, record in load(home).items() if os.path.exists(path)})
+def _remove(paths: Iterable[str]) -> list[str]:
+    left = []
+    for path in paths:
+        try:
+            os.unlink(path)
+        except OSError:
+            left.append(path)
+    return list(filter(os.path.lexists, left))
 
 
-def forget(home: str) -> list[str]:
-    """Remove a home's index, with any half-written one. Returns the files that would not go."""
-    path, left = _path(home), []
+def _index_files() -> list[str]:
     with suppress(OSError):
-        for entry in entries(cache_folder()):
-            if entry.path.startswith(path):
-                try:
-                    os.unlink(entry.path)
-                except OSError:
-                    left.append(entry.path)
-    return left
+        return [entry.path for entry in entries(cache_folder()) if _NAME.fullmatch(entry.name)]
+    return []
 
 
 def _path(home: str) -> str:

@@ -10,6 +10,7 @@ from dsh_gc.base.filesystem import entries, read_file
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.model.deferred import Deferred, decode_deferred, deferred_path
 from dsh_gc.model.journal import SETTLED, Journal, Moved, State, journal_folder
 from dsh_gc.model.journal_format import decode
 from dsh_gc.model.nodes import CACHE_RECORD, TEMP_KINDS, Variant
@@ -33,6 +34,12 @@ def read_runs(home: str) -> tuple[list[TrashedRun], list[Problem]]:
                 problems.append(Problem(Cause.WARNING, entry.path, message))
     journals.sort(key=lambda journal: (journal.time, journal.run))
     return [_list_run(journal) for journal in journals], problems
+
+
+def read_deferred(home: str) -> Deferred:
+    with suppress(OSError):
+        return decode_deferred(read_file(deferred_path(home)))
+    return {}
 
 
 def require_listed(runs: Iterable[TrashedRun]) -> None:

@@ -8,6 +8,7 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import reason
 from dsh_gc.dsh.logs import frame
+from dsh_gc.dsh.names import generation
 from dsh_gc.dsh.offloads import (
     CONFIRMED_VERSION,
     NOT_UNDERSTOOD,
@@ -15,7 +16,6 @@ from dsh_gc.dsh.offloads import (
     Surface,
     offloaded_images,
 )
-from dsh_gc.dsh.sessions import generation
 from dsh_gc.model.answers import Revival
 from dsh_gc.model.journal import Append
 from dsh_gc.model.nodes import Image, Session

@@ -1,41 +1,52 @@
-"""Reading many files on every core."""
+"""Working on many files, on every core."""
 
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
+from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
-from dsh_gc.scan.reader import Reading, Task, read
+from dsh_gc.model.watcher import Watcher
 
-Result = tuple[Task, Reading | OSError]
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 # Below this, starting processes takes longer than reading.
 SMALL = 24 << 20
 _BATCH_BYTES, _BATCH_FILES = 8 << 20, 256
 
-_stored: Container[str] = ()
+_work: Callable[[Any], Any]
 
 
-def read_all(
-    tasks: Sequence[Task], stored: Container[str], jobs: int | None, meanwhile: Callable[[], object]
-) -> Iterator[Result]:
-    """Read every task, in any order. If other processes do it, this one calls `meanwhile`."""
+def work_on(
+    work: Callable[[Task], Result],
+    tasks: Sequence[tuple[Task, int]],
+    jobs: int | None,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Iterator[tuple[Task, Result]]:
+    """Each task has its effort, in bytes to decode. The results come in any order.
+
+    If other processes do the work, it is pickled for them, and this one calls `meanwhile`.
+    """
     jobs = min(jobs or _cores(), len(tasks), 61)  # Windows cannot wait on more
-    if jobs < 2 or sum(map(_work, tasks)) < SMALL:
-        return ((task, _attempt(task, stored)) for task in tasks)
-    return _read_in_processes(tasks, stored, jobs, meanwhile)
+    if jobs < 2 or sum(effort for _, effort in tasks) < SMALL:
+        return ((task, work(task)) for task, _ in tasks)
+    return _in_processes(work, tasks, jobs, meanwhile)
 
 
-def _work(task: Task) -> float:
-    """Searching plain text, or hashing what was read before, costs a tenth of decoding."""
-    easy = (
-        task.size if task.is_spill else min(task.earlier.length, task.size) if task.earlier else 0
-    )
-    return task.size - 0.9 * easy
+def read_each(
+    work: Callable[[File], Result], files: Sequence[File], jobs: int | None, watcher: Watcher
+) -> dict[File, Result]:
+    results, done, total = {}, 0, sum(file.size for file in files)
+    for file, result in work_on(work, [(file, file.size) for file in files], jobs):
+        results[file], done = result, done + file.size
+        watcher.scanned(done, total)
+    return results
 
 
 def _cores() -> int:
@@ -45,24 +56,20 @@ def _cores() -> int:
         return os.cpu_count() or 1
 
 
-def _attempt(task: Task, stored: Container[str]) -> Reading | OSError:
-    try:
-        return read(task, stored)
-    except OSError as error:
-        return error
-
-
-def _read_in_processes(
-    tasks: Sequence[Task], stored: Container[str], jobs: int, meanwhile: Callable[[], object]
-) -> Iterator[Result]:
+def _in_processes(
+    work: Callable[[Task], Result],
+    tasks: Sequence[tuple[Task, int]],
+    jobs: int,
+    meanwhile: Callable[[], object],
+) -> Iterator[tuple[Task, Result]]:
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (stored,))
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (work,))
     try:
-        batches = {pool.submit(_read_batch, batch): batch for batch in _batches(tasks)}
+        batches = {pool.submit(_do_batch, batch): batch for batch in _batches(tasks)}
         meanwhile()
         for future in as_completed(batches):
             yield from zip(batches[future], future.result(), strict=True)
@@ -72,22 +79,22 @@ def _read_in_processes(
         pool.shutdown(cancel_futures=True)
 
 
-def _batches(tasks: Sequence[Task]) -> Iterator[list[Task]]:
+def _batches(tasks: Sequence[tuple[Task, int]]) -> Iterator[list[Task]]:
     """Large files first and small batches last, so that no core is left to finish alone."""
     batch: list[Task] = []
-    size, left = 0, sum(task.size for task in tasks)
-    for task in sorted(tasks, key=lambda task: -task.size):
+    size, left = 0, sum(effort for _, effort in tasks)
+    for task, effort in sorted(tasks, key=lambda one: -one[1]):
         batch.append(task)
-        size, left = size + task.size, left - task.size
+        size, left = size + effort, left - effort
         if size >= min(_BATCH_BYTES, left // 8) or len(batch) == _BATCH_FILES:
             yield batch
             batch, size = [], 0
     yield batch
 
 
-def _start_worker(stored: Container[str]) -> None:
-    global _stored
-    _stored = stored
+def _start_worker(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -101,5 +108,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _read_batch(batch: list[Task]) -> list[Reading | OSError]:
-    return [_attempt(task, _stored) for task in batch]
+def _do_batch(batch: list[Any]) -> list[Any]:
+    return list(map(_work, batch))

@@ -11,7 +11,8 @@ from dsh_gc.base.filesystem import content_digest, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.outputs import is_own_output
 from dsh_gc.base.problems import Cause
-from dsh_gc.dsh.sessions import COLD_FOLDER, is_log_name
+from dsh_gc.dsh.names import is_log_name
+from dsh_gc.dsh.sessions import COLD_FOLDER
 from dsh_gc.model.nodes import Findings
 from dsh_gc.scan.frames import CHUNK, MAGIC, LimitError, UnprovenError, decode_whole
 from dsh_gc.scan.search import Search
@@ -33,6 +34,19 @@ class Task(NamedTuple):
     size: int
     is_spill: bool
     earlier: Reading | None
+
+    @property
+    def effort(self) -> int:
+        """Searching plain text, or hashing what was read before, costs a tenth of decoding."""
+        known = min(self.earlier.length, self.size) if self.earlier else 0
+        return self.size - (self.size if self.is_spill else known) * 9 // 10
+
+
+def attempt(task: Task, stored: Container[str]) -> Reading | OSError:
+    try:
+        return read(task, stored)
+    except OSError as error:
+        return error
 
 
 def read(task: Task, stored: Container[str]) -> Reading:
@@ -81,7 +95,7 @@ def _read_intact_log(file: IO[bytes], task: Task, stored: Container[str], is_raw
     text = iter(read_and_hash, b"") if is_raw else decode_whole(read_and_hash)
     search.read(Budget(task.path, task.size).metered(text), log=True)
     length = file.tell() if search.ends_a_record else 0
-    findings = search.findings()._replace(holds_logs=True)
+    findings = search.findings()._replace(holds_logs=True, is_cut=not search.ends_a_record)
     return Reading(findings, length, hasher.digest(), search.is_complete)
 
 
@@ -97,8 +111,14 @@ def _read_anything(file: IO[bytes], task: Task, stored: Container[str]) -> Readi
     if size == 0 and is_log_name(name):
         unpacker.flaws.append((Cause.WARNING, Message(Code.EMPTY_LOG)))
     flaws = tuple(dict.fromkeys(unpacker.flaws))
-    findings = search.findings()._replace(holds_logs=unpacker.logs > 0 and size > 0, flaws=flaws)
-    findings = findings._replace(conversations=unpacker.conversations, archives=unpacker.archives)
+    findings = search.findings()._replace(
+        holds_logs=unpacker.logs > 0 and size > 0,
+        flaws=flaws,
+        conversations=unpacker.conversations,
+        archives=unpacker.archives,
+        is_cut=unpacker.is_cut,
+        is_archive=unpacker.is_archive,
+    )
     if os.path.dirname(task.path).endswith(COLD_FOLDER):
         findings = findings._replace(content_digest=content_digest(task.path))
     return Reading(findings, reusable=search.is_complete and unpacker.is_repeatable)

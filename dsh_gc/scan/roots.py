@@ -1,13 +1,15 @@
 """From listed files and their findings to sessions and other roots."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from dsh_gc.base.files import File
-from dsh_gc.base.problems import Cause
-from dsh_gc.dsh.sessions import generation, is_project_name, session_id
+from dsh_gc.dsh.names import generation, session_id
+from dsh_gc.dsh.sessions import is_project_name
 from dsh_gc.model.nodes import Findings, OtherRoot, Session
 from dsh_gc.scan.walk import Listing
+
+_UNREAD = Findings()
 
 
 def group_roots(
@@ -21,11 +23,16 @@ def group_roots(
         if generation(name) is not None:
             folders.add(folder)
 
-    listed = _listed(folders, set(session_roots), by_folder, findings) - listing.links
-    for folder in sorted(by_folder.keys() - folders):  # a session's subfolders go where it goes
-        owner = next((above for above in _above(folder) if above in listed), None)
-        if owner:
+    def ids_in(folder: str) -> set[str]:
+        found = (findings.get(file.path) for file in by_folder[folder])
+        return {one.header.id for one in found if one and one.header}
+
+    listed = _listed(folders, set(session_roots), ids_in) - listing.links
+    for folder in sorted(by_folder.keys() - listed):  # a session's subfolders go where it goes
+        owner = next((above for above in _above(folder) if above in folders), None)
+        if owner in listed and (folder not in folders or ids_in(folder) <= {_id_of(owner)}):
             by_folder[owner] += by_folder.pop(folder)
+            folders.discard(folder)
 
     sessions = [
         make_session(folder, by_folder.pop(folder), findings, listed=folder in listed)
@@ -41,24 +48,22 @@ def group_roots(
 
 
 def _listed(
-    folders: set[str],
-    session_roots: set[str],
-    by_folder: Mapping[str, list[File]],
-    findings: Mapping[str, Findings],
+    folders: set[str], session_roots: set[str], ids_in: Callable[[str], set[str]]
 ) -> set[str]:
     """The folders that are one session each, where DSH looks. Only these can be purged."""
     listed = set()
     for folder in folders:
-        parent, _, name = folder.rpartition(os.sep)
+        parent = folder.rpartition(os.sep)[0]
         root, _, project = parent.rpartition(os.sep)
-        if root in session_roots and is_project_name(project):
+        is_in_project = root in session_roots and is_project_name(project)
+        # The in-project plugin has no folders for projects.
+        if is_in_project or (parent in session_roots and _id_of(folder) in ids_in(folder)):
             listed.add(folder)
-        elif parent in session_roots:  # the in-project plugin's flat layout
-            found = (findings.get(file.path) for file in by_folder[folder])
-            if any(one and session_id(name) in one.session_ids for one in found):
-                listed.add(folder)
-    parents = {folder.rpartition(os.sep)[0] for folder in folders}
-    return listed - parents - {above for parent in parents for above in _above(parent)}
+    return listed
+
+
+def _id_of(folder: str) -> str:
+    return session_id(folder.rpartition(os.sep)[2])
 
 
 def _above(path: str) -> Iterable[str]:
@@ -83,13 +88,12 @@ def make_session(
     times = [found.last_event for found in newest_first]
     # What cannot be read may be the latest.
     is_dated = log.path in findings and times[:1] != [None]
-    is_dated = is_dated and all(cause == Cause.WARNING for cause, _ in findings[log.path].flaws)
-    named = session_id((origin or folder).rpartition(os.sep)[2])
+    is_dated = is_dated and not findings[log.path].is_damaged
     return Session(
-        id=header.id if header and not (listed or origin) else named,
+        id=header.id if header and not (listed or origin) else _id_of(origin or folder),
         path=folder,
         files=tuple(files),
-        findings=tuple(findings[file.path] for file in files if file.path in findings),
+        findings=tuple(findings.get(file.path, _UNREAD) for file in files),
         log=log,
         header=header,
         title=next((found.title for found in newest_first if found.title), None),

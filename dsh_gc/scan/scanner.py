@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Container, Iterable
+from functools import partial
 
 from dsh_gc.base.files import File, Identity
 from dsh_gc.dsh.sessions import LOCK_NAME
@@ -11,8 +12,8 @@ from dsh_gc.model.secrets import shows
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan import index
-from dsh_gc.scan.pool import read_all
-from dsh_gc.scan.reader import Task
+from dsh_gc.scan.pool import work_on
+from dsh_gc.scan.reader import Task, attempt
 
 _NOTHING = Findings()
 
@@ -61,7 +62,8 @@ class Scanner:
             tasks.append(Task(path, stamps[0][0].size, spills, earlier))
         results: dict[str, Findings | OSError] = {}
         done, total = 0, sum(task.size for task in tasks)
-        for task, reading in read_all(tasks, self._stored, self._settings.jobs, self._meanwhile):
+        work, efforts = partial(attempt, stored=self._stored), [(one, one.effort) for one in tasks]
+        for task, reading in work_on(work, efforts, self._settings.jobs, self._meanwhile):
             for stamp in unread[task.path]:
                 path = stamp[0].path
                 if isinstance(reading, OSError):

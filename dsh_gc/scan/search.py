@@ -43,6 +43,10 @@ _PATH_START = re.compile(r"(?:^|[\s(=`'])(?=/[^/]|[A-Za-z]:[\\/])")
 _TITLE_TYPE = b'session/title"'
 _TITLE = re.compile(rb'session/title"[^\n]{0,200}?"title":\s*"((?:[^"\\\n]|\\u....|\\.){0,1000})')
 _EVENT = re.compile(rb'\n\{"type": ?"[^"]{1,200}", ?"seq0?": ?\d{1,20}, ?"time0?": ?(\d{1,20})')
+_MESSAGE_START = b'"role":"user","id":"'
+_MESSAGE = re.compile(_MESSAGE_START + rb'([\w-]{1,200})"')
+_DELIVERY_TYPE = b'/delivery-accepted"'
+_DELIVERY = re.compile(_DELIVERY_TYPE + rb'[^\n]{0,200}?"sessionId":\s*"([\w.~-]{1,200})"')
 _SNAPSHOT_ID = re.compile(rb'"id":\s*"([\w.~-]{1,200})"')
 
 _decode_json = json.JSONDecoder().raw_decode
@@ -81,6 +85,7 @@ class Search:
             earlier.last_event,
         )
         self._has_offloads = earlier.has_offloads
+        self._first_message, self._inherits_from = earlier.first_message, set(earlier.inherits_from)
         self._uuids: set[bytes] = set()
         self._mention_limit = MAX_MENTIONS
         self.session_ids = set(earlier.session_ids)
@@ -100,6 +105,8 @@ class Search:
             has_offloads=self._has_offloads,
             uuids=bytes.fromhex(b"".join(sorted(self._uuids)).replace(b"-", b"").decode()),
             named_ids=frozenset(self.named_ids),
+            first_message=self._first_message,
+            inherits_from=frozenset(self._inherits_from),
         )
 
     def read(self, chunks: Iterable[bytes], *, log: bool = False, spill: bool = False) -> bool:
@@ -116,6 +123,7 @@ class Search:
             if log:
                 self._find_title(text, start, end)
                 self._find_last_event(text, start, end)
+                self._find_ancestry(text, start, end)
                 if self._attached and not self._has_offloads:
                     self._has_offloads = stringzilla.find(text, _OFFLOAD_TYPE) >= 0
             elif not (spill or header) and len(self._uuids) < MAX_UUIDS:
@@ -168,6 +176,18 @@ class Search:
             if title := _TITLE.match(text, position, position + AHEAD):
                 with suppress(ValueError):
                     self._title = json.loads(f'"{title[1].decode(errors="replace")}"')
+
+    def _find_ancestry(self, text: bytes, start: int, end: int) -> None:
+        """After DSH 0.2.1, a fork's header no longer names its source."""
+        for position in () if self._first_message else _positions(text, _MESSAGE_START, start, end):
+            if message := _MESSAGE.match(text, position):
+                self._first_message = message[1].decode()
+                break
+        if self._header and self._header.is_seeded and not self._header.parent:
+            found = (
+                _DELIVERY.match(text, at) for at in _positions(text, _DELIVERY_TYPE, start, end)
+            )
+            self._inherits_from.update(one[1].decode() for one in found if one)
 
     def _find_last_event(self, text: bytes, start: int, end: int) -> None:
         if start == 0 and self._is_resumed:  # the line break before this text was read last time

@@ -18,10 +18,11 @@ from dsh_gc.base.filesystem import (
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.sessions import is_log_name, session_folder
+from dsh_gc.dsh.names import is_log_name
+from dsh_gc.dsh.sessions import session_folder
 from dsh_gc.dsh.spill import temp_folder
 from dsh_gc.model.journal import VOLUME_TRASH, home_trash
-from dsh_gc.model.nodes import Session
+from dsh_gc.model.nodes import Findings, Session
 from dsh_gc.model.places import Places
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.trash import Stray, Trash
@@ -100,7 +101,8 @@ def _with_spill(session: Session, items: Sequence[os.DirEntry[str]], scanner: Sc
     for item in (item for item in items if item.is_file(follow_symlinks=False)):
         with suppress(OSError):
             files.append(describe(item.path))
-    findings = readable(scanner.scan(files, spills=True)).values()
+    found = readable(scanner.scan(files, spills=True))
+    findings = (found.get(file.path, Findings()) for file in files)
     return replace(session, files=(*session.files, *files), findings=(*session.findings, *findings))
 
 

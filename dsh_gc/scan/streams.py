@@ -23,7 +23,7 @@ from dsh_gc.scan.frames import (
 
 MAX_EXPANDED = 16 * 10**9
 MAX_RATIO = 1000
-_LONGEST_LINE = 32 << 20
+LONGEST_LINE = 32 << 20
 
 
 class Budget:
@@ -63,7 +63,7 @@ def lines_of(log: str) -> Iterator[bytes]:
     """An overlong one is skipped. A file that it wrote then looks changed, and so stays."""
     starts_line = True
     for piece in pieces_of(log):
-        if starts_line and len(piece) < _LONGEST_LINE:
+        if starts_line and len(piece) < LONGEST_LINE:
             yield piece
         starts_line = piece.endswith(b"\n")
 
@@ -76,7 +76,7 @@ def pieces_of(log: str) -> Iterator[bytes]:
 
 def pieces_in(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Line by line, but an overlong line in several."""
-    return iter(partial(stream_of(chunks).readline, _LONGEST_LINE), b"")
+    return iter(partial(stream_of(chunks).readline, LONGEST_LINE), b"")
 
 
 def whole_lines_of(log: str) -> Iterator[bytes]:

@@ -15,9 +15,9 @@ from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host, live_side
 from dsh_gc.dsh.known import known_bins
+from dsh_gc.dsh.names import is_log_name
 from dsh_gc.dsh.places import unshared
 from dsh_gc.dsh.runtimes import unused_runtimes
-from dsh_gc.dsh.sessions import is_log_name
 from dsh_gc.dsh.store import list_store
 from dsh_gc.dsh.variants import find_sources, measure_image
 from dsh_gc.model.host import Activity
@@ -43,7 +43,7 @@ from dsh_gc.model.traces import AllBut, session_traces
 from dsh_gc.model.trash import Trash, TrashedRun
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.change_times import ChangeTimes
-from dsh_gc.scan.journals import read_runs
+from dsh_gc.scan.journals import read_deferred, read_runs
 from dsh_gc.scan.offloads import offloads_of_lost_images
 from dsh_gc.scan.roots import group_roots
 from dsh_gc.scan.scanner import Scanner
@@ -98,6 +98,7 @@ def take_survey(
     projects = {one.project for run in runs for one in run.journal.conversations if one.project}
     listing, findings = _read_roots(settings, places, scanner, projects | tags.projects)
     sessions, others = group_roots(listing, findings, places.session_roots)
+    sessions = [_with_title(session, places, host) for session in sessions]
     store = listed_store()
     trash = add_strays(read_trash(runs, scanner), settings, places, scanner, listing.problems)
 
@@ -105,6 +106,7 @@ def take_survey(
     finder = SpillFinder(settings, places, roots)
     spills = finder.find(listing, trash.stored, scanner)
     trash = _with_spill_read(trash, finder)
+    trash = replace(trash, deferred=read_deferred(settings.home), now=situation.now)
     unclaimed = list(finder.unclaimed_folders(spills, listing))
     pids = {spill.pid for spill in spills if isinstance(spill, ShellOutput)}
     holders: list[Holder] = [*roots, *spills, *(n for n in trash.stored if isinstance(n, Spill))]
@@ -144,9 +146,16 @@ def take_survey(
         offloaded=offloads_of_lost_images(sessions, store),
         other_names=[*listing.folders, *listing.long_names, *listing.links],
         plugin_states=listing.states,
+        store_copies=listing.stores,
         live=situation.live,
         timed=ChangeTimes(situation.now, clock),
     )
+
+
+def _with_title(session: Session, places: Places, host: Host) -> Session:
+    if session.title or session.is_intact or not session.listed:
+        return session
+    return replace(session, title=host.title(places, session.id))
 
 
 def _unsent(situation: Situation) -> Iterator[Unsent]:

@@ -7,7 +7,8 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError, UsageError
 from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
-from dsh_gc.dsh.sessions import generation, session_folders
+from dsh_gc.dsh.names import generation
+from dsh_gc.dsh.sessions import session_folders
 from dsh_gc.model.arrivals import Target
 from dsh_gc.model.places import Places, Profile
 

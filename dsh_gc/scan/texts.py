@@ -1,12 +1,17 @@
-"""Looking for a text in files, whatever they are packed in. Nothing of the text is remembered."""
+"""Looking for a text in files, whatever they are packed in. Nothing of the text is remembered.
 
+Parsing every event would take twenty times as long as decoding it. So a quick look at the bytes
+picks the few lines that may have the text, in any case or spelling, and only those are parsed.
+"""
+
+import codecs
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 import stringzilla
 
@@ -14,134 +19,201 @@ from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import Cause, Problem, reason
-from dsh_gc.dsh.messages import has_users_message, texts_in
-from dsh_gc.dsh.sessions import generation, is_log_name
-from dsh_gc.model.nodes import Session
-from dsh_gc.model.watcher import Watcher
+from dsh_gc.base.problems import reason
+from dsh_gc.dsh.messages import pieces_in_event, readings, speaker_of, texts_in
+from dsh_gc.dsh.names import is_log_name
+from dsh_gc.dsh.offloads import NOT_UNDERSTOOD
+from dsh_gc.dsh.sessions import event_time
+from dsh_gc.model.hits import Gap, Sighting, Speaker
+from dsh_gc.model.secrets import excerpt, spans, word_at
 from dsh_gc.scan.containers import Unpacker
 from dsh_gc.scan.frames import LimitError, UnprovenError, decode_whole, is_zstd
 from dsh_gc.scan.search import Search
-from dsh_gc.scan.streams import Budget, pieces_of, whole_lines_of
+from dsh_gc.scan.streams import LONGEST_LINE, Budget, chunks_of, peek, stream_of
 
-# In an event; in a tool's arguments; and in JSON or code that those arguments hold.
-_ESCAPINGS = 3
-
-
-def spellings(text: str) -> set[bytes]:
-    """DSH escapes as JavaScript does. A model or a tool may escape more, at the innermost level."""
-    text = text.replace("\r\n", "\n")
-    forms = {text, text.replace("\n", "\r\n")}
-    level = {spelling for form in forms for spelling in _as_json(form)}
-    for _ in range(_ESCAPINGS):
-        forms |= level
-        level = {_escaped(form) for form in level}
-    return {form.encode(errors="backslashreplace") for form in forms}
+_MOST_WORDS, _MOST_SEEN = 20, 200  # in one file: words to show, and matches to look at
+_MAY_BE_ESCAPED = re.compile(r'[\x00-\x1f"\\/\ud800-\udfff]')
+_ESCAPED_LETTER = re.compile(rb"\\u(?!00[01])[0-9a-fA-F]{4}")
+_PIECES = (b'"texts":[', b'"args":[')
+_JOINTS = b'",\\\n'
+# Streams that no whole copy follows: an abandoned answer, and rows of the oldest formats.
+_ONLY_PIECES = (b'assistant/attempt"', b'assistant/chunk"', b'-chunks","seq0"')
 
 
-def _escaped(text: str, ascii_only: bool = False) -> str:
-    return json.dumps(text, ensure_ascii=ascii_only)[1:-1]
+class Wanted:
+    def __init__(self, given: str, match_case: bool) -> None:
+        self.given, self.match_case = given.replace("\r\n", "\n"), match_case
+        self.text = self.given.strip()
+        # JSON spells this part in one way, short of `\\uXXXX`.
+        self._anchor = max(_MAY_BE_ESCAPED.split(self.text), key=len).encode()
+        self._squeezed = self._anchor.translate(None, _JOINTS)
+
+    def may_be_in_events(self, lines: bytes) -> bool:
+        return (
+            _has(lines, self._anchor)
+            or _has_escapes(lines)
+            or any(stringzilla.find(lines, marker) >= 0 for marker in _ONLY_PIECES)
+            or _has(b"".join(_streams(lines)).translate(None, _JOINTS), self._squeezed)
+        )
+
+    def may_be_in_text(self, text: bytes) -> bool:
+        return _has(text.translate(None, _JOINTS), self._squeezed) or _has_escapes(text)
 
 
-def _as_json(text: str) -> Iterator[str]:
-    in_ascii = _escaped(text, ascii_only=True)
-    for form in (_escaped(text), in_ascii):
-        yield form
-        yield form.replace("/", "\\/")
-        yield re.sub("[<>&]", lambda mark: f"\\u{ord(mark[0]):04x}", form)
-    yield re.sub(r"(?<=\\u)[0-9a-f]{4}", lambda digits: digits[0].upper(), in_ascii)
+def _has(text: bytes, part: bytes) -> bool:
+    return not part or stringzilla.utf8_uncased_search(text, part) >= 0
 
 
-def files_containing(
-    text: str, files: Collection[File], jobs: int | None, watcher: Watcher
-) -> tuple[set[str], list[Problem]]:
-    """Their paths, and a warning for each file that could not be searched."""
-    found, warnings = set(), []
-    done, total = 0, sum(file.size for file in files)
-    files = sorted(files, key=lambda file: -file.size)  # so that no core is left to finish alone
-    pool = ThreadPoolExecutor(jobs or os.cpu_count())  # decoding lets other threads run
+def _has_escapes(text: bytes) -> bool:
+    at = stringzilla.find(text, b"\\u")
+    return at >= 0 and _ESCAPED_LETTER.search(text, at) is not None
+
+
+def _streams(lines: bytes) -> Iterator[bytes]:
+    for marker in _PIECES:
+        end = 0
+        while end >= 0 and (start := stringzilla.find(lines, marker, end)) >= 0:
+            end = lines.find(b"\n", start)
+            yield lines[start:] if end < 0 else lines[start:end]
+
+
+class Searched(NamedTuple):
+    sightings: list[Sighting]
+    gap: Gap | None = None
+    failure: Message | None = None
+
+
+def search_file(wanted: Wanted, file: File) -> Searched:
+    search, name = _TextSearch(wanted), os.path.basename(file.path)
+    unpacker = Unpacker(search, Budget(file.path, file.size), skips_derived=False)
     try:
-        answers = pool.map(partial(_has_any, spellings(text)), files)
-        for file, answer in zip(files, answers, strict=True):
-            if isinstance(answer, Message):
-                message = Message(Code.SOURCE_NOT_SEARCHED, why=answer)
-                warnings.append(Problem(Cause.WARNING, file.path, message))
-            elif answer:
-                found.add(file.path)
-            done += file.size
-            watcher.scanned(done, total)
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return found, warnings
+        with open(file.path, "rb", opener=regular) as content, suppress(_EnoughError):
+            if is_log_name(name) and is_zstd(content.peek(4)):
+                with suppress(UnprovenError):
+                    text = Budget(file.path, file.size).metered(decode_whole(content.read))
+                    search.read(text, log=True)
+                    return Searched(search.sightings)
+                content.seek(0)
+            unpacker.read_file(content, name)
+    except FileNotFoundError:
+        return Searched([])
+    except OSError as error:
+        return Searched(
+            search.sightings, Gap.UNREADABLE, Message(Code.UNREADABLE, why=reason(error))
+        )
+    except LimitError as error:
+        return Searched(search.sightings, Gap.UNREADABLE, error.message)
+    flaws = {flaw.code for _, flaw in unpacker.flaws}
+    if flaws - {Code.TRAILING_ZEROS, Code.ARCHIVE_NOT_SUPPORTED}:
+        return Searched(search.sightings, Gap.DAMAGED)
+    return Searched(search.sightings, Gap.BINARY if search.has_met_binary else None)
 
 
-class _FoundError(Exception):
+def search_value(wanted: Wanted, text: bytes) -> list[Sighting]:
+    search = _TextSearch(wanted)
+    with suppress(_EnoughError):
+        search.read([text])
+    return search.sightings
+
+
+class _EnoughError(Exception):
     """Ends the reading of a file, from however deep in it."""
 
 
 class _TextSearch(Search):
-    def __init__(self, needles: Collection[bytes]) -> None:
+    def __init__(self, wanted: Wanted) -> None:
         super().__init__(())
-        self._needles, self._overlap = needles, max(map(len, needles))
+        self._wanted, self._seen = wanted, 0
+        self._overlap = 1024 + 48 * len(wanted.text)  # as a character may be spelled at worst
+        self._by_word: dict[tuple[Speaker | None, str], Sighting] = {}
+        self._pieces: dict[object, list[str]] = {}  # of the answer that is being read
+        self._answer: tuple[object, int | None] = (None, None)  # which that is, and its time
+        self.has_met_binary = False
+
+    @property
+    def sightings(self) -> list[Sighting]:
+        return list(self._by_word.values())
 
     def read(self, chunks: Iterable[bytes], *, log: bool = False, spill: bool = False) -> bool:
-        tail, overlap = b"", self._overlap
+        head, chunks = peek(iter(chunks))
+        if log or head.startswith(b'{"type":"session"'):
+            self._read_log(chunks)
+        else:
+            is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # from Windows
+            self._read_text(chunks, "utf-16" if is_utf16 else "utf-8")
+        return False
+
+    def _read_text(self, chunks: Iterable[bytes], encoding: str = "utf-8") -> None:
+        tail = ""
+        for text in codecs.iterdecode(chunks_of(stream_of(chunks)), encoding, errors="replace"):
+            self.has_met_binary = self.has_met_binary or "\0" in text or "\ufffd" in text
+            if self._wanted.may_be_in_text((window := tail + text).encode()):
+                self._examine(window)
+            tail = window[-self._overlap :]
+
+    def _read_log(self, chunks: Iterable[bytes]) -> None:
+        start: list[bytes] = []  # of a line that has not ended yet
+        length = 0
         for chunk in chunks:
-            for text in (tail + chunk[:overlap], chunk):  # joining them would copy the chunk
-                if any(stringzilla.find(text, needle) >= 0 for needle in self._needles):
-                    raise _FoundError
-            tail = (tail + chunk[-overlap:])[-overlap:]
-        return False
+            if end := chunk.rfind(b"\n") + 1:
+                self._read_lines(b"".join([*start, memoryview(chunk)[:end]]))
+                start, length = [], 0
+            start.append(chunk[end:])
+            if (length := length + len(chunk) - end) > LONGEST_LINE:
+                self._read_text(start)
+                start, length = [b"".join(start[-4:])[-self._overlap :]], 0
+        self._read_lines(b"".join(start))
+        self._end_answer()
 
+    def _read_lines(self, lines: bytes) -> None:
+        if self._wanted.may_be_in_events(lines):
+            for line in filter(self._wanted.may_be_in_events, lines.split(b"\n")):
+                try:
+                    self._read_event(json.loads(line))
+                except NOT_UNDERSTOOD:  # then all of it counts as said
+                    self._examine(line.decode(errors="replace"))
 
-def _has_any(needles: Collection[bytes], file: File) -> bool | Message:
-    search, name = _TextSearch(needles), os.path.basename(file.path)
-    try:
-        with open(file.path, "rb", opener=regular) as content:
-            if is_log_name(name) and is_zstd(content.peek(4)):
-                with suppress(UnprovenError):
-                    search.read(Budget(file.path, file.size).metered(decode_whole(content.read)))
-                    return False
-                content.seek(0)
-            Unpacker(search, Budget(file.path, file.size)).read_file(content, name)
-    except _FoundError:
-        return generation(name) is None or _is_said(needles, file.path)
-    except FileNotFoundError:
-        pass
-    except OSError as error:
-        return Message(Code.UNREADABLE, why=reason(error))
-    except LimitError as error:
-        return error.message
-    return False
+    def _read_event(self, event: dict[str, object]) -> None:
+        speaker, time = speaker_of(event), event_time(event.get("time", event.get("time0")))
+        for text in texts_in(event):
+            self._examine(text, speaker, time)
+        if pieces := list(pieces_in_event(event)):
+            data = event["data"]
+            answer = (data.get("turn"), data.get("step")) if isinstance(data, dict) else None
+            if answer != self._answer[0]:
+                self._end_answer()
+                self._answer = answer, time
+            for block, text in pieces:
+                self._pieces.setdefault(block, []).append(text)
 
+    def _end_answer(self) -> None:
+        blocks, self._pieces = self._pieces, {}
+        for pieces in blocks.values():
+            self._examine("".join(pieces), Speaker.MODEL, self._answer[1], is_split=True)
 
-def _is_said(needles: Collection[bytes], log: str) -> bool:
-    """A log's own keys, times and ids have every short number, and words such as `content`.
+    def _examine(
+        self,
+        text: str,
+        speaker: Speaker | None = None,
+        time: int | None = None,
+        is_split: bool = False,
+    ) -> None:
+        wanted, is_exact, plainest = self._wanted, False, ""
+        for reading, is_joined in readings(text):
+            if any(spans(reading, wanted.text, wanted.match_case)):
+                plainest = reading
+                is_exact = is_exact or (wanted.given in reading and not (is_joined or is_split))
+        for span in islice(spans(plainest, wanted.text, wanted.match_case), _MOST_SEEN):
+            self._seen += 1
+            key = speaker, plainest[slice(*word_at(plainest, span))]
+            known = self._by_word.get(key)
+            if known:
+                self._by_word[key] = known._replace(is_exact=known.is_exact or is_exact)
+            elif len(self._by_word) < _MOST_WORDS or (is_exact and not self._has_exact()):
+                shown = excerpt(plainest, span, wanted.text)
+                self._by_word[key] = Sighting(shown, is_exact, speaker, time)
+        if self._seen >= _MOST_SEEN and self._has_exact():
+            raise _EnoughError
 
-    The text is somewhere in this log. Where that cannot be read as an event, it counts as said.
-    """
-
-    def has_any(text: bytes) -> bool:
-        return any(needle in text for needle in needles)
-
-    is_in_structure, cut, overlap = False, b"", max(map(len, needles))
-    try:
-        for piece in pieces_of(log):
-            line, cut = cut + piece, b"" if piece.endswith(b"\n") else piece[-overlap:]
-            if has_any(line):
-                if any(has_any(text.encode(errors="backslashreplace")) for text in texts_in(line)):
-                    return True
-                is_in_structure = True
-    except (OSError, LimitError, ValueError, RecursionError):
-        return True
-    return not is_in_structure
-
-
-def is_empty(session: Session) -> bool:
-    """Whether every log is intact, and none has a message from the user."""
-    if not session.header:
-        return False
-    logs = (file.path for file in session.files if is_log_name(os.path.basename(file.path)))
-    with suppress(OSError):
-        return not any(has_users_message(whole_lines_of(log)) for log in logs)
-    return False
+    def _has_exact(self) -> bool:
+        return any(sighting.is_exact for sighting in self._by_word.values())

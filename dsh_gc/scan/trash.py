@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from dsh_gc.base.files import File, freed_sizes
 from dsh_gc.base.filesystem import describe, glance
-from dsh_gc.dsh.sessions import generation, session_id
+from dsh_gc.dsh.names import generation, session_id
 from dsh_gc.dsh.spill import unread_spill
 from dsh_gc.model.journal import Journal, Moved, State
 from dsh_gc.model.nodes import (

@@ -15,7 +15,8 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain, relative
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import is_derived
-from dsh_gc.dsh.sessions import COLD_FOLDER, is_log_name
+from dsh_gc.dsh.names import is_log_name
+from dsh_gc.dsh.sessions import COLD_FOLDER
 from dsh_gc.dsh.spill import spill_key
 from dsh_gc.model.places import Places, own_folder
 from dsh_gc.model.settings import Settings
@@ -27,7 +28,7 @@ _NOT_LOGS = re.compile(
 )
 
 
-_UUID_LENGTH, _STATE = 36, os.sep + "state"
+_UUID_LENGTH, _STATE, _STORE = 36, os.sep + "state", os.path.join(os.sep, "attachments", "v1")
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Listing:
     # In plugins' packages, and no roots: what may be named after a session, or have its id.
     long_names: list[str] = field(default_factory=list)
     states: list[str] = field(default_factory=list)
+    stores: list[str] = field(default_factory=list)  # met on the way, as in a backup of a home
 
     def is_stale(self) -> bool:
         """Whether anything came or went. A session may have moved to a folder already passed."""
@@ -164,7 +166,11 @@ class _Walker:
         with os.scandir(folder) as found:
             for entry in found:
                 name, path = entry.name, entry.path
-                if is_derived(folder, name, home) or is_ignored(path, self.settings):
+                if is_ignored(path, self.settings):
+                    continue
+                if is_derived(folder, name, home):
+                    if path.endswith(_STORE):
+                        self.listing.stores.append(path)
                     continue
                 if logs_only:
                     self._note_in_package(name, path, folder)

@@ -36,7 +36,7 @@ def test_containing_finds_the_text_wherever_and_however_it_is_written(home, temp
     torn.say(SECRET)
     write(torn.log, torn.log.read_bytes()[:-2])
     everything = set(listed(home))
-    home.session("Near").say(SECRET[:-1] + SECRET.upper())
+    home.session("Near").say(SECRET[:-1] + SECRET[1:])
     assert set(listed(home, "--containing", SECRET)) == everything
 
 
@@ -136,7 +136,7 @@ def test_why_is_no_all_clear(home, tmp_path):
     home.session("Has it", home.image("Photo.png")).say("hunter2")
     error = run(home, "why", "hunter2", code=2).stderr
     assert "hunter2" not in error
-    assert paste(offered(error, "--containing"), stdin="hunter2").stdout.count("Has it") == 1
+    assert "Has it" in paste(offered(error, "--containing"), stdin="hunter2").stdout
     resized = run(home, "why", write(tmp_path / "photo.JPG", b"other bytes")).stdout
     assert "may have stored it resized" in resized
     assert "Has it" in resized

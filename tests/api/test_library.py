@@ -74,3 +74,11 @@ def test_a_mark_can_be_sent_to_another_process(home):
     orphan = home.image("orphan.png")
     sent = pickle.loads(pickle.dumps(dsh_gc.mark(home.path, NOW)))
     assert dsh_gc.plan(sent).paths == [str(orphan.path)]
+
+
+@pytest.mark.parametrize(
+    "given", [{"older_than": "90d"}, {"larger_than": "1MB"}, {"before": "2026-01-01"}, {"title": 1}]
+)
+def test_a_selector_of_the_wrong_type_is_refused_at_once(given):
+    with pytest.raises(dsh_gc.UsageError, match=next(iter(given))):
+        dsh_gc.Purge(**given)

@@ -21,12 +21,13 @@ from hypothesis.stateful import (
 
 import dsh_gc
 from dsh_gc.api import checking, collecting, importing
-from dsh_gc.sample.builder import HomeBuilder
+from dsh_gc.sample.builder import HomeBuilder, frame
 from tests.faults import Fault, Killed
-from tests.support import OWN, ask, events, files, offloads, remove
+from tests.support import NOW, OWN, ask, corrupt, decoded, events, files, offloads, remove
 
 NAMES = st.sampled_from(["a.png", "b.png", "c.png", "d.png", "x1.txt", "x2.txt", "y1.txt"])
 PICK = st.integers(0, 99)
+CLEANING = st.sampled_from(["empty", "sweep", "expire"])
 CRASH = st.none() | st.integers(0, 30)
 
 
@@ -80,9 +81,25 @@ def machine(tmp_path, wait):
             if any(self.home.path.glob(f"{OWN}/journals/*.open.json")):
                 self.excused.add("lost_from_trash")
 
-        def attempt(self, crash, job):
-            with suppress(Killed), Fault(10**9 if crash is None else crash).striking():
-                assert {failure.code for failure in job().failures} <= self.excused
+        def attempt(self, crash, job, *excused):
+            try:
+                with suppress(Killed), Fault(10**9 if crash is None else crash).striking():
+                    outcomes = {failure.code for failure in job().failures}
+                    assert outcomes <= self.excused.union(excused)
+            except dsh_gc.Error as error:
+                if error.code not in excused:
+                    raise
+
+        def clean(self, how, crash, *excused):
+            """One of the jobs that delete for good."""
+            path, for_good = self.home.path, dsh_gc.Options(grace=timedelta(0), keep=timedelta(0))
+            wait(days=8 * (how == "expire"))
+            job = {
+                "empty": lambda: collecting.empty_trash(path),
+                "sweep": lambda: dsh_gc.apply(path, for_good),
+                "expire": lambda: dsh_gc.apply(path, purge=dsh_gc.Purge(title="None such")),
+            }[how]
+            self.attempt(crash, job, *excused)
 
         @rule(name=NAMES)
         def upload(self, name):
@@ -160,7 +177,7 @@ def machine(tmp_path, wait):
 
         @rule(crash=CRASH)
         def undo(self, crash):
-            self.attempt(crash, lambda: dsh_gc.undo(self.home.path))
+            self.attempt(crash, lambda: dsh_gc.undo(self.home.path), "latest_run_is_final")
 
         def in_trash(self):
             absent = [one for one in self.sessions if not one.exists]
@@ -212,6 +229,38 @@ def machine(tmp_path, wait):
             remove(image.path)
             self.attempt(crash, lambda: checking.drop_lost(self.home.path)[1])
 
+        @precondition(has_sessions)
+        @rule(number=PICK, crash=CRASH, how=CLEANING)
+        def clean_while_only_the_trash_has_an_image_whole(self, number, crash, how):
+            session, self.losses = self.pick(number), self.losses + 1
+            self.store(name := f"corrupt {self.losses}.png")
+            self.attempt(None, lambda: dsh_gc.apply(self.home.path, NOW))
+            session.builder.say("Look", image := self.store(name))
+            corrupt(image.path)
+            self.clean(how, crash, "only_sound_copy")
+            checking.repair(self.home.path, read_data=True)
+            session.needs[image.path] = image.content
+
+        @precondition(has_sessions)
+        @rule(number=PICK, crash=CRASH, how=CLEANING, has_header=st.booleans(), other=PICK)
+        def clean_while_a_log_hides_all_that_it_needs(self, number, crash, how, has_header, other):
+            self.attempt(None, lambda: dsh_gc.apply(self.home.path))  # to recover
+            session, doomed = self.pick(number), self.pick(other)
+            if not session.is_listed:
+                return
+            sound = session.builder.log.read_bytes()
+            header = decoded(session.builder.log).splitlines(keepends=True)[0]
+            session.builder.log.write_bytes(frame(header if has_header else b"?\n") + b"junk" * 9)
+            kin = session
+            while kin and kin is not doomed:
+                kin = kin.parent
+            if doomed.is_listed and not kin:
+                request = dsh_gc.Purge(ids=[doomed.builder.id])
+                self.attempt(None, lambda: dsh_gc.apply(self.home.path, purge=request))
+                assert not doomed.exists
+            self.clean(how, crash, "refused", "damage_may_need_it")
+            session.builder.log.write_bytes(sound)
+
         @invariant()
         def no_image_is_offloaded_twice(self):
             for session in (one for one in self.sessions if one.exists):
@@ -235,8 +284,9 @@ def machine(tmp_path, wait):
             self.nothing_referenced_is_lost()
             needed = {path for one in self.sessions if one.exists for path in one.needs}
             left = {*files(self.home.store).values(), *files(self.home.path / "spill").values()}
+            left -= {*files(self.home.store / ".dsh-gc-corrupt").values()}  # the user's to delete
             # A mention of a file keeps every name that it has.
-            assert all(path.suffix == ".txt" and path.name[0] == "x" for path in left - needed)
+            assert [one for one in left - needed if one.name not in ("x1.txt", "x2.txt")] == []
             assert {path.parent for path in left} == {path.parent for path in needed}
             assert files(self.home.path / "plugin-data/dsh-gc/trash") == {}
             shutil.rmtree(self.home.path, ignore_errors=True)

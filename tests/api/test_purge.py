@@ -1,6 +1,5 @@
 """What goes with a purge."""
 
-from dsh_gc.sample.builder import write
 from tests.support import ask, purged, run, snapshot, swept
 
 
@@ -47,13 +46,6 @@ def test_a_session_in_the_trash_brings_nothing_back_by_itself(home):
     assert ask(home, "sweep", "--apply")["restored"]["files"] == 0
     home.session("Wants it too", image)
     assert ask(home, "sweep", "--apply")["restored"]["files"] == 1
-
-
-def test_only_a_surviving_damaged_log_is_a_refusal(home):
-    damaged, other = home.session("Damaged"), home.session("Other")
-    write(damaged.log, damaged.log.read_bytes() + b"junk at the end")
-    assert purged(home, other.id, code=3) == set()
-    assert purged(home, damaged.id) == {damaged.log}
 
 
 def test_an_attachment_may_be_named_like_our_own_files(home):

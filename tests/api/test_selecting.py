@@ -184,3 +184,11 @@ def test_free_takes_the_oldest_and_counts_a_shared_file_with_its_last_holder(hom
 def test_several_projects_of_one_name_are_told_of(home, four):
     assert codes(ask(home, "purge", "--project", "shop")["warnings"]) == ["several_projects"]
     assert ask(home, "purge", "--project", "docs")["warnings"] == []
+
+
+def test_a_mistyped_project_names_the_nearest(home):
+    for project in ("/work/checkout", "/work/blog"):
+        home.session("A", cwd=project)
+    (warning,) = ask(home, "purge", "--project", "chekout")["warnings"]
+    assert warning["code"] == "unknown_project"
+    assert warning["detail"].partition("are: ")[2].startswith("/work/checkout")

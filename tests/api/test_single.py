@@ -54,11 +54,11 @@ def three(home, request):
     tasks = {title: {"sessionId": session.id} for title, session in sessions.items()}
     home.storage("schedule", 1, {"tasks": tasks})
     before = state(home)
-    run(home, "purge", *(session.id for session in sessions.values()), "--apply")
+    name = ask(home, "purge", *(session.id for session in sessions.values()), "--apply")["run"]
     if request.param == 1:
         to_format_1(home)
     ids = {title: session.id for title, session in sessions.items()}
-    return SimpleNamespace(ids=ids, paths=paths, shared=shared.path, before=before)
+    return SimpleNamespace(ids=ids, paths=paths, shared=shared.path, before=before, run=name)
 
 
 def back(home, three):
@@ -116,7 +116,7 @@ def test_one_is_deleted_for_good_and_the_others_keep_what_they_share(home, three
     own = b"".join(path.read_bytes() for path in files(home.path / OWN, own=True).values())
     assert three.ids["A"].encode() not in own
     assert b"A.txt" not in own
-    run(home, "undo")
+    run(home, "undo", three.run)
     assert back(home, three) == "BC"
 
 
@@ -209,7 +209,7 @@ def test_deleting_one_for_good_can_be_repeated_once_its_log_is_gone(home, three,
     run(home, "trash", "empty", "--session", three.ids["A"], "--apply")
     own = b"".join(path.read_bytes() for path in files(home.path / OWN, own=True).values())
     assert b"A.txt" not in own
-    run(home, "undo")
+    run(home, "undo", three.run)
     assert back(home, three) == "BC"
 
 
@@ -266,6 +266,6 @@ def test_emptying_the_trash_spares_the_rest_of_one_that_is_partly_back(home, ver
     run(home, "undo", code=5)
     registry.write_bytes(sound)
     shutil.rmtree(twin.folder)
-    run(home, "trash", "empty", "--apply")
+    assert codes(ask(home, "trash", "empty", "--apply", code=5)["failures"]) == ["part_of_live"]
     run(home, "undo")
     assert (head.log.exists(), child.log.exists()) == (True, True)

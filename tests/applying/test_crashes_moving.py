@@ -151,8 +151,8 @@ def test_deleting_one_conversation_never_harms_another(tmp_path, brisk, make_fau
         one, other = home.session("One", shared, own), home.session("Other", shared)
         one.subagent("Child")
         home.register([one, other], archived=[one, other])
-        dsh_gc.apply(path, purge=dsh_gc.Purge(archived=True))
-        return SimpleNamespace(home=path, one=one, other=other, shared=shared)
+        run = dsh_gc.apply(path, purge=dsh_gc.Purge(archived=True)).run
+        return SimpleNamespace(home=path, one=one, other=other, shared=shared, run=run)
 
     def erase(scene):
         return collecting.empty_trash(scene.home, sessions=[scene.one.id])
@@ -160,7 +160,7 @@ def test_deleting_one_conversation_never_harms_another(tmp_path, brisk, make_fau
     for scene in at_every_step(tmp_path, make_fault, prepare, erase):
         with suppress(dsh_gc.UsageError):  # it may be gone already
             assert erase(scene).is_complete
-        assert dsh_gc.undo(scene.home).is_complete
+        assert dsh_gc.undo(scene.home, scene.run).is_complete
         assert (listed(scene.home, "--archived"), scene.shared.path.exists()) == (["Other"], True)
         assert files(scene.home / OWN / "trash") == {}
         assert not any(scene.one.id.encode() in one for one in contents(scene.home).values())

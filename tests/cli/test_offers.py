@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from contextlib import nullcontext
 
 import pytest
@@ -111,3 +112,18 @@ def test_no_undo_is_offered_once_a_deletion_for_good_has_begun(home, monkeypatch
     assert "dsh-gc undo" not in run(home, "trash", "list").stdout
     dsh = Scripted(home)
     assert dsh.apply("purge", ids=[home.session("Too").id], for_good=True)["until"] is None
+
+
+@pytest.mark.parametrize("start", ["script", "module"])
+def test_off_the_path_an_offered_command_starts_this_very_program(home, start, tmp_path):
+    home.session("Stays")
+    doomed = home.session("Doomed")
+    script = shutil.which("dsh-gc", path=sysconfig.get_path("scripts"))
+    if start == "script" and not script:
+        pytest.skip("is not installed")
+    program = [script] if start == "script" else [sys.executable, "-m", "dsh_gc"]
+    options = {"env": os.environ | {"PATH": str(tmp_path)}, "text": True}
+    said = subprocess.check_output([*program, "purge", doomed.id, "--home", home.path], **options)
+    command = said.rpartition("exactly this:")[2].strip()
+    subprocess.run(command, shell=True, check=True, **options)
+    assert not doomed.log.exists()

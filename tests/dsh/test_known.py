@@ -166,3 +166,32 @@ def test_the_records_of_a_home_that_uses_our_storages_stay(home, orphan, tmp_pat
     (other.path / "storages").symlink_to(home.path / "storages")
     other.session("Theirs")
     assert swept(home) == {orphan}
+
+
+@pytest.fixture
+def default(tmp_path):
+    """The home that is taken when none is given."""
+    return HomeBuilder(tmp_path / "user" / ".dsh")
+
+
+@pytest.mark.parametrize("is_chosen", [False, True])
+def test_another_home_with_conversations_is_named_unless_a_home_is_given(
+    default, tmp_path, is_chosen
+):
+    usual = Path(plain(desktop_homes()[1]))
+    if is_chosen:
+        location = json.dumps({"home": str(tmp_path / "D" / "dsh")})
+        write(usual / "desktop-next-location.json", location.encode())
+    theirs = HomeBuilder(tmp_path / "D" / "dsh" if is_chosen else usual)
+    assert paste(["list"]).stderr == ""
+    theirs.session("Theirs")
+    (warning,) = json.loads(paste(["list", "--json"]).stdout)["warnings"]
+    assert (warning["code"], warning["path"]) == ("other_home_in_use", str(theirs.path))
+    assert ask(default, "list")["warnings"] == []
+
+
+def test_installing_the_plugin_in_an_unused_home_is_not_silent(default):
+    patch(default, "[]\n", "web")
+    assert codes(ask(default, "plugin", "install")["warnings"]) == ["home_unused"]
+    default.session("Used")
+    assert ask(default, "plugin", "install")["warnings"] == []

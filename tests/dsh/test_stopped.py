@@ -28,7 +28,7 @@ def test_undo_merges_into_the_registry_of_today(home, registered):
 
 
 def test_a_storage_of_an_unknown_version_is_left_alone_with_a_warning(home, registered):
-    path = home.storage("schedule", 2, {"tasks": {"t": {"sessionId": registered.id}}})
+    path = home.storage("schedule", 3, {"tasks": {"t": {"sessionId": registered.id}}})
     content = path.read_bytes()
     assert "schedule.json has a version" in run(home, "purge", registered.id, "--apply").stderr
     assert path.read_bytes() == content

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -142,7 +143,7 @@ def test_a_repair_goes_on_under_a_refusal_and_while_dsh_runs(home, session, imag
     backup = shutil.move(image.path, tmp_path / "backup")
     write(home.session("Damaged").log, b"junk")
     with holding(session):
-        run(home, "check", "--repair", "--from", backup, code=3)
+        run(home, "check", "--repair", "--from", backup, code=1)
     assert image.path.read_bytes() == image.content
 
 
@@ -264,3 +265,34 @@ def test_a_sweep_that_sees_a_missing_image_points_to_check(home, session, image,
     result = run(home, "sweep", *flags)
     assert "missing attachments" in result.stderr
     paste(offered(result.stdout, "check"), code=1)
+
+
+def test_an_image_and_a_file_of_one_digest_are_two_repairs_from_one_reading(
+    home, tmp_path, monkeypatch
+):
+    images = [home.image(f"{number}.png") for number in range(6)]
+    uploads = [*images, home.file("0.png", images[0].content)]
+    home.session("Has them", *uploads)
+    backup = tmp_path / "backup.tar.gz"
+    with tarfile.open(backup, "w:gz") as archive:
+        archive.add(home.store / "objects")
+    for path in {path for one in uploads for path in (one.path, one.object)}:
+        remove(path)
+    opened, real = [], os.open
+
+    def counting(path, *arguments, **options):
+        opened.append(os.path.basename(path))
+        return real(path, *arguments, **options)
+
+    monkeypatch.setattr(os, "open", counting)
+    run(home, "check", "--repair", "--from", backup)
+    assert [one.path.read_bytes() for one in uploads] == [one.content for one in uploads]
+    assert 0 < opened.count(backup.name) <= 3  # for its digest, to find them all, to copy them all
+
+
+def test_an_original_that_dsh_re_encoded_is_explained(home, tmp_path):
+    home.session("Has it", image := home.image("photo.png"))
+    remove(image.path)
+    original = write(tmp_path / "photo.JPG", b"\xff\xd8\xff as the camera wrote it")
+    answer = ask(home, "check", "--repair", "--from", original, code=1)
+    assert [one["code"] for one in answer["warnings"]] == ["re_encoded"]

@@ -70,7 +70,7 @@ def plant(home, journal, state="kept", spill=f"{OWN}/trash/{RUN}/1"):
 
 def assert_old_is_back(home):
     assert (home.path / SPILL).read_bytes() == b"output"
-    assert [one["id"] for one in ask(home, "purge", "--archived")["conversations"]] == ["old"]
+    assert [one["id"] for one in ask(home, "list", "--archived")["conversations"]] == ["old"]
 
 
 @pytest.mark.parametrize("journal", [JOURNAL_1, JOURNAL_2], ids=["1", "2"])

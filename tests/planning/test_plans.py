@@ -14,7 +14,9 @@ from dsh_gc.model.journal import Append, Creation, State
 from dsh_gc.model.plan import NewFile, Source
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.written import Authorship, WrittenFile
+from dsh_gc.planning.deferral import with_disposal
 from dsh_gc.planning.emptying import plan_emptying
+from dsh_gc.planning.retention import dispose_of, due
 from dsh_gc.planning.sweep import plan_sweep
 from dsh_gc.planning.undo import choose_run
 from dsh_gc.planning.written import obstacle
@@ -49,6 +51,10 @@ def written(name, *writers):
     )
 
 
+def expire(plan):
+    return with_disposal(plan, dispose_of(plan.mark, due(plan.mark), {}))
+
+
 def test_a_sweep_moves_links_before_their_objects_and_deletes_only_what_is_derived():
     plan = plan_sweep(mark("A attaches x", unused="f1 f2 s v w y z", hours={"z": 1}))
     assert (leaving(plan.moves), leaving(plan.deletions)) == ("f1 f2 f y s", "v w")
@@ -56,15 +62,18 @@ def test_a_sweep_moves_links_before_their_objects_and_deletes_only_what_is_deriv
 
 def test_only_runs_whose_time_is_up_expire_and_an_open_one_never():
     marked = mark(unused="A", runs=RUNS)
-    assert expiring(plan_sweep(marked)) == expiring(purge(marked, "A")) == ["over", "begun"]
-    assert expiring(plan_emptying(marked)) == ["over", "waiting", "begun"]
-    assert expiring(purge(marked, archived=True)) == []
+    assert expiring(expire(plan_sweep(marked))) == ["over", "begun"]
+    assert expiring(expire(purge(marked, archived=True))) == ["over", "begun"]
+    assert expiring(plan_emptying(marked, {})) == ["over", "waiting", "begun"]
 
 
-@pytest.mark.parametrize("planner", [plan_sweep, plan_emptying, lambda marked: purge(marked, "A")])
-def test_every_plan_carries_the_marks_refusals(planner):
-    damage = Problem(Cause.DAMAGED, path("B"), Message(Code.MISNAMED))
-    assert planner(mark(unused="A B", problems=[damage])).refusals == (damage,)
+@pytest.mark.parametrize("cause", [Cause.DAMAGED, Cause.UNREADABLE])
+def test_damage_stops_a_sweep_and_what_is_out_of_sight_stops_every_plan(cause):
+    problem = Problem(cause, path("B"), Message(Code.MISNAMED))
+    marked = mark(unused="A B", problems=[problem])
+    assert plan_sweep(marked).refusals == (problem,)
+    for plan in (plan_emptying(marked, {}), purge(marked, "A")):
+        assert plan.refusals == (() if cause is Cause.DAMAGED else (problem,))
 
 
 @pytest.mark.parametrize(
@@ -164,7 +173,7 @@ def test_a_plans_id_covers_all_that_it_would_do():
     task = StorageEntry("A", "schedule.json", ("tables", "tasks"), 0, "t", {"prompt": "one"})
 
     def id(*facts, entries=(task,), **more):
-        return purge(mark("A attaches x", *facts, **more), "A", entries).id
+        return expire(purge(mark("A attaches x", *facts, **more), "A", entries)).id
 
     others = [
         id(entries=[]),

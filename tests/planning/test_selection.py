@@ -53,9 +53,9 @@ def test_only_a_parent_that_is_nowhere_makes_an_orphan(home):
         home.path / "plugin-data/p/1/session.json", line({"meta": {"id": parents["snapshot"].id}})
     )
     parents["snapshot"].delete()
-    assert selected(home, "--orphaned-subagents") == {"Child of deleted"}
-    assert selected(home, "--older-than", "1d") == {"Child of deleted"}
-    assert "partial copy" in run(home, "purge", "--orphaned-subagents").stdout
+    assert selected(home, "--orphaned-subagents", "--salvage") == {"Child of deleted"}
+    assert selected(home, "--older-than", "1d", "--salvage") == {"Child of deleted"}
+    assert "partial copy" in run(home, "purge", "--orphaned-subagents", "--salvage").stdout
     assert "dsh-gc purge --orphaned-subagents" in run(home, "mark").stdout
 
 

@@ -179,3 +179,24 @@ def test_no_written_file_goes_while_a_family_stays(home, session, project):
         home.path, purge=request, watcher=At("journalled", lambda: busy.say("More"))
     )
     assert (receipt.purged_sessions, (project / "file").exists()) == ([session.id], True)
+
+
+def apply_patch(session, text, report, diffs=()):
+    id, arguments = session.home.uuid(), {"input": f"*** Begin Patch\n{text}*** End Patch"}
+    content = [{"type": "text", "text": f"Success. Updated the following files:\n{report}"}]
+    meta = {"diffs": [{"path": path} for path in diffs]}
+    session.append(
+        ("tool/call", {"callId": id, "name": "apply_patch", "arguments": json.dumps(arguments)}),
+        ("tool/result", {"message": {"source": {"callId": id}, "content": content}, "meta": meta}),
+    )
+
+
+def test_of_a_patch_only_the_files_that_it_created_go(home, session, project):
+    contents = {"new": "one\n2\n", "overwritten": "one\ntwo\n", "changed since": "mine\n"}
+    for name, content in contents.items():
+        (project / name).write_bytes(content.encode())
+    text = "".join(f"*** Add File: {name}\n+one\n+two\n" for name in contents)
+    apply_patch(session, text, "".join(f"A {name}\n" for name in contents), ["overwritten"])
+    apply_patch(session, "*** Update File: new\n@@\n one\n-two\n+2\n", "M new", ["new"])
+    assert purge(home, session).keys() == {"overwritten", "changed since"}
+    assert {path.name for path in project.iterdir()} == {"overwritten", "changed since"}

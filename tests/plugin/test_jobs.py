@@ -11,6 +11,7 @@ from tests.support import (
     ask,
     codes,
     configure,
+    damage,
     holding,
     listed,
     next_tick,
@@ -20,6 +21,7 @@ from tests.support import (
     stamps,
     state,
     stored,
+    trashed,
 )
 
 
@@ -220,3 +222,40 @@ def test_no_answer_names_the_file_in_the_temp_folder(scene, temp):
     next_tick()
     error = scene.dsh.ask("import", {"file": str(file)})["error"]
     assert (error["code"], error["parameters"]["path"]) == ("archive_unusable", "")
+
+
+def test_a_search_shows_where_but_a_model_gets_no_excerpt(scene):
+    (session := scene.home.session("Has it")).say("Before HUNTER2 after")
+    found = scene.dsh.job("search", containing="hunter2")
+    assert [(hit["conversation"], hit["excerpt"]) for hit in found["hits"]] == [
+        (session.id, "Before *** after")
+    ]
+    assert found["not_searched"]["images"] == 2
+    plan = scene.dsh.job("purge", {"caller": scene.stays.id}, containing="hunter2")
+    assert [one["id"] for one in plan["conversations"]] == [session.id]
+    assert "Before" not in json.dumps(plan)
+
+
+def test_a_damaged_log_is_named_by_its_title_and_stops_no_other_deletion(scene):
+    broken = damage(scene.stays.subagent("Broken"))
+    subject = {
+        "id": broken.id,
+        "title": "Broken",
+        "parents": [{"id": scene.stays.id, "title": "Stays"}],
+    }
+    overview = scene.dsh.job("overview")
+    assert [one["session"] for one in overview["refusals"] + overview["unopenable"]] == [
+        subject
+    ] * 2
+    error = scene.dsh.ask("sweep", **scene.dsh.approved("sweep"))["error"]
+    assert [one["session"] for one in error["refusals"]] == [subject]
+    assert scene.dsh.apply("purge", ids=[scene.doomed.id])["deleted"] == [scene.doomed.id]
+    assert scene.own.path.exists()
+
+
+def test_emptying_in_the_window_takes_what_two_deleted_conversations_shared(scene):
+    scene.home.session("Another")
+    for one in (scene.doomed, scene.stays):
+        scene.dsh.apply("purge", ids=[one.id])
+    assert scene.dsh.apply("empty")["until"] is None
+    assert (scene.shared.path.exists(), trashed(scene.home)) == (False, [])

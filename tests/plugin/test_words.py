@@ -8,6 +8,7 @@ from string import Formatter
 import dsh_gc
 from dsh_gc.base.codes import Code
 from dsh_gc.model.answers import Fault
+from dsh_gc.model.hits import Gap, Speaker
 from dsh_gc.model.usage import Action, Part
 from dsh_gc.plugin import BUNDLE
 from dsh_gc.plugin.calls import SELECTORS
@@ -28,7 +29,8 @@ NEVER_SHOWN = """
     the_session_root the_store storage_place_unknown storage_absent no_database_copy
     database_still_changing cannot_free_that_much export_is_a_root several_projects
     restore_or_salvage fix_or_ignore unpack_or_ignore name_roots_and_trust fix_or_name
-    trust_just_this
+    trust_just_this name_by_id latest_run_is_final only_final_run unknown_project not_exact
+    wrong_type match_case_alone backup_packed other_home_in_use home_unused
 """
 OF_THE_PLUGIN = {"dsh_gc_absent", "dsh_gc_crashed", "dsh_gc_hung", "transfer_failed", "no_answer"}
 
@@ -61,7 +63,8 @@ def test_every_code_has_words_that_take_only_its_parameters():
 def test_every_phrase_that_is_asked_for_is_there():
     source = "".join(path.read_text(encoding="utf-8") for path in BUNDLE.rglob("*.js"))
     asked = set(re.findall(r"\bt\('([^']+)'", source))
-    for prefix, names in {"part": Part, "step": Action, "fault": Fault}.items():
+    kinds = {"part": Part, "step": Action, "fault": Fault, "gap": Gap, "said": Speaker}
+    for prefix, names in kinds.items():
         asked |= {f"{prefix}.{name}" for name in names}
     assert len(asked) > 80
     assert asked <= table("phrases").keys()

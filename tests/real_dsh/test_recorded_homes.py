@@ -48,7 +48,8 @@ def test_a_sweep_takes_exactly_what_the_truth_implies(tmp_path, tar, labels):
     assert snapshot(real) == before
     assert swept(real) == garbage
     assert check(real.path)["errors"] == []
-    assert ask(real, "check", "--read-data")["damage"] == []
+    answer = ask(real, "check", "--read-data")
+    assert answer["damage"] == answer["unopenable"] == []
     run(real, "undo")
     variants = {
         path.relative_to(real.path).as_posix() for path in garbage if "request-images" in str(path)

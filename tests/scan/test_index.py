@@ -239,7 +239,7 @@ def test_a_pool_gives_what_one_process_gives_and_a_small_home_starts_none(home, 
         home.session(f"{number}", home.image(f"{number}.png")).spill()
     write(home.session("Damaged").log, frame(b"text") + b"junk at the end")
     with monkeypatch.context() as patch:
-        patch.setattr(pool, "_read_in_processes", lambda *_: pytest.fail("a pool was started"))
+        patch.setattr(pool, "_in_processes", lambda *_: pytest.fail("a pool was started"))
         alone = outcome(dsh_gc.mark(home.path, replace(NOW, jobs=2)))
     monkeypatch.setattr(pool, "SMALL", 0)
     assert outcome(dsh_gc.mark(home.path, replace(NOW, jobs=2, rescan=True))) == alone

@@ -150,5 +150,5 @@ def test_sidecars_named_after_a_log_are_no_damage_but_an_encrypted_copy_is(home,
     write(session.folder / f"{session.log.name}.sha256", b"0" * 64 + b"  log\n")
     write(session.folder / f"{session.log.name}.meta.json", '{\n  "标题": 1\n}'.encode())
     assert swept(home) == {orphan}
-    write(session.folder / f"{session.log.name}.gpg", bytes(range(256)))
+    write(session.folder / f"{session.log.name}.gpg", bytes(range(256)) * 9)
     sweep(home, code=3)

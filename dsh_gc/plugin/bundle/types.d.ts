@@ -9,7 +9,7 @@ declare namespace Dsh {
   }
   interface Session {
     id: string
-    header: { createdAt: number; parentSession?: string; origin?: string }
+    header: { createdAt: number; parentSession?: string; origin?: string; isSeeded?: boolean }
   }
   interface Log {
     header: Session['header']
@@ -121,6 +121,7 @@ declare namespace Gc {
     parameters: Record<string, unknown>
     text: string
     path?: string
+    session?: Subject | null
     exit_code?: number
     refusals?: Message[]
     detail?: string
@@ -144,6 +145,25 @@ declare namespace Gc {
     name?: string | null
     path?: string
     in_trash?: boolean
+  }
+  interface Subject extends Named {
+    parents?: Named[]
+  }
+  interface Hit {
+    conversation: string | null
+    session: Named | null
+    in_trash: boolean
+    path: string
+    name: string | null
+    speaker: string | null
+    time: string | null
+    excerpt: string
+  }
+  interface Search {
+    hits: Hit[]
+    elsewhere: Hit[]
+    not_searched: Record<string, number>
+    warnings: Message[]
   }
   interface Explained extends Named {
     reason: Message
@@ -225,6 +245,9 @@ declare namespace Gc {
     state: string
     time: string
     until: string
+    due: boolean
+    can_be_undone: boolean
+    only_added: boolean
     undone_in_part: boolean
     files: number
     bytes: number
@@ -233,8 +256,11 @@ declare namespace Gc {
   interface Broken extends Named {
     faults: { name: string; fault: string; repairable: boolean }[]
   }
-  interface Check {
+  interface Faults {
     broken: Broken[]
+    unopenable: Message[]
+  }
+  interface Check extends Faults {
     repaired: number
     failures: Message[]
   }
@@ -251,7 +277,7 @@ declare namespace Gc {
     other_dsh: Message | null
     interrupted: string[]
   }
-  interface Overview {
+  interface Overview extends Faults {
     home: string
     bytes: number
     outside_bytes: number
@@ -259,7 +285,6 @@ declare namespace Gc {
     steps: Step[]
     conversations: Conversation[]
     trash: Run[]
-    broken: Broken[]
     warnings: Message[]
     refusals: Message[]
   }

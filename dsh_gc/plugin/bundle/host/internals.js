@@ -2,6 +2,7 @@
 
 const SAVES = ['saveImage', 'saveImages', 'saveFile', 'saveFileStream']
 const UNITS = ['workspace', 'schedule', 'message_feedback']
+const TABLES = { schedule: 'tasks', message_feedback: 'sessions', session_projcache: 'sessions' }
 
 const isText = (/** @type {unknown} */ value) => typeof value === 'string'
 /** @type {(owner: any, ...names: string[]) => boolean} */
@@ -21,27 +22,32 @@ const PROBES = {
     const uploads = ctx.get('fileUploads')
     const canSee = !uploads || uploads.stagedFiles instanceof WeakMap
     const areKnown = stagedFiles(ctx).every(file => isText(file.attachmentId))
-    return canSee && areKnown && hasMethods(unwrapped(ctx.attachments), ...SAVES)
+    const canFlush = hasMethods(ctx.sessions, 'list', 'get', 'flush')
+    return canSee && areKnown && canFlush && hasMethods(unwrapped(ctx.attachments), ...SAVES)
   },
   closing(ctx) {
     const found = closers(ctx)
     const [agent] = ctx.agents.list()
     const canClose = !agent
       || (found.size > 0 && hasMethods(agent, 'wakeDriver') && hasMethods(agent.inbox, 'clear'))
-    return canClose && hasMethods(unwrapped(ctx.sessionPersistence), 'create', 'open')
+    const canShow = hasMethods(ctx.sessionController, 'list') && hasMethods(ctx.agents, 'get')
+    return canClose && canShow && hasMethods(unwrapped(ctx.sessionPersistence), 'create', 'open')
   },
   storages(ctx) {
     const registry = ctx.workspaceRegistry
     const schedule = ctx.get('schedule')
     const canEdit = (/** @type {any} */ workspace) =>
-      hasMethods(workspace, 'mutate') && Array.isArray(workspace.record.sessionIds)
+      hasMethods(workspace, 'mutate') && isText(workspace.path) && Array.isArray(workspace.record.sessionIds)
+    const tables = Object.entries(TABLES).flatMap(([unit, name]) => table(ctx, unit, name) ?? [])
     return (
       hasMethods(registry, 'enqueueOperation', 'setState')
       && hasMethods(registry.host, 'rememberSessionPath')
       && registry.state.pinnedSessionIds === registry.pinnedSessionIds
       && registry.state.archivedSessionIds === registry.archivedSessionIds
       && registry.list().every(canEdit)
+      && tables.every(one => hasMethods(one, 'get', 'put', 'delete'))
       && (!schedule || hasMethods(schedule.runtime, 'requestDrive'))
+      && (!schedule || hasMethods(schedule, 'delete') || hasMethods(schedule, 'edit'))
       && (!cache(ctx) || isText(ctx.storageDomain.get('session_projcache').unit.dir))
     )
   },
@@ -84,7 +90,7 @@ export function roots(ctx) {
 }
 
 /**
- * The files that are in a composer.
+ * The files that are in a composer. After 0.2.1 each is in a block, and may be an image.
  * @param {any} ctx
  * @returns {Dsh.Attachment[]}
  */
@@ -93,7 +99,7 @@ export function stagedFiles(ctx) {
   return ctx.sessions
     .list()
     .flatMap((/** @type {Dsh.Session} */ session) => [...(staged?.get(session)?.values() ?? [])])
-    .map((/** @type {any} */ upload) => upload.file)
+    .map((/** @type {any} */ upload) => upload.file ?? upload.attachment.attachment)
 }
 
 /**
@@ -135,11 +141,11 @@ export function interceptSaves(ctx, around) {
 /**
  * Calls `admit` before DSH writes to a log. By `session/created` it has, and a refused fork would stay.
  * @param {any} ctx
- * @param {(id: string, header?: Dsh.Session['header']) => void} admit
+ * @param {(id: string, header?: Dsh.Session['header'], source?: string) => void} admit
  */
 export function interceptLogs(ctx, admit) {
   intercept(ctx, ctx.sessionPersistence, ['create', 'open'], async (call, given, name) => {
-    if (name === 'create') admit(given[0].id, given[0])
+    if (name === 'create') admit(given[0].id, given[0], given[1]?.parentSource?.sessionId)
     else if (given[1] === 'write') admit(given[0])
     return call(...given)
   })
@@ -218,6 +224,17 @@ export const table = (ctx, unit, name) => ctx.storageDomain.get(unit)?.table(nam
 
 /** The projection cache, from which a row has its title. */
 export const cache = (/** @type {Dsh.Context} */ ctx) => table(ctx, 'session_projcache', 'sessions')
+
+/**
+ * DSH 0.2.2 has `edit` in place of `delete`.
+ * @param {any} ctx
+ * @param {string} sessionId
+ * @param {string} id
+ */
+export function deleteTask(ctx, sessionId, id) {
+  const schedule = ctx.get('schedule')
+  return schedule.delete ? schedule.delete({ sessionId, id }) : schedule.edit({ id, action: 'delete' })
+}
 
 /**
  * Has the scheduler look at its tasks again.

@@ -68,6 +68,11 @@ export class Jobs {
     if (!this.#unloaded.signal.aborted) this.#starter.prepare(this.#ctx.profileContext.home)
   }
 
+  /** @param {string} folder */
+  guard(folder) {
+    return this.#starter.guard(folder)
+  }
+
   /** Puts back what a kill has left. The dsh-gc of the last DSH may hold the lock a little longer. */
   async recover() {
     for (const seconds of [0, 1, 2, 4, 8, 16]) {

@@ -16,7 +16,7 @@ const STATUS = { 1: 500, 2: 400, 3: 409, 4: 409 }
  * @param {{ language: string }} user
  */
 export function addRoutes(ctx, jobs, user) {
-  const transfers = new Transfers(ctx)
+  const transfers = new Transfers(ctx, folder => jobs.guard(folder))
   /** @type {Map<unknown, { cancelling: AbortController, progress: Gc.Progress }>} */
   const tickets = new Map()
 

@@ -4,17 +4,21 @@ import { promptsIn } from './events.js'
 import { cache, closers, freezeQueue, interceptLogs, wakeScheduler } from './internals.js'
 
 const CLOSING_MS = 30_000
+const FORKING_MS = 5000 // from reading a session to writing its fork
+/** The source of a fork that does not tell it, as in some releases after 0.2.1. No id is empty. */
+const ANY = ''
 
 export class Sessions {
   #ctx
-  /** @type {Set<string>} Those whose log has been begun, and that DSH does not list yet. */
-  #beginning = new Set()
+  /** @type {Map<string, string[]>} Those that DSH has begun and does not list yet, with their sources. */
+  #beginning = new Map()
   /** @type {Record<string, number>} How often each has had a message, or begun a turn. */
   #prompts = {}
   /** @type {Set<string>} */
   #barred = new Set()
   /** @type {Set<string>} A fork that had read one of these may still be on its way. */
   #gone = new Set()
+  #lastGone = -Infinity
   /** @type {Set<string>} Those that the job may have taken away, or put in place. */
   #touched = new Set()
   /** @type {Set<string>} Those that have had a child since the job's last mark began. */
@@ -23,12 +27,16 @@ export class Sessions {
   /** @param {Dsh.Context} ctx */
   constructor(ctx) {
     this.#ctx = ctx
-    interceptLogs(ctx, (id, header) => {
-      this.#admit(id, header?.parentSession)
-      if (header) this.#beginning.add(id)
+    interceptLogs(ctx, (id, header, source) => {
+      const named = [header?.parentSession, source].flatMap(one => one || [])
+      const sources = named.length === 0 && header?.isSeeded ? [ANY] : named
+      this.#admit(id, sources)
+      if (header) this.#beginning.set(id, sources)
     })
-    ctx.on('session/created', ({ id, header }) => {
-      this.#admit(id, this.#beginning.delete(id) ? header.parentSession : undefined)
+    ctx.on('session/created', ({ id }) => {
+      const sources = this.#beginning.get(id) ?? []
+      this.#beginning.delete(id)
+      this.#admit(id, sources)
     }, { global: true })
     ctx.on('session/event', ({ id }, event) => {
       if (event.type !== 'turn/start' && promptsIn(event).length === 0) return
@@ -39,13 +47,15 @@ export class Sessions {
   /**
    * If this throws, DSH does not open the session.
    * @param {string} id
-   * @param {string} [parent] Only of a new one. An older fork needs nothing of its parent.
+   * @param {string[]} sources Only of a new one. An older fork needs nothing of its parent.
    */
-  #admit(id, parent = '') {
-    if (this.#barred.has(id) || this.#barred.has(parent) || this.#gone.has(parent)) {
+  #admit(id, sources) {
+    const isDeleting = this.#barred.size > 0 || performance.now() < this.#lastGone + FORKING_MS
+    if (isDeleting && sources.includes(ANY)) throw new Error('dsh-gc is deleting. Fork again in a moment')
+    if (this.#barred.has(id) || sources.some(one => this.#barred.has(one) || this.#gone.has(one))) {
       throw new Error('dsh-gc is deleting this conversation')
     }
-    if (parent) this.#parents.add(parent)
+    for (const source of sources) this.#parents.add(source)
   }
 
   /** A job that changes the home is about to mark it. */
@@ -85,7 +95,7 @@ export class Sessions {
   async close(ids, prompts) {
     const ctx = this.#ctx
     const hasNewPrompts = () => Boolean(prompts && ids.some(id => prompts[id] !== this.#prompts[id]))
-    if (ids.some(id => this.#parents.has(id))) return { hasNewChildren: true }
+    if ([ANY, ...ids].some(id => this.#parents.has(id))) return { hasNewChildren: true }
     if (hasNewPrompts()) return { hasNewPrompts: true }
     const wereOpen = ids.filter(id => ctx.sessions.get(id))
     const close = closers(ctx)
@@ -158,6 +168,7 @@ export class Sessions {
     if (touched.size === 0) return
     const barred = this.#barred
     for (const id of barred) this.#gone.add(id)
+    if (barred.size > 0) this.#lastGone = performance.now()
     this.#barred = new Set()
     const { items } = await ctx.sessionController.list({})
     for (const item of items) {

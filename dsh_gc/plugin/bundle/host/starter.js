@@ -1,5 +1,6 @@
 // Starting dsh-gc. On most homes that takes longer than the job, so it can be done ahead of one.
 import { spawn } from 'node:child_process'
+import { dirname } from 'node:path'
 import { failure } from './failure.js'
 
 const WAITING_MS = 30_000
@@ -37,6 +38,22 @@ export class Starter {
     const early = this.#early
     this.#early = undefined
     return early && isAlive(early) ? early : this.#spawn(folder, {})
+  }
+
+  /**
+   * A process that deletes a folder once its stdin ends, and so also if DSH is killed.
+   * @param {string} folder
+   */
+  guard(folder) {
+    const [program, ...words] = this.#command
+    const child = spawn(program, [...words, 'plugin', 'guard', folder], {
+      cwd: dirname(folder),
+      stdio: ['pipe', 'ignore', 'ignore'],
+      detached: true,
+      windowsHide: true,
+    })
+    child.on('error', () => {}).unref() // the transfer's job will tell that dsh-gc is absent
+    return () => child.stdin?.destroy()
   }
 
   dismiss() {

@@ -1,5 +1,5 @@
 // Editing the storages that DSH has in memory. A file that was edited behind it would be overwritten.
-import { editMarks, editMembers, membersOf, table } from './internals.js'
+import { deleteTask, editMarks, editMembers, membersOf, table } from './internals.js'
 
 /**
  * @param {Dsh.Context} ctx
@@ -17,7 +17,7 @@ export async function remove(ctx, unit, entries) {
     return
   }
   for (const { session, place, key } of entries) {
-    if (unit === 'schedule') await ctx.get('schedule').delete({ sessionId: session, id: key })
+    if (unit === 'schedule') await deleteTask(ctx, session, key)
     else await tableOf(ctx, unit, place).delete(key)
   }
 }

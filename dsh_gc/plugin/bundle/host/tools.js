@@ -19,7 +19,8 @@ const SELECTORS = {
   after: text('Last active on this day or later.'),
   project: text('The project folder\'s name, or its whole path.'),
   title: text('The title has this text.'),
-  containing: text('What was said has this exact text.'),
+  containing: text('What was said, or an attached text file, has this text, in any letter case.'),
+  match_case: flag('With containing: only in this letter case.'),
   empty: flag('Only sessions in which nothing was said.'),
   orphaned_subagents: flag('Only subagents whose parent is gone.'),
   free: text('Only the oldest, until this much is freed, such as 2GB.'),
@@ -132,6 +133,6 @@ function summarised({ conversations, frees, skipped, refusals }) {
     frees_bytes: frees,
     sessions: conversations.slice(0, LISTED).map(one => ({ ...one, subagents: one.subagents.length })),
     skipped: skipped.map(({ id, title, path, reason }) => ({ id, title, path, reason: reason.text })),
-    refusals: refusals.map(({ path, text }) => `${path} ${text}`),
+    refusals: refusals.map(({ path, session, text }) => ({ path, session, text })),
   }
 }

@@ -1,36 +1,43 @@
 // Files on their way between the browser and dsh-gc. The browser knows each by an id, never a path.
 import { randomUUID } from 'node:crypto'
-import { createReadStream, createWriteStream } from 'node:fs'
+import { createReadStream, createWriteStream, existsSync } from 'node:fs'
 import { mkdtemp, rm, stat } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { failure } from './failure.js'
 
 const KEPT_MS = 3_600_000
 
 export class Transfers {
-  /** @type {Map<string, string>} */
-  #paths = new Map()
+  /** @type {Map<string, { folder: string, dismissGuard(): void }>} */
+  #open = new Map()
+  #guard
 
-  /** @param {Dsh.Context} ctx */
-  constructor(ctx) {
-    ctx.effect(() => () => Promise.all([...this.#paths.keys()].map(id => this.discard(id))))
+  /**
+   * @param {Dsh.Context} ctx
+   * @param {(folder: string) => () => void} guard
+   */
+  constructor(ctx, guard) {
+    this.#guard = guard
+    ctx.effect(() => () => Promise.all([...this.#open.keys()].map(id => this.discard(id))))
   }
 
   /** A new id, whose file is not there yet. It holds conversations, so it does not stay for long. */
   async reserve() {
     const id = randomUUID()
-    this.#paths.set(id, join(await mkdtemp(join(tmpdir(), 'dsh-gc-transfer-')), 'file'))
+    const folder = await mkdtemp(join(tmpdir(), `dsh-gc-transfer-${process.pid}-`))
+    this.#open.set(id, { folder, dismissGuard: this.#guard(folder) })
     setTimeout(() => this.discard(id), KEPT_MS).unref()
     return id
   }
 
   /** @param {unknown} id */
   path(id) {
-    const path = this.#paths.get(`${id}`)
-    if (!path) throw failure('transfer_failed')
-    return path
+    const folder = this.#open.get(`${id}`)?.folder
+    // dsh-gc takes them all away when it deletes something for good.
+    if (!folder || !existsSync(folder)) throw failure('transfer_failed')
+    return join(folder, 'file')
   }
 
   /** @param {Request} request */
@@ -59,8 +66,10 @@ export class Transfers {
 
   /** @param {unknown} id */
   async discard(id) {
-    const path = this.#paths.get(`${id}`)
-    this.#paths.delete(`${id}`)
-    if (path) await rm(dirname(path), { recursive: true, force: true, maxRetries: 5 }).catch(() => {})
+    const transfer = this.#open.get(`${id}`)
+    if (!transfer) return
+    this.#open.delete(`${id}`)
+    await rm(transfer.folder, { recursive: true, force: true, maxRetries: 5 }).catch(() => {})
+    transfer.dismissGuard()
   }
 }

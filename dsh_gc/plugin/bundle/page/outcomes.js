@@ -37,8 +37,9 @@ export function Waiting({ work }) {
 
 /** @param {Gc.Message[]} found */
 export function problems(found) {
-  const { message } = words.get()
-  return list(found, one => [one.path && name(one.path), aside(message(one))])
+  const { message, lineage } = words.get()
+  return list(found, ({ session, ...one }) =>
+    [session ? name(lineage(session)) : one.path && name(one.path), aside(message(one))])
 }
 
 /** @param {Gc.Message[]} found */

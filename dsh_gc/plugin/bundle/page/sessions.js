@@ -2,8 +2,9 @@
 import { exportSessions } from './archives.js'
 import { aside, button, name, row } from './controls.js'
 import { DeleteDialog } from './deleting.js'
-import { Waiting, warnings } from './outcomes.js'
+import { Waiting } from './outcomes.js'
 import { Fragment, h, useMemo, useState } from './react.js'
+import { Searched, sighting } from './searching.js'
 import { show, words } from './store.js'
 import { useJob } from './work.js'
 
@@ -22,10 +23,12 @@ export function Sessions({ overview: { conversations } }) {
   const [ticked, setTicked] = useState(/** @type {Set<string>} */ (new Set()))
   const isSearching = query !== '' && query === searched
   const search = useJob('search', isSearching ? { containing: query } : null)
+  /** @type {Gc.Search | undefined} */
   const found = isSearching && !search.isBusy ? search.value : undefined
+  const hits = useMemo(() => new Map(found?.hits.map(hit => [hit.conversation, hit])), [found])
   const shown = useMemo(
-    () => sorted(fitting(conversations, query, new Set(found?.ids)), order),
-    [conversations, query, found, order],
+    () => sorted(fitting(conversations, query, hits), order),
+    [conversations, query, hits, order],
   )
   const ids = conversations.map(({ id }) => id).filter(id => ticked.has(id))
 
@@ -58,7 +61,7 @@ export function Sessions({ overview: { conversations } }) {
       }),
       button(t('list.searchContent'), () => {}, { type: 'submit', disabled: !query })),
     h(Waiting, { work: search }),
-    found && warnings(found.warnings),
+    found && h(Searched, { found }),
     row(
       aside(t('list.selected', { n: ids.length })),
       button(t('export'), () => exportSessions(ids), { disabled: !ids.length }),
@@ -74,16 +77,17 @@ export function Sessions({ overview: { conversations } }) {
         aside(t('list.count', { n: shown.length })),
         sorter('last_activity'),
         sorter('frees')),
-      h(Rows, { key: JSON.stringify([query, order]), shown, ticked, onTick })))
+      h(Rows, { key: JSON.stringify([query, order]), shown, hits, ticked, onTick })))
 }
 
 /**
  * @param {object} props
  * @param {Gc.Conversation[]} props.shown
+ * @param {Map<unknown, Gc.Hit>} props.hits
  * @param {Set<string>} props.ticked
  * @param {(some: Gc.Conversation[], isOn: boolean) => void} props.onTick
  */
-function Rows({ shown, ticked, onTick }) {
+function Rows({ shown, hits, ticked, onTick }) {
   const { t, size, day, title, badges } = words.use()
   const [top, setTop] = useState(0)
   if (shown.length === 0) return h('p', null, t('list.none'))
@@ -98,7 +102,8 @@ function Rows({ shown, ticked, onTick }) {
         }),
         h('span', null,
           name(title(one)),
-          aside([folderOf(one.project), ...badges(one)].filter(Boolean).join(' · '))),
+          aside(sighting(hits.get(one.id))
+            ?? [folderOf(one.project), ...badges(one)].filter(Boolean).join(' · '))),
         aside(day(one.last_activity)),
         aside(size(one.frees)))))
   /** @param {import('react').UIEvent} event */
@@ -113,7 +118,7 @@ const folderOf = project => project?.split(/[\\/]/).findLast(Boolean)
 /**
  * @param {Gc.Conversation[]} all
  * @param {string} query
- * @param {Set<unknown>} byContent
+ * @param {Map<unknown, Gc.Hit>} byContent
  */
 function fitting(all, query, byContent) {
   const text = query.trim().toLowerCase()

@@ -6,7 +6,6 @@ import { Fragment, h, useState } from './react.js'
 import { notice, show, words } from './store.js'
 
 const AT_FIRST = 10
-const ONLY_ADD = ['import', 'check --repair', 'check --drop-lost']
 
 /**
  * @param {string} id Of the run.
@@ -35,12 +34,10 @@ export function Trash({ overview: { trash } }) {
 function Run({ one }) {
   const { t, day, time, title } = words.use()
   const [most, setMost] = useState(AT_FIRST)
-  const { conversations, state } = one
-  const hasAdded = ONLY_ADD.includes(one.command)
-  const standing = one.undone_in_part ? 'stuck' : state === 'kept' ? 'until' : state
+  const { conversations, only_added: hasAdded } = one
   /** @type {(label: string, ids?: string[]) => import('react').ReactNode[]} */
   const actions = (label, ids) => [
-    state !== 'expiring' && button(label, () => undo(one.run, ids)),
+    one.can_be_undone && button(label, () => undo(one.run, ids)),
     !hasAdded && button(t('trash.erase'), () => show(EmptyDialog, { request: { run: one.run, ids } })),
   ]
   const areSeveral = conversations.length > 1 && !hasAdded
@@ -48,12 +45,20 @@ function Run({ one }) {
     row(
       h('div', null,
         h('h3', null, `${t(`run.${one.command}`)} · ${time(one.time)}`),
-        aside(t(`trash.${standing}`, { bytes: one.bytes, day: day(one.until) }))),
+        aside(t(`trash.${standing(one)}`, { bytes: one.bytes, day: day(one.until) }))),
       ...actions(t(hasAdded ? 'undo' : areSeveral ? 'trash.restoreAll' : 'trash.restore'))),
     list(conversations.slice(0, most), head =>
       [name(title(head)), areSeveral && row(...actions(t('trash.restore'), [head.id]))]),
     conversations.length > most
     && button(t('trash.showAll', { n: conversations.length }), () => setMost(Infinity), { look: 'quiet' }))
+}
+
+/** @param {Gc.Run} one */
+function standing(one) {
+  if (one.undone_in_part) return 'stuck'
+  if (one.state !== 'kept') return one.state
+  if (one.only_added) return one.can_be_undone ? 'added' : 'pastUndoing'
+  return one.due ? 'due' : 'until'
 }
 
 /** @param {{ request: { run?: string, ids?: string[] } }} props */

@@ -85,6 +85,22 @@ export const MESSAGES = {
     'The record of this trash is damaged, so it is left alone. Run: dsh-gc trash list',
     '这部分待删内容的记录已损坏，因此保持不动。请运行：dsh-gc trash list',
   ],
+  'only_sound_copy': [
+    'It is corrupt, so its sound copy stays in the trash. See Repair.',
+    '它已损坏，因此完好的副本留在待删区。请查看“修复”。',
+  ],
+  'copy_differs': [
+    'It differs from its copy in the trash, which stays.',
+    '它与待删区里的副本不同，因此副本保留。',
+  ],
+  'only_sound_log': [
+    'Its log in DSH is damaged now, so this sound copy stays in the trash.',
+    '它在 DSH 中的日志现已损坏，因此这份完好的副本留在待删区。',
+  ],
+  'part_of_live': [
+    'It is part of a session that is in DSH, so it stays in the trash. Restore it.',
+    '它属于一个仍在 DSH 中的会话，因此留在待删区。请恢复它。',
+  ],
   'recovery_failed': [
     'An interrupted action cannot be put back whole. Fix {path} first. {why}',
     '中断的操作无法完全恢复，请先处理 {path}。{why}',
@@ -133,6 +149,11 @@ export const MESSAGES = {
     'It cannot be read: {why}',
     '无法读取：{why}',
   ],
+  're_encoded': [
+    'DSH re-encodes pictures, so an original may not match. '
+    + 'Attach it in a new session, which repairs this one.',
+    'DSH 会重新编码图片，所以原图未必匹配。请在新会话中发送它，这样也能修好旧会话。',
+  ],
   'no_frame frame_damaged frame_cut frame_torn misnamed tar_damaged archive_damaged member_flawed': [
     'It is damaged.',
     '文件已损坏。',
@@ -143,6 +164,15 @@ export const MESSAGES = {
   ],
   'not_json wrong_shape not_a_regular_file': ['It is not as DSH writes it.', '它不是 DSH 的格式。'],
   'empty_log trailing_zeros': ['This log is empty, or ends in zeros.', '日志为空，或末尾全是零。'],
+  'lineage_unknown': [
+    'Its start cannot be read, so it may be a subagent of any session. Choose sessions one by one.',
+    '它的开头无法读取，可能是任何会话的子智能体。请逐个选择会话。',
+  ],
+  'header_rejected log_misplaced': ['The start of its log is not as DSH writes it.', '它的日志开头不是 DSH 的格式。'],
+  'event_out_of_order event_unreadable event_cut event_unknown event_rejected': [
+    'Its log has an event that DSH rejects.',
+    '它的日志里有 DSH 拒绝接受的事件。',
+  ],
   'duplicate_session': ['It has the same id as {other}.', '它与 {other} 的 ID 相同。'],
   'attachments_missing': ['Some sessions lack attachments. See Repair.', '有会话缺少附件，请查看“修复”。'],
   'window_too_large expands_too_far nested_too_deep archive_not_supported no_zip_or_tar archive_in_archive': [
@@ -186,12 +216,19 @@ export const MESSAGES = {
     'A file has a name that an import leaves out.',
     '有文件的名字不安全，导入时会跳过。',
   ],
+  'backup_left_out': [
+    'It is a backup, and is left out: it may have what was since removed.',
+    '它是一份备份，可能含有后来已去掉的内容，因此没有导出。',
+  ],
   'project_absent': [
     'There is no folder {project} here. DSH may not show its sessions until there is.',
     '本机没有文件夹 {project}。在创建它之前，DSH 可能不显示其中的会话。',
   ],
   'other_bytes_there': ['It differs from the archive\'s copy, and stays.', '它与压缩包里的不同，保持不变。'],
-  'has_damaged_log': ['The log of {id} was damaged when it was exported.', '{id} 的日志在导出时已损坏。'],
+  'has_damaged_log': [
+    'A log of {title} was damaged when it was exported.',
+    '{title} 的一份日志在导出时已损坏。',
+  ],
   'task_not_imported task_not_here': ['A scheduled task of {id} is left out.', '{id} 的一个定时提醒未导入。'],
   'also_in_trash other_copy_stays': ['The trash has a copy of {id} too.', '待删区里也有 {id} 的副本。'],
   'import_interrupted': [
@@ -215,6 +252,10 @@ export const MESSAGES = {
   'held_by_database cannot_be_exported only_a_frozen_copy': [
     'It is kept in the database {path}.',
     '它保存在数据库 {path} 中。',
+  ],
+  'holds_another_session': [
+    'Its folder holds another session, {path}.',
+    '它的文件夹里还有另一个会话：{path}。',
   ],
   'undo_unfinished': ['Finish restoring it first, under Trash.', '请先在待删区完成对它的恢复。'],
   'parent_elsewhere': ['Its parent is in a bin or the trash.', '它的父会话在回收站或待删区中。'],
@@ -256,6 +297,10 @@ export const MESSAGES = {
   ],
   'held_by_others': ['Something else needs it.', '别处还需要它。'],
   'logs_only': ['It stays until a sweep.', '保留到下一次清理。'],
+  'damage_may_need_it': [
+    'A damaged session may need it, so it stays until that one is restored or deleted.',
+    '有损坏的会话可能需要它，要等那个会话恢复或删除之后才能移除。',
+  ],
   'copy_in_trash': ['The trash has a copy.', '待删区里有它的副本。'],
 
   // What an action could not do

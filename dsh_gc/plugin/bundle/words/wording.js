@@ -58,6 +58,9 @@ export function wording(language) {
     message,
     size,
     title,
+    /** @param {Gc.Subject} one */
+    lineage: one => [one, ...(one.parents ?? [])].map(title)
+      .reduce((child, parent) => t('subagentOf', { child, parent })),
     day: (/** @type {string | null} */ time) => (time ? days.format(new Date(time)) : ''),
     time: (/** @type {string} */ time) => times.format(new Date(time)),
     /** @param {number} seconds */

@@ -1,0 +1,96 @@
+"""Whether DSH would open a log. It checks every event, and one that fails ends the conversation.
+
+A wrong alarm could make a user delete a good conversation. So only DSH's own rules are here, and
+where a newer DSH is known to be more lenient, so are these.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
+from dsh_gc.dsh.events import KNOWN_TYPES
+from dsh_gc.dsh.lifecycle import Lifecycle
+from dsh_gc.dsh.offloads import NOT_UNDERSTOOD
+
+_CHECKED_IN_FULL = 4  # of older formats only the numbering is checked, and of newer ones nothing
+_HEADER = {
+    "type": str,
+    "version": int,
+    "id": str,
+    "createdAt": int,
+    "delegationDepth": int,
+    "isSeeded": bool,
+}
+_ABSOLUTE = re.compile(r"([A-Za-z]:)?[\\/]")
+_OPTIONAL = {"cwd", "parentSession", "origin", "agentPreset"}
+_ENVELOPE = {"type", "seq", "time", "data", "surfaceOp", "sourceEventSeqs", "ignorable"}
+
+
+def is_known_format(version: int) -> bool:
+    return version <= _CHECKED_IN_FULL
+
+
+def first_fault(header: dict[str, Any], lines: Iterable[bytes], is_plain: bool) -> Message | None:
+    """`lines` are the whole ones after the header."""
+    is_current = header["version"] == _CHECKED_IN_FULL
+    if is_current and not _is_valid(header):
+        return Message(Code.HEADER_REJECTED)
+    lifecycle, count, lines = Lifecycle(header), 0, iter(lines)
+    for line in lines:
+        try:
+            event = json.loads(line.decode(errors="replace"))
+            seq, length = _numbering(event, is_current)
+        except NOT_UNDERSTOOD:
+            fault = Message(Code.EVENT_UNREADABLE, seq=count)
+        else:
+            if seq == count:
+                if is_current and (rejection := _rejection(event, lifecycle)):
+                    return rejection
+                count += length
+                continue
+            fault = Message(Code.EVENT_OUT_OF_ORDER, expected=count, found=seq)
+        # DSH takes the rest of a plain log for a torn tail, unless a turn ends in it.
+        if not is_plain or any(
+            one.startswith(b'{"type":"turn/end"') for one in chain([line], lines)
+        ):
+            return fault
+    if is_current and header["isSeeded"] != lifecycle.has_inherited:
+        return Message(Code.HEADER_REJECTED)
+    return None
+
+
+def _is_valid(header: dict[str, Any]) -> bool:
+    """A Windows path passes on any system, since the home may be there only to be looked at."""
+    optional = {key: header[key] for key in header.keys() - _HEADER.keys()}
+    return (
+        all(type(header.get(key)) is kind for key, kind in _HEADER.items())
+        and all(key in _OPTIONAL and isinstance(value, str) for key, value in optional.items())
+        and header.get("origin") in (None, "subagent", "side")
+        and _ABSOLUTE.match(header.get("cwd", "/")) is not None
+    )
+
+
+def _numbering(event: dict[str, Any], is_current: bool) -> tuple[int, int]:
+    """Its first `seq`, and how many it takes. The oldest formats pack a stream's pieces in rows."""
+    if "seq0" in event and not is_current:
+        return int(event["seq0"]), len(event["data"].get("texts") or event["data"]["args"])
+    is_whole = "data" in event and isinstance(event["type"], str) and type(event["time"]) is int
+    is_exact = _ENVELOPE.issuperset(event) and event.get("ignorable", True) is True
+    if not is_whole or type(event["seq"]) is not int or (is_current and not is_exact):
+        raise ValueError(event["type"])
+    return event["seq"], 1
+
+
+def _rejection(event: dict[str, Any], lifecycle: Lifecycle) -> Message | None:
+    kind, seq = event["type"], event["seq"]
+    if kind not in KNOWN_TYPES:
+        return None if "ignorable" in event else Message(Code.EVENT_UNKNOWN, type=kind, seq=seq)
+    try:
+        lifecycle.accept(event)
+    except NOT_UNDERSTOOD:
+        return Message(Code.EVENT_REJECTED, type=kind, seq=seq)
+    return None

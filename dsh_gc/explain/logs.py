@@ -1,0 +1,60 @@
+"""The logs that DSH lists, or should, and will not open."""
+
+from collections.abc import Iterator
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import is_same_folder
+from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import ancestor, segments
+from dsh_gc.base.problems import Cause
+from dsh_gc.dsh.names import generation
+from dsh_gc.dsh.sessions import is_project_name, session_folder
+from dsh_gc.dsh.validity import is_known_format
+from dsh_gc.mark.databases import held_by_databases
+from dsh_gc.model.answers import Unopenable
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Session
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.scan.pool import read_each
+from dsh_gc.scan.validity import log_fault
+
+
+def unopenable_logs(mark: Mark, read_data: bool, watcher: Watcher) -> list[Unopenable]:
+    """A mark has seen their frames and headers. Only with `read_data` are their events checked."""
+    survey, frozen = mark.survey, held_by_databases(mark.survey)
+    sessions = [one for one in survey.sessions if one.listed and one.id not in frozen]
+    unread = {one.path: one.message for one in survey.problems if one.cause == Cause.UNREADABLE}
+    twins = {one.path: one.message for one in mark.warnings if one.code == Code.DUPLICATE_SESSION}
+    faults = {
+        one: unread.get(one.log.path) or next(_seen_by_mark(one), None) or twins.get(one.path)
+        for one in sessions
+    }
+    if read_data:
+        rest = [one for one in sessions if not faults[one]]
+        found = read_each(_fault_of, [one.log for one in rest], survey.settings.jobs, watcher)
+        faults |= {one: found[one.log] or _misplacement(one) for one in rest}
+    return [Unopenable(session, why) for session, why in faults.items() if why]
+
+
+def _seen_by_mark(session: Session) -> Iterator[Message]:
+    found = session.log_findings
+    yield from (flaw for cause, flaw in found.flaws if cause != Cause.OVER_LIMIT)
+    if _is_known(session) and not (found.header or found.flaws):
+        yield Message(Code.HEADER_REJECTED)
+
+
+def _is_known(session: Session) -> bool:
+    return is_known_format(generation(segments(session.log.path)[-1]) or 0)
+
+
+def _fault_of(log: File) -> Message | None:
+    return log_fault(log.path)
+
+
+def _misplacement(session: Session) -> Message | None:
+    if session.header and _is_known(session) and is_project_name(segments(session.path)[-2]):
+        folder = session_folder(ancestor(session.path, 2), session.header)
+        if not is_same_folder(folder, session.path):
+            return Message(Code.LOG_MISPLACED, folder=folder)
+    return None

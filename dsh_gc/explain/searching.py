@@ -1,0 +1,197 @@
+"""`--containing`. Whoever looks for a password must hear of every copy, and of every blind spot."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+
+from dsh_gc.base.codes import Code
+from dsh_gc.base.files import File
+from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import join
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.entries import text_of
+from dsh_gc.dsh.home import derived_texts
+from dsh_gc.mark.graph import reach
+from dsh_gc.mark.holds import holds_on
+from dsh_gc.model.families import Family
+from dsh_gc.model.graph import STRONG
+from dsh_gc.model.hits import Gap, Hit, Place, TextSearch
+from dsh_gc.model.host import CacheRecords
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.names import FileNames
+from dsh_gc.model.nodes import (
+    CACHE_RECORD,
+    RUNTIME,
+    FileObject,
+    Image,
+    Link,
+    Session,
+    ShellOutput,
+    Spill,
+    Stored,
+    Unsent,
+    Variant,
+)
+from dsh_gc.model.subjects import Subjects
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.scan.pool import read_each
+from dsh_gc.scan.texts import Wanted, search_file, search_value
+from dsh_gc.scan.walk import is_ignored, list_folders
+
+OTHER = "other"
+# These keep their text in pieces, even where the bytes can be read.
+_DOCUMENT = re.compile(r"\.(pdf|rtf|(doc|xls|ppt)[xm]?|od[tsp])\Z", re.IGNORECASE)
+_Files = Iterator[tuple[File, Place]]
+
+
+def search(
+    mark: Mark, families: Sequence[Family], wanted: Wanted, records: CacheRecords, watcher: Watcher
+) -> tuple[TextSearch, list[Problem]]:
+    """These conversations, and all that is in no listed one."""
+    places = _Places(mark, records)
+    own = {family: dict(places.of(family.sessions)) for family in families}
+    elsewhere = dict(places.outside())
+    everything = dict(chain(elsewhere.items(), *(files.items() for files in own.values())))
+    # The names of a stored file are read once.
+    by_inode = {file.identity: file for file, one in everything.items() if one.kind != Image.kind}
+    jobs = mark.survey.settings.jobs
+    results = read_each(partial(search_file, wanted), list(by_inode.values()), jobs, watcher)
+
+    def hits(files: dict[File, Place]) -> list[Hit]:
+        found: dict[object, list[Hit]] = {}
+        for file, place in files.items():
+            if file.identity in by_inode and (seen := results[by_inode[file.identity]].sightings):
+                found.setdefault(file.identity, [Hit(place, sighting) for sighting in seen])
+        return list(chain(*found.values()))
+
+    outside = [*map(places.with_holder, hits(elsewhere)), *_in_journals(mark, wanted)]
+    gaps = Counter(
+        result.gap or (Gap.BINARY if _DOCUMENT.search(everything[file].name or "") else None)
+        for file, result in results.items()
+    )
+    gaps[Gap.IMAGES] = sum(place.kind == Image.kind for place in everything.values())
+    gaps[Gap.FOREIGN] = sum(not (one.ours or one in mark.live) for one in mark.survey.spills)
+    unread = {one.path for one in mark.survey.problems if one.cause == Cause.UNREADABLE}
+    gaps[Gap.UNREADABLE] += len(unread.difference(file.path for file in results))
+    by_family = {family: found for family, files in own.items() if (found := hits(files))}
+    warnings = [
+        Problem(Cause.WARNING, file.path, Message(Code.SOURCE_NOT_SEARCHED, why=result.failure))
+        for file, result in results.items()
+        if result.failure
+    ]
+    warnings += {hit.place.path: _warning(hit.place) for hit in outside}.values()
+    return TextSearch(by_family, outside, {gap: gaps[gap] for gap in Gap}), sorted(warnings)
+
+
+def is_exact(hit: Hit) -> bool:
+    """Whether a run that nobody has previewed may act on it."""
+    kinds = (Session.kind, Spill.kind, ShellOutput.kind)
+    return hit.sighting.is_exact and hit.place.kind in kinds
+
+
+def _warning(place: Place) -> Problem:
+    message = Message(Code.TEXT_IN_TRASH) if place.is_in_trash else Message(Code.TEXT_ELSEWHERE)
+    return Problem(Cause.WARNING, place.path, message)
+
+
+def _in_journals(mark: Mark, wanted: Wanted) -> Iterator[Hit]:
+    """A purge keeps tasks, feedback and records of the old cache there."""
+    trash = mark.survey.trash
+    sessions = {(session.run, session.id): session for session in trash.sessions}
+    for journal, *_ in trash.runs:
+        for entry in journal.entries:
+            session = sessions.get((journal.run, entry.session))
+            place = Place(journal.path, OTHER, session=session, is_in_trash=True)
+            yield from (Hit(place, one) for one in search_value(wanted, text_of(entry)))
+
+
+class _Places:
+    def __init__(self, mark: Mark, records: CacheRecords) -> None:
+        self._mark, self._records, self._names = mark, records, FileNames(mark)
+        self._nodes: dict[str, Stored] = {}
+
+    def of(self, sessions: Sequence[Session]) -> _Files:
+        """Their folders, their records in the cache, and the stored files that they reach."""
+        for session in sessions:
+            yield from _folder(session)
+            for file in self._records.get(session.id, ()):
+                yield file, Place(file.path, CACHE_RECORD, session=session)
+        reached = reach(self._mark.graph, sessions, STRONG)
+        yield from self._stored(node for node in reached if isinstance(node, Stored))
+
+    def outside(self) -> _Files:
+        mark, survey, store = self._mark, self._mark.survey, self._mark.survey.store
+        listed = [session for session in survey.sessions if session.listed]
+        for session in (*survey.sessions, *survey.trash.sessions):
+            yield from () if session.listed else _folder(session)
+        spills = (spill for spill in survey.spills if spill.ours or spill in mark.live)
+        nodes: list[Stored] = [
+            *store.objects,
+            *store.links,
+            *store.staging,
+            *spills,
+            *survey.trash.stored,
+        ]
+        theirs = reach(mark.graph, listed, STRONG)
+        yield from self._stored(node for node in nodes if node not in theirs)
+        ids = {session.id for session in listed}
+        records = (file for id, files in self._records.items() if id not in ids for file in files)
+        yield from ((file, Place(file.path, CACHE_RECORD)) for file in records)
+        roots = (root.file for root in survey.others if not isinstance(root, Unsent))
+        yield from ((file, Place(file.path, OTHER)) for file in roots)
+        unread = [*derived_texts(survey.places), *survey.plugin_states, *store.unmanaged.values()]
+        unread += (
+            join(copy, "file-objects")
+            for copy in survey.store_copies
+            if copy not in survey.places.stores
+        )
+        for file in self._below(path for path in unread if not is_ignored(path, survey.settings)):
+            yield file, Place(file.path, OTHER)
+        yield from self._rest_of_trash()
+
+    def with_holder(self, hit: Hit) -> Hit:
+        """A stored file that only the trash holds is in the trash, as far as the user cares."""
+        node = self._nodes.get(hit.place.path)
+        roots = [hold.root for hold in holds_on(self._mark, [node])] if node else []
+        sessions = [root for root in roots if isinstance(root, Session)]
+        if not sessions:
+            return hit
+        is_in_trash = hit.place.is_in_trash or all(session.run for session in sessions)
+        return hit._replace(place=hit.place._replace(session=sessions[0], is_in_trash=is_in_trash))
+
+    def _stored(self, nodes: Iterable[Stored]) -> _Files:
+        """Links before their objects, since they have the names."""
+        trashed = self._mark.survey.trash.stored
+        for node in sorted(nodes, key=lambda node: (not isinstance(node, Link), node.file.path)):
+            if not isinstance(node, Variant):
+                path, name = (
+                    node.file.path,
+                    self._names.of(node) if isinstance(node, Link | Spill) else None,
+                )
+                kind = FileObject.kind if isinstance(node, Link) else node.kind
+                self._nodes[path] = node
+                yield node.file, Place(path, kind, name, is_in_trash=node in trashed)
+
+    def _rest_of_trash(self) -> _Files:
+        """What is in no graph: cache records, written files, and whole temp folders."""
+        trash = self._mark.survey.trash
+        known = {node.file.path for node in trash.stored} | {one.path for one in trash.sessions}
+        subjects = Subjects()
+        subjects.learn((), trash)
+        for item in (item for run in trash.runs for item in run.items):
+            if item.trashed not in known and item.kind not in (Variant.kind, RUNTIME):
+                head = subjects.at(item.trashed)
+                for file in self._below([item.trashed]):
+                    yield file, Place(file.path, item.kind, session=head, is_in_trash=True)
+
+    def _below(self, paths: Iterable[str]) -> list[File]:
+        listing = list_folders(list(filter(os.path.exists, paths)), self._mark.survey.settings.home)
+        return [*listing.roots, *listing.spills]
+
+
+def _folder(session: Session) -> _Files:
+    for file in session.files:
+        yield file, Place(file.path, Session.kind, session=session, is_in_trash=bool(session.run))

@@ -1,0 +1,68 @@
+"""What the trash alone has whole. A file at the same place in the home proves nothing."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from dsh_gc.base.filesystem import content_digest
+from dsh_gc.model.mark import Mark
+from dsh_gc.model.nodes import Attachment, Node, Session, Spill, Stored
+from dsh_gc.model.trash import SoleCopies, TrashedRun
+from dsh_gc.scan.validity import log_fault
+
+_Found = Iterator[tuple[Node, Sequence[Node]]]
+
+
+def sole_copies(mark: Mark, runs: Iterable[TrashedRun]) -> SoleCopies:
+    """Among these runs. Only what is in both the trash and the home is read, and that is rare."""
+    names, trash = {run.journal.run for run in runs}, mark.survey.trash
+    stored = [node for node, trashed in trash.stored.items() if trashed.journal.run in names]
+    sessions = [session for session in trash.sessions if session.run in names]
+    if not (stored or sessions):
+        return {}
+    return dict((*_attachments(mark, stored), *_spills(mark, stored), *_logs(mark, sessions)))
+
+
+def _attachments(mark: Mark, trashed: Iterable[Stored]) -> _Found:
+    store = mark.survey.store
+    in_use: dict[str, list[Attachment]] = {}
+    for one in (*store.objects, *store.links):
+        if one in mark.live and isinstance(one, Attachment):
+            in_use.setdefault(one.digest, []).append(one)
+    for node in trashed:
+        if isinstance(node, Attachment) and (others := in_use.get(node.digest)):
+            inodes = {one.file.identity: one for one in others}
+            is_in_store = node.file.identity in inodes or node.digest in map(
+                _digest, inodes.values()
+            )
+            if not is_in_store and _digest(node) in (node.digest, None):
+                yield node, others
+
+
+def _spills(mark: Mark, trashed: Iterable[Stored]) -> _Found:
+    by_path = {spill.file.path: spill for spill in mark.survey.spills}
+    for node in (node for node in trashed if isinstance(node, Spill)):
+        other = by_path.get(mark.survey.trash.stored[node].item.origin)
+        if other and (_digest(other) or "") != _digest(node):
+            yield node, [other]
+
+
+def _logs(mark: Mark, trashed: Iterable[Session]) -> _Found:
+    listed = {session.id: session for session in mark.survey.sessions if session.listed}
+    for session in trashed:
+        if (other := listed.get(session.id)) and session.is_intact and _is_worse(other, session):
+            yield session, [other]
+
+
+def _is_worse(listed: Session, trashed: Session) -> bool:
+    """One that is whole and merely older was put there on purpose, as by an import."""
+    ours, theirs = trashed.log_findings, listed.log_findings
+    is_cut_short = theirs.is_cut and (theirs.last_event or 0) < (ours.last_event or 0)
+    if is_cut_short or not listed.is_intact:
+        return True
+    return bool(log_fault(listed.log.path)) and not log_fault(trashed.log.path)
+
+
+def _digest(node: Stored) -> str | None:
+    with suppress(OSError):
+        return content_digest(node.file.path)
+    return None

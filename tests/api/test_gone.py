@@ -1,0 +1,163 @@
+"""What is deleted for good is gone, with all that waited for it and all that named it."""
+
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from dsh_gc.sample.builder import NO_PID, HomeBuilder, frame, write
+from tests.archives import members
+from tests.support import (
+    OWN,
+    ask,
+    codes,
+    damage,
+    files,
+    holding,
+    next_tick,
+    run,
+    sweep,
+    trashed,
+)
+
+
+@pytest.fixture
+def pair(home, session):
+    """Two conversations share a picture and a file. The first is in the trash."""
+    image, file = home.image("shared.png"), home.file("shared.txt")
+    first, second = (home.session(title, image, file) for title in ("First", "Second"))
+    name = ask(home, "purge", first.id, "--apply")["run"]
+    paths = [image.path, file.path, file.object]
+    return SimpleNamespace(first=first, second=second, run=name, paths=paths, image=image)
+
+
+def present(pair):
+    (answer,) = {path.exists() for path in pair.paths}
+    return answer
+
+
+@pytest.mark.parametrize("keep", ["7d", "0"])
+@pytest.mark.parametrize("by", ["emptying", "expiry"])
+def test_a_file_that_waited_only_for_the_trash_goes_with_it(home, pair, wait, by, keep):
+    run(home, "purge", pair.second.id, "--keep", keep, "--apply")
+    assert present(pair)
+    wait(days=8 * (by == "expiry"))
+    command = ["trash", "empty"] if by == "emptying" else ["purge", "--title", "none such"]
+    done = ask(home, *command, "--apply")
+    assert (present(pair), trashed(home)) == (False, [])
+    assert done["freed"]["bytes"] > len(pair.image.content)
+
+
+def test_it_waits_for_the_last_that_needs_it(home, pair):
+    run(home, "purge", pair.second.id, "--apply")
+    run(home, "trash", "empty", "--session", pair.second.id, "--apply")
+    assert present(pair)
+    run(home, "trash", "empty", pair.run, "--apply")
+    assert not present(pair)
+
+
+@pytest.mark.parametrize("why", ["logs only", "damage", "uploaded again", "attached again"])
+def test_it_stays_if_anything_else_may_want_it(home, session, pair, why):
+    run(home, "purge", pair.second.id, "--apply", *["--logs-only"][: why == "logs only"])
+    next_tick()
+    if why == "damage":
+        damage(session)
+    if why.endswith("again"):
+        home.image("shared.png")
+    if why == "attached again":
+        session.say("Look", pair.image)
+    run(home, "trash", "empty", "--apply")
+    assert pair.image.path.read_bytes() == pair.image.content
+
+
+def test_beside_a_running_dsh_it_moves_to_the_trash(home, session, pair, wait):
+    run(home, "purge", pair.second.id, "--apply")
+    wait(days=8)
+    next_tick(1.5)
+    with holding(session):
+        name = ask(home, "sweep", "--apply", "--grace", "30d")["run"]
+    assert not present(pair)
+    run(home, "undo", name)
+    assert present(pair)
+
+
+def test_a_purge_that_selects_nothing_expires_what_is_due(home, pair, wait):
+    assert [one["due"] for one in ask(home, "trash", "list")["runs"]] == [False]
+    wait(days=8)
+    assert [one["due"] for one in ask(home, "trash", "list")["runs"]] == [True]
+    assert "(due)" in run(home, "trash", "list").stdout
+    run(home, "purge", "--older-than", "900d", "--apply")
+    assert trashed(home) == []
+
+
+def naming(tmp_path, *texts):
+    """The files that have one of these."""
+    found = files(tmp_path, own=True).values()
+    return [one for one in found if any(text.encode() in one.read_bytes() for text in texts)]
+
+
+@pytest.mark.parametrize("where", ["here", "moved", "seen from next door"])
+def test_no_index_keeps_the_title_the_names_or_the_project(home, session, tmp_path, where):
+    doomed = home.session("Secret title", home.file("secret-name.txt"), cwd="/secret-project")
+    next_tick()
+    run(home, "list")
+    if where == "seen from next door":
+        neighbour = HomeBuilder(tmp_path / "neighbour", seed=1)
+        neighbour.session("Theirs")
+        run(neighbour, "mark", "--root", home.path)
+    assert naming(tmp_path / "index", "Secret title")
+    path = home.path.rename(tmp_path / "moved") if where == "moved" else home.path
+    run(path, "purge", doomed.id, "--keep", "0", "--apply")
+    assert naming(tmp_path, "Secret title", "secret-name", "secret-project") == []
+
+
+def test_the_journal_of_an_import_forgets_what_was_deleted(home, other, archive):
+    doomed = home.session("Secret title", home.file("secret-name.txt"), cwd="/secret-project")
+    stays = home.session("Stays too")
+    run(home, "export", doomed.id, stays.id, "-o", archive)
+    other.session("Was here")
+    name = ask(other, "import", archive, "--apply")["run"]
+    run(other, "purge", doomed.id, "--keep", "0", "--apply")
+    assert naming(other.path / OWN, "Secret title", "secret-name", "secret-project") == []
+    run(other, "undo", name)
+    assert not list(other.path.glob(f"sessions/*/{stays.id}"))
+
+
+def transfer(temp, pid):
+    return write(temp / f"dsh-gc-transfer-{pid}-abc123" / "file", b"an archive")
+
+
+def test_a_transfer_goes_once_its_dsh_has_or_with_a_deletion_for_good(home, session, temp):
+    dead, wanted = transfer(temp, NO_PID), transfer(temp, os.getpid())
+    run(home, "purge", home.session("Doomed").id, "--apply")
+    assert (dead.exists(), wanted.exists()) == (False, True)
+    run(home, "trash", "empty", "--apply")
+    assert not wanted.exists()
+
+
+def test_a_guard_takes_its_transfer_when_its_input_ends_and_nothing_else(temp):
+    own, foreign = transfer(temp, os.getpid()), write(temp / "documents" / "file", b"")
+    for path in (own, foreign):
+        command = [sys.executable, "-m", "dsh_gc", "plugin", "guard", path.parent]
+        subprocess.run(command, input=b"", check=True)
+    assert (own.exists(), foreign.exists()) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "name", ["session.v4.jsonl.zstd.bak", "session.v4.jsonl.zstd.redact-1", "backup/session.jsonl"]
+)
+def test_an_export_packs_a_backup_only_if_the_original_goes(home, session, archive, name):
+    doomed = home.session("Redacted")
+    secret = b'{"type":"user/message","data":"hunter2"}\n'
+    content = doomed.log.read_bytes() + frame(secret) if "zstd" in name else secret
+    write(doomed.folder / name, content)
+    answer = ask(home, "export", doomed.id, "-o", archive)
+    assert codes(answer["warnings"]) == ["backup_left_out"]
+    assert content not in members(archive).values()
+    archive.unlink()
+    answer = ask(home, "purge", doomed.id, "--export", archive, "--keep", "0", "--apply")
+    assert "backup_packed" in codes(answer["warnings"])
+    assert content in members(archive).values()
+    sweep(home)

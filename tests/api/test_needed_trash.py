@@ -1,0 +1,118 @@
+"""The trash gives up nothing that a conversation needs and the home does not have whole."""
+
+import shutil
+
+import pytest
+
+from dsh_gc.sample.builder import write
+from tests.support import ask, codes, corrupt, damage, listed, remove, run, sweep, trashed
+
+
+@pytest.fixture(params=["empty", "expire", "purge"])
+def dispose(request, home, wait):
+    """Each way in which trash goes for good. Gives the codes of what it spared."""
+
+    def dispose(spares):
+        if request.param == "empty":
+            return codes(ask(home, "trash", "empty", "--apply", code=5 * spares)["spared"])
+        wait(days=8)
+        command = ["sweep"] if request.param == "expire" else ["purge", "--title", "none such"]
+        return codes(ask(home, *command, "--apply")["spared"])
+
+    return dispose
+
+
+@pytest.mark.parametrize("is_cut", [False, True], ids=["same size", "cut short"])
+@pytest.mark.parametrize("name", ["a.png", "a.txt"])
+def test_a_corrupt_file_at_its_place_is_no_copy(home, session, dispose, name, is_cut):
+    store = home.image if name.endswith("png") else home.file
+    store(name)
+    sweep(home)
+    session.say("Again", upload := store(name))
+    corrupt(upload.object, is_cut)
+    assert set(dispose(spares=True)) == {"only_sound_copy"}
+    run(home, "check", "--read-data", "--repair")
+    assert upload.path.read_bytes() == upload.content
+
+
+def test_a_sound_file_at_its_place_lets_the_copy_go(home, session, dispose):
+    home.image("a.png")
+    sweep(home)
+    session.say("Again", image := home.image("a.png"))
+    assert (dispose(spares=False), trashed(home)) == ([], [])
+    assert image.path.read_bytes() == image.content
+
+
+def test_what_only_another_conversation_in_the_trash_needs_is_spared_too(home, session):
+    home.image("a.png")
+    first = sweep(home)["run"]
+    doomed = home.session("Doomed", image := home.image("a.png"))
+    corrupt(image.path)
+    second = ask(home, "purge", doomed.id, "--apply")["run"]
+    run(home, "trash", "empty", first, "--apply")
+    run(home, "undo", second)
+    run(home, "check", "--read-data", "--repair")
+    assert image.path.read_bytes() == image.content
+
+
+def test_the_last_sound_bytes_are_not_swept_for_being_of_another_kind(home, session):
+    """A file and an image with one digest are two objects, and either repairs the other."""
+    image = home.image("a.png")
+    session.say("Look", image)
+    home.file("a.png", image.content)
+    corrupt(image.path)
+    sweep(home, "--keep", "0")
+    run(home, "check", "--read-data", "--repair")
+    assert image.path.read_bytes() == image.content
+
+
+def test_a_stuck_subagent_of_a_conversation_that_is_back_stays(home, session, dispose):
+    head = home.session("Head")
+    child = head.subagent("Child", image := home.image("child.png"))
+    name = ask(home, "purge", head.id, "--apply")["run"]
+    write(child.folder / "in the way", b"")
+    run(home, "undo", code=5)
+    shutil.rmtree(child.folder)
+    dispose(spares=True)
+    run(home, "undo", name)
+    assert (child.log.exists(), image.path.exists()) == (True, True)
+
+
+def test_a_subagent_that_was_purged_by_itself_does_go(home, session, dispose):
+    run(home, "purge", session.subagent("Child").id, "--apply")
+    assert (dispose(spares=False), trashed(home)) == ([], [])
+
+
+@pytest.mark.parametrize("how", ["frame", "header", "seq"])
+def test_the_sound_copy_of_a_log_that_is_damaged_now_stays(home, session, wait, how):
+    doomed = home.session("Doomed")
+    sound = doomed.log.read_bytes()
+    name = ask(home, "purge", doomed.id, "--apply")["run"]
+    write(doomed.log, sound)  # as from a backup
+    damage(doomed, how)
+    wait(days=8)
+    run(home, "purge", home.session("Another").id, "--apply")
+    assert codes(ask(home, "trash", "empty", "--apply", code=5)["spared"]) == ["only_sound_log"]
+    run(home, "purge", doomed.id, "--apply")
+    run(home, "undo", name)
+    assert doomed.log.read_bytes() == sound
+
+
+def test_a_stale_copy_in_another_project_does_not_speak_for_the_conversation(home):
+    stale = home.session("Scratch", cwd="/drafts", days_ago=90, log_name="session.v3.jsonl.zstd")
+    live = home.session("Checkout", id=stale.id)
+    for selector in (["--project", "drafts"], ["--title", "Scratch"], ["--older-than", "30d"]):
+        run(home, "purge", *selector, "--apply")
+    assert (live.log.exists(), listed(home)) == (True, ["Checkout"])
+
+
+@pytest.mark.parametrize("place", ["exports", "plugin-data/other/backups"])
+@pytest.mark.parametrize("flags", [["--repair"], ["--drop-lost", "--apply"]], ids=lambda f: f[0])
+def test_an_image_in_an_archive_in_the_home_is_not_lost(home, archive, place, flags):
+    session = home.session("Has it", image := home.image("a.png"))
+    run(home, "export", session.id, "-o", archive)
+    write(home.path / place / archive.name, archive.read_bytes())
+    remove(image.path)
+    log = session.log.read_bytes()
+    run(home, "check", *flags)
+    assert (image.path.read_bytes(), session.log.read_bytes()) == (image.content, log)
