@@ -54,6 +54,11 @@ class Problem(_ReleasedProblem):
     def unreadable(cls, path: str, error: OSError) -> "Problem":
         return cls(Cause.UNREADABLE, path, Message(Code.UNREADABLE, why=reason(error)))
 
+    @property
+    def bars_only_files(self) -> bool:
+        """As a refusal, it lets sessions go."""
+        return self.is_damage and self.code != Code.LINEAGE_UNKNOWN
+
     def as_warning(self) -> "Problem":
         warning = Problem(Cause.WARNING, self.path, self.message)
         warning.doubt = self.doubt

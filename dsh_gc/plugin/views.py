@@ -43,7 +43,10 @@ def message(said: Message) -> Json:
 
 
 def problems(found: Iterable[Problem]) -> list[Json]:
-    return [_about(one.path, one.message) | {"cause": one.cause} for one in islice(found, MOST)]
+    return [
+        _about(one.path, one.message) | {"cause": one.cause, "bars_only_files": one.bars_only_files}
+        for one in islice(found, MOST)
+    ]
 
 
 def _about(path: str, said: Message) -> Json:

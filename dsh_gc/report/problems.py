@@ -25,7 +25,7 @@ def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
 def refusal_lines(refusals: Sequence[Problem], display: Display) -> Lines:
     """For a command that only looks, and so has a result all the same."""
     headline = tr("Some references may be out of sight, so dsh-gc will remove nothing.")
-    if all(one.is_damage and one.code != Code.LINEAGE_UNKNOWN for one in refusals):
+    if all(one.bars_only_files for one in refusals):
         headline = tr(
             "Some references may be out of sight, so dsh-gc will remove no attachment or spill."
         )

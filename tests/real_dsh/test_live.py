@@ -210,3 +210,10 @@ def test_a_process_that_was_started_early_may_die_and_does_not_outlive_the_plugi
     (early,) = eventually(lambda: collectors(dsh))
     run(live, "plugin", "uninstall")
     eventually(lambda: not early.is_running(), seconds=20)  # by itself it would wait for 30
+
+
+def test_a_transfer_does_not_outlive_a_killed_dsh(dsh, live, tmp_path):
+    dsh.job("export", ids=[live.id("long")])
+    assert list(tmp_path.glob("scratch/dsh-gc-transfer-*/file"))
+    dsh.process.kill()
+    eventually(lambda: not list(tmp_path.glob("scratch/dsh-gc-transfer-*")))

@@ -327,3 +327,21 @@ def test_dsh_gc_starts_when_a_menu_opens_and_again_when_a_plan_is_shown(tab, dsh
     tab.press("Delete")
     dsh.steer("paused", point="moved")
     assert collectors(dsh) == [second]
+
+
+def test_a_search_shows_where_and_a_damaged_log_is_named_and_deleted(browser, start, live):
+    broken = next(live.folder("spawned").glob("session.v4.*"))
+    broken.write_bytes(broken.read_bytes() + b"junk at the end")
+    with start() as dsh:
+        tab = Tab(browser, dsh).show_all()
+        sessions = tab.open_storage("Sessions")
+        sessions.get_by_role("searchbox").fill("IS THE DESIGN")
+        tab.press("Search content too", sessions)
+        expect(sessions.get_by_role("listitem")).to_contain_text("Here ***_")
+        expect(sessions).to_contain_text("the damaged parts of 1 file")
+        expect(tab.turn_to("Repair")).to_contain_text("a subagent of “parent”")
+        tab.page.keyboard.press("Escape")
+        for label in ("long", "parent"):
+            tab.delete(label)
+        assert (image_path(live, "late.png").exists(), broken.exists()) == (True, False)
+        assert not tab.errors

@@ -122,6 +122,7 @@ declare namespace Gc {
     text: string
     path?: string
     session?: Subject | null
+    bars_only_files?: boolean
     exit_code?: number
     refusals?: Message[]
     detail?: string

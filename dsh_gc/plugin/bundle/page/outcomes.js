@@ -48,8 +48,9 @@ export const warnings = found => fold(words.get().t('warnings', { n: found.lengt
 /** @param {Gc.Message[]} found */
 export function refusals(found) {
   const { t } = words.get()
+  const headline = t(found.every(one => one.bars_only_files) ? 'refusals.damage' : 'refusals')
   return found.length > 0
-    && caution(h('p', null, t('refusals')), problems(found), h('p', null, t('refusals.remedy')))
+    && caution(h('p', null, headline), problems(found), h('p', null, t('refusals.remedy')))
 }
 
 /** @param {Gc.Message[]} found */

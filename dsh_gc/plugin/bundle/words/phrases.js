@@ -22,6 +22,10 @@ export const PHRASES = {
     'Some sessions may be out of sight, so nothing can be deleted safely.',
     '可能有会话没被读到，因此现在无法安全删除。',
   ],
+  'refusals.damage': [
+    'While a log is damaged, attachments and tool output cannot be deleted safely. Sessions can.',
+    '有日志损坏期间，无法安全删除附件和工具输出，但仍可以删除会话。',
+  ],
   'refusals.remedy': ['For the way forward, run: dsh-gc mark', '处理办法请运行：dsh-gc mark'],
   'expiring': [
     'Trash that has expired goes for good too: {bytes:size}.',
@@ -35,7 +39,7 @@ export const PHRASES = {
   'running': ['Running', '运行中'],
   'scheduled': ['Scheduled', '有定时提醒'],
   'subagents': ['{n|subagent|subagents}', '{n} 个子智能体'],
-  'subagentOf': ['{child}, a subagent of {parent}', '{child}（{parent} 的子智能体）'],
+  'subagentOf': ['{child} (a subagent of “{parent}”)', '{child}（“{parent}”的子智能体）'],
   'span.day': ['day', '天'],
   'span.days': ['days', '天'],
   'span.hour': ['hour', '小时'],
@@ -218,7 +222,7 @@ export const PHRASES = {
   ],
   'trash.added': [
     'In use, and not in the trash. You can undo this until {day}',
-    '正在使用，不在待删区。{day} 之前可以撤销',
+    '正在使用，不在待删区。可在{day}之前撤销',
   ],
   'trash.pastUndoing': ['This can no longer be undone', '已无法撤销'],
   'trash.open': ['Under way, or interrupted', '进行中或已中断'],
@@ -245,8 +249,8 @@ export const PHRASES = {
     '缺少图片的会话无法继续。“修复”会在找得到副本时取回文件；“救活”则让会话不带这张图片继续。',
   ],
   'repair.unopenable': [
-    'DSH will not open these. Restore the log from a backup, or export what is left and delete it.',
-    'DSH 无法打开这些会话。请从备份恢复日志，或导出剩余内容后将其删除。',
+    'DSH will not open these. Restore the log from a backup, or delete the session.',
+    'DSH 无法打开这些会话。请从备份恢复日志，或删除该会话。',
   ],
   'repair.check': ['Check every byte', '逐字节检查'],
   'repair.from': ['Repair from a file…', '从文件修复…'],

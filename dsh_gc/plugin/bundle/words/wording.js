@@ -37,7 +37,7 @@ export function wording(language) {
       if (isSize) return size(value)
       if (one) return `${numbers.format(value)} ${value === 1 ? one : many}`
       if (typeof value === 'number' && name !== 'pid') return numbers.format(value)
-      return value?.code ? message(value) : [value].flat().join(', ')
+      return value?.code ? message(value) : [value].flat().join([', ', '、'][column])
     })
 
   /** @type {(key: string, values?: Record<string, unknown>) => string} */
