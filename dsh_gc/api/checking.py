@@ -17,7 +17,7 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.variants import measure_image
 from dsh_gc.explain.check import find_damage, hiding_places
-from dsh_gc.explain.logs import unopenable_logs
+from dsh_gc.explain.logs import partly_checked, unopenable_logs
 from dsh_gc.model.answers import Check, Dropping, Repaired
 from dsh_gc.model.approval import Approval
 from dsh_gc.model.commands import Command
@@ -106,7 +106,9 @@ def drop_lost(
         run.approve(planned.plan, plan_id)
         run.apply(planned.plan)
     after = find_damage(mark(home, options, watcher=watcher, host=host), read_data)
-    return planned._replace(check=replace(after, unopenable=planned.check.unopenable)), run.receipt
+    logs = planned.check
+    after = replace(after, unopenable=logs.unopenable, partly_checked=logs.partly_checked)
+    return planned._replace(check=after), run.receipt
 
 
 def _require_present(sources: Iterable[str]) -> None:
@@ -138,7 +140,7 @@ def _search(mark: Mark, read_data: bool, sources: Sequence[str]) -> tuple[Check,
 
 def _with_logs(found: Check, watcher: Watcher | None) -> Check:
     logs = unopenable_logs(found.mark, found.read_data, watcher or Watcher())
-    return replace(found, unopenable=logs)
+    return replace(found, unopenable=logs, partly_checked=partly_checked(found.mark))
 
 
 def _references_to(copies: Mapping[str, Source], damaged: Check) -> list[Attached]:

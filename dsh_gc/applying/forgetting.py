@@ -17,7 +17,7 @@ from dsh_gc.scan.journals import read_runs
 
 
 def forget(home: str, receipt: Receipt) -> None:
-    discard_transfers(even_wanted=bool(receipt.gone))  # a transfer can be made again
+    discard_transfers(all_of_home=home if receipt.gone else None)  # a transfer can be made again
     if receipt.gone:
         for path in index.drop_vanished():
             receipt.fail(path, Message(Code.INDEX_NOT_DELETED))

@@ -8,7 +8,14 @@ from contextlib import suppress
 import psutil
 
 from dsh_gc.applying import disk
-from dsh_gc.base.filesystem import describe_folder, entries, is_link, is_users_own
+from dsh_gc.base.filesystem import (
+    describe_folder,
+    entries,
+    is_link,
+    is_same_folder,
+    is_users_own,
+    read_file,
+)
 from dsh_gc.dsh.spill import temp_folder
 from dsh_gc.model import margins
 
@@ -16,7 +23,7 @@ _NAME = re.compile(r"dsh-gc-transfer-(?:([0-9]{1,9})-)?[A-Za-z0-9]{6}")  # with 
 _TRIES = 60  # one a second
 
 
-def discard_transfers(*, even_wanted: bool = False) -> None:
+def discard_transfers(all_of_home: str | None = None) -> None:
     """Those that nobody will fetch: their DSH has ended, or their time is up."""
     limit = time.time_ns() - margins.nanoseconds(margins.TRANSFER)
     with suppress(OSError):
@@ -24,7 +31,8 @@ def discard_transfers(*, even_wanted: bool = False) -> None:
             if (name := _NAME.fullmatch(entry.name)) and not is_link(entry):
                 with suppress(OSError):
                     has_ended = name[1] and not psutil.pid_exists(int(name[1]))
-                    if even_wanted or has_ended or describe_folder(entry.path).modified < limit:
+                    is_over = has_ended or describe_folder(entry.path).modified < limit
+                    if is_over or (all_of_home and _may_be_of(entry.path, all_of_home)):
                         _discard(entry.path)
 
 
@@ -36,6 +44,12 @@ def discard_transfer(folder: str) -> None:
         if not os.path.lexists(folder):
             return
         time.sleep(1)
+
+
+def _may_be_of(folder: str, home: str) -> bool:
+    with suppress(OSError, ValueError):
+        return is_same_folder(read_file(os.path.join(folder, "home")).decode(), home)
+    return True
 
 
 def _discard(folder: str) -> None:

@@ -44,6 +44,13 @@ _BY_SUBJECT = {
     "subagent-name": "bound",
     "workspace-root": "change",
 }
+# Besides those, in logs before version 4.
+OLD_TYPES = frozenset(
+    ("assistant/chunk", "mode/set", "request/header-delta", "steering/message")
+).union(
+    (f"compact/{name}" for name in ("start", "prune", "summary", "end")),
+    ("tool/code-dispatch", "tool/code-dispatch-start"),
+)
 KNOWN_TYPES = frozenset(MESSAGE_ROLES).union(
     f"{subject}/{name}" for subject, names in _BY_SUBJECT.items() for name in names.split()
 )

@@ -65,8 +65,9 @@ def is_derived(folder: str, name: str, home: str) -> bool:
 
 
 def derived_texts(places: Places) -> list[str]:
-    """What is no root and may still have words from a conversation, but for its cache record."""
-    caches = (os.path.join(folder, "session_projcache.json") for folder in places.storages)
+    """What is no root and may still have words from a conversation."""
+    names = ("session_projcache", "session_projcache.json")
+    caches = (os.path.join(folder, name) for folder in places.storages for name in names)
     return [*caches, *(os.path.join(places.home, name) for name in ("logs", "llm-deepseek"))]
 
 

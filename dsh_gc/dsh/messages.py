@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
+from unicodedata import is_normalized, normalize
 
+from dsh_gc.dsh.events import KNOWN_TYPES, OLD_TYPES
 from dsh_gc.model.hits import Speaker
 
 Json = dict[str, Any]
@@ -19,7 +21,7 @@ _PIECE = re.compile("(text|reasoning|tool-call)-(chunks|delta)")
 _ESCAPINGS = 3  # in a tool's arguments, in JSON or code that those hold, and once more in that
 _ESCAPES = re.compile(r'(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))+')
 # What the tools put before each line: `read`, `str_replace_editor`, `cat -n`, `grep` and a patch.
-_LINE_START = re.compile(r"\n(?: *[0-9]+(?:: |  |\t)|Line [0-9]+: |\+)")
+_LINE_START = re.compile(r"\n(?: *[0-9]+(?:: ?|  |\t)|Line [0-9]+: |\+)")
 _BETWEEN_PIECES = re.compile(r'"(?:\n|, ?)"')  # of a quoted session, or of a stream in a broken log
 
 
@@ -34,7 +36,13 @@ def speaker_of(event: Json) -> Speaker:
     return Speaker.TOOL if kind.startswith("tool/") else others.get(kind, Speaker.DSH)
 
 
-def texts_in(value: object, key: str = "") -> Iterator[str]:
+def texts_of(event: Json) -> Iterator[str]:
+    """Of a plugin's event, nobody knows which part is only its structure."""
+    is_known = event["type"] in KNOWN_TYPES or event["type"] in OLD_TYPES or _is_piece(event)
+    return _texts_in(event) if is_known else _texts_in(event.get("data"), _FREE_FORM[0])
+
+
+def _texts_in(value: object, key: str = "") -> Iterator[str]:
     """All but the pieces of a stream."""
     if isinstance(value, str):
         if key not in _STRUCTURE:
@@ -43,10 +51,10 @@ def texts_in(value: object, key: str = "") -> Iterator[str]:
         yield json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     elif isinstance(value, dict) and not _is_piece(value):
         for name, inner in value.items():
-            yield from texts_in(inner, name)
+            yield from _texts_in(inner, name)
     elif isinstance(value, list):
         for inner in value:
-            yield from texts_in(inner, key)
+            yield from _texts_in(inner, key)
 
 
 def _is_piece(value: Json) -> bool:
@@ -69,6 +77,8 @@ def readings(text: str) -> Iterator[tuple[str, bool]]:
     for form, is_joined in [(joined, True), (text, False)] if joined != text else [(text, False)]:
         for _ in range(_ESCAPINGS + 1):
             yield (lines := form.replace("\r\n", "\n")), is_joined
+            if not is_normalized("NFC", lines):
+                yield (lines := normalize("NFC", lines)), True
             if (unnumbered := _LINE_START.sub("\n", lines)) != lines:
                 yield unnumbered, True
             form, count = _ESCAPES.subn(lambda escapes: json.loads(f'"{escapes[0]}"'), form)

@@ -12,11 +12,12 @@ from typing import Any
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
-from dsh_gc.dsh.events import KNOWN_TYPES
+from dsh_gc.dsh.events import KNOWN_TYPES, OLD_TYPES
 from dsh_gc.dsh.lifecycle import Lifecycle
 from dsh_gc.dsh.offloads import NOT_UNDERSTOOD
 
-_CHECKED_IN_FULL = 4  # of older formats only the numbering is checked, and of newer ones nothing
+CHECKED_IN_FULL = 4  # of older formats only numbers and types are checked, of newer ones nothing
+_FIRST_TO_IGNORE = 3  # DSH converts no earlier log that has an unknown event, ignorable or not
 _HEADER = {
     "type": str,
     "version": int,
@@ -31,12 +32,12 @@ _ENVELOPE = {"type", "seq", "time", "data", "surfaceOp", "sourceEventSeqs", "ign
 
 
 def is_known_format(version: int) -> bool:
-    return version <= _CHECKED_IN_FULL
+    return version <= CHECKED_IN_FULL
 
 
 def first_fault(header: dict[str, Any], lines: Iterable[bytes], is_plain: bool) -> Message | None:
     """`lines` are the whole ones after the header."""
-    is_current = header["version"] == _CHECKED_IN_FULL
+    is_current = header["version"] == CHECKED_IN_FULL
     if is_current and not _is_valid(header):
         return Message(Code.HEADER_REJECTED)
     lifecycle, count, lines = Lifecycle(header), 0, iter(lines)
@@ -44,11 +45,13 @@ def first_fault(header: dict[str, Any], lines: Iterable[bytes], is_plain: bool) 
         try:
             event = json.loads(line.decode(errors="replace"))
             seq, length = _numbering(event, is_current)
+        except RecursionError:  # too deep for Python, but not for DSH
+            return None
         except NOT_UNDERSTOOD:
             fault = Message(Code.EVENT_UNREADABLE, seq=count)
         else:
             if seq == count:
-                if is_current and (rejection := _rejection(event, lifecycle)):
+                if rejection := _rejection(event, lifecycle, header["version"]):
                     return rejection
                 count += length
                 continue
@@ -85,10 +88,13 @@ def _numbering(event: dict[str, Any], is_current: bool) -> tuple[int, int]:
     return event["seq"], 1
 
 
-def _rejection(event: dict[str, Any], lifecycle: Lifecycle) -> Message | None:
-    kind, seq = event["type"], event["seq"]
+def _rejection(event: dict[str, Any], lifecycle: Lifecycle, version: int) -> Message | None:
+    kind, seq = str(event.get("type")), event.get("seq", 0)
+    if version < CHECKED_IN_FULL and ("seq0" in event or kind in KNOWN_TYPES or kind in OLD_TYPES):
+        return None
     if kind not in KNOWN_TYPES:
-        return None if "ignorable" in event else Message(Code.EVENT_UNKNOWN, type=kind, seq=seq)
+        is_ignored = "ignorable" in event and version >= _FIRST_TO_IGNORE
+        return None if is_ignored else Message(Code.EVENT_UNKNOWN, type=kind, seq=seq)
     try:
         lifecycle.accept(event)
     except NOT_UNDERSTOOD:

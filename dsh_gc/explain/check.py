@@ -1,13 +1,23 @@
 """Attachments that a session needs and cannot have, and where their bytes may still be."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
+from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import content_digest
 from dsh_gc.dsh.names import fold, object_path
 from dsh_gc.model.answers import Check, Damage, Fault
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attachment, FileObject, Holder, Image, Link, Session, Unsent
+from dsh_gc.model.nodes import (
+    Attachment,
+    FileObject,
+    Findings,
+    Holder,
+    Image,
+    Link,
+    Session,
+    Unsent,
+)
 from dsh_gc.model.references import Attached
 from dsh_gc.scan.offloads import offloaded_in
 
@@ -65,7 +75,6 @@ def nearby_copies(mark: Mark, digests: set[str]) -> list[Attachment]:
 def hiding_places(mark: Mark, wanted: Collection[Attached]) -> list[str]:
     """Every place that the mark has seen and that may have these bytes, the likeliest first."""
     survey, digests = mark.survey, {one.digest for one in wanted}
-    lengths = {one.length for one in wanted}
     sessions = (*survey.sessions, *survey.trash.sessions)
     files = [
         (root.file, root.findings[0]) for root in survey.others if not isinstance(root, Unsent)
@@ -81,9 +90,17 @@ def hiding_places(mark: Mark, wanted: Collection[Attached]) -> list[str]:
         *(node.file.path for node in nearby_copies(mark, digests)),
         *(object_path(store, digest, image=is_image) for store, digest, is_image in trees),
         *(stray.folder.path for stray in survey.trash.strays),
-        *(file.path for file, _ in files if file.size in lengths),
-        *(file.path for file, found in files if found.is_archive),
+        *may_hold(files, wanted),
     ]
+
+
+def may_hold(files: Iterable[tuple[File, Findings]], wanted: Iterable[Attached]) -> list[str]:
+    """Those of the right length, and then the archives."""
+    lengths = {one.length for one in wanted}
+    likely = [
+        (found.is_archive, f.path) for f, found in files if found.is_archive or f.size in lengths
+    ]
+    return [path for _, path in sorted(likely)]
 
 
 def _corrupt(mark: Mark, digests: set[str]) -> Iterator[tuple[str, str]]:

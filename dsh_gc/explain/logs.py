@@ -1,20 +1,21 @@
 """The logs that DSH lists, or should, and will not open."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import is_same_folder
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import ancestor, segments
+from dsh_gc.base.paths import ancestor, parent, segments
 from dsh_gc.base.problems import Cause
 from dsh_gc.dsh.names import generation
 from dsh_gc.dsh.sessions import is_project_name, session_folder
-from dsh_gc.dsh.validity import is_known_format
+from dsh_gc.dsh.validity import CHECKED_IN_FULL, is_known_format
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.model.answers import Unopenable
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Session
+from dsh_gc.model.places import Places
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.pool import read_each
 from dsh_gc.scan.validity import log_fault
@@ -34,18 +35,40 @@ def unopenable_logs(mark: Mark, read_data: bool, watcher: Watcher) -> list[Unope
         rest = [one for one in sessions if not faults[one]]
         found = read_each(_fault_of, [one.log for one in rest], survey.settings.jobs, watcher)
         faults |= {one: found[one.log] or _misplacement(one) for one in rest}
-    return [Unopenable(session, why) for session, why in faults.items() if why]
+    odd = _oddly_compressed(sessions, survey.places) if read_data else ()
+    return [*(Unopenable(one, one.log.path, why) for one, why in faults.items() if why), *odd]
+
+
+def partly_checked(mark: Mark) -> int:
+    """How many logs are in a format whose rules are not all known."""
+    return sum(one.listed and _version(one) != CHECKED_IN_FULL for one in mark.survey.sessions)
+
+
+def _oddly_compressed(sessions: Sequence[Session], places: Places) -> Iterator[Unopenable]:
+    """Only where a root has both kinds, since `dsh --patch` may have chosen either."""
+    roots: dict[str, dict[str, Session]] = {}
+    for session in sessions:
+        for path in (file.path for file in session.files if parent(file.path) == session.path):
+            if generation(segments(path)[-1]) is not None:
+                roots.setdefault(ancestor(session.path, 2), {})[path] = session
+    plain = {one.session_root for one in places.profiles if one.compresses is False}
+    for root, logs in roots.items():
+        odd = [path for path in logs if path.endswith(".zstd") == (root in plain)]
+        if len(odd) < len(logs):
+            yield from (
+                Unopenable(logs[path], path, Message(Code.OTHER_COMPRESSION)) for path in odd
+            )
 
 
 def _seen_by_mark(session: Session) -> Iterator[Message]:
     found = session.log_findings
     yield from (flaw for cause, flaw in found.flaws if cause != Cause.OVER_LIMIT)
-    if _is_known(session) and not (found.header or found.flaws):
+    if is_known_format(_version(session)) and not (found.header or found.flaws):
         yield Message(Code.HEADER_REJECTED)
 
 
-def _is_known(session: Session) -> bool:
-    return is_known_format(generation(segments(session.log.path)[-1]) or 0)
+def _version(session: Session) -> int:
+    return generation(segments(session.log.path)[-1]) or 0
 
 
 def _fault_of(log: File) -> Message | None:
@@ -53,7 +76,8 @@ def _fault_of(log: File) -> Message | None:
 
 
 def _misplacement(session: Session) -> Message | None:
-    if session.header and _is_known(session) and is_project_name(segments(session.path)[-2]):
+    is_in_project = is_project_name(segments(session.path)[-2])
+    if session.header and is_in_project and is_known_format(_version(session)):
         folder = session_folder(ancestor(session.path, 2), session.header)
         if not is_same_folder(folder, session.path):
             return Message(Code.LOG_MISPLACED, folder=folder)

@@ -1,7 +1,6 @@
 """`--containing`. Whoever looks for a password must hear of every copy, and of every blind spot."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -42,8 +41,6 @@ from dsh_gc.scan.texts import Wanted, search_file, search_value
 from dsh_gc.scan.walk import is_ignored, list_folders
 
 OTHER = "other"
-# These keep their text in pieces, even where the bytes can be read.
-_DOCUMENT = re.compile(r"\.(pdf|rtf|(doc|xls|ppt)[xm]?|od[tsp])\Z", re.IGNORECASE)
 _Files = Iterator[tuple[File, Place]]
 
 
@@ -68,10 +65,7 @@ def search(
         return list(chain(*found.values()))
 
     outside = [*map(places.with_holder, hits(elsewhere)), *_in_journals(mark, wanted)]
-    gaps = Counter(
-        result.gap or (Gap.BINARY if _DOCUMENT.search(everything[file].name or "") else None)
-        for file, result in results.items()
-    )
+    gaps = Counter(result.gap for result in results.values())
     gaps[Gap.IMAGES] = sum(place.kind == Image.kind for place in everything.values())
     gaps[Gap.FOREIGN] = sum(not (one.ours or one in mark.live) for one in mark.survey.spills)
     unread = {one.path for one in mark.survey.problems if one.cause == Cause.UNREADABLE}
@@ -148,8 +142,10 @@ class _Places:
             for copy in survey.store_copies
             if copy not in survey.places.stores
         )
+        known = {file.path for files in self._records.values() for file in files}
         for file in self._below(path for path in unread if not is_ignored(path, survey.settings)):
-            yield file, Place(file.path, OTHER)
+            if file.path not in known:
+                yield file, Place(file.path, OTHER)
         yield from self._rest_of_trash()
 
     def with_holder(self, hit: Hit) -> Hit:

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from dsh_gc.base.filesystem import content_digest
+from dsh_gc.explain.check import may_hold
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Attachment, Node, Session, Spill, Stored
 from dsh_gc.model.trash import SoleCopies, TrashedRun
+from dsh_gc.scan.copies import find_copies
 from dsh_gc.scan.validity import log_fault
 
 _Found = Iterator[tuple[Node, Sequence[Node]]]
@@ -19,7 +21,8 @@ def sole_copies(mark: Mark, runs: Iterable[TrashedRun]) -> SoleCopies:
     sessions = [session for session in trash.sessions if session.run in names]
     if not (stored or sessions):
         return {}
-    return dict((*_attachments(mark, stored), *_spills(mark, stored), *_logs(mark, sessions)))
+    in_folders = (*_logs(mark, sessions), *_hiding(mark, sessions))
+    return dict((*_attachments(mark, stored), *_spills(mark, stored), *in_folders))
 
 
 def _attachments(mark: Mark, trashed: Iterable[Stored]) -> _Found:
@@ -47,19 +50,34 @@ def _spills(mark: Mark, trashed: Iterable[Stored]) -> _Found:
 
 
 def _logs(mark: Mark, trashed: Iterable[Session]) -> _Found:
-    listed = {session.id: session for session in mark.survey.sessions if session.listed}
+    """Each with the copies of it that are worse, in DSH or purged since."""
+    copies: dict[str, list[Session]] = {}
+    for one in (*mark.survey.sessions, *mark.survey.trash.sessions):
+        if one.listed or one.run:
+            copies.setdefault(one.id, []).append(one)
     for session in trashed:
-        if (other := listed.get(session.id)) and session.is_intact and _is_worse(other, session):
-            yield session, [other]
+        others = (one for one in copies[session.id] if one is not session)
+        if worse := [one for one in others if _is_worse(one, session)]:
+            yield session, worse
 
 
-def _is_worse(listed: Session, trashed: Session) -> bool:
+def _is_worse(other: Session, trashed: Session) -> bool:
     """One that is whole and merely older was put there on purpose, as by an import."""
-    ours, theirs = trashed.log_findings, listed.log_findings
-    is_cut_short = theirs.is_cut and (theirs.last_event or 0) < (ours.last_event or 0)
-    if is_cut_short or not listed.is_intact:
+    ours, theirs = trashed.log_findings, other.log_findings
+    if ours.first_message and not theirs.first_message:
         return True
-    return bool(log_fault(listed.log.path)) and not log_fault(trashed.log.path)
+    is_cut_short = theirs.is_cut and (theirs.last_event or 0) < (ours.last_event or 0)
+    is_damaged = is_cut_short or not other.is_intact or log_fault(other.log.path)
+    return bool(is_damaged) and trashed.is_intact and not log_fault(trashed.log.path)
+
+
+def _hiding(mark: Mark, trashed: Iterable[Session]) -> _Found:
+    """A file in a session's folder, such as an export, may have what another session lacks."""
+    wanted = {reference for _, reference in mark.missing}
+    for session in trashed if wanted else ():
+        files = zip(session.files, session.findings, strict=True)
+        if find_copies(wanted, may_hold(files, wanted), []):
+            yield session, []
 
 
 def _digest(node: Stored) -> str | None:

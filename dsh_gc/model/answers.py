@@ -92,6 +92,7 @@ class Unopenable(NamedTuple):
     """A session whose log DSH will not open."""
 
     session: Session
+    path: str
     why: Message
 
 
@@ -104,6 +105,7 @@ class Check:
     recoverable: frozenset[str]  # digests whose bytes were found
     offloaded: Sequence[Damage] = ()  # of images that no turn needs
     unopenable: Sequence[Unopenable] = ()
+    partly_checked: int = 0  # logs
     repaired: Sequence[Repaired] = ()
     failures: Sequence[tuple[str, Message]] = ()  # each attachment by its name
     warnings: Sequence[Problem] = ()  # of the search for copies and the repair, beyond the mark's

@@ -5,16 +5,15 @@ text, and a `_` for each other character of the word. So `sk-` in "task-list" re
 """
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import takewhile
 
 from dsh_gc.model.nodes import Findings
 
 Span = tuple[int, int]
 
 _MASK = "***"
-_TELLING = 4  # this many characters of it, at the end of a title that DSH has cut short
+_TELLING = 4  # a start of it that is this long is masked too
 _LONGEST_PART = 24  # of a masked word, on each side
 _CONTEXT, _MARGIN = 32, 256
 # Chinese has no spaces, so each of its characters ends a word.
@@ -24,13 +23,27 @@ _REST_OF_WORD = re.compile("[^\\s\u2e80-\u9fff\uff01\uff08\uff09\uff0c\uff1a\uff
 def spans(text: str, wanted: str, match_case: bool = False) -> Iterator[Span]:
     """Where `wanted` is. Unicode folds some letters into several, such as ß into ss."""
     folded, wanted = (text, wanted) if match_case else (text.casefold(), wanted.casefold())
+    place = _Unfolding(text).place if len(folded) != len(text) else int
     at = folded.find(wanted)
-    has_grown = at >= 0 and len(folded) != len(text)
-    ends = list(accumulate(len(one.casefold()) for one in text)) if has_grown else []
     while at >= 0:
         end = at + len(wanted)
-        yield (bisect_right(ends, at), bisect_right(ends, end - 1) + 1) if ends else (at, end)
+        yield place(at), place(end - 1) + 1
         at = folded.find(wanted, end)
+
+
+class _Unfolding:
+    """From places in a folded text to those in the text itself. It only goes forward."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._at, self._folded_at = text, 0, 0
+
+    def place(self, folded_at: int) -> int:
+        for step in (4096, 64, 1):
+            while part := self._text[self._at : self._at + step]:
+                if (end := self._folded_at + len(part.casefold())) > folded_at:
+                    break
+                self._at, self._folded_at = self._at + len(part), end
+        return self._at
 
 
 def word_at(text: str, span: Span) -> Span:
@@ -66,7 +79,7 @@ def _mask(span: Span, word: Span) -> str:
 
 def _masked_words(text: str, secret: str) -> str:
     parts, done = list[str](), 0
-    for span in spans(text, secret):
+    for span in sorted([*spans(text, secret), *_beginnings(text, secret)]):
         start, end = word_at(text, span)
         if span[0] >= done:
             parts += text[done:start], _mask(span, (max(start, done), end))
@@ -74,16 +87,22 @@ def _masked_words(text: str, secret: str) -> str:
     return "".join(parts) + text[done:]
 
 
+def _beginnings(text: str, secret: str) -> Iterator[Span]:
+    """What is left of it where DSH has cut a title short. A fork's title goes on after that."""
+    for start, _ in spans(text, secret[:_TELLING]):
+        pairs = zip(text[start : start + len(secret)], secret, strict=False)
+        length = sum(1 for _ in takewhile(lambda pair: pair[0].lower() == pair[1].lower(), pairs))
+        if (
+            _TELLING <= length < len(secret)
+            and not text[start + length : start + length + 1].isalnum()
+        ):
+            yield start, start + length
+
+
 def masked(title: str, secret: str | None) -> str:
     """DSH makes titles of first messages, and may capitalise one or cut it short."""
-    if not (secret := " ".join((secret or "").split())):
-        return title
-    title = _masked_words(" ".join(title.split()), secret)
-    stem = title.rstrip(".…")
-    for length in range(min(len(secret), len(stem)), _TELLING - 1, -1):
-        if stem[-length:].casefold() == secret[:length].casefold():
-            return stem[:-length] + _MASK
-    return title
+    secret = " ".join((secret or "").split())
+    return _masked_words(" ".join(title.split()), secret) if secret else title
 
 
 def shows(findings: Findings, secret: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from dsh_gc.base.files import freed_sizes
+from dsh_gc.mark.damage import outdated_copies
 from dsh_gc.mark.families import in_order, removable
 from dsh_gc.mark.graph import reach
 from dsh_gc.model.deferred import deferral_key
@@ -29,12 +30,14 @@ def with_disposal(plan: Plan, disposal: Disposal) -> Plan:
     released = frozenset(move.path for move in moves)
     deferred = {node.file.path: ids for node, ids in waiting.items()}
     deferred |= {item.origin: () for journal, item in disposal.rescues if journal.takes_files}
+    due = {(session.id, session.run) for session in disposal.sessions}
     return replace(
         plan,
         expiring=disposal.expiring,
         erasing=disposal.erasing,
         rescues=disposal.rescues,
         spared=disposal.spared,
+        already_purged={id: run for id, run in plan.already_purged.items() if (id, run) not in due},
         moves=[*plan.moves, *moves],
         released=released,
         deferred={path: ids for path, ids in deferred.items() if path not in released},
@@ -71,7 +74,8 @@ def _released(
     mark: Mark, waiting: Mapping[Stored, object], gone: Collection[Session]
 ) -> list[Stored]:
     """A damaged log may need any file, and `--salvage` does not make that less so."""
-    if not (waiting and gone) or any(problem.is_damage for problem in mark.survey.problems):
+    damaged = {problem.path for problem in mark.survey.problems if problem.is_damage}
+    if not (waiting and gone) or damaged - outdated_copies(mark.survey):
         return []
     holders = {*mark.roots, *mark.survey.trash.sessions}.difference(gone)
     free: set[Node] = set(waiting)

@@ -99,12 +99,16 @@ def resolve_id(text: str, known: Iterable[str]) -> str:
 def _fits(mark: Mark, family: Family, wanted: Selectors, records: CacheRecords) -> Iterator[bool]:
     """The answer of each selector, the dearest last. An unknown age fits none that asks for it."""
     head, last = family.head, family.last_event
+    copies = [one for one in family.sessions if one.id == head.id]
+    # Damage may hide which copy DSH would use, and then each must fit.
+    is_sure = all(one.is_intact and not one.log_findings.is_cut for one in copies)
+    speakers = [head] if is_sure else copies
     if wanted.archived:
         yield head.id in mark.survey.tags.archived
     if wanted.project:
-        yield _is_project(head.project or "", wanted.project)
+        yield all(_is_project(one.project or "", wanted.project) for one in speakers)
     if wanted.title:
-        yield _words(wanted.title) in _words(head.title or "")
+        yield all(_words(wanted.title) in _words(one.title or "") for one in speakers)
     if wanted.older_than is not None:
         yield last is not None and last < mark.survey.now - margins.nanoseconds(wanted.older_than)
     if wanted.before:

@@ -1,6 +1,6 @@
 """What leaves the trash for good, and what is spared. Expiry and emptying both go by this."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from dsh_gc.base.codes import Code
@@ -49,11 +49,11 @@ def dispose_of(
     """Delete these runs, and the conversations that the user has `named`."""
     if not (runs or named):
         return Disposal()
-    trash, chooser = mark.survey.trash, _Chooser(mark, sole)
     parts = {part.journal.run: part for part in named}
     whole = {run.journal.run for run in runs}
+    trash, chooser = mark.survey.trash, _Chooser(mark, sole, whole)
     choices = [
-        chooser.choose(run, run.journal.run in whole, parts.get(run.journal.run))
+        chooser.choose(run, parts.get(run.journal.run))
         for run in trash.runs
         if run.journal.run in whole or run.journal.run in parts
     ]
@@ -91,8 +91,8 @@ def _still_needed(
 
 
 class _Chooser:
-    def __init__(self, mark: Mark, sole: SoleCopies) -> None:
-        self._mark, self._sole, survey = mark, sole, mark.survey
+    def __init__(self, mark: Mark, sole: SoleCopies, whole: Set[str]) -> None:
+        self._mark, self._sole, self._whole, survey = mark, sole, whole, mark.survey
         self._is_damaged = any(problem.is_damage for problem in mark.refusals)
         self._listed = {one.id: one for one in survey.sessions if one.listed}
         self._waiting = {
@@ -101,8 +101,8 @@ class _Chooser:
         self._trashed = {session.path: session for session in survey.trash.sessions}
         self.spared: list[Problem] = []
 
-    def choose(self, run: TrashedRun, is_whole: bool, named: RunPart | None) -> _Choice:
-        journal = by_conversation(self._mark, run.journal)
+    def choose(self, run: TrashedRun, named: RunPart | None) -> _Choice:
+        journal, is_whole = by_conversation(self._mark, run.journal), run.journal.run in self._whole
         # Also those that an erasure deleted before it was killed.
         items = {item.origin: item for item in (*run.items, *run.lost)}
         present = {item.origin: item for item in run.items}
@@ -112,10 +112,9 @@ class _Chooser:
             is_named = named is not None and one.id in named.ids
             if is_whole or is_named:
                 own = [present[path] for path in sorted(one.paths & present.keys())]
-                reasons = [
-                    *self._damage(own),
-                    *(() if is_named else self._life(run, one, own, kin)),
-                ]
+                reasons = list(self._lacks(own))
+                if not is_named:
+                    reasons += (*self._damage(own), *self._life(run, one, own, kin))
                 self.spared += reasons[:1]
                 if not reasons and (is_named or self._waiting_in(run).isdisjoint(one.sessions)):
                     ids.add(one.id)
@@ -160,6 +159,11 @@ class _Chooser:
         for item in filter(_is_stored, items) if self._is_damaged else ():
             yield Problem(Cause.WARNING, item.trashed, Message(Code.DAMAGE_MAY_NEED_IT))
 
+    def _lacks(self, items: Iterable[Moved]) -> Iterator[Problem]:
+        for item in items:
+            if (session := self._trashed.get(item.trashed)) and self._sole.get(session) == []:
+                yield Problem(Cause.WARNING, session.path, Message(Code.HAS_LOST_ATTACHMENT))
+
     def _life(
         self,
         run: TrashedRun,
@@ -173,8 +177,10 @@ class _Chooser:
         is_live = in_place or not kin.isdisjoint(conversation.sessions)
         part = Message(Code.PART_OF_LIVE, run=run.journal.run)
         for session in sessions:
-            if session in self._sole:
-                yield Problem(Cause.WARNING, session.path, Message(Code.ONLY_SOUND_LOG))
+            worse = (one for one in self._sole.get(session, ()) if isinstance(one, Session))
+            if any(one.run not in self._whole for one in worse):
+                why = Message(Code.ONLY_SOUND_LOG, run=run.journal.run)
+                yield Problem(Cause.WARNING, session.path, why)
             elif is_live and session.id not in in_place:
                 yield Problem(Cause.WARNING, session.path, part)
         if in_place.difference(session.id for session in sessions):  # so an undo brought it back

@@ -163,7 +163,7 @@ def check(found: Check) -> Json:
         )
     return {
         "broken": [named(holder) | {"faults": faults} for holder, faults in broken.items()],
-        "unopenable": [_about(one.log.path, why) for one, why in found.unopenable[:MOST]],
+        "unopenable": [_about(path, why) for _, path, why in found.unopenable[:MOST]],
         "repaired": len(found.repaired),
         "failures": [{"path": name} | message(why) for name, why in found.failures[:MOST]],
     }

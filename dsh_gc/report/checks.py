@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from dsh_gc.base.codes import Code
 from dsh_gc.base.paths import plain, segments
 from dsh_gc.model.answers import Check, Damage, Fault, Repaired
 from dsh_gc.model.nodes import Holder
@@ -13,6 +14,12 @@ from dsh_gc.report.layout import Lines, offered, paragraphs
 from dsh_gc.report.nouns import count, kind_name
 
 # By whether any is offloaded, and whether their bytes were read.
+_NO_DAMAGE = (
+    Code.EVENT_UNKNOWN,
+    Code.LOG_MISPLACED,
+    Code.OTHER_COMPRESSION,
+    Code.DUPLICATE_SESSION,
+)
 _SOUND = {
     (False, False): later("{all} checked, all present"),
     (False, True): later("{all} checked, all present and intact"),
@@ -73,20 +80,24 @@ def unopenable_lines(check: Check, display: Display) -> Lines:
         return []
     lines = [
         line
-        for session, why in check.unopenable
+        for session, path, why in check.unopenable
         for line in (
             f"  {display.with_parents(session)}",
-            "    " + said_of(display.text(segments(session.log.path)[-1]), display.sentence(why)),
+            "    " + said_of(display.text(segments(path)[-1]), display.sentence(why)),
         )
     ]
-    command = display.command("purge", operands=[display.id(check.unopenable[0].session)])
-    return [
-        tr("DSH will not open these, so their turns fail:"),
-        *display.some(lines, 12),
-        "",
-        tr("Restore such a log from a backup. An export keeps what can still be read."),
-        *offered(tr("To delete one"), command),
-    ]
+    advice = []
+    if any(one.why.code == Code.EVENT_UNKNOWN for one in check.unopenable):
+        advice.append(tr("An unknown event is no fault if your DSH is newer, and opens that log."))
+    if broken := [one.session for one in check.unopenable if one.why.code not in _NO_DAMAGE]:
+        advice += [
+            tr("Restore a damaged log from a backup. An export keeps what can still be read."),
+            *offered(
+                tr("To delete one"), display.command("purge", operands=[display.id(broken[0])])
+            ),
+        ]
+    title = tr("DSH will not open these, so their turns fail:")
+    return paragraphs([title, *display.some(lines, 12)], advice)
 
 
 def _offloaded(check: Check) -> Lines:
@@ -116,6 +127,15 @@ def _all_is_well(check: Check, display: Display) -> Lines:
         return []
     if check.repaired:
         return [tr("Next, send the message again in DSH.")]
+    if check.read_data and check.partly_checked:
+        return [
+            tr('If turns fail with "transport failed", attachments are not the cause.'),
+            tr(
+                "In an older or a newer format, and so checked only in part: {logs}.",
+                logs=count(check.partly_checked, "session"),
+            ),
+            tr("If DSH does not open one of those, its log may be the cause."),
+        ]
     if check.read_data:
         return [
             tr("Every log was read too, and has nothing that DSH is known to reject."),
@@ -180,9 +200,9 @@ def check_json(check: Check) -> Json:
             for damage in check.damage
         ],
         "unopenable": [
-            {"path": plain(session.log.path)} | data.reason(why)
-            for session, why in check.unopenable
+            {"path": plain(path)} | data.reason(why) for _, path, why in check.unopenable
         ],
+        "partly_checked": check.partly_checked,
         "offloaded": [data.reference(one.holder, one.reference) for one in check.offloaded],
         "repaired": repairs_json(check.repaired),
         "failures": [{"name": name} | data.reason(why) for name, why in check.failures],

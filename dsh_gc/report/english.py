@@ -276,7 +276,7 @@ SENTENCES = {
     Code.NOT_A_REGULAR_FILE: "it is not a regular file",
     Code.NOT_JSON: "not valid JSON",
     Code.NO_ZIP_OR_TAR: "is neither a zip nor a tar: unpack it",
-    Code.ARCHIVE_IN_ARCHIVE: "holds another archive, {member}: unpack it",
+    Code.ARCHIVE_IN_ARCHIVE: "holds an archive that dsh-gc cannot open, {member}: unpack it",
     Code.STORAGE_PLACE_UNKNOWN: "puts the storage {unit} where dsh-gc cannot follow",
     Code.STORAGE_ABSENT: "is set as a storage, but is not there",
     Code.WRONG_SHAPE: "is not in the shape that DSH writes",
@@ -292,16 +292,20 @@ SENTENCES = {
     ),
     Code.JOURNAL_UNUSABLE: "is damaged or from a newer dsh-gc, so that run's trash is left alone",
     Code.ONLY_SOUND_COPY: (
-        "is corrupt, and a conversation needs it, so its sound copy stays in the trash. To put "
-        "that back: dsh-gc check --read-data --repair"
+        "is corrupt, and a conversation needs it, so its sound copy stays in the trash. With "
+        "that conversation in DSH, this puts it back: dsh-gc check --read-data --repair"
     ),
     Code.COPY_DIFFERS: (
         "differs from its copy in the trash, which stays. To get that copy back, move this file "
         "away and sweep"
     ),
     Code.ONLY_SOUND_LOG: (
-        "stays in the trash, since its log in DSH is damaged now. To get it back, purge the "
-        "damaged one and then undo the earlier run"
+        "stays in the trash, since the other copy of its log is damaged. To get it back, purge "
+        "that one and then undo run {run}"
+    ),
+    Code.HAS_LOST_ATTACHMENT: (
+        "stays in the trash, since it has a copy of an attachment that another conversation "
+        "lacks. To put that back: dsh-gc check --repair"
     ),
     Code.PART_OF_LIVE: (
         "stays in the trash, since it is part of a conversation that is in DSH. Undo run {run} to"
@@ -330,6 +334,10 @@ SENTENCES = {
     Code.HEADER_REJECTED: "does not start with a header that DSH accepts",
     Code.LOG_MISPLACED: (
         "is not where its header says, which breaks DSH's whole list. It belongs in {folder:path}"
+    ),
+    Code.OTHER_COMPRESSION: (
+        "is not compressed as the other logs are, which breaks DSH's whole list. Move it out of "
+        "the sessions folder"
     ),
     Code.EVENT_OUT_OF_ORDER: (
         "has event {found} where event {expected} should be, as when two DSHs write at once"
@@ -536,9 +544,7 @@ SENTENCES = {
     Code.HELD_BY_OTHERS: "is held by",
     Code.SPILL_NOT_OURS: "may belong to another home",
     Code.LOGS_ONLY: "stays until a sweep, because of --logs-only",
-    Code.DAMAGE_MAY_NEED_IT: (
-        "stays until the damaged log is restored or purged, since that log may need it"
-    ),
+    Code.DAMAGE_MAY_NEED_IT: ("stays while a log is damaged, since that log may need it"),
     Code.COPY_IN_TRASH: "has a copy in the trash of run {run}",
     # What a run could not do
     Code.FILE_CHANGED: "has changed since the mark, so it stays",

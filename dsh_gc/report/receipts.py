@@ -106,7 +106,7 @@ def failure_lines(receipt: Receipt, display: Display) -> Lines:
 
 def _next_step(receipt: Receipt, display: Display) -> Lines:
     lines = _way_on(receipt, display)
-    if receipt.failures and receipt.purged_sessions:
+    if receipt.purged_sessions and any(one.code != Code.NOT_EXACT for one in receipt.failures):
         lines.append(tr("Attachments that were left go with a sweep, once the trash is emptied."))
     if not (receipt.keep_until or receipt.trashed_files):
         return lines or [display.offer(tr("To see where the space is"), "usage")]
@@ -120,6 +120,9 @@ def _way_on(receipt: Receipt, display: Display) -> Lines:
         return []
     if any(failure.code == Code.NO_ROOM_FOR_JOURNAL for failure in receipt.failures):
         return [room_line(display)]
+    if not receipt.interrupted and all(one.code == Code.NOT_EXACT for one in receipt.failures):
+        command = display.command("list", "--containing", "-")
+        return [labelled(tr("To see where each has the text"), command)]
     if not (receipt.interrupted or any(failure.may_pass for failure in receipt.failures)):
         return [tr("What is listed stays as it is, until its cause is put right.")]
     if display.is_pinned:  # and what is left is another plan

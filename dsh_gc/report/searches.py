@@ -38,7 +38,7 @@ def search_lines(search: TextSearch | None, families: Iterable[Family], display:
     for family in families:
         hits = [_hit_line(hit, family.head, display) for hit in search.hits[family]]
         lines += [f"  {display.session(family.head)}", *display.some(hits, 3)]
-    outside = [line for hit in search.elsewhere for line in _outside_lines(hit, display)]
+    outside = _outside_lines(search.elsewhere, display)
     title = tr("Found at ***, with a _ for each other character of the word:")
     return paragraphs(
         lines and [title, *display.some(lines, 30)],
@@ -62,12 +62,18 @@ def _hit_line(hit: Hit, head: Session | None, display: Display) -> str:
     return "    " + labelled(joined(where), display.text(excerpt))
 
 
-def _outside_lines(hit: Hit, display: Display) -> Lines:
-    place = hit.place
-    if not (place.session or place.name or hit.sighting.speaker):
-        return ["  " + labelled(display.place(place.path), display.text(hit.sighting.excerpt))]
-    owner = display.with_parents(place.session) if place.session else display.place(place.path)
-    return [f"  {owner}", _hit_line(hit, None, display)]
+def _outside_lines(hits: Iterable[Hit], display: Display) -> Lines:
+    by_owner: dict[str, Lines] = {}
+    for hit in hits:
+        place = hit.place
+        owner = display.with_parents(place.session) if place.session else display.place(place.path)
+        is_bare = not (place.session or place.name or hit.sighting.speaker)
+        by_owner.setdefault(f"  {owner}", []).append(
+            f"    {display.text(hit.sighting.excerpt)}"
+            if is_bare
+            else _hit_line(hit, None, display)
+        )
+    return [line for owner, lines in by_owner.items() for line in (owner, *display.some(lines, 3))]
 
 
 def _gap_lines(search: TextSearch) -> Lines:

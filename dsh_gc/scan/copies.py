@@ -4,12 +4,13 @@ import hashlib
 import io
 import os
 import re
+import tempfile
 import zipfile
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
-from typing import IO
+from typing import IO, cast
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import content_digest, regular
@@ -26,11 +27,12 @@ from dsh_gc.scan.archives import (
     is_tar,
     open_tar,
 )
+from dsh_gc.scan.containers import MAX_DEPTH
 from dsh_gc.scan.frames import FrameWalk, LimitError, is_zstd
 from dsh_gc.scan.recoding import recoded
 from dsh_gc.scan.streams import Budget, chunks_of, peek, stream_of
 
-_ARCHIVE_NAME = re.compile(r"\.(zip|tar|tgz|tar\.\w+|7z|rar)\Z", re.IGNORECASE)
+_ARCHIVE_NAME = re.compile(r"\.(zip|tar|tgz|tar\.\w+|zip\.(gz|xz|bz2|zst)|7z|rar)\Z", re.IGNORECASE)
 _Member = tuple[str, Callable[[], IO[bytes] | None]]  # its name, and how to open it
 
 
@@ -135,8 +137,6 @@ def _digests(path: str, unread: dict[str, Message]) -> Iterator[tuple[Source, st
     with _noting_failure(path, unread):
         yield Source(path), os.path.basename(path), content_digest(path)
         for position, member in enumerate(_members(path)):
-            if _ARCHIVE_NAME.search(member[0]):
-                unread.setdefault(path, Message(Code.ARCHIVE_IN_ARCHIVE, member=member[0]))
             with _noting_failure(path, unread):
                 hasher = hashlib.sha256()
                 for chunk in _content(member):
@@ -164,34 +164,77 @@ def _content(member: _Member) -> Iterator[bytes]:
 
 
 def _members(path: str) -> Generator[_Member, None, None]:
-    """The files in a zip or a tar, in order. Any other file has none."""
+    """The files in a zip or a tar, in order, each before its own. Any other file has none."""
     with open(path, "rb", opener=regular) as file:
-        budget = Budget(path, os.path.getsize(path))
-        head, chunks = peek(_decompressed(file))
-        if is_tar(head):
-            bad_blocks: list[int] = []
-            with open_tar(stream_of(budget.metered(chunks)), bad_blocks) as tar:
-                yield from (
-                    (one.name, partial(tar.extractfile, one)) for one in tar if one.isfile()
-                )
-            if bad_blocks:
-                raise ObstacleError(Message(Code.TAR_DAMAGED, offset=bad_blocks[0]))
-        elif head.startswith(ZIP_MEMBER) or zipfile.is_zipfile(file):
-            with zipfile.ZipFile(file) as archive:
-                members = [one for one in archive.infolist() if not one.is_dir()]
-                budget.foresee(sum(one.file_size for one in members))
-                yield from ((one.filename, partial(archive.open, one)) for one in members)
-        elif head.startswith(OPAQUE):
-            raise ObstacleError(Message(Code.NO_ZIP_OR_TAR))
-        elif _ARCHIVE_NAME.search(path):
-            raise ObstacleError(Message(Code.MISNAMED))
+        yield from _nested(file, path, Budget(path, os.path.getsize(path)), MAX_DEPTH)
 
 
-def _decompressed(file: io.BufferedReader) -> Iterator[bytes]:
-    head = file.peek(16)
+def _nested(file: IO[bytes], name: str, budget: Budget, depth: int) -> Iterator[_Member]:
+    for member in _unpacked(file, name, budget):
+        if not _ARCHIVE_NAME.search(member[0]):
+            yield member
+            continue
+        with _spooled(budget.metered(_content(member))) as inner:  # a tar gives it only once
+            yield member[0], partial(_rewound, inner)
+            inner.seek(0)
+            yield from _inside(inner, member[0], budget, depth - 1)
+
+
+def _inside(file: IO[bytes], name: str, budget: Budget, depth: int) -> Iterator[_Member]:
+    """An inner archive that cannot be read must not hide the members after it."""
+
+    def failing() -> None:
+        raise ObstacleError(Message(Code.ARCHIVE_IN_ARCHIVE, member=name))
+
+    with suppress(ObstacleError, *DECODING_ERRORS):
+        if depth:
+            yield from _nested(file, name, budget, depth)
+            return
+    yield name, failing
+
+
+def _unpacked(file: IO[bytes], name: str, budget: Budget) -> Iterator[_Member]:
+    start = file.read(16)
+    file.seek(0)
+    head, chunks = peek(_decompressed(file, start))
+    if is_tar(head):
+        bad_blocks: list[int] = []
+        with open_tar(stream_of(budget.metered(chunks)), bad_blocks) as tar:
+            yield from ((one.name, partial(tar.extractfile, one)) for one in tar if one.isfile())
+        if bad_blocks:
+            raise ObstacleError(Message(Code.TAR_DAMAGED, offset=bad_blocks[0]))
+    elif head.startswith(ZIP_MEMBER) and not start.startswith(ZIP_MEMBER):
+        with _spooled(budget.metered(chunks)) as plain:
+            yield from _unpacked(plain, name, budget)
+    elif head.startswith(ZIP_MEMBER) or zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            members = [one for one in archive.infolist() if not one.is_dir()]
+            budget.foresee(sum(one.file_size for one in members))
+            yield from ((one.filename, partial(archive.open, one)) for one in members)
+    elif head.startswith(OPAQUE):
+        raise ObstacleError(Message(Code.NO_ZIP_OR_TAR))
+    elif _ARCHIVE_NAME.search(name):
+        raise ObstacleError(Message(Code.MISNAMED))
+
+
+@contextmanager
+def _spooled(chunks: Iterable[bytes]) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        file.writelines(chunks)
+        file.seek(0)
+        yield file
+
+
+def _rewound(file: IO[bytes]) -> IO[bytes]:
+    """A view of it, which its reader may close."""
+    file.seek(0)
+    return stream_of(chunks_of(file))
+
+
+def _decompressed(file: IO[bytes], head: bytes) -> Iterator[bytes]:
     if is_zstd(head):
         yield from FrameWalk(file)
         return
     decompress = next((one for magic, one in DECOMPRESSORS if magic.match(head)), None)
     stream = decompress(file) if decompress else file
-    yield from iter(lambda: stream.read1(64 << 10), b"")
+    yield from iter(lambda: cast(io.BufferedIOBase, stream).read1(64 << 10), b"")

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 import stringzilla
 
@@ -20,7 +21,7 @@ from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import reason
-from dsh_gc.dsh.messages import pieces_in_event, readings, speaker_of, texts_in
+from dsh_gc.dsh.messages import pieces_in_event, readings, speaker_of, texts_of
 from dsh_gc.dsh.names import is_log_name
 from dsh_gc.dsh.offloads import NOT_UNDERSTOOD
 from dsh_gc.dsh.sessions import event_time
@@ -34,6 +35,9 @@ from dsh_gc.scan.streams import LONGEST_LINE, Budget, chunks_of, peek, stream_of
 _MOST_WORDS, _MOST_SEEN = 20, 200  # in one file: words to show, and matches to look at
 _MAY_BE_ESCAPED = re.compile(r'[\x00-\x1f"\\/\ud800-\udfff]')
 _ESCAPED_LETTER = re.compile(rb"\\u(?!00[01])[0-9a-fA-F]{4}")
+# These keep their text in pieces, even where the bytes can be read.
+_DOCUMENT = re.compile(rb"\A%PDF-|\A{\\rtf|schemas\.openxmlformats\.org|oasis\.opendocument")
+_IN_STORE = re.compile(r"[0-9a-f]{64}[\\/][^\\/]+\Z")
 _PIECES = (b'"texts":[', b'"args":[')
 _JOINTS = b'",\\\n'
 # Streams that no whole copy follows: an abandoned answer, and rows of the oldest formats.
@@ -43,14 +47,18 @@ _ONLY_PIECES = (b'assistant/attempt"', b'assistant/chunk"', b'-chunks","seq0"')
 class Wanted:
     def __init__(self, given: str, match_case: bool) -> None:
         self.given, self.match_case = given.replace("\r\n", "\n"), match_case
-        self.text = self.given.strip()
-        # JSON spells this part in one way, short of `\\uXXXX`.
-        self._anchor = max(_MAY_BE_ESCAPED.split(self.text), key=len).encode()
-        self._squeezed = self._anchor.translate(None, _JOINTS)
+        self.text = normalize("NFC", self.given.strip())
+        # JSON spells these parts in one way, short of `\\uXXXX`. macOS decomposes accents.
+        forms = {self.given.strip(), self.text, normalize("NFD", self.text)}
+        self._anchors = {max(_MAY_BE_ESCAPED.split(form), key=len).encode() for form in forms}
+        self._squeezed = {anchor.translate(None, _JOINTS) for anchor in self._anchors}
+
+    def is_in(self, text: str) -> bool:
+        return self.text in text if self.match_case else self.text.casefold() in text.casefold()
 
     def may_be_in_events(self, lines: bytes) -> bool:
         return (
-            _has(lines, self._anchor)
+            _has(lines, self._anchors)
             or _has_escapes(lines)
             or any(stringzilla.find(lines, marker) >= 0 for marker in _ONLY_PIECES)
             or _has(b"".join(_streams(lines)).translate(None, _JOINTS), self._squeezed)
@@ -60,8 +68,8 @@ class Wanted:
         return _has(text.translate(None, _JOINTS), self._squeezed) or _has_escapes(text)
 
 
-def _has(text: bytes, part: bytes) -> bool:
-    return not part or stringzilla.utf8_uncased_search(text, part) >= 0
+def _has(text: bytes, parts: Iterable[bytes]) -> bool:
+    return any(not part or stringzilla.utf8_uncased_search(text, part) >= 0 for part in parts)
 
 
 def _has_escapes(text: bytes) -> bool:
@@ -84,11 +92,13 @@ class Searched(NamedTuple):
 
 
 def search_file(wanted: Wanted, file: File) -> Searched:
-    search, name = _TextSearch(wanted), os.path.basename(file.path)
+    name = os.path.basename(file.path)
+    is_log = is_log_name(name) and not _IN_STORE.search(file.path)
+    search = _TextSearch(wanted, is_log)
     unpacker = Unpacker(search, Budget(file.path, file.size), skips_derived=False)
     try:
         with open(file.path, "rb", opener=regular) as content, suppress(_EnoughError):
-            if is_log_name(name) and is_zstd(content.peek(4)):
+            if is_log and is_zstd(content.peek(4)):
                 with suppress(UnprovenError):
                     text = Budget(file.path, file.size).metered(decode_whole(content.read))
                     search.read(text, log=True)
@@ -104,7 +114,7 @@ def search_file(wanted: Wanted, file: File) -> Searched:
     except LimitError as error:
         return Searched(search.sightings, Gap.UNREADABLE, error.message)
     flaws = {flaw.code for _, flaw in unpacker.flaws}
-    if flaws - {Code.TRAILING_ZEROS, Code.ARCHIVE_NOT_SUPPORTED}:
+    if unpacker.is_cut or flaws - {Code.TRAILING_ZEROS, Code.ARCHIVE_NOT_SUPPORTED}:
         return Searched(search.sightings, Gap.DAMAGED)
     return Searched(search.sightings, Gap.BINARY if search.has_met_binary else None)
 
@@ -121,9 +131,10 @@ class _EnoughError(Exception):
 
 
 class _TextSearch(Search):
-    def __init__(self, wanted: Wanted) -> None:
+    def __init__(self, wanted: Wanted, is_log: bool = False) -> None:
         super().__init__(())
-        self._wanted, self._seen = wanted, 0
+        self._wanted, self._seen, self._is_log = wanted, 0, is_log
+        self._is_also_text = False  # what only looks like a log, such as an attached one
         self._overlap = 1024 + 48 * len(wanted.text)  # as a character may be spelled at worst
         self._by_word: dict[tuple[Speaker | None, str], Sighting] = {}
         self._pieces: dict[object, list[str]] = {}  # of the answer that is being read
@@ -136,7 +147,9 @@ class _TextSearch(Search):
 
     def read(self, chunks: Iterable[bytes], *, log: bool = False, spill: bool = False) -> bool:
         head, chunks = peek(iter(chunks))
+        self.has_met_binary = self.has_met_binary or _DOCUMENT.search(head) is not None
         if log or head.startswith(b'{"type":"session"'):
+            self._is_also_text = not (log or self._is_log)
             self._read_log(chunks)
         else:
             is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # from Windows
@@ -168,14 +181,15 @@ class _TextSearch(Search):
     def _read_lines(self, lines: bytes) -> None:
         if self._wanted.may_be_in_events(lines):
             for line in filter(self._wanted.may_be_in_events, lines.split(b"\n")):
-                try:
+                with suppress(*NOT_UNDERSTOOD):
                     self._read_event(json.loads(line))
-                except NOT_UNDERSTOOD:  # then all of it counts as said
-                    self._examine(line.decode(errors="replace"))
+                    if not self._is_also_text:
+                        continue
+                self._examine(line.decode(errors="replace"))  # all of it counts as said
 
     def _read_event(self, event: dict[str, object]) -> None:
         speaker, time = speaker_of(event), event_time(event.get("time", event.get("time0")))
-        for text in texts_in(event):
+        for text in texts_of(event):
             self._examine(text, speaker, time)
         if pieces := list(pieces_in_event(event)):
             data = event["data"]
@@ -200,9 +214,8 @@ class _TextSearch(Search):
     ) -> None:
         wanted, is_exact, plainest = self._wanted, False, ""
         for reading, is_joined in readings(text):
-            if any(spans(reading, wanted.text, wanted.match_case)):
-                plainest = reading
-                is_exact = is_exact or (wanted.given in reading and not (is_joined or is_split))
+            is_exact = is_exact or (wanted.given in reading and not (is_joined or is_split))
+            plainest = reading if wanted.is_in(reading) else plainest
         for span in islice(spans(plainest, wanted.text, wanted.match_case), _MOST_SEEN):
             self._seen += 1
             key = speaker, plainest[slice(*word_at(plainest, span))]

@@ -4,7 +4,7 @@ import pytest
 
 from dsh_gc.sample.builder import frame, write
 from dsh_gc.scan.validity import log_fault
-from tests.support import ask, codes, damage, listed, purged, run, sweep, swept, trashed
+from tests.support import OWN, ask, codes, damage, files, listed, purged, run, sweep, swept, trashed
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def broken(home):
 def test_other_conversations_go_and_their_files_wait_with_the_reason(home, session, broken):
     doomed = home.session("Doomed", image := home.image("a.png"), home.file("a.txt"))
     doomed.spill()
-    assert "until the damaged log" in run(home, "purge", "--title", "Doomed").stdout
+    assert "while a log is damaged" in run(home, "purge", "--title", "Doomed").stdout
     assert purged(home, "--title", "Doomed", "--keep", "0") == {doomed.log}
     sweep(home, code=3)
     run(home, "purge", broken.id, "--keep", "0", "--apply")
@@ -112,7 +112,15 @@ def test_only_a_check_that_read_every_event_points_at_the_network(home, session)
     assert "network" not in run(home, "check").stdout
     write(session.log, frame(b'{"type":"session","version":9,"id":"%s"}\n' % session.id.encode()))
     session.log.rename(session.log.with_name("session.v9.jsonl.zstd"))
-    assert ask(home, "check", "--read-data")["unopenable"] == []
+    answer = ask(home, "check", "--read-data")
+    assert (answer["unopenable"], answer["partly_checked"]) == ([], 1)
+    assert "network" not in run(home, "check", "--read-data").stdout
+
+
+def test_check_offers_no_purge_for_what_a_newer_dsh_may_have_written(home, session):
+    session.append(("newer/event", {}))
+    said = run(home, "check", "--read-data", code=1).stdout
+    assert ("newer" in said, "dsh-gc purge" in said) == (True, False)
 
 
 @pytest.mark.parametrize("name", ["session.v4.jsonl.zstd", "session.v4.jsonl"])
@@ -124,3 +132,17 @@ def test_a_log_that_a_crash_has_torn_anywhere_is_no_fault(home, name):
     for end in range(start, len(whole)):
         session.log.write_bytes(whole[:end])
         assert log_fault(str(session.log)) is None, end
+
+
+def test_one_that_is_named_leaves_the_trash_and_only_its_files_wait(home, session):
+    doomed = home.session("Doomed", image := home.image("a.png"))
+    run(home, "purge", doomed.id, "--apply")
+    sound = session.log.read_bytes()
+    damage(session)
+    run(home, "trash", "empty", "--session", doomed.id, "--apply", code=5)
+    assert [path.read_bytes() for path in files(home.path / OWN / "trash").values()] == [
+        image.content
+    ]
+    write(session.log, sound)
+    run(home, "trash", "empty", "--apply")
+    assert trashed(home) == []

@@ -58,6 +58,15 @@ def test_it_waits_for_the_last_that_needs_it(home, pair):
     assert not present(pair)
 
 
+def test_a_damaged_copy_that_is_only_a_warning_does_not_hold_it(home, session, pair):
+    write(
+        session.folder / f"{session.log.name}.bak", session.log.read_bytes()[:-60] + bytes([1]) * 50
+    )
+    run(home, "purge", pair.second.id, "--apply")
+    run(home, "trash", "empty", "--apply")
+    assert not present(pair)
+
+
 @pytest.mark.parametrize("why", ["logs only", "damage", "uploaded again", "attached again"])
 def test_it_stays_if_anything_else_may_want_it(home, session, pair, why):
     run(home, "purge", pair.second.id, "--apply", *["--logs-only"][: why == "logs only"])
@@ -133,8 +142,10 @@ def test_a_transfer_goes_once_its_dsh_has_or_with_a_deletion_for_good(home, sess
     dead, wanted = transfer(temp, NO_PID), transfer(temp, os.getpid())
     run(home, "purge", home.session("Doomed").id, "--apply")
     assert (dead.exists(), wanted.exists()) == (False, True)
+    theirs = write(temp / f"dsh-gc-transfer-{os.getpid()}-theirs" / "home", os.fsencode(temp))
+    write(wanted.with_name("home"), os.fsencode(home.path))
     run(home, "trash", "empty", "--apply")
-    assert not wanted.exists()
+    assert (wanted.exists(), theirs.exists()) == (False, True)
 
 
 def test_a_guard_takes_its_transfer_when_its_input_ends_and_nothing_else(temp):

@@ -1,13 +1,14 @@
 """A search looks everywhere, says where it found the text, and what it could not read."""
 
 import json
+from unicodedata import normalize
 
 import pytest
 
 import dsh_gc
 from dsh_gc.sample.builder import line, write
-from tests.archives import members
-from tests.support import ask, codes, damage, listed, run, selected
+from tests.archives import members, zipped
+from tests.support import ask, codes, damage, files, listed, next_tick, run, selected
 
 SECRET = "Pässword-ſ1"
 
@@ -102,3 +103,56 @@ def test_an_export_takes_only_exact_hits(home, loose, archive):
     answer = ask(home, "export", "--containing", SECRET, "-o", archive, code=5)
     assert {one["title"] for one in answer["skipped"]} == loose
     assert [name for name in members(archive) if ".jsonl" in name and exact.id not in name] == []
+
+
+def lone(home, kind, data):
+    home.session("Has it").append((kind, data))
+
+
+def attached(home, name, content):
+    home.session("Has it", home.file(name, content))
+
+
+HIDDEN = {
+    "a plugin's id": lambda home: lone(home, "plugin/own", {"id": SECRET}),
+    "a plugin's key": lambda home: lone(home, "plugin/own", {"env": {SECRET: 1}}),
+    "decomposed": lambda home: home.session("Has it").say(normalize("NFD", SECRET)),
+    "an attached log": lambda home: attached(
+        home, "session.jsonl", line({"type": "session", "id": SECRET})
+    ),
+    "a cache's temp file": lambda home: write(
+        home.session("Had it").record.with_name(".0123.tmp"), SECRET.encode()
+    ),
+}
+
+
+@pytest.mark.parametrize("hide", HIDDEN.values(), ids=HIDDEN)
+def test_a_text_is_found_in_odd_places_and_forms(home, hide):
+    hide(home)
+    assert hits(home)
+
+
+def test_lines_are_found_across_the_numbers_of_grep(home):
+    home.session("Grep").use_tool("1:AAAA\n2:BBBB")
+    assert listed(home, "--containing", "AAAA\nBBBB") == ["Grep"]
+
+
+def test_a_torn_tail_and_a_document_in_a_zip_are_no_all_clear(home, tmp_path):
+    types = b'<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>'
+    document = zipped(tmp_path / "a.docx", {"[Content_Types].xml": types}).read_bytes()
+    packed = zipped(tmp_path / "a.zip", {"a.docx": document}).read_bytes()
+    session = home.session("Torn", home.file("a.zip", packed))
+    session.say(SECRET)
+    write(session.log, session.log.read_bytes()[:-20])
+    gaps = ask(home, "list", "--containing", SECRET)["not_searched"]
+    assert (gaps["damaged"], gaps["binary"]) == (1, 1)
+
+
+@pytest.mark.parametrize("ending", ["", "…", " (1)"])
+def test_a_title_that_has_the_start_of_the_text_does_not_show_it(home, tmp_path, ending):
+    key = "sk-9f8e7d6c5b4a39281706f5e4d3c2b1a0"
+    home.session(f"my key is {key[:30]}{ending}").say(key)
+    next_tick()
+    for flags in ([], ["--json"], ["-v"]):
+        assert "9f8e" not in run(home, "list", "--containing", key, *flags).output
+    assert not any(b"9f8e" in path.read_bytes() for path in files(tmp_path / "index").values())

@@ -1,11 +1,26 @@
 """The trash gives up nothing that a conversation needs and the home does not have whole."""
 
+import gzip
 import shutil
+import tarfile
 
 import pytest
 
-from dsh_gc.sample.builder import write
-from tests.support import ask, codes, corrupt, damage, listed, remove, run, sweep, trashed
+from dsh_gc.sample.builder import frame, write
+from tests.archives import zipped
+from tests.support import (
+    ask,
+    codes,
+    corrupt,
+    damage,
+    decoded,
+    listed,
+    offloads,
+    remove,
+    run,
+    sweep,
+    trashed,
+)
 
 
 @pytest.fixture(params=["empty", "expire", "purge"])
@@ -116,3 +131,52 @@ def test_an_image_in_an_archive_in_the_home_is_not_lost(home, archive, place, fl
     log = session.log.read_bytes()
     run(home, "check", *flags)
     assert (image.path.read_bytes(), session.log.read_bytes()) == (image.content, log)
+
+
+def test_a_stale_copy_does_not_speak_for_a_log_whose_end_is_hidden(home):
+    stale = home.session("Scratch", cwd="/drafts", days_ago=5)
+    live = damage(home.session("Checkout", id=stale.id, days_ago=9))
+    run(home, "purge", "--project", "drafts", "--keep", "0", "--apply")
+    assert live.log.exists()
+
+
+@pytest.mark.parametrize("left", ["damaged", "only a header"])
+def test_the_sound_copy_outlasts_the_purge_of_the_damaged_one(home, session, wait, left):
+    doomed = home.session("Doomed")
+    sound, header = doomed.log.read_bytes(), decoded(doomed.log).splitlines(keepends=True)[0]
+    name = ask(home, "purge", doomed.id, "--apply")["run"]
+    write(doomed.log, sound + b"junk" * 9 if left == "damaged" else frame(header))
+    wait(days=8)
+    run(home, "purge", doomed.id, "--apply")
+    sweep(home)
+    run(home, "undo", name)
+    assert doomed.log.read_bytes() == sound
+
+
+@pytest.mark.parametrize("packing", ["zip in a tar", "zip in a zip", "gzip"])
+def test_an_image_in_a_nested_archive_is_not_given_up(home, archive, packing):
+    session = home.session("Has it", image := home.image("a.png"))
+    run(home, "export", session.id, "-o", archive)
+    (folder := home.path / "backups").mkdir()
+    if packing == "zip in a tar":
+        with tarfile.open(folder / "all.tar.gz", "w:gz") as tar:
+            tar.add(archive, archive.name)
+    elif packing == "zip in a zip":
+        zipped(folder / "all.zip", {"broken.zip": b"PK\3\4", "s.zip": archive.read_bytes()})
+    else:
+        write(folder / "s.zip.gz", gzip.compress(archive.read_bytes()))
+    remove(image.path)
+    run(home, "check", "--drop-lost", "--apply")
+    assert (image.path.read_bytes(), offloads(session)) == (image.content, [])
+
+
+def test_a_session_in_the_trash_stays_while_it_has_what_another_lacks(home, dispose):
+    home.session("Lacks it", image := home.image("a.png"))
+    doomed = home.session("Doomed")
+    zipped(doomed.folder / "pictures.zip", {"a.png": image.content})
+    remove(image.path)
+    run(home, "purge", doomed.id, "--apply")
+    assert dispose(spares=True) == ["has_lost_attachment"]
+    run(home, "check", "--repair")
+    assert (dispose(spares=False), trashed(home)) == ([], [])
+    assert image.path.read_bytes() == image.content

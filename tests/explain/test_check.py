@@ -9,6 +9,7 @@ import pytest
 
 from dsh_gc.api import checking
 from dsh_gc.sample.builder import frame, write
+from tests.archives import zipped
 from tests.faults import Fault, Killed
 from tests.support import OWN, At, ask, files, holding, offered, paste, remove, run, snapshot, sweep
 
@@ -248,8 +249,11 @@ def test_repair_reads_a_tar_in_a_folder(home, session, image, file, tmp_path, fo
 def test_repair_says_which_archives_it_could_not_search(home, session, image, tmp_path):
     backups = tmp_path / "backups"
     whole = Path(shutil.make_archive(tmp_path / "inner/whole", "gztar", home.path))
-    shutil.make_archive(backups / "nested", "zip", whole.parent)
     write(backups / "cut.tar.gz", whole.read_bytes()[:200])
+    zipped(backups / "cut inside.zip", {"cut.tar.gz": whole.read_bytes()[:200]})
+    for depth in range(4):
+        whole = zipped(tmp_path / f"{depth}.zip", {whole.name: whole.read_bytes()})
+    whole.rename(backups / "too deep.zip")
     write(backups / "cut.zip", b"PK\x03\x04")
     write(backups / "zeroed.tar", bytes(9999))
     write(backups / "a.7z", b"7z\xbc\xaf\x27\x1c")

@@ -13,6 +13,7 @@ import pytest
 
 from tests.real_dsh.conftest import Real
 from tests.real_dsh.runtime import check
+from tests.real_dsh.test_verdicts import appending, copy_of, verdicts
 from tests.support import ask, run, snapshot, swept
 
 pytestmark = pytest.mark.real_dsh
@@ -24,13 +25,22 @@ DELETED = {
 }
 
 
-@pytest.mark.parametrize("labels", DELETED.values(), ids=DELETED)
-@pytest.mark.parametrize(
-    "tar", sorted(Path(FOLDER).glob("*.tar")) if FOLDER else [], ids=lambda tar: tar.stem
-)
-def test_a_sweep_takes_exactly_what_the_truth_implies(tmp_path, tar, labels):
+@pytest.fixture(params=sorted(Path(FOLDER).glob("*.tar")) if FOLDER else [], ids=lambda t: t.stem)
+def real(request, tmp_path):
+    tar = request.param
     subprocess.run(["tar", "-xf", tar, "-C", tmp_path], check=True)
-    real = Real(tmp_path / tar.stem, json.loads(tar.with_suffix(".truth.json").read_bytes()))
+    return Real(tmp_path / tar.stem, json.loads(tar.with_suffix(".truth.json").read_bytes()))
+
+
+def test_check_judges_a_plugins_event_in_each_format_as_dsh_does(real):
+    copy_of(real, "images", "required", appending())
+    copy_of(real, "images", "optional", appending(ignorable=True))
+    failing, named = verdicts(real)
+    assert "required" in failing == named
+
+
+@pytest.mark.parametrize("labels", DELETED.values(), ids=DELETED)
+def test_a_sweep_takes_exactly_what_the_truth_implies(real, labels):
     sessions = real.truth["sessions"]
     for label in {one["label"] for one in sessions.values()}.intersection(labels):
         shutil.rmtree(real.folder(label))

@@ -11,6 +11,7 @@ from tests.real_dsh.runtime import check
 from tests.support import ask, decoded
 
 pytestmark = pytest.mark.real_dsh
+DEEP = b"[" * 1200 + b"]" * 1200
 
 
 def numbered(events):
@@ -23,7 +24,7 @@ def first(events, kind):
 
 def appending(**more):
     def change(events):
-        events.append({"type": "x/y", "seq": len(events), "time": 1, "data": {}} | more)
+        events.append({"type": "x/y", "seq": events[-1]["seq"] + 1, "time": 1, "data": {}} | more)
 
     return change
 
@@ -41,6 +42,7 @@ CHANGES = {
     ),
     "a plugin's ignorable event": (True, appending(ignorable=True)),
     "a plugin's other event": (False, appending()),
+    "deeply nested": (True, appending(ignorable=True, data={"deep": "DEEP"})),
     "an unknown key": (False, appending(ignorable=True, more=1)),
     "seq skips": (False, lambda events: events.pop(3)),
     "seq goes back": (False, lambda events: events.extend(events[-2:])),
@@ -59,11 +61,11 @@ CHANGES = {
 
 def copy_of(real, label, name, change):
     """A session of its own, whose log is that one's with a change."""
-    (log,) = real.folder(label).glob("session.v4.*")
+    log = max(real.folder(label).glob("session*.zstd"), key=lambda log: (len(log.name), log))
     text = decoded(log).replace(real.id(label).encode(), name.encode())
     header, *events = map(json.loads, text.splitlines())
     change(events)
-    content = frame(line(header)) + frame(b"".join(map(line, events)))
+    content = frame(line(header)) + frame(b"".join(map(line, events)).replace(b'"DEEP"', DEEP))
     return write(log.parent.with_name(name) / log.name, content)
 
 
@@ -121,3 +123,11 @@ def test_dsh_opens_the_logs_of_the_demo(home):
     session.spill()
     session.fork("Fork").subagent("Child")
     assert check(home.path)["errors"] == []
+
+
+def test_one_log_that_is_not_compressed_is_named(home):
+    home.session("Compressed")
+    plain = home.session("Plain", log_name="session.v4.jsonl")
+    assert check(home.path)["errors"]
+    (found,) = ask(home, "check", "--read-data", code=1)["unopenable"]
+    assert (found["path"], found["code"]) == (str(plain.log), "other_compression")

@@ -2,11 +2,13 @@
 
 import json
 from itertools import pairwise
+from unicodedata import normalize
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from dsh_gc.model.secrets import spans
 from dsh_gc.scan.texts import Wanted, _TextSearch
 
 # With letters whose other case has another length, and ones that JSON escapes.
@@ -36,8 +38,9 @@ def test_a_text_is_found_in_chunks_just_when_it_is_in_the_whole(whole, text, cut
 def test_a_message_has_a_text_just_when_it_does_with_case_folded(said, text, cuts, ascii, case):
     said = said.replace("\\", "")  # or it could be read as JSON too
     content = [{"type": "text", "text": f"\0{said}"}]
-    line = event("\1", {"content": content}, ensure_ascii=ascii) + b"\n"
-    expected = text in said if case else text.casefold() in said.casefold()
+    line = event("todo/write", {"content": content}, ensure_ascii=ascii) + b"\n"
+    part, whole = normalize("NFC", text), normalize("NFC", said)
+    expected = part in whole if case else part.casefold() in whole.casefold()
     assert finds(text, line, cuts, case, log=True) == expected
 
 
@@ -62,3 +65,9 @@ def test_an_answer_is_found_however_its_stream_was_split(kind, size):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_is_searched_as_windows_saves_it(encoding):
     assert finds("密码 one\ntwo", "我的密码 One\r\nTwo\r\n".encode(encoding), [3])
+
+
+@given(st.lists(st.sampled_from(["ß", "a", "ﬃ", "x" * 70, "y" * 5000, "S"]), max_size=12))
+def test_a_place_is_that_in_the_text_however_folding_lengthens_it(parts):
+    text = "".join(parts)
+    assert list(spans(text, "A")) == [(at, at + 1) for at, one in enumerate(text) if one == "a"]

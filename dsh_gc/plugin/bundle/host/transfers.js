@@ -1,7 +1,7 @@
 // Files on their way between the browser and dsh-gc. The browser knows each by an id, never a path.
 import { randomUUID } from 'node:crypto'
 import { createReadStream, createWriteStream, existsSync } from 'node:fs'
-import { mkdtemp, rm, stat } from 'node:fs/promises'
+import { mkdtemp, rm, stat, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
@@ -13,12 +13,14 @@ export class Transfers {
   /** @type {Map<string, { folder: string, dismissGuard(): void }>} */
   #open = new Map()
   #guard
+  #ctx
 
   /**
    * @param {Dsh.Context} ctx
    * @param {(folder: string) => () => void} guard
    */
   constructor(ctx, guard) {
+    this.#ctx = ctx
     this.#guard = guard
     ctx.effect(() => () => Promise.all([...this.#open.keys()].map(id => this.discard(id))))
   }
@@ -29,13 +31,14 @@ export class Transfers {
     const folder = await mkdtemp(join(tmpdir(), `dsh-gc-transfer-${process.pid}-`))
     this.#open.set(id, { folder, dismissGuard: this.#guard(folder) })
     setTimeout(() => this.discard(id), KEPT_MS).unref()
+    await writeFile(join(folder, 'home'), this.#ctx.profileContext.home)
     return id
   }
 
   /** @param {unknown} id */
   path(id) {
     const folder = this.#open.get(`${id}`)?.folder
-    // dsh-gc takes them all away when it deletes something for good.
+    // dsh-gc takes a home's away when it deletes something for good.
     if (!folder || !existsSync(folder)) throw failure('transfer_failed')
     return join(folder, 'file')
   }

@@ -94,8 +94,12 @@ export const MESSAGES = {
     '它与待删区里的副本不同，因此副本保留。',
   ],
   'only_sound_log': [
-    'Its log in DSH is damaged now, so this sound copy stays in the trash.',
-    '它在 DSH 中的日志现已损坏，因此这份完好的副本留在待删区。',
+    'The other copy of its log is damaged, so this sound copy stays in the trash.',
+    '它的另一份日志已损坏，因此这份完好的副本留在待删区。',
+  ],
+  'has_lost_attachment': [
+    'It has a copy of an attachment that another session lacks, so it stays. Repair that one first.',
+    '它含有另一个会话所缺附件的副本，因此保留。请先修复那个会话。',
   ],
   'part_of_live': [
     'It is part of a session that is in DSH, so it stays in the trash. Restore it.',
@@ -169,6 +173,10 @@ export const MESSAGES = {
     '它的开头无法读取，可能是任何会话的子智能体。请逐个选择会话。',
   ],
   'header_rejected log_misplaced': ['The start of its log is not as DSH writes it.', '它的日志开头不是 DSH 的格式。'],
+  'other_compression': [
+    'It is not compressed as the other logs are, which breaks the whole list.',
+    '它的压缩方式与其他日志不同，会导致整个列表无法显示。',
+  ],
   'event_out_of_order event_unreadable event_cut event_unknown event_rejected': [
     'Its log has an event that DSH rejects.',
     '它的日志里有 DSH 拒绝接受的事件。',
