@@ -36,13 +36,13 @@ def speaker_of(event: Json) -> Speaker:
     return Speaker.TOOL if kind.startswith("tool/") else others.get(kind, Speaker.DSH)
 
 
-def texts_of(event: Json) -> Iterator[str]:
-    """Of a plugin's event, nobody knows which part is only its structure."""
+def unknown_part(event: Json) -> str:
+    """Of a plugin's event, nobody knows which keys and numbers are only its structure."""
     is_known = event["type"] in KNOWN_TYPES or event["type"] in OLD_TYPES or _is_piece(event)
-    return _texts_in(event) if is_known else _texts_in(event.get("data"), _FREE_FORM[0])
+    return "" if is_known else json.dumps(event.get("data"), ensure_ascii=False)
 
 
-def _texts_in(value: object, key: str = "") -> Iterator[str]:
+def texts_in(value: object, key: str = "") -> Iterator[str]:
     """All but the pieces of a stream."""
     if isinstance(value, str):
         if key not in _STRUCTURE:
@@ -51,10 +51,10 @@ def _texts_in(value: object, key: str = "") -> Iterator[str]:
         yield json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     elif isinstance(value, dict) and not _is_piece(value):
         for name, inner in value.items():
-            yield from _texts_in(inner, name)
+            yield from texts_in(inner, name)
     elif isinstance(value, list):
         for inner in value:
-            yield from _texts_in(inner, key)
+            yield from texts_in(inner, key)
 
 
 def _is_piece(value: Json) -> bool:

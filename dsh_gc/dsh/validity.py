@@ -41,17 +41,19 @@ def first_fault(header: dict[str, Any], lines: Iterable[bytes], is_plain: bool) 
     if is_current and not _is_valid(header):
         return Message(Code.HEADER_REJECTED)
     lifecycle, count, lines = Lifecycle(header), 0, iter(lines)
+    is_followed = True
     for line in lines:
         try:
             event = json.loads(line.decode(errors="replace"))
             seq, length = _numbering(event, is_current)
-        except RecursionError:  # too deep for Python, but not for DSH
-            return None
+        except RecursionError:  # too deep for Python, but not for DSH. Only numbers can be followed
+            count, is_followed = count + 1, False
+            continue
         except NOT_UNDERSTOOD:
             fault = Message(Code.EVENT_UNREADABLE, seq=count)
         else:
             if seq == count:
-                if rejection := _rejection(event, lifecycle, header["version"]):
+                if is_followed and (rejection := _rejection(event, lifecycle, header["version"])):
                     return rejection
                 count += length
                 continue
@@ -61,7 +63,7 @@ def first_fault(header: dict[str, Any], lines: Iterable[bytes], is_plain: bool) 
             one.startswith(b'{"type":"turn/end"') for one in chain([line], lines)
         ):
             return fault
-    if is_current and header["isSeeded"] != lifecycle.has_inherited:
+    if is_current and is_followed and header["isSeeded"] != lifecycle.has_inherited:
         return Message(Code.HEADER_REJECTED)
     return None
 

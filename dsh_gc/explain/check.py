@@ -1,6 +1,6 @@
 """Attachments that a session needs and cannot have, and where their bytes may still be."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cache
 
 from dsh_gc.base.files import File
@@ -90,13 +90,12 @@ def hiding_places(mark: Mark, wanted: Collection[Attached]) -> list[str]:
         *(node.file.path for node in nearby_copies(mark, digests)),
         *(object_path(store, digest, image=is_image) for store, digest, is_image in trees),
         *(stray.folder.path for stray in survey.trash.strays),
-        *may_hold(files, wanted),
+        *may_hold(files, {one.length for one in wanted}),
     ]
 
 
-def may_hold(files: Iterable[tuple[File, Findings]], wanted: Iterable[Attached]) -> list[str]:
+def may_hold(files: Iterable[tuple[File, Findings]], lengths: Container[int | None]) -> list[str]:
     """Those of the right length, and then the archives."""
-    lengths = {one.length for one in wanted}
     likely = [
         (found.is_archive, f.path) for f, found in files if found.is_archive or f.size in lengths
     ]

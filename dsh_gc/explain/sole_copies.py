@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
+from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import content_digest
-from dsh_gc.explain.check import may_hold
+from dsh_gc.base.paths import segments
+from dsh_gc.dsh.names import generation
+from dsh_gc.explain.check import may_hold, nearby_copies
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attachment, Node, Session, Spill, Stored
+from dsh_gc.model.nodes import Attachment, Findings, Node, Session, Spill, Stored
+from dsh_gc.model.references import Attached
 from dsh_gc.model.trash import SoleCopies, TrashedRun
 from dsh_gc.scan.copies import find_copies
 from dsh_gc.scan.validity import log_fault
@@ -21,8 +26,12 @@ def sole_copies(mark: Mark, runs: Iterable[TrashedRun]) -> SoleCopies:
     sessions = [session for session in trash.sessions if session.run in names]
     if not (stored or sessions):
         return {}
-    in_folders = (*_logs(mark, sessions), *_hiding(mark, sessions))
-    return dict((*_attachments(mark, stored), *_spills(mark, stored), *in_folders))
+    found = [_attachments(mark, stored), _spills(mark, stored)]
+    found += _logs(mark, sessions), _in_folders(mark, sessions)
+    sole: dict[Node, list[Node]] = {}
+    for node, others in chain(*found):
+        sole.setdefault(node, []).extend(others)
+    return sole
 
 
 def _attachments(mark: Mark, trashed: Iterable[Stored]) -> _Found:
@@ -67,17 +76,30 @@ def _is_worse(other: Session, trashed: Session) -> bool:
     if ours.first_message and not theirs.first_message:
         return True
     is_cut_short = theirs.is_cut and (theirs.last_event or 0) < (ours.last_event or 0)
-    is_damaged = is_cut_short or not other.is_intact or log_fault(other.log.path)
-    return bool(is_damaged) and trashed.is_intact and not log_fault(trashed.log.path)
+    if is_cut_short or not (other.is_intact and trashed.is_intact):
+        return trashed.is_intact
+    return bool(log_fault(other.log.path)) and not log_fault(trashed.log.path)
 
 
-def _hiding(mark: Mark, trashed: Iterable[Session]) -> _Found:
-    """A file in a session's folder, such as an export, may have what another session lacks."""
-    wanted = {reference for _, reference in mark.missing}
-    for session in trashed if wanted else ():
-        files = zip(session.files, session.findings, strict=True)
-        if find_copies(wanted, may_hold(files, wanted), []):
-            yield session, []
+def _in_folders(mark: Mark, trashed: Iterable[Session]) -> _Found:
+    """A file beside a log, such as an export, may have bytes that others need. Few have any."""
+    beside = {one: files for one in trashed if (files := _beside_logs(one))}
+    holders: dict[Attached, list[Node]] = {}
+    for holder in (*mark.roots, *mark.survey.trash.sessions) if beside else ():
+        for reference in (one for found in holder.findings for one in found.attached):
+            holders.setdefault(reference, []).append(holder)
+    lengths = {reference.length for reference in holders}
+    for session, files in beside.items():
+        if not (paths := may_hold(files, lengths)):
+            continue
+        held = set(find_copies(holders, paths, []))
+        held -= {node.digest for node in nearby_copies(mark, held) if _digest(node) == node.digest}
+        yield session, [one for key in holders if key.digest in held for one in holders[key]]
+
+
+def _beside_logs(session: Session) -> list[tuple[File, Findings]]:
+    files = zip(session.files, session.findings, strict=True)
+    return [one for one in files if one[0].size and generation(segments(one[0].path)[-1]) is None]
 
 
 def _digest(node: Stored) -> str | None:

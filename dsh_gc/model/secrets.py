@@ -7,6 +7,7 @@ text, and a `_` for each other character of the word. So `sk-` in "task-list" re
 import re
 from collections.abc import Iterator
 from itertools import takewhile
+from unicodedata import normalize
 
 from dsh_gc.model.nodes import Findings
 
@@ -101,11 +102,14 @@ def _beginnings(text: str, secret: str) -> Iterator[Span]:
 
 def masked(title: str, secret: str | None) -> str:
     """DSH makes titles of first messages, and may capitalise one or cut it short."""
-    secret = " ".join((secret or "").split())
-    return _masked_words(" ".join(title.split()), secret) if secret else title
+    return _masked_words(_plain(title), secret) if (secret := _plain(secret or "")) else title
+
+
+def _plain(text: str) -> str:
+    return normalize("NFC", " ".join(text.split()))
 
 
 def shows(findings: Findings, secret: str) -> bool:
     texts = (findings.title or "", *(attached.name for attached in findings.attached))
-    start = "".join(secret.split()[:1])[:_TELLING].casefold()
-    return any(_MASK in masked(text, secret) for text in texts if start in text.casefold())
+    start = _plain(secret)[:_TELLING].casefold()
+    return any(_MASK in masked(text, secret) for text in texts if start in _plain(text).casefold())

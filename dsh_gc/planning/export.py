@@ -41,7 +41,9 @@ from dsh_gc.model.plan import Skipped
 from dsh_gc.model.references import Attached
 from dsh_gc.planning.selection import Selection
 
-_OLD_COPY = re.compile(r"(^|/)\.(git|history)/|redact|\.(old|orig)\b|~\Z", re.IGNORECASE)
+_OLD_COPY = re.compile(
+    r"(^|/)\.(git|history)/|redact.*\.(jsonl?|patch)\b|\.(old|orig)\b|~\Z", re.IGNORECASE
+)
 
 
 def plan_export(

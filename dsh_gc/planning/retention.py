@@ -112,7 +112,7 @@ class _Chooser:
             is_named = named is not None and one.id in named.ids
             if is_whole or is_named:
                 own = [present[path] for path in sorted(one.paths & present.keys())]
-                reasons = list(self._lacks(own))
+                reasons = list(self._lacks(one, own))
                 if not is_named:
                     reasons += (*self._damage(own), *self._life(run, one, own, kin))
                 self.spared += reasons[:1]
@@ -159,10 +159,21 @@ class _Chooser:
         for item in filter(_is_stored, items) if self._is_damaged else ():
             yield Problem(Cause.WARNING, item.trashed, Message(Code.DAMAGE_MAY_NEED_IT))
 
-    def _lacks(self, items: Iterable[Moved]) -> Iterator[Problem]:
-        for item in items:
-            if (session := self._trashed.get(item.trashed)) and self._sole.get(session) == []:
+    def _lacks(self, conversation: ConversationItems, items: Iterable[Moved]) -> Iterator[Problem]:
+        """What others need, and have only in one of its folders."""
+        for session in (
+            self._trashed[one.trashed] for one in items if one.trashed in self._trashed
+        ):
+            if any(id not in conversation.sessions for id in self._staying_for(session)):
                 yield Problem(Cause.WARNING, session.path, Message(Code.HAS_LOST_ATTACHMENT))
+
+    def _staying_for(self, session: Session) -> Iterator[str | None]:
+        """The ids of those that depend on it and do not go now. None is a root of another kind."""
+        for one in self._sole.get(session, ()):
+            if not isinstance(one, Session):
+                yield None
+            elif one.run not in self._whole and one is not session:
+                yield one.id
 
     def _life(
         self,
@@ -177,8 +188,7 @@ class _Chooser:
         is_live = in_place or not kin.isdisjoint(conversation.sessions)
         part = Message(Code.PART_OF_LIVE, run=run.journal.run)
         for session in sessions:
-            worse = (one for one in self._sole.get(session, ()) if isinstance(one, Session))
-            if any(one.run not in self._whole for one in worse):
+            if session.id in self._staying_for(session):
                 why = Message(Code.ONLY_SOUND_LOG, run=run.journal.run)
                 yield Problem(Cause.WARNING, session.path, why)
             elif is_live and session.id not in in_place:

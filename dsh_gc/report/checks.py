@@ -13,13 +13,13 @@ from dsh_gc.report.language import joined, labelled, later, said_of, tr
 from dsh_gc.report.layout import Lines, offered, paragraphs
 from dsh_gc.report.nouns import count, kind_name
 
-# By whether any is offloaded, and whether their bytes were read.
 _NO_DAMAGE = (
     Code.EVENT_UNKNOWN,
     Code.LOG_MISPLACED,
     Code.OTHER_COMPRESSION,
     Code.DUPLICATE_SESSION,
 )
+# By whether any is offloaded, and whether their bytes were read.
 _SOUND = {
     (False, False): later("{all} checked, all present"),
     (False, True): later("{all} checked, all present and intact"),

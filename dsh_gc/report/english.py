@@ -336,8 +336,9 @@ SENTENCES = {
         "is not where its header says, which breaks DSH's whole list. It belongs in {folder:path}"
     ),
     Code.OTHER_COMPRESSION: (
-        "is not compressed as the other logs are, which breaks DSH's whole list. Move it out of "
-        "the sessions folder"
+        "is not compressed as DSH expects, which breaks its whole list. If its folder has another"
+        " log, add .bak to this one's name. Otherwise purge it with --export, and import that "
+        "archive, which converts it"
     ),
     Code.EVENT_OUT_OF_ORDER: (
         "has event {found} where event {expected} should be, as when two DSHs write at once"

@@ -10,13 +10,13 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
-from typing import IO, cast
+from typing import IO, NoReturn, cast
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import content_digest, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
-from dsh_gc.dsh.names import is_picture_name, picture_stem
+from dsh_gc.dsh.names import is_log_name, is_picture_name, picture_stem
 from dsh_gc.model.plan import Source
 from dsh_gc.model.references import Attached
 from dsh_gc.scan.archives import (
@@ -32,7 +32,7 @@ from dsh_gc.scan.frames import FrameWalk, LimitError, is_zstd
 from dsh_gc.scan.recoding import recoded
 from dsh_gc.scan.streams import Budget, chunks_of, peek, stream_of
 
-_ARCHIVE_NAME = re.compile(r"\.(zip|tar|tgz|tar\.\w+|zip\.(gz|xz|bz2|zst)|7z|rar)\Z", re.IGNORECASE)
+_ARCHIVE_NAME = re.compile(r"\.(zip|tar|tgz|tar\.\w+|7z|rar)\Z", re.IGNORECASE)
 _Member = tuple[str, Callable[[], IO[bytes] | None]]  # its name, and how to open it
 
 
@@ -171,26 +171,36 @@ def _members(path: str) -> Generator[_Member, None, None]:
 
 def _nested(file: IO[bytes], name: str, budget: Budget, depth: int) -> Iterator[_Member]:
     for member in _unpacked(file, name, budget):
-        if not _ARCHIVE_NAME.search(member[0]):
-            yield member
-            continue
-        with _spooled(budget.metered(_content(member))) as inner:  # a tar gives it only once
-            yield member[0], partial(_rewound, inner)
-            inner.seek(0)
-            yield from _inside(inner, member[0], budget, depth - 1)
+        yield from _with_its_own(member, budget, depth - 1)
 
 
-def _inside(file: IO[bytes], name: str, budget: Budget, depth: int) -> Iterator[_Member]:
-    """An inner archive that cannot be read must not hide the members after it."""
-
-    def failing() -> None:
-        raise ObstacleError(Message(Code.ARCHIVE_IN_ARCHIVE, member=name))
-
-    with suppress(ObstacleError, *DECODING_ERRORS):
-        if depth:
-            yield from _nested(file, name, budget, depth)
+def _with_its_own(member: _Member, budget: Budget, depth: int) -> Iterator[_Member]:
+    """One that cannot be read fails when it is opened, and so hides none of those after it."""
+    name, is_archive = member[0], False
+    try:
+        head, chunks = peek(_content(member))
+        if not (is_archive := _may_be_archive(name, head)):
+            yield name, partial(stream_of, chunks)
             return
-    yield name, failing
+        with _spooled(budget.metered(chunks)) as inner:  # a tar gives it only once
+            yield name, partial(stream_of, chunks_of(inner))
+            if not depth:
+                raise EOFError(name)
+            inner.seek(0)
+            yield from _nested(inner, name, budget, depth)
+    except (ObstacleError, *DECODING_ERRORS) as error:
+        unopened = ObstacleError(Message(Code.ARCHIVE_IN_ARCHIVE, member=name))
+        yield name, partial(_fail, unopened if is_archive else error)
+
+
+def _may_be_archive(name: str, head: bytes) -> bool:
+    is_packed = is_zstd(head) or any(magic.match(head) for magic, _ in DECOMPRESSORS)
+    is_plain = is_tar(head) or head.startswith((ZIP_MEMBER, *OPAQUE))
+    return is_plain or (is_packed and not is_log_name(name)) or bool(_ARCHIVE_NAME.search(name))
+
+
+def _fail(error: BaseException) -> NoReturn:
+    raise error
 
 
 def _unpacked(file: IO[bytes], name: str, budget: Budget) -> Iterator[_Member]:
@@ -223,12 +233,6 @@ def _spooled(chunks: Iterable[bytes]) -> Iterator[IO[bytes]]:
         file.writelines(chunks)
         file.seek(0)
         yield file
-
-
-def _rewound(file: IO[bytes]) -> IO[bytes]:
-    """A view of it, which its reader may close."""
-    file.seek(0)
-    return stream_of(chunks_of(file))
 
 
 def _decompressed(file: IO[bytes], head: bytes) -> Iterator[bytes]:

@@ -21,7 +21,7 @@ from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import reason
-from dsh_gc.dsh.messages import pieces_in_event, readings, speaker_of, texts_of
+from dsh_gc.dsh.messages import pieces_in_event, readings, speaker_of, texts_in, unknown_part
 from dsh_gc.dsh.names import is_log_name
 from dsh_gc.dsh.offloads import NOT_UNDERSTOOD
 from dsh_gc.dsh.sessions import event_time
@@ -181,16 +181,18 @@ class _TextSearch(Search):
     def _read_lines(self, lines: bytes) -> None:
         if self._wanted.may_be_in_events(lines):
             for line in filter(self._wanted.may_be_in_events, lines.split(b"\n")):
-                with suppress(*NOT_UNDERSTOOD):
+                try:
                     self._read_event(json.loads(line))
-                    if not self._is_also_text:
-                        continue
-                self._examine(line.decode(errors="replace"))  # all of it counts as said
+                except NOT_UNDERSTOOD:  # then all of it counts as said
+                    self._examine(line.decode(errors="replace"))
+                if self._is_also_text:
+                    self._examine(line.decode(errors="replace"), is_loose=True)
 
     def _read_event(self, event: dict[str, object]) -> None:
         speaker, time = speaker_of(event), event_time(event.get("time", event.get("time0")))
-        for text in texts_of(event):
+        for text in texts_in(event):
             self._examine(text, speaker, time)
+        self._examine(unknown_part(event), speaker, time, is_loose=True)
         if pieces := list(pieces_in_event(event)):
             data = event["data"]
             answer = (data.get("turn"), data.get("step")) if isinstance(data, dict) else None
@@ -203,18 +205,18 @@ class _TextSearch(Search):
     def _end_answer(self) -> None:
         blocks, self._pieces = self._pieces, {}
         for pieces in blocks.values():
-            self._examine("".join(pieces), Speaker.MODEL, self._answer[1], is_split=True)
+            self._examine("".join(pieces), Speaker.MODEL, self._answer[1], is_loose=True)
 
     def _examine(
         self,
         text: str,
         speaker: Speaker | None = None,
         time: int | None = None,
-        is_split: bool = False,
+        is_loose: bool = False,
     ) -> None:
         wanted, is_exact, plainest = self._wanted, False, ""
         for reading, is_joined in readings(text):
-            is_exact = is_exact or (wanted.given in reading and not (is_joined or is_split))
+            is_exact = is_exact or (wanted.given in reading and not (is_joined or is_loose))
             plainest = reading if wanted.is_in(reading) else plainest
         for span in islice(spans(plainest, wanted.text, wanted.match_case), _MOST_SEEN):
             self._seen += 1

@@ -146,3 +146,13 @@ def test_one_that_is_named_leaves_the_trash_and_only_its_files_wait(home, sessio
     write(session.log, sound)
     run(home, "trash", "empty", "--apply")
     assert trashed(home) == []
+
+
+def test_an_event_too_deep_to_parse_hides_no_fault_after_it(home, session):
+    deep = b'{"type":"x/y","seq":2,"time":1,"ignorable":true,"data":%s}\n' % (
+        b"[" * 9999 + b"]" * 9999
+    )
+    write(session.log, session.log.read_bytes() + frame(deep))
+    run(home, "check", "--read-data")
+    damage(session, "seq")
+    run(home, "check", "--read-data", code=1)

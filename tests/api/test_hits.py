@@ -156,3 +156,16 @@ def test_a_title_that_has_the_start_of_the_text_does_not_show_it(home, tmp_path,
     for flags in ([], ["--json"], ["-v"]):
         assert "9f8e" not in run(home, "list", "--containing", key, *flags).output
     assert not any(b"9f8e" in path.read_bytes() for path in files(tmp_path / "index").values())
+
+
+def test_a_number_in_a_plugins_event_is_found_but_no_script_deletes_for_it(home):
+    lone(home, "plugin/own", {"at": 1790000482913})
+    run(home, "purge", "--containing", "482913", "--apply", code=5)
+    assert listed(home, "--containing", "482913") == ["Has it"]
+
+
+@pytest.mark.parametrize(("stored", "given"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_a_title_is_masked_however_its_accents_are_composed(home, stored, given):
+    home.session(normalize(stored, "key is pässwörd99 ok"))
+    (title,) = listed(home, "--containing", normalize(given, "pässwörd99"))
+    assert title == "key is *** ok"

@@ -142,7 +142,7 @@ def test_a_stale_copy_does_not_speak_for_a_log_whose_end_is_hidden(home):
 
 @pytest.mark.parametrize("left", ["damaged", "only a header"])
 def test_the_sound_copy_outlasts_the_purge_of_the_damaged_one(home, session, wait, left):
-    doomed = home.session("Doomed")
+    (doomed := home.session("Doomed")).append(("newer/event", {}))
     sound, header = doomed.log.read_bytes(), decoded(doomed.log).splitlines(keepends=True)[0]
     name = ask(home, "purge", doomed.id, "--apply")["run"]
     write(doomed.log, sound + b"junk" * 9 if left == "damaged" else frame(header))
@@ -162,7 +162,8 @@ def test_an_image_in_a_nested_archive_is_not_given_up(home, archive, packing):
         with tarfile.open(folder / "all.tar.gz", "w:gz") as tar:
             tar.add(archive, archive.name)
     elif packing == "zip in a zip":
-        zipped(folder / "all.zip", {"broken.zip": b"PK\3\4", "s.zip": archive.read_bytes()})
+        zipped(folder / "all.zip", {"a.zip": b"PK\3\4 one", "s.bak": archive.read_bytes()}, 0)
+        write(folder / "all.zip", (folder / "all.zip").read_bytes().replace(b" one", b" two", 1))
     else:
         write(folder / "s.zip.gz", gzip.compress(archive.read_bytes()))
     remove(image.path)
@@ -170,13 +171,14 @@ def test_an_image_in_a_nested_archive_is_not_given_up(home, archive, packing):
     assert (image.path.read_bytes(), offloads(session)) == (image.content, [])
 
 
-def test_a_session_in_the_trash_stays_while_it_has_what_another_lacks(home, dispose):
+@pytest.mark.parametrize("spoil", [remove, corrupt])
+def test_a_session_in_the_trash_stays_while_it_has_what_another_lacks(home, dispose, spoil):
     home.session("Lacks it", image := home.image("a.png"))
     doomed = home.session("Doomed")
     zipped(doomed.folder / "pictures.zip", {"a.png": image.content})
-    remove(image.path)
+    spoil(image.path)
     run(home, "purge", doomed.id, "--apply")
     assert dispose(spares=True) == ["has_lost_attachment"]
-    run(home, "check", "--repair")
+    run(home, "check", "--read-data", "--repair")
     assert (dispose(spares=False), trashed(home)) == ([], [])
     assert image.path.read_bytes() == image.content

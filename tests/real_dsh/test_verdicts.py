@@ -125,9 +125,13 @@ def test_dsh_opens_the_logs_of_the_demo(home):
     assert check(home.path)["errors"] == []
 
 
-def test_one_log_that_is_not_compressed_is_named(home):
+def test_one_log_that_is_not_compressed_is_named_and_the_advice_mends_it(home, tmp_path):
     home.session("Compressed")
     plain = home.session("Plain", log_name="session.v4.jsonl")
     assert check(home.path)["errors"]
     (found,) = ask(home, "check", "--read-data", code=1)["unopenable"]
     assert (found["path"], found["code"]) == (str(plain.log), "other_compression")
+    ask(home, "purge", plain.id, "--export", tmp_path / "a.zip", "--apply")
+    ask(home, "import", tmp_path / "a.zip", "--apply")
+    verdict = check(home.path)
+    assert (verdict["errors"], plain.id in verdict["sessions"]) == ([], True)

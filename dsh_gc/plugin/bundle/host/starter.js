@@ -45,15 +45,13 @@ export class Starter {
    * @param {string} folder
    */
   guard(folder) {
-    const [program, ...words] = this.#command
-    const child = spawn(program, [...words, 'plugin', 'guard', folder], {
-      cwd: dirname(folder),
-      stdio: ['pipe', 'ignore', 'ignore'],
-      detached: true,
-      windowsHide: true,
-    })
-    child.on('error', () => {}).unref() // the transfer's job will tell that dsh-gc is absent
-    return () => child.stdin?.destroy()
+    try {
+      const child = this.#spawn(dirname(folder), {}, ['guard', folder], true)
+      child.unref()
+      return () => child.stdin.destroy()
+    } catch {
+      return () => {} // the transfer's job will meet the same trouble
+    }
   }
 
   dismiss() {
@@ -66,12 +64,12 @@ export class Starter {
    * @param {string} cwd
    * @param {Record<string, string>} variables
    */
-  #spawn(cwd, variables) {
+  #spawn(cwd, variables, command = ['serve'], detached = false) {
     try {
       const [program, ...words] = this.#command
       const env = { ...process.env, ...variables }
-      const options = { cwd, env, shell: false, windowsHide: true }
-      const child = spawn(program, [...words, 'plugin', 'serve'], options)
+      const options = { cwd, env, detached, shell: false, windowsHide: true }
+      const child = spawn(program, [...words, 'plugin', ...command], options)
       child.on('error', () => {}) // or Node would end DSH over it
       if (!child.stdout) throw new Error('too many open files')
       return child
