@@ -27,9 +27,10 @@ def test_paths_may_pass_260_characters(tmp_path):
     session = home.session("Deep", image := home.image("a.png"), cwd="D:\\" + "项目" * 30)
     orphan = home.file("长" * 80 + ".txt")
     assert len(str(session.log)) > 300
-    assert sweep(tmp_path / "home")["trashed"]["files"] == 2
+    done = sweep(tmp_path / "home")
+    assert done["trashed"]["files"] == 2
     run(tmp_path / "home", "purge", session.id, "--apply", "--keep", "0")
-    run(tmp_path / "home", "undo")
+    run(tmp_path / "home", "undo", done["run"])
     assert [path.exists() for path in (session.log, image.path, orphan.path)] == [
         False,
         False,
