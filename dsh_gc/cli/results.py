@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def show_preview(call: Invocation, plan: Plan, lines: Callable[[], list[str]]) -> None:
-    from dsh_gc.report.plans import plan_json
+    from dsh_gc.report.plan_data import plan_json
 
     call.show(lines, lambda: plan_json(plan), plan.warnings, plan.refusals)
 

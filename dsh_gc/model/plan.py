@@ -171,6 +171,12 @@ class Plan:
             for one in removals
         ]
 
+    def split_moves(self) -> tuple[list[Removal], list[Removal]]:
+        """Those that only pass through the trash, and the rest."""
+        final = self.final
+        passing = [move for move in self.moves if move.path in final]
+        return passing, [move for move in self.moves if move.path not in final]
+
     def without_released(self) -> "Plan":
         moves = [move for move in self.moves if move.path not in self.released]
         return replace(self, moves=moves, released=frozenset())

@@ -9,7 +9,8 @@ from dsh_gc.report.display import Display
 from dsh_gc.report.language import joined, labelled, tr
 from dsh_gc.report.layout import Lines, paragraphs
 from dsh_gc.report.nouns import count
-from dsh_gc.report.plans import skipped_json, skipped_lines
+from dsh_gc.report.plan_data import skipped_json
+from dsh_gc.report.plans import skipped_lines
 from dsh_gc.report.searches import search_json, search_lines
 
 

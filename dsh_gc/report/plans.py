@@ -8,19 +8,17 @@ from dsh_gc.base.units import format_size
 from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Verdict
 from dsh_gc.model.names import FileNames, id_of
-from dsh_gc.model.nodes import Root, Session, Stored
+from dsh_gc.model.nodes import Root, Session
 from dsh_gc.model.plan import WRITTEN_FILE, Plan, Removal, Skipped, Survivor
-from dsh_gc.report import data
-from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import joined, labelled, said_of, tr
 from dsh_gc.report.layout import Lines, offered, paragraphs, table
 from dsh_gc.report.marks import left_line, missing_lines, running_lines, young_lines
 from dsh_gc.report.nouns import count, kind_label, kind_name, with_more
 from dsh_gc.report.problems import problem_line
-from dsh_gc.report.searches import search_json, search_lines
-from dsh_gc.report.times import day, rfc3339, span
-from dsh_gc.report.trashes import head_lines, nothing_in, run_json, run_lines, stray_lines
+from dsh_gc.report.searches import search_lines
+from dsh_gc.report.times import day, span
+from dsh_gc.report.trashes import head_lines, nothing_in, run_lines, stray_lines
 
 
 def sweep_lines(plan: Plan, display: Display) -> Lines:
@@ -173,10 +171,6 @@ def spared_lines(plan: Plan, display: Display) -> Lines:
     return lines and [tr("Not deleted from the trash:"), *display.some(lines)]
 
 
-def spared_json(plan: Plan) -> Json:
-    return {"spared": [_path(one.path) | data.reason(one.message) for one in plan.spared]}
-
-
 def skipped_lines(
     skipped: Sequence[Skipped], trashed: Mapping[str, str], display: Display
 ) -> Lines:
@@ -192,13 +186,6 @@ def skipped_lines(
             tr("{id} is already in the trash, from run {run}.", id=display.text(id), run=run)
             for id, run in trashed.items()
         ),
-    ]
-
-
-def skipped_json(skipped: Sequence[Skipped]) -> list[Json]:
-    return [
-        (data.holder(what) if isinstance(what, Session) else _path(what)) | data.reason(reason)
-        for what, reason in skipped
     ]
 
 
@@ -220,18 +207,10 @@ def _destination(plan: Plan) -> str:
 
 
 def _move_rows(plan: Plan) -> list[list[str]]:
-    final, moves = _split_moves(plan)
+    final, moves = plan.split_moves()
     return [
         *_kind_rows(plan.by_conversation(moves), _destination(plan)),
         *_kind_rows(final, tr("deleted for good")),
-    ]
-
-
-def _split_moves(plan: Plan) -> tuple[list[Removal], list[Removal]]:
-    """Those that only pass through the trash, and the rest."""
-    final = plan.final
-    return [m for m in plan.moves if m.path in final], [
-        m for m in plan.moves if m.path not in final
     ]
 
 
@@ -288,63 +267,3 @@ def next_step(plan: Plan, display: Display) -> Lines:
         heads = [purged.family.head for purged in plan.purged]
         command = display.again_for(heads, "--apply", "--plan", id)
     return [*lines, labelled(step, command)]
-
-
-def plan_json(plan: Plan) -> Json:
-    mark, (final, moves) = plan.mark, _split_moves(plan)
-    body = data.scanned(mark) | {
-        "applied": False,
-        "plan": plan.id,
-        "frees": plan.frees,
-        "keep_seconds": int(mark.survey.settings.keep.total_seconds()),
-        "to_trash": [_removal(removal) for removal in moves],
-        "to_delete": [_removal(removal) for removal in (*plan.deletions, *final)],
-        "to_expire": [
-            run_json(one, mark.survey.trash, mark.survey.sessions) for one in plan.expiring
-        ],
-        "to_erase": [
-            {"run": journal.run, "conversations": sorted(ids), "bytes": sum(i.frees for i in items)}
-            for (journal, ids), items in plan.erasing
-        ],
-        "entries_to_remove": len(plan.entries),
-        "to_put_back": [plain(trashed.item.origin) for trashed in mark.wanted_back],
-    }
-    if plan.command == Command.SWEEP:
-        young = mark.tallies[Verdict.YOUNG]._asdict()
-        body["missing"] = [data.reference(*missing) for missing in mark.missing]
-        body |= {"too_young": young, "too_young_until": rfc3339(mark.young_until)}
-    return body | spared_json(plan) | purge_json(plan)
-
-
-def purge_json(plan: Plan) -> Json:
-    if plan.command != Command.PURGE:
-        return {}
-    names = FileNames(plan.mark)
-    return {
-        "conversations": [data.conversation(p.family) | {"frees": p.frees} for p in plan.purged],
-        "kept": [
-            _survivor(what, names)
-            | data.reason(reason)
-            | {"held_by": [data.holder(holder) for holder in holders]}
-            for what, reason, holders in plan.survivors
-        ],
-        "skipped": skipped_json(plan.skipped),
-        "already_purged": list(plan.already_purged),
-        "export": plan.export and plain(plan.export.path),
-    } | search_json(plan.search)
-
-
-def _survivor(what: Stored | Root | str, names: FileNames) -> Json:
-    if isinstance(what, str):
-        return _path(what)
-    if isinstance(what, Root):
-        return data.holder(what)
-    return {"kind": what.kind, "path": plain(what.file.path), "name": names.of(what)}
-
-
-def _path(path: str) -> Json:
-    return {"kind": "path", "path": plain(path)}
-
-
-def _removal(removal: Removal) -> Json:
-    return {"kind": removal.kind, "path": plain(removal.path), "frees": removal.frees}

@@ -14,7 +14,8 @@ from dsh_gc.report.language import labelled, tr
 from dsh_gc.report.layout import Lines, offered, paragraphs, table
 from dsh_gc.report.marks import left_line, missing_lines, running_lines, young_lines
 from dsh_gc.report.nouns import conversations, count
-from dsh_gc.report.plans import leftover_lines, purge_json, spared_json, spared_lines
+from dsh_gc.report.plan_data import purge_json, spared_json
+from dsh_gc.report.plans import leftover_lines, spared_lines
 from dsh_gc.report.problems import room_line
 from dsh_gc.report.searches import search_lines
 from dsh_gc.report.times import rfc3339, until, when
