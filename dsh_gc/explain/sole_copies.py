@@ -16,7 +16,7 @@ from dsh_gc.model.trash import SoleCopies, TrashedRun
 from dsh_gc.scan.copies import find_copies
 from dsh_gc.scan.validity import log_fault
 
-_Found = Iterator[tuple[Node, Sequence[Node]]]
+_Found = Iterator[tuple[Node | str, Sequence[Node]]]
 
 
 def sole_copies(mark: Mark, runs: Iterable[TrashedRun]) -> SoleCopies:
@@ -28,10 +28,7 @@ def sole_copies(mark: Mark, runs: Iterable[TrashedRun]) -> SoleCopies:
         return {}
     found = [_attachments(mark, stored), _spills(mark, stored)]
     found += _logs(mark, sessions), _in_folders(mark, sessions)
-    sole: dict[Node, list[Node]] = {}
-    for node, others in chain(*found):
-        sole.setdefault(node, []).extend(others)
-    return sole
+    return dict(chain(*found))
 
 
 def _attachments(mark: Mark, trashed: Iterable[Stored]) -> _Found:
@@ -94,7 +91,7 @@ def _in_folders(mark: Mark, trashed: Iterable[Session]) -> _Found:
             continue
         held = set(find_copies(holders, paths, []))
         held -= {node.digest for node in nearby_copies(mark, held) if _digest(node) == node.digest}
-        yield session, [one for key in holders if key.digest in held for one in holders[key]]
+        yield session.path, [one for key in holders if key.digest in held for one in holders[key]]
 
 
 def _beside_logs(session: Session) -> list[tuple[File, Findings]]:

@@ -76,7 +76,8 @@ class Erasure(NamedTuple):
 
 
 # What in the trash is sound, while its likes in the home are not, with those.
-SoleCopies = Mapping[Node, Sequence[Node]]
+# A path stands for what a session has beside its logs.
+SoleCopies = Mapping[Node | str, Sequence[Node]]
 
 
 @dataclass(frozen=True)

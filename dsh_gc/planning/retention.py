@@ -161,19 +161,16 @@ class _Chooser:
 
     def _lacks(self, conversation: ConversationItems, items: Iterable[Moved]) -> Iterator[Problem]:
         """What others need, and have only in one of its folders."""
-        for session in (
-            self._trashed[one.trashed] for one in items if one.trashed in self._trashed
-        ):
-            if any(id not in conversation.sessions for id in self._staying_for(session)):
-                yield Problem(Cause.WARNING, session.path, Message(Code.HAS_LOST_ATTACHMENT))
+        for item in items:
+            holders = self._sole.get(item.trashed, ())
+            if not all(self._goes(holder, conversation.sessions) for holder in holders):
+                yield Problem(Cause.WARNING, item.trashed, Message(Code.HAS_LOST_ATTACHMENT))
 
-    def _staying_for(self, session: Session) -> Iterator[str | None]:
-        """The ids of those that depend on it and do not go now. None is a root of another kind."""
-        for one in self._sole.get(session, ()):
-            if not isinstance(one, Session):
-                yield None
-            elif one.run not in self._whole and one is not session:
-                yield one.id
+    def _goes(self, node: Node, named: Set[str] = frozenset()) -> bool:
+        """Whether it is a session in the trash that is to be deleted too."""
+        if not (isinstance(node, Session) and node.run):
+            return False
+        return node.run in self._whole or node.id in named
 
     def _life(
         self,
@@ -188,7 +185,7 @@ class _Chooser:
         is_live = in_place or not kin.isdisjoint(conversation.sessions)
         part = Message(Code.PART_OF_LIVE, run=run.journal.run)
         for session in sessions:
-            if session.id in self._staying_for(session):
+            if not all(map(self._goes, self._sole.get(session, ()))):
                 why = Message(Code.ONLY_SOUND_LOG, run=run.journal.run)
                 yield Problem(Cause.WARNING, session.path, why)
             elif is_live and session.id not in in_place:

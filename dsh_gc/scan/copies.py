@@ -188,7 +188,9 @@ def _with_its_own(member: _Member, budget: Budget, depth: int) -> Iterator[_Memb
                 raise EOFError(name)
             inner.seek(0)
             yield from _nested(inner, name, budget, depth)
-    except (ObstacleError, *DECODING_ERRORS) as error:
+    except (ObstacleError, LimitError, *DECODING_ERRORS) as error:
+        if isinstance(error, LimitError) and error.message.code == Code.EXPANDS_TOO_FAR:
+            raise  # that limit is the whole file's
         unopened = ObstacleError(Message(Code.ARCHIVE_IN_ARCHIVE, member=name))
         yield name, partial(_fail, unopened if is_archive else error)
 

@@ -182,3 +182,25 @@ def test_a_session_in_the_trash_stays_while_it_has_what_another_lacks(home, disp
     run(home, "check", "--read-data", "--repair")
     assert (dispose(spares=False), trashed(home)) == ([], [])
     assert image.path.read_bytes() == image.content
+
+
+def test_a_folder_in_the_trash_stays_for_its_own_session_once_that_is_back(home, session):
+    doomed = home.session("Doomed", image := home.image("a.png"))
+    zipped(doomed.folder / "pictures.zip", {"a.png": image.content})
+    remove(image.path)
+    log = doomed.log.read_bytes()
+    run(home, "purge", doomed.id, "--apply")
+    write(doomed.log, log)  # as by a tool that syncs
+    run(home, "trash", "empty", "--session", doomed.id, "--apply", code=5)
+    run(home, "check", "--repair")
+    assert image.path.read_bytes() == image.content
+
+
+def test_a_member_past_a_limit_hides_no_copy_after_it(home, archive):
+    home.session("Has it", image := home.image("a.png"))
+    wide = bytearray(frame(b"{}\n"))
+    wide[5] = (28 - 10) << 3  # a window of 256 MiB
+    zipped(archive, {"dump.sql.zst": bytes(wide), "a.png": image.content})
+    remove(image.path)
+    run(home, "check", "--repair", "--from", archive)
+    assert image.path.read_bytes() == image.content
