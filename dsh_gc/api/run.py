@@ -19,7 +19,7 @@ from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_er
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import is_disk_full
 from dsh_gc.dsh.host import Host
-from dsh_gc.explain.sole_copies import sole_copies
+from dsh_gc.explain.sole_copies import sole_attachments
 from dsh_gc.model import margins
 from dsh_gc.model.approval import Approval, Shown
 from dsh_gc.model.commands import Command
@@ -28,7 +28,6 @@ from dsh_gc.model.host import Running
 from dsh_gc.model.journal import Journal
 from dsh_gc.model.live import TO_CHANGE_SESSIONS, require_all
 from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attachment
 from dsh_gc.model.places import Places
 from dsh_gc.model.plan import Plan, needs_dsh_stopped
 from dsh_gc.model.receipt import Receipt
@@ -181,9 +180,7 @@ class Run:
     def _mark_after_moving(self) -> Mark:
         """A file also goes back if it was the store's last sound copy of bytes that are in use."""
         mark = self.mark_again()
-        trash = mark.survey.trash
-        own = [run for run in trash.runs if run.journal.run == self.receipt.run]
-        sole = (trash.stored[n] for n in sole_copies(mark, own) if isinstance(n, Attachment))
+        sole = sole_attachments(mark, self.receipt.run)
         absent = (one for one in sole if not os.path.lexists(one.item.origin))
         return replace(mark, wanted_back=list(dict.fromkeys([*mark.wanted_back, *absent])))
 

@@ -8,7 +8,7 @@ from dsh_gc.applying.transfers import discard_transfers
 from dsh_gc.applying.trash import rewrite_journal
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import parent
+from dsh_gc.base.paths import above
 from dsh_gc.model.journal import State, journal_folder
 from dsh_gc.model.receipt import Receipt
 from dsh_gc.model.trash import TrashedRun
@@ -39,6 +39,4 @@ def _clear_journals(runs: list[TrashedRun], gone: Set[str]) -> None:
 
 
 def _is_in(path: str, places: Set[str]) -> bool:
-    while path and path not in places:
-        path = parent(path)
-    return bool(path)
+    return path in places or not places.isdisjoint(above(path))

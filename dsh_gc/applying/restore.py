@@ -16,7 +16,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside, segments
 from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
 from dsh_gc.dsh.host import Host, live_side
-from dsh_gc.dsh.names import generation, session_id
+from dsh_gc.dsh.names import generation, session_at
 from dsh_gc.dsh.sessions import session_folders
 from dsh_gc.model.commands import Command
 from dsh_gc.model.host import StorageEntry
@@ -169,7 +169,7 @@ def _restore(journal: Journal, item: Moved, receipt: Receipt) -> None:
     disk.move_back(item.trashed, item.origin, staged_name(journal.run))
     receipt.restored_files += 1
     if item.kind == Session.kind:
-        receipt.restored.append(session_id(os.path.basename(item.origin)))
+        receipt.restored.append(session_at(item.origin))
 
 
 def _is_replaced(item: Moved) -> bool:
@@ -234,4 +234,4 @@ def _announce(part: Journal, places: Places, host: Host, receipt: Receipt) -> bo
 
 
 def _session_ids(items: Iterable[Moved]) -> set[str]:
-    return {session_id(os.path.basename(one.origin)) for one in items if one.kind == Session.kind}
+    return {session_at(one.origin) for one in items if one.kind == Session.kind}

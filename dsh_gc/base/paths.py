@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 
 PathLike = str | os.PathLike[str]
 
@@ -52,6 +53,12 @@ def join(folder: str, *names: str) -> str:
 def parent(path: str) -> str:
     """Quicker than `ancestor`, for a path that is neither a root nor directly in one."""
     return path.rpartition(os.sep)[0]
+
+
+def above(path: str) -> Iterator[str]:
+    """The folders that it lies in, the nearest first."""
+    while path := parent(path):
+        yield path
 
 
 def locate(path: str, folder: str) -> str:

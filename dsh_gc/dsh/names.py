@@ -4,7 +4,7 @@ import re
 import unicodedata
 from hashlib import sha256
 
-from dsh_gc.base.paths import join
+from dsh_gc.base.paths import join, segments
 
 _GENERATION = re.compile(r"session(?:\.v([0-9]{1,200}))?\.jsonl(?:\.zstd)?")
 _LOG_LIKE = re.compile(r"session.*\.jsonl|\.jsonl\.zstd", re.IGNORECASE)
@@ -17,6 +17,10 @@ def generation(name: str) -> int | None:
     """The format version in the name of a log that DSH would open."""
     match = _GENERATION.fullmatch(name)
     return int(match[1] or 0) if match else None
+
+
+def log_version(path: str) -> int:
+    return generation(segments(path)[-1]) or 0
 
 
 def is_log_name(name: str) -> bool:
@@ -34,6 +38,11 @@ def session_id(folder_name: str) -> str:
         return folder_name
     units = re.sub("~([0-9A-F]{4})", lambda match: chr(int(match[1], 16)), folder_name)
     return units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def session_at(folder: str) -> str:
+    """The id of the session whose folder this is."""
+    return session_id(segments(folder)[-1])
 
 
 def fold(name: str) -> str:

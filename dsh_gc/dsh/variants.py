@@ -52,18 +52,20 @@ def find_sources(
                 sources[variant] = candidates[variant]
                 unplaced.remove(variant)
 
+    def of_deepseek(version: int) -> dict[str, str]:
+        sized = ((digest, size) for digest, (size, _) in images.items() if size)
+        return _names(
+            version, ((digest, _deepseek_limits(size, version)) for digest, size in sized)
+        )
+
     place(dict(_uploads(os.path.join(home, "llm-deepseek", "files-v3.json"))))
     if unplaced:
-        place(
-            _names(6, ((d, _deepseek_limits(size, 6)) for d, (size, _) in images.items() if size))
-        )
+        place(of_deepseek(6))
         # pi-ai's route keeps the size of a stored image, so it converts only the heavy ones.
         heavy = ((d, size) for d, (size, length) in images.items() if size and length > _MIB)
         place(_names(6, ((digest, _limits(size, _PI_BUDGET)) for digest, size in heavy)))
     if unplaced:
-        place(
-            _names(7, ((d, _deepseek_limits(size, 7)) for d, (size, _) in images.items() if size))
-        )
+        place(of_deepseek(7))
     # The releases that have these routes know only the old place.
     for pixels, (version, ladder) in product(_OLD_BUDGETS, ((5, _LOSSY_LADDER), (4, _PNG_LADDER))):
         if not unplaced.isdisjoint(old):

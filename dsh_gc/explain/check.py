@@ -79,7 +79,7 @@ def hiding_places(mark: Mark, wanted: Collection[Attached]) -> list[str]:
     files = [
         (root.file, root.findings[0]) for root in survey.others if not isinstance(root, Unsent)
     ]
-    files += (pair for one in sessions for pair in zip(one.files, one.findings, strict=True))
+    files += (pair for one in sessions for pair in one.contents)
     trees = [
         (store, digest, is_image)
         for store in survey.store_copies

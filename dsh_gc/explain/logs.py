@@ -8,7 +8,7 @@ from dsh_gc.base.filesystem import is_same_folder
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, parent, segments
 from dsh_gc.base.problems import Cause
-from dsh_gc.dsh.names import generation
+from dsh_gc.dsh.names import generation, log_version
 from dsh_gc.dsh.sessions import is_project_name, session_folder
 from dsh_gc.dsh.validity import CHECKED_IN_FULL, is_known_format
 from dsh_gc.mark.databases import held_by_databases
@@ -41,7 +41,8 @@ def unopenable_logs(mark: Mark, read_data: bool, watcher: Watcher) -> list[Unope
 
 def partly_checked(mark: Mark) -> int:
     """How many logs are in a format whose rules are not all known."""
-    return sum(one.listed and _version(one) != CHECKED_IN_FULL for one in mark.survey.sessions)
+    logs = (session.log for session in mark.survey.sessions if session.listed)
+    return sum(log_version(log.path) != CHECKED_IN_FULL for log in logs)
 
 
 def _oddly_compressed(sessions: Sequence[Session], places: Places) -> Iterator[Unopenable]:
@@ -63,12 +64,8 @@ def _oddly_compressed(sessions: Sequence[Session], places: Places) -> Iterator[U
 def _seen_by_mark(session: Session) -> Iterator[Message]:
     found = session.log_findings
     yield from (flaw for cause, flaw in found.flaws if cause != Cause.OVER_LIMIT)
-    if is_known_format(_version(session)) and not (found.header or found.flaws):
+    if is_known_format(log_version(session.log.path)) and not (found.header or found.flaws):
         yield Message(Code.HEADER_REJECTED)
-
-
-def _version(session: Session) -> int:
-    return generation(segments(session.log.path)[-1]) or 0
 
 
 def _fault_of(log: File) -> Message | None:
@@ -77,7 +74,7 @@ def _fault_of(log: File) -> Message | None:
 
 def _misplacement(session: Session) -> Message | None:
     is_in_project = is_project_name(segments(session.path)[-2])
-    if session.header and is_in_project and is_known_format(_version(session)):
+    if session.header and is_in_project and is_known_format(log_version(session.log.path)):
         folder = session_folder(ancestor(session.path, 2), session.header)
         if not is_same_folder(folder, session.path):
             return Message(Code.LOG_MISPLACED, folder=folder)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import content_digest
@@ -12,7 +11,7 @@ from dsh_gc.explain.check import may_hold, nearby_copies
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.nodes import Attachment, Findings, Node, Session, Spill, Stored
 from dsh_gc.model.references import Attached
-from dsh_gc.model.trash import SoleCopies, TrashedRun
+from dsh_gc.model.trash import SoleCopies, Trashed, TrashedRun
 from dsh_gc.scan.copies import find_copies
 from dsh_gc.scan.validity import log_fault
 
@@ -26,12 +25,18 @@ def sole_copies(mark: Mark, runs: Iterable[TrashedRun]) -> SoleCopies:
     sessions = [session for session in trash.sessions if session.run in names]
     if not (stored or sessions):
         return {}
-    found = [_attachments(mark, stored), _spills(mark, stored)]
-    found += _logs(mark, sessions), _in_folders(mark, sessions)
-    return dict(chain(*found))
+    files = [*_attachments(mark, stored), *_spills(mark, stored)]
+    return dict([*files, *_logs(mark, sessions), *_in_folders(mark, sessions)])
 
 
-def _attachments(mark: Mark, trashed: Iterable[Stored]) -> _Found:
+def sole_attachments(mark: Mark, run: str) -> list[Trashed]:
+    """Only the attachments among them, of one run. This reads no log."""
+    stored = mark.survey.trash.stored
+    own = [node for node, trashed in stored.items() if trashed.journal.run == run]
+    return [stored[node] for node, _ in _attachments(mark, own)] if own else []
+
+
+def _attachments(mark: Mark, trashed: Iterable[Stored]) -> Iterator[tuple[Stored, Sequence[Node]]]:
     store = mark.survey.store
     in_use: dict[str, list[Attachment]] = {}
     for one in (*store.objects, *store.links):
@@ -95,8 +100,11 @@ def _in_folders(mark: Mark, trashed: Iterable[Session]) -> _Found:
 
 
 def _beside_logs(session: Session) -> list[tuple[File, Findings]]:
-    files = zip(session.files, session.findings, strict=True)
-    return [one for one in files if one[0].size and generation(segments(one[0].path)[-1]) is None]
+    return [
+        (file, found)
+        for file, found in session.contents
+        if file.size and generation(segments(file.path)[-1]) is None
+    ]
 
 
 def _digest(node: Stored) -> str | None:

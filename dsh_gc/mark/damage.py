@@ -19,9 +19,10 @@ def outdated_copies(survey: Survey) -> set[str]:
     intact = {one.id: one for one in survey.sessions if one.listed and one.is_intact}
     copies = [(root.file, root.findings[0], "") for root in survey.others]
     for session in survey.sessions:
-        files = zip(session.files, session.findings, strict=True)
         copies += (
-            (*one, session.id) for one in files if not (session.listed and one[0] == session.log)
+            (*one, session.id)
+            for one in session.contents
+            if not (session.listed and one[0] == session.log)
         )
     return {
         file.path

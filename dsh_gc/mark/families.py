@@ -5,8 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dsh_gc.base.files import File, freed_sizes
-from dsh_gc.base.paths import segments
-from dsh_gc.dsh.names import generation
+from dsh_gc.dsh.names import log_version
 from dsh_gc.mark.graph import entrances, reach, sources
 from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.families import Family
@@ -77,7 +76,7 @@ class Lineage:
 
 def _currency(session: Session) -> tuple[int, int, int]:
     """Of one id in two folders, DSH would go on with the newest format, and its latest events."""
-    version = generation(segments(session.log.path)[-1]) or 0
+    version = log_version(session.log.path)
     return version, session.log_findings.last_event or 0, session.log.modified
 
 

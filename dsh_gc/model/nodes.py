@@ -85,6 +85,10 @@ class Session:
     run: str | None = None  # the run whose trash it is in
 
     @property
+    def contents(self) -> list[tuple[File, Findings]]:
+        return list(zip(self.files, self.findings, strict=True))
+
+    @property
     def log_findings(self) -> Findings:
         return self.findings[self.files.index(self.log)]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dsh_gc.base.paths import extended, parent
+from dsh_gc.base.paths import above, extended
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.trash import Trash
 
@@ -29,9 +29,7 @@ class Subjects:
 
     def at(self, path: str) -> Session | None:
         path = extended(path)
-        while path and path not in self._by_path:
-            path = parent(path)
-        return self._by_path.get(path)
+        return next(filter(None, map(self._by_path.get, (path, *above(path)))), None)
 
     def parents(self, session: Session) -> list[Session]:
         """Of a subagent: its parent, and the head of its conversation if that is another."""

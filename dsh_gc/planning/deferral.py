@@ -54,7 +54,7 @@ def _deferred(mark: Mark) -> dict[Stored, Sequence[str]]:
     return {node: deferred[key] for node, key in keys.items() if key in deferred}
 
 
-def _left_for_trash(mark: Mark, purged: Collection[Session]) -> dict[Stored, Sequence[str]]:
+def _left_for_trash(mark: Mark, purged: Collection[Session]) -> dict[Stored, list[str]]:
     """What this purge would take, but for conversations in the trash whose purge would have too."""
     trash = mark.survey.trash
     runs = {run.journal.run for run in trash.runs if run.journal.takes_files}
@@ -67,7 +67,7 @@ def _left_for_trash(mark: Mark, purged: Collection[Session]) -> dict[Stored, Seq
         for node in reach(mark.graph, [session], mark.strong) & left:
             if isinstance(node, Stored) and node not in trash.stored:
                 by_file.setdefault(node, []).append(session.id)
-    return dict(by_file)
+    return by_file
 
 
 def _released(

@@ -74,9 +74,7 @@ def gaps(packed: PackedConversation, schedule_version: int = 2) -> Iterator[Mess
 
 def backups_among(session: Session, files: Iterable[File]) -> Iterator[File]:
     """In its folder: all that is, holds or is named as a copy, but for DSH's own logs."""
-    holds_logs = {
-        f.path for f, found in zip(session.files, session.findings, strict=True) if found.holds_logs
-    }
+    holds_logs = {file.path for file, found in session.contents if found.holds_logs}
     for file in files:
         path = relative(file.path, session.path)
         is_copy = file.path in holds_logs or is_log_name(path) or is_backup_name(path)
@@ -115,11 +113,7 @@ def exportable(
 
 def _with_only(session: Session, files: Iterable[File]) -> Session:
     paths = {file.path for file in files}
-    kept = {
-        f: found
-        for f, found in zip(session.files, session.findings, strict=True)
-        if f.path in paths or not f.size
-    }
+    kept = {file: found for file, found in session.contents if file.path in paths or not file.size}
     if len(kept) == len(session.files):
         return session
     return replace(session, files=tuple(kept), findings=tuple(kept.values()))

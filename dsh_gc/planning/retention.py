@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import segments
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.names import session_id
+from dsh_gc.dsh.names import session_at
 from dsh_gc.mark.graph import reach
 from dsh_gc.mark.verdicts import wanted_by
 from dsh_gc.model.graph import STRONG
@@ -145,7 +144,7 @@ class _Chooser:
     def _names_of_theirs(self, items: Iterable[Moved], ids: set[str]) -> set[str]:
         """Of a file that stays for another conversation, the names that only these gave it."""
         trash = self._mark.survey.trash
-        sessions = {self._trashed[one.trashed] for one in items if one.trashed in self._trashed}
+        sessions = set(self._sessions_among(items))
         theirs = {one for head in sessions if head.id in ids for one in trash.family(head).sessions}
         reached: set[Node] = reach(self._mark.graph, theirs, STRONG)
         reached -= reach(self._mark.graph, sessions - theirs, STRONG)
@@ -180,7 +179,7 @@ class _Chooser:
         kin: set[str],
     ) -> Iterator[Problem]:
         """What a conversation that is in DSH's list still has only here."""
-        sessions = [self._trashed[one.trashed] for one in items if one.trashed in self._trashed]
+        sessions = self._sessions_among(items)
         in_place = conversation.sessions & self._listed.keys()
         is_live = in_place or not kin.isdisjoint(conversation.sessions)
         part = Message(Code.PART_OF_LIVE, run=run.journal.run)
@@ -199,12 +198,15 @@ class _Chooser:
 
         A subagent that was purged by itself has a parent in place too, and is meant to go.
         """
-        moved = {_id_of(item) for item in run.journal.moves if item.kind == Session.kind}
+        moved = {session_at(item.origin) for item in run.journal.moves if item.kind == Session.kind}
         back = self._listed.keys() if run.journal.is_stuck else self._listed.keys() & moved
-        sessions = (self._trashed[one.trashed] for one in run.items if one.trashed in self._trashed)
+        sessions = self._sessions_among(run.items)
         children = {one.id for one in sessions if one.is_subagent and one.parent in back}
         subagents = (self._listed[id] for id in back if self._listed[id].is_subagent)
         return children | {one.parent or "" for one in subagents}
+
+    def _sessions_among(self, items: Iterable[Moved]) -> list[Session]:
+        return [self._trashed[one.trashed] for one in items if one.trashed in self._trashed]
 
     def _waiting_in(self, run: TrashedRun) -> set[str]:
         """The sessions that are back, and whose pins or tasks are still in its journal."""
@@ -213,7 +215,3 @@ class _Chooser:
 
 def _is_stored(item: Moved | None) -> bool:
     return item is not None and item.kind in STORED_KINDS
-
-
-def _id_of(session: Moved) -> str:
-    return session_id(segments(session.origin)[-1])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import parent
+from dsh_gc.base.paths import above
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.damage import unknown_lineage
 from dsh_gc.mark.databases import held_by_databases
@@ -134,10 +134,7 @@ def _nests(survey: Survey) -> Iterator[tuple[str, str]]:
     """Each listed session that has another in its folder, with the path of that one."""
     listed = {session.path: session.id for session in survey.sessions if session.listed}
     for session in survey.sessions:
-        folder = session.path
-        while folder := parent(folder):
-            if folder in listed:
-                yield listed[folder], session.path
+        yield from ((listed[one], session.path) for one in above(session.path) if one in listed)
 
 
 def _bar(ids: Iterable[str], bars: Mapping[str, Message]) -> Message | None:

@@ -2,11 +2,9 @@
 
 import errno
 import re
-import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -28,7 +26,7 @@ from dsh_gc.scan.archives import (
 )
 from dsh_gc.scan.frames import MAGIC, FrameWalk, LimitError, find, is_zstd
 from dsh_gc.scan.search import Search
-from dsh_gc.scan.streams import Budget, chunks_of, peek, stream_of
+from dsh_gc.scan.streams import Budget, chunks_of, peek, spooled, stream_of
 
 MAX_DEPTH = 4
 
@@ -221,11 +219,5 @@ def _decoded(stream: Any, layer: _Layer) -> Iterator[bytes]:
         yield from iter(lambda: stream.read1(64 << 10), b"")
 
 
-@contextmanager
-def _seekable(chunks: Iterable[bytes], file: IO[bytes] | None) -> Iterator[IO[bytes]]:
-    if file:
-        yield file
-    else:
-        with tempfile.SpooledTemporaryFile(8 << 20) as copy:
-            shutil.copyfileobj(stream_of(chunks), copy)
-            yield copy
+def _seekable(chunks: Iterable[bytes], file: IO[bytes] | None) -> AbstractContextManager[IO[bytes]]:
+    return nullcontext(file) if file else spooled(chunks)

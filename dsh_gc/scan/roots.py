@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 
 from dsh_gc.base.files import File
-from dsh_gc.dsh.names import generation, session_id
+from dsh_gc.base.paths import above
+from dsh_gc.dsh.names import generation, session_at
 from dsh_gc.dsh.sessions import is_project_name
 from dsh_gc.model.nodes import Findings, OtherRoot, Session
 from dsh_gc.scan.walk import Listing
@@ -29,8 +30,8 @@ def group_roots(
 
     listed = _listed(folders, set(session_roots), ids_in) - listing.links
     for folder in sorted(by_folder.keys() - listed):  # a session's subfolders go where it goes
-        owner = next((above for above in _above(folder) if above in folders), None)
-        if owner in listed and (folder not in folders or ids_in(folder) <= {_id_of(owner)}):
+        owner = next((one for one in above(folder) if one in folders), None)
+        if owner in listed and (folder not in folders or ids_in(folder) <= {session_at(owner)}):
             by_folder[owner] += by_folder.pop(folder)
             folders.discard(folder)
 
@@ -57,18 +58,9 @@ def _listed(
         root, _, project = parent.rpartition(os.sep)
         is_in_project = root in session_roots and is_project_name(project)
         # The in-project plugin has no folders for projects.
-        if is_in_project or (parent in session_roots and _id_of(folder) in ids_in(folder)):
+        if is_in_project or (parent in session_roots and session_at(folder) in ids_in(folder)):
             listed.add(folder)
     return listed
-
-
-def _id_of(folder: str) -> str:
-    return session_id(folder.rpartition(os.sep)[2])
-
-
-def _above(path: str) -> Iterable[str]:
-    while path := path.rpartition(os.sep)[0]:
-        yield path
 
 
 def make_session(
@@ -90,7 +82,7 @@ def make_session(
     is_dated = log.path in findings and times[:1] != [None]
     is_dated = is_dated and not findings[log.path].is_damaged
     return Session(
-        id=header.id if header and not (listed or origin) else _id_of(origin or folder),
+        id=header.id if header and not (listed or origin) else session_at(origin or folder),
         path=folder,
         files=tuple(files),
         findings=tuple(findings.get(file.path, _UNREAD) for file in files),

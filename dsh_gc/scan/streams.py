@@ -1,8 +1,11 @@
 """Streams of chunks: making them, looking ahead in them, and bounding them."""
 
 import io
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from typing import IO, Any
@@ -119,3 +122,12 @@ class _Chunks(io.RawIOBase):
         size = min(len(buffer), len(rest))
         buffer[:size], self._rest = rest[:size], rest[size:]
         return size
+
+
+@contextmanager
+def spooled(chunks: Iterable[bytes]) -> Iterator[IO[bytes]]:
+    """A copy in which one can seek."""
+    with tempfile.SpooledTemporaryFile(8 << 20) as copy:
+        shutil.copyfileobj(stream_of(chunks), copy)
+        copy.seek(0)
+        yield copy

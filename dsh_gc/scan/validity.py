@@ -1,7 +1,6 @@
 """Reading a log as DSH does when it opens one, to see why it would not."""
 
 import json
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,7 +12,7 @@ from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.logs import listable_header
-from dsh_gc.dsh.names import generation
+from dsh_gc.dsh.names import log_version
 from dsh_gc.dsh.validity import first_fault, is_known_format
 from dsh_gc.scan.frames import FrameWalk, LimitError, UnprovenError, decode_whole
 from dsh_gc.scan.recoding import first_record
@@ -22,8 +21,7 @@ from dsh_gc.scan.streams import LONGEST_LINE, chunks_of, pieces_in
 
 def log_fault(path: str) -> Message | None:
     """None also where it cannot be told: in an unknown format, and past one of our limits."""
-    name = os.path.basename(path)
-    version, is_plain = generation(name) or 0, not name.endswith(".zstd")
+    version, is_plain = log_version(path), not path.endswith(".zstd")
     if not is_known_format(version):
         return None
     try:
