@@ -7,6 +7,8 @@ from string import Formatter
 
 import dsh_gc
 from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
+from dsh_gc.report.display import Display
 from dsh_gc.report.english import SENTENCES
 from dsh_gc.sample.builder import write
 from tests.support import ask, next_tick, remove
@@ -72,3 +74,18 @@ def test_json_gives_a_code_beside_each_sentence(home, monkeypatch):
     monkeypatch.setenv("DSH_SHELL", "1")
     monkeypatch.setenv("DSH_HOME", str(home.path))
     assert ask(home, "mark")["dsh_running"]["code"] == "dsh_shell"
+
+
+def test_every_command_that_ends_a_sentence_gets_the_home():
+    display = Display(home_flags=["--home", "elsewhere"])
+    offers = {
+        code: fields
+        for code, fields in messages()
+        if re.search(r": dsh-gc (?!demo)[a-z -]+\Z", SENTENCES[code])
+    }
+    assert len(offers) > 10
+    for code, fields in offers.items():
+        numbers = re.findall(r"\{(\w+):(?:,|size)", SENTENCES[code])
+        values = {name: 1 if name in numbers else "x" for name in fields}
+        said = display.sentence(Message(code, **values))
+        assert "--home elsewhere" in said, code
