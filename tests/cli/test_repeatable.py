@@ -71,3 +71,6 @@ def test_the_subfolders_of_a_session_are_taken_in_one_order(home, tmp_path):
     previews = answers(home, "check", "--drop-lost", "--from", tmp_path / "copies", "--json")
     (plan,) = {json.loads(preview)["plan"] for preview in previews}
     assert plan
+    searches = answers(home, "list", "--containing", "attachmentId", "--json")
+    (paths,) = {tuple(hit["path"] for hit in json.loads(one)["hits"]) for one in searches}
+    assert len(paths) == 12

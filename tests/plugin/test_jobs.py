@@ -8,6 +8,7 @@ import pytest
 
 from dsh_gc.sample.builder import write
 from tests.support import (
+    OWN,
     ask,
     codes,
     configure,
@@ -259,3 +260,12 @@ def test_emptying_in_the_window_takes_what_two_deleted_conversations_shared(scen
         scene.dsh.apply("purge", ids=[one.id])
     assert scene.dsh.apply("empty")["until"] is None
     assert (scene.shared.path.exists(), trashed(scene.home)) == (False, [])
+
+
+def test_a_run_whose_deletion_has_begun_offers_no_undo_anywhere(scene):
+    scene.dsh.apply("purge", ids=[scene.doomed.id])
+    assert [one["can_be_undone"] for one in scene.dsh.job("overview")["trash"]] == [True]
+    (journal,) = scene.home.path.glob(f"{OWN}/journals/*.kept.json")
+    journal.rename(journal.with_name(journal.name.replace("kept", "expiring")))
+    assert [one["can_be_undone"] for one in scene.dsh.job("overview")["trash"]] == [False]
+    assert "dsh-gc undo" not in run(scene.home, "trash", "list").stdout
