@@ -111,7 +111,7 @@ class _Chooser:
             is_named = named is not None and one.id in named.ids
             if is_whole or is_named:
                 own = [present[path] for path in sorted(one.paths & present.keys())]
-                reasons = list(self._lacks(one, own))
+                reasons = list(self._lacks(own))
                 if not is_named:
                     reasons += (*self._damage(own), *self._life(run, one, own, kin))
                 self.spared += reasons[:1]
@@ -158,18 +158,16 @@ class _Chooser:
         for item in filter(_is_stored, items) if self._is_damaged else ():
             yield Problem(Cause.WARNING, item.trashed, Message(Code.DAMAGE_MAY_NEED_IT))
 
-    def _lacks(self, conversation: ConversationItems, items: Iterable[Moved]) -> Iterator[Problem]:
-        """What others need, and have only in one of its folders."""
-        for item in items:
-            holders = self._sole.get(item.trashed, ())
-            if not all(self._goes(holder, conversation.sessions) for holder in holders):
-                yield Problem(Cause.WARNING, item.trashed, Message(Code.HAS_LOST_ATTACHMENT))
+    def _lacks(self, items: Sequence[Moved]) -> Iterator[Problem]:
+        """What others need, and have only in a folder of the conversation that these items are."""
+        own = self._sessions_among(items)
+        for session in own:
+            if not all(one in own or self._goes(one) for one in self._sole.get(session.path, ())):
+                yield Problem(Cause.WARNING, session.path, Message(Code.HAS_LOST_ATTACHMENT))
 
-    def _goes(self, node: Node, named: Set[str] = frozenset()) -> bool:
-        """Whether it is a session in the trash that is to be deleted too."""
-        if not (isinstance(node, Session) and node.run):
-            return False
-        return node.run in self._whole or node.id in named
+    def _goes(self, node: Node) -> bool:
+        """Whether it is a session in a run that is to be deleted whole."""
+        return isinstance(node, Session) and node.run in self._whole
 
     def _life(
         self,

@@ -23,6 +23,7 @@ DECOMPRESSORS: list[tuple[re.Pattern[bytes], Callable[[Any], Any]]] = [
 ]
 OPAQUE = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07")
 DECODING_ERRORS = (
+    OverflowError,  # from seeking in memory, to an offset that a damaged zip gives
     EOFError,
     MemoryError,  # a damaged LZMA header can ask for any amount
     OSError,

@@ -1,8 +1,10 @@
 """The trash gives up nothing that a conversation needs and the home does not have whole."""
 
 import gzip
+import io
 import shutil
 import tarfile
+import zipfile
 
 import pytest
 
@@ -184,14 +186,21 @@ def test_a_session_in_the_trash_stays_while_it_has_what_another_lacks(home, disp
     assert image.path.read_bytes() == image.content
 
 
-def test_a_folder_in_the_trash_stays_for_its_own_session_once_that_is_back(home, session):
+@pytest.mark.parametrize("is_purged_again", [False, True])
+def test_a_folder_in_the_trash_stays_for_another_copy_of_its_session(
+    home, session, is_purged_again
+):
     doomed = home.session("Doomed", image := home.image("a.png"))
     zipped(doomed.folder / "pictures.zip", {"a.png": image.content})
     remove(image.path)
     log = doomed.log.read_bytes()
-    run(home, "purge", doomed.id, "--apply")
+    first = ask(home, "purge", doomed.id, "--apply")["run"]
     write(doomed.log, log)  # as by a tool that syncs
     run(home, "trash", "empty", "--session", doomed.id, "--apply", code=5)
+    if is_purged_again:
+        second = ask(home, "purge", doomed.id, "--apply")["run"]
+        run(home, "trash", "empty", first, "--apply", code=5)
+        run(home, "undo", second)
     run(home, "check", "--repair")
     assert image.path.read_bytes() == image.content
 
@@ -203,4 +212,16 @@ def test_a_member_past_a_limit_hides_no_copy_after_it(home, archive):
     zipped(archive, {"dump.sql.zst": bytes(wide), "a.png": image.content})
     remove(image.path)
     run(home, "check", "--repair", "--from", archive)
+    assert image.path.read_bytes() == image.content
+
+
+def test_an_inner_zip_with_an_impossible_offset_hides_no_copy_after_it(home, archive):
+    home.session("Has it", image := home.image("a.png"))
+    inner = io.BytesIO()
+    with zipfile.ZipFile(inner, "w") as damaged:
+        damaged.writestr("a", b"a")
+        damaged.filelist[0].header_offset = 2**63
+    zipped(home.path / "backup.zip", {"in.zip": inner.getvalue(), "a.png": image.content})
+    remove(image.path)
+    run(home, "check", "--repair")
     assert image.path.read_bytes() == image.content
