@@ -50,7 +50,7 @@ def dispose_of(
         return Disposal()
     parts = {part.journal.run: part for part in named}
     whole = {run.journal.run for run in runs}
-    trash, chooser = mark.survey.trash, _Chooser(mark, sole, whole)
+    trash, chooser = mark.survey.trash, _Chooser(mark, sole, whole, named)
     choices = [
         chooser.choose(run, parts.get(run.journal.run))
         for run in trash.runs
@@ -90,8 +90,11 @@ def _still_needed(
 
 
 class _Chooser:
-    def __init__(self, mark: Mark, sole: SoleCopies, whole: Set[str]) -> None:
+    def __init__(
+        self, mark: Mark, sole: SoleCopies, whole: Set[str], named: Iterable[RunPart]
+    ) -> None:
         self._mark, self._sole, self._whole, survey = mark, sole, whole, mark.survey
+        self._named = {(one.run, id) for one, ids in named for id in one.part(ids).sessions}
         self._is_damaged = any(problem.is_damage for problem in mark.refusals)
         self._listed = {one.id: one for one in survey.sessions if one.listed}
         self._waiting = {
@@ -159,15 +162,16 @@ class _Chooser:
             yield Problem(Cause.WARNING, item.trashed, Message(Code.DAMAGE_MAY_NEED_IT))
 
     def _lacks(self, items: Sequence[Moved]) -> Iterator[Problem]:
-        """What others need, and have only in a folder of the conversation that these items are."""
-        own = self._sessions_among(items)
-        for session in own:
-            if not all(one in own or self._goes(one) for one in self._sole.get(session.path, ())):
+        """What others need, and have only in the folder of one of these sessions."""
+        for session in self._sessions_among(items):
+            if not all(map(self._goes, self._sole.get(session.path, ()))):
                 yield Problem(Cause.WARNING, session.path, Message(Code.HAS_LOST_ATTACHMENT))
 
     def _goes(self, node: Node) -> bool:
-        """Whether it is a session in a run that is to be deleted whole."""
-        return isinstance(node, Session) and node.run in self._whole
+        """Whether it is a session in the trash that is to be deleted too."""
+        if not isinstance(node, Session):
+            return False
+        return node.run in self._whole or (node.run, node.id) in self._named
 
     def _life(
         self,

@@ -225,3 +225,15 @@ def test_an_inner_zip_with_an_impossible_offset_hides_no_copy_after_it(home, arc
     remove(image.path)
     run(home, "check", "--repair")
     assert image.path.read_bytes() == image.content
+
+
+def test_two_copies_that_are_named_together_do_not_spare_each_other(home, session):
+    doomed = home.session("Doomed", image := home.image("a.png"))
+    remove(image.path)
+    log = doomed.log.read_bytes()
+    for _ in range(2):
+        write(doomed.log, log)
+        zipped(doomed.folder / "pictures.zip", {"a.png": image.content})
+        run(home, "purge", doomed.id, "--apply")
+    run(home, "trash", "empty", "--session", doomed.id, "--apply")
+    assert trashed(home) == []
