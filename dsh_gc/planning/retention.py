@@ -48,15 +48,17 @@ def dispose_of(
     """Delete these runs, and the conversations that the user has `named`."""
     if not (runs or named):
         return Disposal()
-    parts = {part.journal.run: part for part in named}
+    trash, parts = mark.survey.trash, {part.journal.run: part for part in named}
     whole = {run.journal.run for run in runs}
-    trash, chooser = mark.survey.trash, _Chooser(mark, sole, whole, named)
-    choices = [
-        chooser.choose(run, parts.get(run.journal.run))
-        for run in trash.runs
-        if run.journal.run in whole or run.journal.run in parts
-    ]
-    going = {item.trashed for one in choices for item in one.erasure.items}
+    chosen = [run for run in trash.runs if run.journal.run in whole or run.journal.run in parts]
+    assumed = {session.path for session in trash.sessions}
+    while True:  # a session that is spared may need what another has
+        chooser = _Chooser(mark, sole, whole, assumed)
+        choices = [chooser.choose(run, parts.get(run.journal.run)) for run in chosen]
+        going = {item.trashed for one in choices for item in one.erasure.items}
+        if assumed <= going or not sole:
+            break
+        assumed &= going
     staying = [session for session in trash.sessions if session.path not in going]
     needed = dict(_still_needed(mark, sole, staying, going))
     going -= needed.keys()
@@ -90,11 +92,9 @@ def _still_needed(
 
 
 class _Chooser:
-    def __init__(
-        self, mark: Mark, sole: SoleCopies, whole: Set[str], named: Iterable[RunPart]
-    ) -> None:
+    def __init__(self, mark: Mark, sole: SoleCopies, whole: Set[str], going: Set[str]) -> None:
         self._mark, self._sole, self._whole, survey = mark, sole, whole, mark.survey
-        self._named = {(one.run, id) for one, ids in named for id in one.part(ids).sessions}
+        self._going = going  # the sessions that are taken to be deleted, by their paths
         self._is_damaged = any(problem.is_damage for problem in mark.refusals)
         self._listed = {one.id: one for one in survey.sessions if one.listed}
         self._waiting = {
@@ -168,10 +168,7 @@ class _Chooser:
                 yield Problem(Cause.WARNING, session.path, Message(Code.HAS_LOST_ATTACHMENT))
 
     def _goes(self, node: Node) -> bool:
-        """Whether it is a session in the trash that is to be deleted too."""
-        if not isinstance(node, Session):
-            return False
-        return node.run in self._whole or (node.run, node.id) in self._named
+        return isinstance(node, Session) and node.path in self._going
 
     def _life(
         self,

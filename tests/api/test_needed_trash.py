@@ -237,3 +237,19 @@ def test_two_copies_that_are_named_together_do_not_spare_each_other(home, sessio
         run(home, "purge", doomed.id, "--apply")
     run(home, "trash", "empty", "--session", doomed.id, "--apply")
     assert trashed(home) == []
+
+
+@pytest.mark.parametrize("are_named", [False, True])
+def test_one_that_is_spared_keeps_what_it_needs_of_another(home, are_named):
+    first, second = home.image("first.png"), home.image("second.png")
+    home.session("Live", second)
+    holder, middle = home.session("Holder"), home.session("Middle", first)
+    for session, image in [(holder, first), (middle, second)]:
+        zipped(session.folder / "pictures.zip", {"a.png": image.content})
+        remove(image.path)
+    runs = [ask(home, "purge", one.id, "--apply")["run"] for one in (holder, middle)]
+    named = ["--session", holder.id, "--session", middle.id] if are_named else []
+    run(home, "trash", "empty", *named, "--apply", code=5)
+    run(home, "undo", runs[1])
+    run(home, "check", "--repair")
+    assert [one.path.read_bytes() for one in (first, second)] == [first.content, second.content]
