@@ -98,7 +98,9 @@ def test_sweep(tmp_path, rounds, size):
         run = execute(command)
         assert list(builder.store.glob("objects/*/*")) == [live.path]
         record("whole sweep", run.seconds, run.peak)
-        record("sweep beyond marks", float(run.output.split()[-1]) - margins.SETTLE.total_seconds())
+        record(
+            "sweep beyond marks", float(run.output.split()[-1]) - margins.FLUSH_WAIT.total_seconds()
+        )
         assert undo(builder.path).restored_files == count
 
     rounds(one_round)

@@ -47,7 +47,7 @@ def isolated(tmp_path, monkeypatch, on_path):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("DSH_GC_LANG", "en")
     monkeypatch.setenv("PATH", f"{on_path}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr(margins, "SETTLE", timedelta(0))
+    monkeypatch.setattr(margins, "FLUSH_WAIT", timedelta(0))
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ class Scripted:
             "expressions": self.expressions,
         }
         dsh = {"pid": os.getpid(), "lacks": self.lacks, "roots": roots}
-        usual = {"protocol": 1, "job": job, "request": request, "home": str(self.home), "dsh": dsh}
+        usual = {"protocol": 2, "job": job, "request": request, "home": str(self.home), "dsh": dsh}
         extent = self.extents.get(str(request.get("plan")))
         self._lines, self._last = [{**usual, "extent": extent, **(order or {})}], None
         serve(Link(self, self))
@@ -85,7 +85,7 @@ class Scripted:
             self.edit(call, unit, entries)
         return {
             "open": [],
-            "settle": {"unsent": self.unsent, "busy": self.busy, "prompts": self.prompts},
+            "flush": {"unsent": self.unsent, "busy": self.busy, "prompts": self.prompts},
             "close": {"hasNewChildren": self.has_new_children, "wereOpen": []},
             "reached": self.has_cancelled,
             "scanned": self.has_cancelled,

@@ -18,7 +18,6 @@ import dsh_gc
 from dsh_gc.cli import cli
 from dsh_gc.cli.wording import help_paragraphs
 from dsh_gc.model.commands import Command
-from dsh_gc.report.english import SENTENCES
 from dsh_gc.report.language import CATALOGUES, DOMAIN, Language
 
 PO = CATALOGUES / Language.CHINESE / "LC_MESSAGES" / f"{DOMAIN}.po"
@@ -30,13 +29,12 @@ Text = str | tuple[str, ...]
 
 
 def texts() -> Iterator[tuple[Text, str]]:
-    """All that a person can read, each with where it is said."""
+    """What the views and the help say, each with where. Messages are in `messages.toml`."""
     options = {"**.html": {"silent": "false"}}
     for path, _, text, *_ in extract_from_dir(
         Path(dsh_gc.__file__).parent, _SOURCES, options, _MARKERS
     ):
         yield text, path.replace("\\", "/")
-    yield from ((text, code) for code, text in SENTENCES.items())
     yield from ((command.value, "model/commands.py") for command in Command)
     yield from ((text, "--help") for text in _help(cli) if text)
 

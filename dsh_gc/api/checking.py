@@ -8,7 +8,6 @@ from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.marking import mark
 from dsh_gc.api.run import Run
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, dangling_link
 from dsh_gc.base.messages import Message
@@ -84,7 +83,7 @@ def plan_dropping(mark: Mark, *, read_data: bool = False, sources: Sequence[str]
     dangling = sorted(set(filter(None, map(dangling_link, places))))
     plan = plan_revival(_plan_repair(mark, references, copies), revivals, dangling)
     if plan.appends and not os.path.isdir(store := mark.survey.places.stores[-1]):
-        warnings.append(Problem(Cause.WARNING, store, Message(Code.STORE_ABSENT)))
+        warnings.append(Problem(Cause.WARNING, store, Message("store_absent")))
     plan = replace(plan, warnings=(*warnings, *plan.warnings))
     repairs = [Repaired(one, copies[one.digest].path) for one in references]
     return Dropping(_with_logs(damaged, None), plan, repairs, revivals)
@@ -114,7 +113,7 @@ def drop_lost(
 def _require_present(sources: Iterable[str]) -> None:
     for source in sources:
         if not os.path.exists(source):
-            raise UsageError(Message(Code.SOURCE_ABSENT, path=source))
+            raise UsageError(Message("source_absent", path=source))
 
 
 def _plan_repair(mark: Mark, references: Sequence[Attached], copies: Mapping[str, Source]) -> Plan:
@@ -131,7 +130,7 @@ def _search(mark: Mark, read_data: bool, sources: Sequence[str]) -> tuple[Check,
     told = {one.path for one in warnings}.union(one.path for one in copies.values())
     if any(one.is_image and one.digest not in copies for one in damaged.wanted):
         warnings += (  # a picture that is given by itself is meant as the original, by any name
-            Problem(Cause.WARNING, path, Message(Code.RE_ENCODED, name=os.path.basename(path)))
+            Problem(Cause.WARNING, path, Message("re_encoded", name=os.path.basename(path)))
             for path in given
             if path not in told and measure_image(path)
         )

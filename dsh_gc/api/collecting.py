@@ -10,7 +10,6 @@ from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.run import Run
 from dsh_gc.api.selecting import find_matches
 from dsh_gc.applying.receipt import new_receipt, save_receipt
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
@@ -72,7 +71,7 @@ def apply(
     settings = _settings(command, home, options)
     if text := purge and purge.containing:
         if len(text.encode(errors="replace")) < _SHORTEST_TEXT and plan_id is None:
-            raise UsageError(Message(Code.TEXT_TOO_SHORT))
+            raise UsageError(Message("text_too_short"))
         settings = replace(settings, secret=text)
     run = Run(command, settings, host, watcher)
     planner = partial(_plan, purge=purge, watcher=watcher, host=host, is_unseen=plan_id is None)
@@ -133,7 +132,7 @@ def _plan_purge(mark: Mark, purge: Purge, watcher: Watcher, host: Host, is_unsee
     export = prepare_export(mark, selection.families, entries, purge.export, keeps_backups=True)
     warnings = (*planned.warnings, *export.warnings)
     if mark.survey.is_own(export.path):
-        warnings += (Problem(Cause.WARNING, export.path, Message(Code.EXPORT_IS_A_ROOT)),)
+        warnings += (Problem(Cause.WARNING, export.path, Message("export_is_a_root")),)
     return replace(planned, export=export if sessions else None, warnings=warnings)
 
 
@@ -145,5 +144,5 @@ def _read_workspaces(survey: Survey, sessions: Sequence[Session]) -> Workspaces:
     survivors = {*survey.sessions, *survey.trash.sessions}.difference(sessions)
     by_survivors = paths_written_by(survivors, problems)
     if problems:
-        raise RefusedError(Message(Code.SURVIVOR_UNREADABLE), problems)
+        raise RefusedError(Message("survivor_unreadable"), problems)
     return Workspaces(written, by_survivors)

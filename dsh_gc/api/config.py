@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, regular
 from dsh_gc.base.messages import Message
@@ -32,7 +31,7 @@ def load_settings(home: PathLike | None, options: Options | None) -> Settings:
         values[name] = (*config.get(name, ()), *given[name])
     settings = Settings(home=found, **values)
     if min(settings.grace, settings.keep) < timedelta(0):
-        raise UsageError(Message(Code.NEGATIVE_DURATION))
+        raise UsageError(Message("negative_duration"))
     return settings
 
 
@@ -46,11 +45,11 @@ def _paths(paths: Iterable[PathLike], start: str) -> tuple[str, ...]:
 
 def _texts(value: object) -> list[str]:
     if not isinstance(value, list) or not all(isinstance(text, str) and text for text in value):
-        raise UsageError(Message(Code.NOT_A_LIST_OF_TEXTS))
+        raise UsageError(Message("not_a_list_of_texts"))
     if any(character < " " for text in value for character in text):
-        raise UsageError(Message(Code.CONTROL_CHARACTER))
+        raise UsageError(Message("control_character"))
     if not all(map(can_be_path, value)):
-        raise UsageError(Message(Code.NAME_OUTSIDE_LOCALE))
+        raise UsageError(Message("name_outside_locale"))
     return value
 
 
@@ -60,13 +59,13 @@ def _duration(value: object) -> timedelta:
 
 def _switch(value: object) -> bool:
     if not isinstance(value, bool):
-        raise UsageError(Message(Code.NOT_A_SWITCH))
+        raise UsageError(Message("not_a_switch"))
     return value
 
 
 def _count(value: object) -> int:
     if type(value) is not int or value < 1:
-        raise UsageError(Message(Code.NOT_A_COUNT))
+        raise UsageError(Message("not_a_count"))
     return value
 
 
@@ -93,18 +92,16 @@ def _read_config(home: str) -> dict[str, Any]:
         return {}
     table = _read_toml(path)
     if table.pop("format", CONFIG_FORMAT) != CONFIG_FORMAT:
-        raise UsageError(Message(Code.CONFIG_OTHER_FORMAT, path=path, format=CONFIG_FORMAT))
+        raise UsageError(Message("config_other_format", path=path, format=CONFIG_FORMAT))
     config = {}
     for key, value in table.items():
         if key not in _KEYS:
-            raise UsageError(
-                Message(Code.CONFIG_UNKNOWN_KEY, path=path, key=key, keys=tuple(_KEYS))
-            )
+            raise UsageError(Message("config_unknown_key", path=path, key=key, keys=tuple(_KEYS)))
         name, parse = _KEYS[key]
         try:
             config[name] = parse(value)
         except UsageError as error:
-            wrong = Message(Code.CONFIG_WRONG_VALUE, path=path, key=key, why=error.message)
+            wrong = Message("config_wrong_value", path=path, key=key, why=error.message)
             raise UsageError(wrong) from None
     return config
 
@@ -117,15 +114,15 @@ def _read_toml(path: str) -> dict[str, Any]:
             text = file.read()
         return tomllib.loads(text)
     except OSError as error:
-        raise UsageError(Message(Code.CONFIG_UNREADABLE, path=path, why=reason(error))) from None
+        raise UsageError(Message("config_unreadable", path=path, why=reason(error))) from None
     except UnicodeDecodeError:
-        raise UsageError(Message(Code.CONFIG_NOT_UTF8, path=path)) from None
+        raise UsageError(Message("config_not_utf8", path=path)) from None
     except tomllib.TOMLDecodeError as error:
         number = re.search(r"line (\d+)", str(error))
         lines = text.split("\n")[: int(number[1]) if number else None]
         setting = next((line for line in reversed(lines) if "=" in line), lines[-1])
         raise UsageError(
-            Message(Code.CONFIG_NOT_TOML, path=path, line=setting.strip(), text=str(error))
+            Message("config_not_toml", path=path, line=setting.strip(), text=str(error))
         ) from None
 
 
@@ -144,8 +141,8 @@ def known_homes() -> list[str]:
 def homes_passed_over(home: str, is_given: bool, is_installing: bool) -> list[Problem]:
     """Whoever names no home may mean another, and so may one who equips a home that is unused."""
     is_unused = is_installing and not has_conversations(home)
-    warnings = [Problem(Cause.WARNING, home, Message(Code.HOME_UNUSED))] if is_unused else []
+    warnings = [Problem(Cause.WARNING, home, Message("home_unused"))] if is_unused else []
     if is_unused or not (is_given or os.environ.get("DSH_HOME", "").strip()):
         others = filter(has_conversations, other_homes(home))
-        warnings += (Problem(Cause.WARNING, one, Message(Code.OTHER_HOME_IN_USE)) for one in others)
+        warnings += (Problem(Cause.WARNING, one, Message("other_home_in_use")) for one in others)
     return warnings

@@ -4,7 +4,6 @@ import os
 import tempfile
 from pathlib import Path
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import reason
@@ -17,8 +16,8 @@ def make_demo_home(folder: str | None) -> str:
         home = os.path.abspath(folder or tempfile.mkdtemp(prefix="dsh-gc-demo-"))
         os.makedirs(home, exist_ok=True)
         if os.listdir(home):
-            raise UsageError(Message(Code.DEMO_FOLDER_IN_USE, path=home))
+            raise UsageError(Message("demo_folder_in_use", path=home))
         build_demo_home(Path(home))
     except OSError as error:
-        raise UsageError(Message(Code.DEMO_NOT_WRITTEN, why=reason(error))) from None
+        raise UsageError(Message("demo_not_written", why=reason(error))) from None
     return home

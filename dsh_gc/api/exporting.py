@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.selecting import find_matches
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError, UsageError
 from dsh_gc.base.filesystem import absolute, resolves_inside
 from dsh_gc.base.messages import Message
@@ -41,12 +40,12 @@ def export(
     matches = find_matches(mark, selectors, records, watcher, is_unseen=True)
     if matches.in_databases:
         id, database = min(matches.in_databases.items())
-        raise UsageError(Message(Code.CANNOT_BE_EXPORTED, id=id, path=database))
+        raise UsageError(Message("cannot_be_exported", id=id, path=database))
     wanted = select_to_read(mark, matches, selectors, records)
     selection = only_exportable(mark, wanted, keeps_backups=False)
     if selection.refusals:
-        outcome = Message(Code.NOTHING_ADDED)
-        raise RefusedError(Message(Code.REFUSED, outcome=outcome), selection.refusals)
+        outcome = Message("nothing_added")
+        raise RefusedError(Message("refused", outcome=outcome), selection.refusals)
     entries = host.entries(places, {session.id for session in members(selection.families)})
     planned = prepare_export(mark, selection.families, entries, path, keeps_backups=False)
     # They are about other conversations, and a damaged home needs a backup most.
@@ -79,14 +78,14 @@ def prepare_export(
     """Another tool's backup of a log may have what that tool has since redacted in the log."""
     folders = {session: files_of(session) for session in members(families)}
     backups = {file.path for one, files in folders.items() for file in backups_among(one, files)}
-    told = Message(Code.BACKUP_PACKED) if keeps_backups else Message(Code.BACKUP_LEFT_OUT)
+    told = Message("backup_packed") if keeps_backups else Message("backup_left_out")
     if not keeps_backups:
         folders = {s: [f for f in files if f.path not in backups] for s, files in folders.items()}
     unmanaged = unmanaged_files(mark.survey.store)
     planned = plan_export(mark, families, folders, unmanaged, entries, _free_place(mark, path))
     odd = (path for folder in folders.items() for path in left_out_by_import(*folder))
     warnings = [Problem(Cause.WARNING, one, told) for one in sorted(backups)]
-    warnings += (Problem(Cause.WARNING, one, Message(Code.ONLY_BY_UNZIP)) for one in odd)
+    warnings += (Problem(Cause.WARNING, one, Message("only_by_unzip")) for one in odd)
     return planned._replace(warnings=[*planned.warnings, *warnings])
 
 
@@ -94,10 +93,10 @@ def _free_place(mark: Mark, given: PathLike) -> str:
     """An earlier export may be the only copy of its conversations, so not even that is replaced."""
     path, places = absolute(os.path.expanduser(given)), mark.survey.places
     if os.path.lexists(path):
-        raise UsageError(Message(Code.EXPORT_EXISTS, path=path))
+        raise UsageError(Message("export_exists", path=path))
     if not os.path.isdir(os.path.dirname(path)):
-        raise UsageError(Message(Code.EXPORT_FOLDER_ABSENT, path=os.path.dirname(path)))
+        raise UsageError(Message("export_folder_absent", path=os.path.dirname(path)))
     for folder in (places.home, *places.session_roots, *places.stores, *places.spill_roots):
         if resolves_inside(path, folder):
-            raise UsageError(Message(Code.EXPORT_INSIDE_HOME, path=folder))
+            raise UsageError(Message("export_inside_home", path=folder))
     return path

@@ -6,7 +6,6 @@ from dsh_gc.api.config import load_settings
 from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.run import Run
 from dsh_gc.applying.trash import rewrite_journal
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.messages import Message
@@ -59,7 +58,7 @@ def apply(
         planned = _plan(mark, archive, profile, host)
         run.approve(planned.plan, plan_id)
         for conversation, why in planned.faults:
-            run.receipt.fail(archive.path, Message(Code.NOT_IMPORTED, id=conversation.id, why=why))
+            run.receipt.fail(archive.path, Message("not_imported", id=conversation.id, why=why))
         for clash in planned.clashes:
             run.receipt.fail(clash.path, clash.message)
         run.apply(planned.plan)
@@ -73,7 +72,7 @@ def undo_import(run: Run, mark: Mark, part: RunPart, host: Host) -> None:
     families, changed = imported_families(mark, journal, present)
     receipt.undone_runs.append(journal.run)
     for session in changed:
-        receipt.fail(session.log.path, Message(Code.LOG_HAS_GONE_ON))
+        receipt.fail(session.log.path, Message("log_has_gone_on"))
     ids = {session.id for session in members(families)}
     if families:
         records, entries = host.cache_records(places, ids), host.entries(places, ids)
@@ -91,9 +90,9 @@ def _plan(mark: Mark, archive: Archive, profile: str | None, host: Host) -> Impo
     places = mark.survey.places
     arrivals = place_archive(archive, find_target(places, profile), places)
     # An archive that only another home can take is not one to export again.
-    if all(one.fault and one.fault.code != Code.NEEDS_COMPRESSED_LOGS for one in arrivals):
-        why = next((one.fault for one in arrivals if one.fault), Message(Code.NO_CONVERSATION))
-        raise UsageError(Message(Code.ARCHIVE_UNUSABLE, path=archive.path, why=why))
+    if all(one.fault and one.fault.code != "needs_compressed_logs" for one in arrivals):
+        why = next((one.fault for one in arrivals if one.fault), Message("no_conversation"))
+        raise UsageError(Message("archive_unusable", path=archive.path, why=why))
     sessions = [s for one in arrivals for s in one.sessions]
     files = [new for one in arrivals for new in one.files]
     files += (new for s in sessions if s.is_contained or not s.existing for new in s.files)

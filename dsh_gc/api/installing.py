@@ -11,7 +11,6 @@ import yaml
 from blake3 import blake3
 
 from dsh_gc.applying.installing import delete_copies, edit_patch, write_copy
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, read_file
 from dsh_gc.base.messages import Message
@@ -42,9 +41,9 @@ def uninstall(home: str, bundle: Path, profile: str | None) -> list[Installation
 def status(home: str, bundle: Path, profile: str | None) -> list[Installation]:
     chains = patches_by_profile(home, [])
     if profile is not None and not (profile and profile in chains):
-        raise UsageError(Message(Code.UNKNOWN_PROFILE, name=profile, names=tuple(chains)))
+        raise UsageError(Message("unknown_profile", name=profile, names=tuple(chains)))
     if not (names := [profile] if profile else [one for one in _WITH_A_WINDOW if one in chains]):
-        raise UsageError(Message(Code.NO_PROFILE_WITH_WINDOW, path=home))
+        raise UsageError(Message("no_profile_with_window", path=home))
     return [_look_at(home, name, chains[name], _files(bundle)) for name in names]
 
 
@@ -73,9 +72,9 @@ def _edit_patch(patch: str, edit: Callable[[str], str]) -> bool:
     try:
         return edit_patch(patch, edit)
     except UnicodeDecodeError:
-        raise UsageError(Message(Code.CONFIG_NOT_UTF8, path=patch)) from None
+        raise UsageError(Message("config_not_utf8", path=patch)) from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError):
-        raise UsageError(Message(Code.PATCH_NOT_EDITED, path=patch)) from None
+        raise UsageError(Message("patch_not_edited", path=patch)) from None
 
 
 class _Named:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
@@ -37,7 +36,7 @@ def yield_to_other_homes(survey: Survey, mark_other: Callable[[str], Mark]) -> S
         return replace(spill, ours=False) if spill.ours and is_theirs else spill
 
     unclaimed = [one for one in survey.unclaimed if real(one.whole.file.path) not in claimed]
-    warnings = (Problem(Cause.WARNING, home, Message(Code.OTHER_HOME_UNREAD)) for home in unsure)
+    warnings = (Problem(Cause.WARNING, home, Message("other_home_unread")) for home in unsure)
     return replace(
         survey,
         spills=list(map(yielded, survey.spills)),
@@ -59,7 +58,7 @@ def _try(mark_other: Callable[[str], Mark], home: str) -> Mark | None:
 
 
 def _may_hide_logs(mark: Mark) -> bool:
-    return any(refusal.code != Code.STORE_OUTSIDE_HOME for refusal in mark.refusals)
+    return any(refusal.code != "store_outside_home" for refusal in mark.refusals)
 
 
 def _with_leases(activity: Activity, others: list[Mark]) -> Activity:

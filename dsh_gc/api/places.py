@@ -1,7 +1,6 @@
 """Where a home's things are, with what the users of its neighbours have told dsh-gc."""
 
 from dsh_gc.api.config import configured_roots
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
@@ -20,6 +19,6 @@ def places_for(settings: Settings, host: Host) -> Places:
         try:
             neighbour.named_roots = configured_roots(neighbour.home)
         except UsageError as error:
-            message = Message(Code.UNREADABLE, why=error.message)
+            message = Message("unreadable", why=error.message)
             neighbour.problems.append(Problem(Cause.UNREADABLE, neighbour.home, message))
     return places

@@ -14,7 +14,6 @@ from dsh_gc.applying.lock import exclusive
 from dsh_gc.applying.receipt import new_receipt, save_receipt
 from dsh_gc.applying.restore import put_back, recover, undo_run
 from dsh_gc.applying.run import carry_out
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import is_disk_full
@@ -64,7 +63,7 @@ class Run:
     def marked(self, plan_id: Approval | None) -> Iterator[Mark]:
         """How every job starts that is previewed and then applied."""
         if isinstance(plan_id, str) and len(plan_id) < _SHORTEST_PLAN_ID:
-            raise UsageError(Message(Code.PLAN_ID_TOO_SHORT, least=_SHORTEST_PLAN_ID))
+            raise UsageError(Message("plan_id_too_short", least=_SHORTEST_PLAN_ID))
         with self._recording_failure(), self.lock() as situation:
             yield self.mark(self.recover(situation, interrupted(situation.runs)))
 
@@ -89,7 +88,7 @@ class Run:
             and has_half_a_run(situation.runs, journals)
         ):
             first = self.receipt.failures[0]
-            raise Error(Message(Code.RECOVERY_FAILED, path=first.path, why=first.message))
+            raise Error(Message("recovery_failed", path=first.path, why=first.message))
         return situation
 
     def undo(self, situation: Situation, journal: Journal | None) -> None:
@@ -107,7 +106,7 @@ class Run:
         with deferred_interrupt():
             if put_back(needed_from_other_runs(mark, parts), self.receipt):
                 for session in sessions_of(mark, parts):
-                    self.receipt.fail(session.path, Message(Code.WAITS_FOR_ATTACHMENTS))
+                    self.receipt.fail(session.path, Message("waits_for_attachments"))
                 return
             for journal, ids in parts:
                 undo_run(journal, mark.survey.places, self._host, self.receipt, self._watcher, ids)
@@ -128,19 +127,19 @@ class Run:
         return self.mark_again()
 
     def approve(self, plan: Plan, plan_id: Approval | None) -> None:
-        outcome = Message(Code.NOTHING_REMOVED)
+        outcome = Message("nothing_removed")
         if plan.command.only_adds:
-            outcome = Message(Code.NOTHING_ADDED)
+            outcome = Message("nothing_added")
         if self.receipt.taken_back:
-            outcome = Message(Code.ONLY_RECOVERED)
+            outcome = Message("only_recovered")
         if count := self.receipt.restored_files:
-            outcome = Message(Code.ONLY_PUT_BACK, count=count)
+            outcome = Message("only_put_back", count=count)
         if plan.refusals:
-            raise RefusedError(Message(Code.REFUSED, outcome=outcome), plan.refusals)
+            raise RefusedError(Message("refused", outcome=outcome), plan.refusals)
         if isinstance(plan_id, Shown) and not plan_id.covers(plan):
-            raise RefusedError(Message(Code.PLAN_CHANGED, plan=plan_id.id, outcome=outcome))
+            raise RefusedError(Message("plan_changed", plan=plan_id.id, outcome=outcome))
         if isinstance(plan_id, str) and not plan.id.startswith(plan_id.lower()):
-            raise RefusedError(Message(Code.PLAN_CHANGED, plan=plan_id, outcome=outcome))
+            raise RefusedError(Message("plan_changed", plan=plan_id, outcome=outcome))
 
     def apply(self, plan: Plan) -> None:
         """Journal, move, mark again and commit, as `carry_out` tells. Then leave the receipt."""
@@ -154,13 +153,13 @@ class Run:
             carry_out(plan, self._mark_after_moving, self._host, receipt, self._watcher)
         except Error as error:
             if receipt.exported:
-                error.add_postscript(Message(Code.EXPORT_STAYS, path=receipt.exported.path))
+                error.add_postscript(Message("export_stays", path=receipt.exported.path))
             if receipt.deleted_files:
-                error.add_postscript(Message(Code.ONLY_DERIVED_DELETED, bytes=receipt.freed_bytes))
+                error.add_postscript(Message("only_derived_deleted", bytes=receipt.freed_bytes))
             raise
         except OSError as error:
             if is_disk_full(error) and not plan.command.only_adds:
-                raise Error(Message(Code.DISK_FULL)) from error
+                raise Error(Message("disk_full")) from error
             raise
         finally:
             if plan.command.removes:
@@ -190,14 +189,14 @@ class Run:
         try:
             self.receipt.exported = write_export(export, self._watcher)
         except Error as error:
-            error.add_postscript(Message(Code.NOTHING_REMOVED))
+            error.add_postscript(Message("nothing_removed"))
             raise
         self._watcher.reached("exported")
         try:
             # DSH may have started in all that time.
             self._look_up(places_for(self._settings, self._host))
         except Error as error:
-            error.add_postscript(Message(Code.EXPORT_STAYS, path=export.path))
+            error.add_postscript(Message("export_stays", path=export.path))
             raise
 
     @contextmanager
@@ -209,7 +208,7 @@ class Run:
         except UsageError:  # someone is at the keyboard
             raise
         except (Error, KeyboardInterrupt) as error:
-            ending = error if isinstance(error, Error) else Error(Message(Code.INTERRUPTED))
+            ending = error if isinstance(error, Error) else Error(Message("interrupted"))
             save_receipt(self._settings.home, self.receipt, ending)
             raise
 
@@ -240,4 +239,4 @@ def _require_hold_of_sessions(situation: Situation) -> None:
 
 def _require_stopped(running: Running | None) -> None:
     if running:
-        raise BusyError(Message(Code.DSH_RUNNING, evidence=running.evidence))
+        raise BusyError(Message("dsh_running", evidence=running.evidence))

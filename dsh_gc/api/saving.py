@@ -4,7 +4,6 @@ import os
 import shutil
 from contextlib import suppress
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.outputs import is_own_output
@@ -20,14 +19,14 @@ def save_output(path: str, text: str) -> str:
         if os.path.isfile(path) and os.path.getsize(path):
             with open(path, "r+b") as earlier:  # which fails if it is read-only
                 if not is_own_output(earlier.read(512)):
-                    raise UsageError(Message(Code.OUTPUT_NOT_OURS, path=path))
+                    raise UsageError(Message("output_not_ours", path=path))
         if os.path.isfile(path) or not os.path.exists(path):
             _replace(os.path.realpath(path), content)
         else:
             with open(path, "wb") as device:
                 device.write(content)
     except OSError as error:
-        raise UsageError(Message(Code.OUTPUT_NOT_WRITTEN, path=path, why=reason(error))) from None
+        raise UsageError(Message("output_not_written", path=path, why=reason(error))) from None
     return path
 
 

@@ -11,7 +11,6 @@ from dsh_gc.api.run import Run
 from dsh_gc.applying.deferral import end_deferrals
 from dsh_gc.applying.receipt import save_receipt
 from dsh_gc.applying.transfers import discard_transfers
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
@@ -54,7 +53,7 @@ def undo(
 ) -> Receipt:
     """Undo a run, by default the latest. With `sessions`, bring back only their conversations."""
     if isinstance(sessions, str):
-        raise UsageError(Message(Code.LIST_NEEDED, name="sessions"))
+        raise UsageError(Message("list_needed", name="sessions"))
     settings = load_settings(home, None)
     undoing = Run(Command.UNDO, settings, host, watcher or Watcher())
     with undoing.lock() as situation:
@@ -67,7 +66,7 @@ def undo(
             if journal:
                 require_no_final_run(final, situation.runs)
             elif final:
-                message = Message(Code.ONLY_FINAL_RUN, run=final)
+                message = Message("only_final_run", run=final)
                 undoing.receipt.warnings.append(Problem(Cause.WARNING, settings.home, message))
         if sessions or (journal and journal.command is Command.IMPORT):
             _undo_by_conversation(undoing, situation, journal, sessions, host)
@@ -110,7 +109,7 @@ def _undo_by_conversation(
     for part in parts:
         require_logs_in_place(part.journal.part(part.ids), mark.survey.trash.runs)
         if part.journal.state == State.EXPIRING:
-            raise Error(Message(Code.RUN_PARTLY_DELETED, run=part.journal.run))
+            raise Error(Message("run_partly_deleted", run=part.journal.run))
     if parts and parts[0].journal.command is Command.IMPORT:
         from dsh_gc.api.importing import undo_import
 

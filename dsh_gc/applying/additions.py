@@ -7,7 +7,6 @@ from threading import Event
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.sessions import clear_husk, leased
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import content_digest, entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
@@ -25,7 +24,7 @@ def require_room(journal: Journal) -> None:
     """An undo takes back what the journal lists, so nothing listed may be there before the run."""
     for creation in journal.creations:
         if creation.is_log and os.path.lexists(creation.path):
-            raise ObstacleError(Message(Code.ALREADY_THERE, path=creation.path))
+            raise ObstacleError(Message("already_there", path=creation.path))
     for append in journal.appends:
         _require_length(append)
 
@@ -60,7 +59,7 @@ def add_entries(added: Sequence[StorageEntry], host: Host, receipt: Receipt) -> 
     for path, why in failures.items():
         if isinstance(why, OSError):
             raise why
-        receipt.fail(path, Message(Code.ENTRIES_NOT_ADDED))
+        receipt.fail(path, Message("entries_not_added"))
 
 
 def _create(new: NewFile, staged: str, reader: SourceReader) -> None:
@@ -69,17 +68,17 @@ def _create(new: NewFile, staged: str, reader: SourceReader) -> None:
     if not creation.is_log and _is_as_created(creation):  # it was uploaded again meanwhile
         return
     if new.link_to and not _is_as_created(creation._replace(path=new.link_to)):
-        raise ObstacleError(Message(Code.WAITS_FOR_OBJECT))
+        raise ObstacleError(Message("waits_for_object"))
     disk.make_folder(os.path.dirname(staged))
     try:
         if not (new.link_to and _link(new.link_to, staged)):
             source = Source(new.link_to) if new.link_to else new.source
             disk.write_new(staged, reader.read(source), creation.mode)
             if content_digest(staged) != creation.digest:
-                raise ObstacleError(Message(Code.SOURCE_CHANGED))
+                raise ObstacleError(Message("source_changed"))
         if os.path.lexists(creation.path):
             if not creation.set_aside:
-                raise ObstacleError(Message(Code.ALREADY_THERE, path=creation.path))
+                raise ObstacleError(Message("already_there", path=creation.path))
             disk.make_folder(os.path.dirname(creation.set_aside))
             disk.rename(creation.path, creation.set_aside)
         disk.rename(staged, creation.path)
@@ -139,7 +138,7 @@ def take_back(journal: Journal, places: Places, host: Host, receipt: Receipt) ->
         for addition in additions:
             path = addition.path
             if path in changed:
-                receipt.fail(path, Message(Code.LOG_HAS_GONE_ON))
+                receipt.fail(path, Message("log_has_gone_on"))
             elif path not in staying and _take_back(addition, host):
                 receipt.taken_back.append(path)
         path = journal.path
@@ -158,7 +157,7 @@ def _take_back(addition: Creation | Append, host: Host) -> bool:
     if is_there := os.path.lexists(addition.path):
         with host.lease(folder):
             if _has_gone_on(addition):
-                raise ObstacleError(Message(Code.LOG_HAS_GONE_ON))
+                raise ObstacleError(Message("log_has_gone_on"))
             if isinstance(addition, Append):
                 disk.truncate(addition.path, addition.length)
             else:
@@ -192,7 +191,7 @@ def _is_as_created(creation: Creation) -> bool:
 
 def _require_length(append: Append) -> None:
     if os.path.getsize(append.path) != append.length:
-        raise ObstacleError(Message(Code.SESSION_CHANGED))
+        raise ObstacleError(Message("session_changed"))
 
 
 def _staged(journal: Journal, creation: Creation) -> str:

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries, is_link
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
@@ -50,7 +49,7 @@ def move_back(trashed: str, origin: str, staged_name: str) -> None:
         if error.errno != errno.EXDEV:
             raise
         if not os.path.isfile(trashed):  # half a session in its root would break DSH's list
-            raise ObstacleError(Message(Code.PLACE_ON_OTHER_VOLUME, trashed=trashed)) from error
+            raise ObstacleError(Message("place_on_other_volume", trashed=trashed)) from error
         if os.path.lexists(staged := os.path.join(os.path.dirname(origin), staged_name)):
             delete_file(staged)
         with open(trashed, "rb") as file:

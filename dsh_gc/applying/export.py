@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import IO
 
 from dsh_gc.applying import disk
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
@@ -32,19 +31,19 @@ def write_export(export: Export, watcher: Watcher) -> Exported:
             members = _pack(export, file, watcher)
         _forget(staged)
         if read_export(staged, watcher).members != members:
-            raise ObstacleError(Message(Code.SOURCE_CHANGED))
+            raise ObstacleError(Message("source_changed"))
         if os.path.lexists(path):
-            raise ObstacleError(Message(Code.ALREADY_THERE, path=path))
+            raise ObstacleError(Message("already_there", path=path))
         disk.rename(staged, path)
         disk.sync_folder(os.path.dirname(path))
         return Exported(path, os.path.getsize(path))
     except UsageError as error:
-        raise Error(Message(Code.EXPORT_NOT_VERIFIED, path=path, why=error.message)) from None
+        raise Error(Message("export_not_verified", path=path, why=error.message)) from None
     except OSError as error:
         why = reason(error)
         if error.filename not in (None, staged):
-            why = Message(Code.SOURCE_UNREADABLE, path=error.filename, why=why)
-        raise Error(Message(Code.EXPORT_NOT_WRITTEN, path=path, why=why)) from None
+            why = Message("source_unreadable", path=error.filename, why=why)
+        raise Error(Message("export_not_written", path=path, why=why)) from None
     finally:
         with suppress(OSError):
             _discard(staged)
@@ -70,9 +69,9 @@ def _pack(export: Export, file: IO[bytes], watcher: Watcher) -> dict[str, Member
                     watcher.scanned(done + size, total)
             members[name], done = Member(hasher.hexdigest(), size), done + size
             if size != source.size:
-                raise ObstacleError(Message(Code.SOURCE_CHANGED))
+                raise ObstacleError(Message("source_changed"))
             if name in digests and members[name].digest != digests[name]:
-                raise Error(Message(Code.ATTACHMENT_CORRUPT, path=source.path))
+                raise Error(Message("attachment_corrupt", path=source.path))
         manifest = encode_manifest(export.conversations, members)
         archive.writestr(MANIFEST, manifest, zipfile.ZIP_DEFLATED)
     return members

@@ -6,7 +6,6 @@ from collections.abc import Set
 from dsh_gc.applying import disk
 from dsh_gc.applying.transfers import discard_transfers
 from dsh_gc.applying.trash import rewrite_journal
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import above
 from dsh_gc.model.journal import State, journal_folder
@@ -20,7 +19,7 @@ def forget(home: str, receipt: Receipt) -> None:
     discard_transfers(all_of_home=home if receipt.gone else None)  # a transfer can be made again
     if receipt.gone:
         for path in index.drop_vanished():
-            receipt.fail(path, Message(Code.INDEX_NOT_DELETED))
+            receipt.fail(path, Message("index_not_deleted"))
         try:
             disk.discard_staged(journal_folder(home))
             _clear_journals(read_runs(home)[0], receipt.gone)

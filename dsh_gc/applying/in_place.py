@@ -19,7 +19,6 @@ from threading import Event
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.moves import ChangeGuard, count_removal, entries_to_go, files_to_go
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, RefusedError
 from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
@@ -60,7 +59,7 @@ class InPlace:
                 raise
             receipt.fail(self.plan.mark.survey.settings.home, error.message)
         for path, why in failures.items():
-            receipt.fail(path, Message(Code.ENTRIES_LEFT, why=why))
+            receipt.fail(path, Message("entries_left", why=why))
 
     def _delete_family(self, purged: PurgedFamily) -> bool:
         sessions = purged.family.sessions
@@ -69,7 +68,7 @@ class InPlace:
             return False
         try:
             if not all(self.guard.allows(f, follow=True) for one in sessions for f in one.files):
-                raise ObstacleError(Message(Code.SESSION_CHANGED))
+                raise ObstacleError(Message("session_changed"))
             for session in reversed(sessions):
                 path = session.path
                 self._delete_session(session)
@@ -93,10 +92,10 @@ class InPlace:
         disk.remove_if_empty(session.path)
 
     def _delete_files(self, removals: Iterable[Removal]) -> None:
-        time.sleep(margins.SETTLE.total_seconds())
+        time.sleep(margins.FLUSH_WAIT.total_seconds())
         mark = self.mark_again()
         if refusals := self.plan.objections(mark.refusals):
-            raise RefusedError(Message(Code.FILES_LEFT_UNSURE), refusals)
+            raise RefusedError(Message("files_left_unsure"), refusals)
         needed = {node.file.path for node in mark.live if isinstance(node, Stored)}
         for removal in removals:
             if self.stop.is_set() and not self.plan.purged:
@@ -104,7 +103,7 @@ class InPlace:
             if removal.path not in needed and self.guard.allows(removal.files[0]):
                 self._delete(removal.path, is_folder=removal.kind in (RUNTIME, TEMP_FOLDER))
             elif removal.path not in needed and os.path.lexists(removal.path):
-                self.receipt.fail(removal.path, Message(Code.FILE_CHANGED))
+                self.receipt.fail(removal.path, Message("file_changed"))
         for folder in self.plan.folders:
             disk.remove_if_empty(folder)
 

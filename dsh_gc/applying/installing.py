@@ -9,7 +9,6 @@ from hashlib import sha256
 import psutil
 
 from dsh_gc.applying import disk
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import BusyError
 from dsh_gc.base.filesystem import entries, read_file
 from dsh_gc.base.messages import Message
@@ -48,7 +47,7 @@ def _locked(lock: str) -> Iterator[None]:
         if time.monotonic() < deadline:
             time.sleep(0.05)
         elif not _take_over(lock):  # only now: on Windows, reading it stops DSH from deleting it
-            raise BusyError(Message(Code.PROFILE_LOCKED, path=lock))
+            raise BusyError(Message("profile_locked", path=lock))
     try:
         yield
     finally:

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import BusyError
 from dsh_gc.base.messages import Message
 from dsh_gc.model.places import Places
@@ -44,5 +43,5 @@ def exclusive(places: Places) -> Iterator[None]:
             for folder in sorted(filter(os.path.isdir, folders)):
                 locks.enter_context(_lock_folder(folder))
         except BlockingIOError:
-            raise BusyError(Message(Code.LOCKED)) from None
+            raise BusyError(Message("locked")) from None
         yield

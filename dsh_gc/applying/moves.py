@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from dsh_gc.applying import disk
 from dsh_gc.applying.sessions import leased
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File, Identity
 from dsh_gc.base.filesystem import describe, is_unchanged
 from dsh_gc.base.messages import Message
@@ -58,7 +57,7 @@ def move_files(moves: Iterable[Move], guard: ChangeGuard, receipt: Receipt, stop
             if guard.allows(removal.files[0]):
                 disk.rename(item.origin, item.trashed)
             elif os.path.lexists(item.origin):
-                receipt.fail(item.origin, Message(Code.FILE_CHANGED))
+                receipt.fail(item.origin, Message("file_changed"))
         except OSError as error:
             receipt.fail(item.origin, error)
 
@@ -82,7 +81,7 @@ def move_families(
                 if stop.is_set():
                     raise InterruptedError
                 if path not in items:
-                    raise ObstacleError(Message(Code.NO_TRASH_FOR_SESSION))
+                    raise ObstacleError(Message("no_trash_for_session"))
                 if path in sessions:
                     _move_session(sessions[path], items[path], guard, host)
                 else:
@@ -92,7 +91,7 @@ def move_families(
             for item in moved:
                 disk.rename(item.trashed, item.origin)
             if not stop.is_set():
-                receipt.fail(path, Message(Code.FAMILY_STAYS, why=reason(error)))
+                receipt.fail(path, Message("family_stays", why=reason(error)))
             staying.append(purged)
         else:
             receipt.purged_sessions += sorted(purged.family.ids)
@@ -104,7 +103,7 @@ def _move_session(session: Session, item: Moved, guard: ChangeGuard, host: Host)
     had_lock = os.path.lexists(os.path.join(session.path, LOCK_NAME))
     with leased(host, session.path):
         if not all(guard.allows(file, follow=True) for file in session.files):
-            raise ObstacleError(Message(Code.SESSION_CHANGED))
+            raise ObstacleError(Message("session_changed"))
         disk.rename(item.origin, item.trashed)
     if not had_lock and os.path.lexists(lock := os.path.join(item.trashed, LOCK_NAME)):
         with suppress(OSError):

@@ -5,7 +5,6 @@ import os
 import time
 
 from dsh_gc.applying import disk
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, RefusedError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
@@ -52,5 +51,5 @@ def save_receipt(home: str, receipt: Receipt, error: Error | None = None) -> Non
         disk.write_new(path + ".tmp", [json.dumps(document, indent=2).encode(), b"\n"], 0o600)
         disk.rename(path + ".tmp", path)
     except OSError as obstacle:
-        message = Message(Code.RECEIPT_NOT_WRITTEN, why=reason(obstacle))
+        message = Message("receipt_not_written", why=reason(obstacle))
         receipt.warnings.append(Problem(Cause.WARNING, path, message))

@@ -10,7 +10,6 @@ from dsh_gc.applying import disk
 from dsh_gc.applying.additions import arrived, clear_staged, take_back
 from dsh_gc.applying.sessions import clear_husk
 from dsh_gc.applying.trash import close_if_empty, is_within_reach, set_state, write_journal
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import content_digest, entries
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside, segments
@@ -41,7 +40,7 @@ def put_back(wanted: Iterable[Trashed], receipt: Receipt) -> set[str]:
         try:
             _restore(journal, item, receipt)
         except OSError as error:
-            receipt.fail(item.origin, Message(Code.STUCK_IN_TRASH, why=reason(error)))
+            receipt.fail(item.origin, Message("stuck_in_trash", why=reason(error)))
             stuck.add(journal.run)
     return stuck
 
@@ -78,7 +77,7 @@ def recover(
     if not whole:
         roll_back(journal, places, host, receipt, watcher)
         return
-    message = Message(Code.IMPORT_INTERRUPTED, run=journal.run, count=len(whole))
+    message = Message("import_interrupted", run=journal.run, count=len(whole))
     receipt.warnings.append(Problem(Cause.WARNING, journal.home, message))
     clear_staged(journal)
     if rest := frozenset(one.id for one in journal.conversations) - whole:
@@ -114,7 +113,7 @@ def roll_back(
         )
     else:
         for item in sessions:
-            receipt.fail(item.origin, Message(Code.WAITS_FOR_ATTACHMENTS))
+            receipt.fail(item.origin, Message("waits_for_attachments"))
     watcher.reached("sessions back")
 
     left = in_trash(part)
@@ -136,7 +135,7 @@ def roll_back(
 
 def _report(gone: Iterable[Moved], receipt: Receipt) -> None:
     """This fails an undo. Another job, which only came across the run, can go on."""
-    message = Message(Code.LOST_FROM_TRASH)
+    message = Message("lost_from_trash")
     for item in gone:
         if receipt.command is Command.UNDO:
             receipt.fail(item.origin, message)
@@ -161,7 +160,7 @@ def _restore_all(journal: Journal, items: Iterable[Moved], receipt: Receipt) -> 
 def _restore(journal: Journal, item: Moved, receipt: Receipt) -> None:
     if os.path.lexists(item.origin):
         if not _is_replaced(item):
-            raise ObstacleError(Message(Code.PLACE_TAKEN))
+            raise ObstacleError(Message("place_taken"))
         disk.delete_file(item.trashed)
         return
     folder = os.path.dirname(item.origin)
@@ -200,7 +199,7 @@ def _without_duplicates(
     free = []
     for item in sessions:
         if other := existing.get(os.path.basename(item.origin)):
-            receipt.fail(item.origin, Message(Code.SESSION_EXISTS_AGAIN, other=other))
+            receipt.fail(item.origin, Message("session_exists_again", other=other))
         else:
             clear_husk(item.origin)
             free.append(item)

@@ -28,7 +28,6 @@ from dsh_gc.applying.moves import (
 )
 from dsh_gc.applying.restore import put_back, roll_back
 from dsh_gc.applying.trash import close_if_empty, erase, expire, open_run, set_state
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, RefusedError
 from dsh_gc.base.filesystem import is_unchanged
 from dsh_gc.base.messages import Message
@@ -51,9 +50,7 @@ def carry_out(
 ) -> None:
     """The caller holds the lock, and has held it since before the plan's mark."""
     if plan.refusals:
-        raise RefusedError(
-            Message(Code.REFUSED, outcome=Message(Code.NOTHING_REMOVED)), plan.refusals
-        )
+        raise RefusedError(Message("refused", outcome=Message("nothing_removed")), plan.refusals)
     with deferred_interrupt() as stop:
         steps = _Steps(plan, mark_again, host, receipt, watcher, stop)
         steps.free_space()
@@ -118,9 +115,9 @@ class _Steps:
             if can_do_without and is_disk_full(error):
                 in_place.delete()
             elif removes and is_disk_full(error):
-                receipt.fail(folder, Message(Code.NO_ROOM_FOR_JOURNAL, why=reason(error)))
+                receipt.fail(folder, Message("no_room_for_journal", why=reason(error)))
             else:
-                receipt.fail(folder, Message(Code.JOURNAL_NOT_WRITTEN, why=reason(error)))
+                receipt.fail(folder, Message("journal_not_written", why=reason(error)))
         else:
             self._change_under(journal, moves)
 
@@ -170,7 +167,7 @@ class _Steps:
             journalled = {entry.content for entry in self.plan.entries}
             for entry in self.host.entries(survey.places, ids).entries:
                 if entry.content not in journalled:  # such as a task from its last moment
-                    raise Error(Message(Code.STORAGE_CHANGED, path=entry.storage))
+                    raise Error(Message("storage_changed", path=entry.storage))
             self.guard.accept(f for one in sessions if one.id in were_open for f in one.files)
             self.watcher.reached("closed")
 
@@ -184,10 +181,10 @@ class _Steps:
 
     def _save_what_is_referenced(self) -> set[str]:
         """Returns the runs whose trash has something referenced that would not go back."""
-        time.sleep(margins.SETTLE.total_seconds())
+        time.sleep(margins.FLUSH_WAIT.total_seconds())
         mark = self.mark_again()
         if refusals := self.plan.objections(mark.refusals):
-            raise RefusedError(Message(Code.SECOND_MARK_REFUSED), refusals)
+            raise RefusedError(Message("second_mark_refused"), refusals)
         return put_back(mark.wanted_back, self.receipt)
 
     def _commit(self, journal: Journal) -> Journal | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dsh_gc.applying import disk
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import BusyError
 from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
@@ -21,9 +20,7 @@ def leased(host: Host, folder: str) -> Iterator[None]:
         with host.lease(folder):
             yield
     except BlockingIOError:
-        raise BusyError(
-            Message(Code.SESSION_OPEN, id=session_id(os.path.basename(folder)))
-        ) from None
+        raise BusyError(Message("session_open", id=session_id(os.path.basename(folder)))) from None
 
 
 def clear_husk(folder: str) -> None:

@@ -10,7 +10,6 @@ from threading import Event
 from dsh_gc.applying import disk
 from dsh_gc.applying.additions import require_room
 from dsh_gc.applying.moves import Move
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries, is_users_own
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
@@ -37,7 +36,7 @@ def open_run(plan: Plan, receipt: Receipt) -> tuple[Journal, list[Move]]:
             trashed = f"{trash}{os.sep}{receipt.run}{os.sep}{len(moves)}"
             moves.append(Move(move, Moved(move.kind, move.path, trashed, move.frees)))
         else:
-            receipt.fail(move.path, Message(Code.NO_PLACE_FOR_TRASH))
+            receipt.fail(move.path, Message("no_place_for_trash"))
 
     modes = {}
     for folder in plan.folders:
@@ -99,7 +98,7 @@ def set_state(journal: Journal, state: State) -> Journal:
 def is_within_reach(journal: Journal, receipt: Receipt) -> bool:
     """An absent trash must not be taken for an empty one, or its journal would be dropped."""
     if trash := unplugged_trash(journal):
-        receipt.fail(trash, Message(Code.TRASH_UNPLUGGED, run=journal.run))
+        receipt.fail(trash, Message("trash_unplugged", run=journal.run))
     return not trash
 
 

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import IO
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import describe, is_unchanged
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
@@ -27,7 +26,7 @@ def connect(source: str | IO[bytes], *, exact: bool) -> Iterator[sqlite3.Connect
             connection, in_place = sqlite3.connect(copy), None
         except OSError as error:  # a full disk must not stop the tool that frees it
             if not isinstance(source, str) or _has_sidecar(source):
-                raise ObstacleError(Message(Code.NO_DATABASE_COPY, why=reason(error))) from error
+                raise ObstacleError(Message("no_database_copy", why=reason(error))) from error
             is_torn, in_place = False, describe(source, follow=True)
             connection = sqlite3.connect(
                 f"file:{urllib.parse.quote(os.fsencode(source))}?immutable=1", uri=True
@@ -36,7 +35,7 @@ def connect(source: str | IO[bytes], *, exact: bool) -> Iterator[sqlite3.Connect
             connection.text_factory = bytes
             yield connection
         if exact and (is_torn or (in_place and not is_unchanged(in_place, follow=True))):
-            raise ObstacleError(Message(Code.DATABASE_STILL_CHANGING))
+            raise ObstacleError(Message("database_still_changing"))
 
 
 def _has_sidecar(path: str) -> bool:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from dsh_gc.base.codes import Code
-from dsh_gc.base.messages import Message, in_english
+from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Problem, reason
 
 DONE_IN_PART = 5  # the exit code of a run that has failures, which is no exception
@@ -17,19 +16,19 @@ class Error(Exception):
 
     def __init__(self, message: object = "", *more: object) -> None:
         """Only a caller of the library gives anything but a message, as to stop a run."""
-        super().__init__(in_english(message) if isinstance(message, Message) else message, *more)
+        super().__init__(message.text() if isinstance(message, Message) else message, *more)
         if not isinstance(message, Message):
-            message = Message(Code.RAISED_BY_CALLER, text=str(self))
+            message = Message("raised_by_caller", text=str(self))
         self.message = message
         self.postscripts: list[Message] = []
 
     @property
-    def code(self) -> Code:
+    def code(self) -> str:
         return self.message.code
 
     def add_postscript(self, message: Message) -> None:
         self.postscripts.append(message)
-        self.args = (f"{self} {in_english(message)}",)
+        self.args = (f"{self} {message.text()}",)
 
 
 class UsageError(Error):
@@ -60,7 +59,7 @@ def os_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        message = Message(Code.FAILED, why=reason(error))
+        message = Message("failed", why=reason(error))
         if error.filename:
-            message = Message(Code.FAILED_AT, path=str(error.filename), why=reason(error))
+            message = Message("failed_at", path=str(error.filename), why=reason(error))
         raise Error(message) from error

@@ -46,3 +46,11 @@ def freed_sizes(files: Iterable[File], gone: Iterable[File] = ()) -> list[int]:
             removed[file.identity] += 1
         sizes.append(file.size if file.links <= 1 or removed[file.identity] == file.links else 0)
     return sizes
+
+
+def format_size(size: int) -> str:
+    if size < 1000:
+        return f"{size} B"
+    amounts = ((size / 1000**power, unit) for power, unit in enumerate("KMGT", 1))
+    amount, unit = next(one for one in amounts if one[0] < 999.5 or one[1] == "T")
+    return f"{amount:.{1 if amount < 9.95 else 0}f} {unit}B"

@@ -7,7 +7,6 @@ import stat
 import sys
 from contextlib import suppress
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import UNREAD, File, freed_sizes
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, extended, is_inside, plain
@@ -130,7 +129,7 @@ def regular(path: str, flags: int) -> int:
     descriptor = os.open(path, flags | getattr(os, "O_NONBLOCK", 0), 0o666)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
-        raise ObstacleError(Message(Code.NOT_A_REGULAR_FILE))
+        raise ObstacleError(Message("not_a_regular_file"))
     return descriptor
 
 

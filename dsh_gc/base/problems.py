@@ -3,11 +3,10 @@
 import errno
 import hashlib
 import json
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple, Self
 
-from dsh_gc.base.codes import Code
-from dsh_gc.base.messages import Message, in_english
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 
 
@@ -22,47 +21,36 @@ class Cause(StrEnum):
 
 
 _REMEDIES = {
-    Cause.DAMAGED: Message(Code.RESTORE_OR_SALVAGE),
-    Cause.UNREADABLE: Message(Code.FIX_OR_IGNORE),
-    Cause.OVER_LIMIT: Message(Code.UNPACK_OR_IGNORE),
+    Cause.DAMAGED: Message("restore_or_salvage"),
+    Cause.UNREADABLE: Message("fix_or_ignore"),
+    Cause.OVER_LIMIT: Message("unpack_or_ignore"),
 }
-_NOT_TO_IGNORE = (Code.STORE_UNREADABLE, Code.IMAGES_OUT_OF_REACH, Code.OFFLOADING_IS_OFF)
 
 
-class _ReleasedProblem(NamedTuple):
+@dataclass(frozen=True)
+class Problem:
     cause: Cause
     path: str
-    detail: str
-
-
-class Problem(_ReleasedProblem):
-    """To the library's callers, a tuple that ends in English. dsh-gc goes by `message`."""
-
     message: Message
-    doubt: str | None  # the name by which a user accepts it, if it is one
-
-    def __new__(cls, cause: Cause, path: str, message: Message) -> Self:
-        problem = super().__new__(cls, cause, path, in_english(message))
-        problem.message = message
-        problem.doubt = _name_of_doubt(path, message) if cause == Cause.UNVERIFIED else None
-        return problem
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self._make, (tuple(self),), vars(self)
+    is_trusted: bool = False  # it was unverified, and `--trust-roots` has made it a warning
 
     @classmethod
     def unreadable(cls, path: str, error: OSError) -> "Problem":
-        return cls(Cause.UNREADABLE, path, Message(Code.UNREADABLE, why=reason(error)))
+        return cls(Cause.UNREADABLE, path, Message("unreadable", why=reason(error)))
 
     @property
-    def bars_only_files(self) -> bool:
-        """As a refusal, it lets sessions go."""
-        return self.is_damage and self.code != Code.LINEAGE_UNKNOWN
+    def lets_sessions_go(self) -> bool:
+        """As a refusal, it stops only the removal of attachments and spill."""
+        return self.is_damage and self.code != "lineage_unknown"
 
     def as_warning(self) -> "Problem":
-        warning = Problem(Cause.WARNING, self.path, self.message)
-        warning.doubt = self.doubt
-        return warning
+        return Problem(Cause.WARNING, self.path, self.message, is_trusted=bool(self.doubt))
+
+    @property
+    def doubt(self) -> str | None:
+        """The name by which `--trust` accepts it, if it can be accepted."""
+        can_be_trusted = self.is_trusted or self.cause == Cause.UNVERIFIED
+        return _name_to_trust(self.path, self.message) if can_be_trusted else None
 
     @property
     def is_damage(self) -> bool:
@@ -72,27 +60,31 @@ class Problem(_ReleasedProblem):
     @property
     def way_forward(self) -> Message | None:
         if self.doubt and self.cause == Cause.WARNING:
-            return Message(Code.TRUST_JUST_THIS, doubt=self.doubt)
+            return Message("trust_just_this", doubt=self.doubt)
         if self.doubt:
-            return Message(Code.NAME_ROOTS_AND_TRUST, doubt=self.doubt)
-        if self.code == Code.TAGS_UNREADABLE:
-            return Message(Code.FIX_OR_NAME)
-        if self.code == Code.LINEAGE_UNKNOWN:
-            return Message(Code.NAME_BY_ID)
-        if self.code in _NOT_TO_IGNORE:
+            return Message("name_roots_and_trust", doubt=self.doubt)
+        if self.code == "tags_unreadable":
+            return Message("fix_or_name")
+        if self.code == "lineage_unknown":
+            return Message("name_by_id")
+        if self.code in ("store_unreadable", "images_out_of_reach", "offloading_is_off"):
             return None
         return _REMEDIES.get(self.cause)
 
     @property
-    def code(self) -> Code:
+    def code(self) -> str:
         return self.message.code
 
     @property
+    def detail(self) -> str:
+        return self.message.text()
+
+    @property
     def remedy(self) -> str | None:
-        return in_english(self.way_forward) if self.way_forward else None
+        return self.way_forward.text() if self.way_forward else None
 
 
-def _name_of_doubt(path: str, message: Message) -> str:
+def _name_to_trust(path: str, message: Message) -> str:
     """Users store this. It must last through releases, and change when the facts do."""
 
     def facts(value: object) -> object:
@@ -121,5 +113,5 @@ def reason(error: OSError) -> Message:
     if isinstance(error, ObstacleError):
         return error.message
     if getattr(error, "winerror", None) in (32, 33):
-        return Message(Code.FILE_IN_USE)
-    return Message(Code.SYSTEM_ERROR, text=error.strerror or str(error))
+        return Message("file_in_use")
+    return Message("system_error", text=error.strerror or str(error))

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 
@@ -20,10 +19,10 @@ def parse_duration(text: str) -> timedelta:
         return timedelta(0)
     match = re.fullmatch(_NUMBER + "(s|min|h|d|w)", text)
     if not match:
-        raise UsageError(Message(Code.NOT_A_DURATION, text=text))
+        raise UsageError(Message("not_a_duration", text=text))
     seconds = float(match[1]) * _SECONDS[match[2]]
     if seconds > _LONGEST.total_seconds():
-        raise UsageError(Message(Code.DURATION_TOO_LONG, text=text, days=_LONGEST.days))
+        raise UsageError(Message("duration_too_long", text=text, days=_LONGEST.days))
     return timedelta(seconds=seconds)
 
 
@@ -46,7 +45,7 @@ def parse_date(text: str) -> datetime:
             moment = datetime.fromisoformat(f"{year}-{month:02}-{day:02}{match[4] or ''}")
             if 1971 <= year < 3000:  # what Windows can convert
                 return moment
-    raise UsageError(Message(Code.NOT_A_DATE, text=text))
+    raise UsageError(Message("not_a_date", text=text))
 
 
 def format_date(moment: datetime) -> str:
@@ -57,14 +56,5 @@ def format_date(moment: datetime) -> str:
 def parse_size(text: str) -> int:
     match = re.fullmatch(_NUMBER + "([kmgt]?)b?", text.lower())
     if not match:
-        raise UsageError(Message(Code.NOT_A_SIZE, text=text))
+        raise UsageError(Message("not_a_size", text=text))
     return int(float(match[1]) * _BYTES[match[2]])
-
-
-def format_size(size: int) -> str:
-    if size < 1000:
-        return f"{size} B"
-    amount, unit = next(
-        (size / _BYTES[unit], unit) for unit in "kmgt" if size / _BYTES[unit] < 999.5 or unit == "t"
-    )
-    return f"{amount:.{1 if amount < 9.95 else 0}f} {unit.upper()}B"

@@ -2,7 +2,6 @@
 
 import click
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import DONE_IN_PART
 from dsh_gc.base.messages import Message
 from dsh_gc.cli import options
@@ -52,15 +51,15 @@ def check(
     """
     from dsh_gc.api import checking
     from dsh_gc.report.checks import check_json, check_lines
-    from dsh_gc.report.sentences import sentence
+    from dsh_gc.report.language import sentence
 
     if drop_lost:
         _drop_lost(call, read_data, sources, apply, plan_id)
         return
     if apply or plan_id is not None:
-        raise click.UsageError(sentence(Message(Code.APPLY_WITHOUT_DROP_LOST)))
+        raise click.UsageError(sentence(Message("apply_without_drop_lost")))
     if sources and not repair:
-        raise click.UsageError(sentence(Message(Code.FROM_WITHOUT_REPAIR)))
+        raise click.UsageError(sentence(Message("from_without_repair")))
     if repair:
         result = checking.repair(
             call.home, call.options, read_data=read_data, sources=sources, watcher=call.watcher

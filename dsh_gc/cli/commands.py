@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.locales import preferred_locales
 from dsh_gc.base.messages import Message
@@ -73,7 +72,7 @@ class Program(Group):
         from dsh_gc.report import data
 
         if spoken() is Language.ENGLISH:
-            wrong = UsageError(Message(Code.WRONG_USAGE, text=error.format_message()))
+            wrong = UsageError(Message("wrong_usage", text=error.format_message()))
             command = ctx.invoked_subcommand or ""
             click.echo(data.document(command, data.error(wrong), error.exit_code))
         else:

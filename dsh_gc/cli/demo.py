@@ -21,7 +21,7 @@ def demo(context: click.Context, folder: str | None) -> None:
     from dsh_gc.api.demo import make_demo_home
     from dsh_gc.api.terminal import program, users_shell
     from dsh_gc.report.display import Display
-    from dsh_gc.report.sentences import sentence
+    from dsh_gc.report.language import sentence
 
     try:
         home = make_demo_home(folder)

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 import click
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
@@ -197,7 +196,7 @@ def _read_text(twice: bool) -> str:
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:  # UTF-16 can pass for UTF-8
-        raise UsageError(Message(Code.TEXT_NOT_UTF8))
+        raise UsageError(Message("text_not_utf8"))
     return text.strip() if len(text) <= LONGEST_TEXT + 1 else text
 
 
@@ -214,6 +213,6 @@ def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Cal
         except Error as error:
             invocation.fail(error)
         except KeyboardInterrupt:
-            invocation.fail(Error(Message(Code.INTERRUPTED)))
+            invocation.fail(Error(Message("interrupted")))
 
     return run

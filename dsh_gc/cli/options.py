@@ -20,7 +20,7 @@ class Parsed(click.ParamType[Any]):
         try:
             return self._parse(value) if isinstance(value, str) else value
         except UsageError as error:
-            from dsh_gc.report.sentences import sentence
+            from dsh_gc.report.language import sentence
 
             self.fail(sentence(error.message), param, ctx)
 

@@ -6,7 +6,6 @@ Here the last patch must win, as in DSH: what an earlier backend left behind is 
 import os
 from collections.abc import Iterable
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.expressions import has_variable, possible_paths
@@ -35,7 +34,7 @@ def add_tag_storages(places: Places, rows: Iterable[Row]) -> None:
         elif paths and (backend == "sqlite" or _is_found(value, paths)):
             _add(places, unit, paths, is_database=backend == "sqlite")
         elif culprit := row or domain:
-            why = Message(Code.STORAGE_PLACE_UNKNOWN, unit=unit)
+            why = Message("storage_place_unknown", unit=unit)
             places.tag_problems.append(tags_unreadable(culprit.patch, why))
 
 
@@ -50,7 +49,7 @@ def _is_found(value: object, folders: list[str]) -> bool:
 
 
 def tags_unreadable(path: str, why: Message) -> Problem:
-    return Problem(Cause.UNREADABLE, path, Message(Code.TAGS_UNREADABLE, why=why))
+    return Problem(Cause.UNREADABLE, path, Message("tags_unreadable", why=why))
 
 
 def _backend(domain: Row, unit: str) -> str:
@@ -64,6 +63,6 @@ def _add(places: Places, unit: str, paths: list[str], is_database: bool) -> None
     for path in paths:
         file = path if is_database else os.path.join(path, f"{unit}.json")
         if not os.path.exists(path):
-            places.tag_problems.append(tags_unreadable(path, Message(Code.STORAGE_ABSENT)))
+            places.tag_problems.append(tags_unreadable(path, Message("storage_absent")))
         elif (place := StoragePlace(unit, file, is_database)) not in places.tag_storages:
             places.tag_storages.append(place)

@@ -3,7 +3,6 @@
 import os
 from itertools import pairwise
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.messages import Message
@@ -38,18 +37,18 @@ def resolve_home(value: str | None, user_folder: str, cwd: str = "") -> str:
 
 def find_home(given: str | os.PathLike[str] | None) -> str:
     if given is not None and not os.fspath(given).strip():
-        raise UsageError(Message(Code.HOME_EMPTY))
+        raise UsageError(Message("home_empty"))
     value = os.environ.get("DSH_HOME") if given is None else os.fspath(given)
     home = resolve_home(value, os.path.expanduser("~"))
     if not is_home(home):
         try:
             os.listdir(home)
-            why = Message(Code.NO_HOME_FOLDERS)
+            why = Message("no_home_folders")
         except OSError as error:
             why = reason(error)
         if found := tuple(map(plain, filter(is_home, other_homes(home))))[:5]:
-            raise UsageError(Message(Code.HOME_IS_ELSEWHERE, path=home, why=why, found=found))
-        raise UsageError(Message(Code.NOT_A_HOME, path=home, why=why))
+            raise UsageError(Message("home_is_elsewhere", path=home, why=why, found=found))
+        raise UsageError(Message("not_a_home", path=home, why=why))
     return home
 
 

@@ -60,7 +60,7 @@ class LiveSide:
 
     roots: LiveRoots | None = None
 
-    def settle(self) -> Live | None:
+    def flush(self) -> Live | None:
         """Have DSH write out what it can, and tell the rest. Asked once before each mark."""
 
     def close(self, ids: Collection[str], as_at: Live | None = None) -> set[str]:

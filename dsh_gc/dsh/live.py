@@ -2,7 +2,7 @@
 
 The worst interleaving: we mark, and only the doomed conversation's log names image X. The user
 sends X in another. DSH finds the object in place, and is about to log it when we delete it for
-good. So before every mark, `settle` has the plugin wait for the saves under way, say what is
+good. So before every mark, `flush` has the plugin wait for the saves under way, say what is
 stored and not yet logged, and then flush every log. Wherever the save falls, X is spared:
 
 - Before the first mark: X is a root, or in a flushed log, and the plan leaves it.
@@ -12,7 +12,7 @@ stored and not yet logged, and then flush every log. Wherever the save falls, X 
 - Across our rename: DSH's own last step fails, so it rejects the message and logs nothing.
 
 A fork takes references with no save at all. So `close` bars new children of the doomed, and gives
-up if one has appeared since the last `settle`. A fork from before that is in the mark. When
+up if one has appeared since the last `flush`. A fork from before that is in the mark. When
 deleting for good, `close` gives up over a new prompt too, since no preview showed it.
 """
 
@@ -22,7 +22,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError
 from dsh_gc.base.filesystem import absolute, resolved
 from dsh_gc.base.messages import Message
@@ -74,15 +73,15 @@ class LiveHost(StoppedHost, LiveSide):
 
     def running(self, places: Places) -> Running | None:
         if not self.roots:  # then there is no telling which storages it would overwrite
-            return Running(Message(Code.DSH_PROCESS, pid=self._dsh.pid), self._dsh.since)
+            return Running(Message("dsh_process", pid=self._dsh.pid), self._dsh.since)
         for pause in (0, *_PAUSES):
             time.sleep(pause)
             if not (other := find_others(places, self._dsh.pid, set(self._plugin.ask("open")))):
                 break
         return other
 
-    def settle(self) -> Live:
-        answer = self._plugin.ask("settle")
+    def flush(self) -> Live:
+        answer = self._plugin.ask("flush")
         unsent = (
             Attached(one["attachmentId"].removeprefix("sha256:"), one["name"], one["isImage"])
             for one in answer["unsent"]
@@ -97,7 +96,7 @@ class LiveHost(StoppedHost, LiveSide):
     def close(self, ids: Collection[str], as_at: Live | None = None) -> set[str]:
         answer = self._plugin.ask("close", ids=sorted(ids), prompts=as_at and as_at.prompts)
         if answer.get("hasNewChildren") or answer.get("hasNewPrompts"):
-            raise RefusedError(Message(Code.FAMILY_HAS_GROWN))
+            raise RefusedError(Message("family_has_grown"))
         self._closed.update(ids)
         return set(answer["wereOpen"])
 

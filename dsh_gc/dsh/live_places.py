@@ -2,7 +2,6 @@
 
 import os
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import is_same_folder
 from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Problem
@@ -36,7 +35,7 @@ def add_live_roots(places: Places, roots: LiveRoots) -> None:
     )
     patches = patches_by_profile(places.home, []).get(roots.profile, [])
     places.problems[:] = [
-        one for one in places.problems if not (one.path in patches and _is_settled(one, roots))
+        one for one in places.problems if not (one.path in patches and _is_evaluated(one, roots))
     ]
 
 
@@ -48,6 +47,6 @@ def _include(folders: list[str], folder: str) -> str:
     return known or folder
 
 
-def _is_settled(problem: Problem, roots: LiveRoots) -> bool:
+def _is_evaluated(problem: Problem, roots: LiveRoots) -> bool:
     value = dict(problem.message.parameters).get("value")
-    return problem.code == Code.PLACE_SET_BY_CODE and value in roots.expressions
+    return problem.code == "place_set_by_code" and value in roots.expressions

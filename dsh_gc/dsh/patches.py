@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import absolute, entries, read_file
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, can_be_path, plain
@@ -95,13 +94,13 @@ def read_rows(path: str, problems: list[Problem]) -> list[Row]:
         patch = load_patch(content)
         if isinstance(patch, list | None):
             return list(_rows(patch, path, set()))
-        why = Message(Code.PATCH_NOT_A_LIST)
+        why = Message("patch_not_a_list")
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError) as error:
         text = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
-        why = Message(Code.PATCH_NOT_YAML, text=text[:160])
+        why = Message("patch_not_yaml", text=text[:160])
     if not _OUR_CONCERN.search(content.replace(b"\0", b"")):  # it is about other things
         return []
-    message = Message(Code.PATCH_INVALID, why=why)
+    message = Message("patch_invalid", why=why)
     problems.append(Problem(Cause.UNVERIFIED, path, message))
     return []
 

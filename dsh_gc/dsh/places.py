@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import (
     entries,
     is_link,
@@ -104,14 +103,14 @@ def _project_roots(home: str, problems: list[Problem]) -> Iterator[str]:
             if roots := possible_paths(value, home):
                 yield from roots
             else:
-                message = Message(Code.LISTED_ROOT_NOT_A_PATH, value=str(value))
+                message = Message("listed_root_not_a_path", value=str(value))
                 problems.append(Problem(Cause.UNVERIFIED, path, message))
     except (FileNotFoundError, NotADirectoryError):
         pass
     except OSError as error:
         problems.append(Problem.unreadable(path, error))
     except (ValueError, LookupError, TypeError, RecursionError):
-        problems.append(Problem(Cause.UNVERIFIED, path, Message(Code.ROOTS_LIST_INVALID)))
+        problems.append(Problem(Cause.UNVERIFIED, path, Message("roots_list_invalid")))
 
 
 def _absent_places(places: Places) -> Iterator[Problem]:
@@ -125,13 +124,13 @@ def _absent_places(places: Places) -> Iterator[Problem]:
             in_project and os.path.isdir(ancestor(root, 2))
         )
         if not os.path.lexists(root) and not unused:
-            yield Problem(Cause.UNREADABLE, root, Message(Code.SESSION_ROOT_ABSENT))
+            yield Problem(Cause.UNREADABLE, root, Message("session_root_absent"))
 
 
 def _stores_outside(places: Places) -> Iterator[Problem]:
     for store in places.stores:
         if outside := [tree for tree in _trees(store) if not resolves_inside(tree, places.home)]:
-            message = Message(Code.STORE_OUTSIDE_HOME, target=os.path.realpath(outside[0]))
+            message = Message("store_outside_home", target=os.path.realpath(outside[0]))
             yield Problem(Cause.UNVERIFIED, outside[0], message)
 
 

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Sequence
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.expressions import possible_paths
@@ -23,13 +22,13 @@ def add_rows(places: Places, rows: Sequence[Row]) -> None:
     has_database = False
     for row in rows:
         if is_stock_backend(row):
-            paths = _paths(places, row, "root", Message(Code.THE_SESSION_ROOT))
+            paths = _paths(places, row, "root", Message("the_session_root"))
             places.session_roots += paths[:1]
             places.branches += paths[1:]
         elif re.search("session-?persistence", f"{row.id} {row.name}") and row.disabled is not True:
             has_database |= _add_backend(places, row, is_only_one=bool(turned_off))
         elif row.is_plugin("attachment-local"):
-            paths = _paths(places, row, "dshHome", Message(Code.THE_STORE))
+            paths = _paths(places, row, "dshHome", Message("the_store"))
             places.store_homes += paths[:1]
             places.store_branches += paths[1:]
         elif row.is_plugin("spill-local"):
@@ -39,7 +38,7 @@ def add_rows(places: Places, rows: Sequence[Row]) -> None:
             places.storages += paths[:1]
             places.branches += paths[1:]
     for row in () if has_database else turned_off:
-        _doubt(places, row, Message(Code.STOCK_BACKEND_OFF))
+        _doubt(places, row, Message("stock_backend_off"))
 
 
 def is_stock_backend(row: Row) -> bool:
@@ -56,13 +55,13 @@ def _add_backend(places: Places, row: Row, is_only_one: bool) -> bool:
         # DSH makes it, with its tables, when it starts.
         if os.path.isfile(database):
             if not os.path.getsize(database):
-                places.problems.append(Problem(Cause.DAMAGED, database, Message(Code.MISNAMED)))
+                places.problems.append(Problem(Cause.DAMAGED, database, Message("misnamed")))
             return True
         if is_only_one or os.path.lexists(os.path.dirname(database)):
-            message = Message(Code.SESSION_ROOT_ABSENT)
+            message = Message("session_root_absent")
             places.problems.append(Problem(Cause.UNREADABLE, database, message))
             return True
-    _doubt(places, row, Message(Code.OTHER_BACKEND, name=row.name or row.id))
+    _doubt(places, row, Message("other_backend", name=row.name or row.id))
     return False
 
 
@@ -72,9 +71,9 @@ def _paths(places: Places, row: Row, key: str, essential: Message | None = None)
     found = possible_paths(value, places.home, expand=key == "dshHome")
     if essential and value is not None and not found:
         if isinstance(value, Script):
-            _doubt(places, row, Message(Code.PLACE_SET_BY_CODE, what=essential, value=str(value)))
+            _doubt(places, row, Message("place_set_by_code", what=essential, value=str(value)))
         else:
-            _doubt(places, row, Message(Code.PLACE_NOT_ABSOLUTE, what=essential, value=str(value)))
+            _doubt(places, row, Message("place_not_absolute", what=essential, value=str(value)))
     return found or []
 
 

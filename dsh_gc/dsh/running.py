@@ -7,7 +7,6 @@ from contextlib import suppress
 
 import psutil
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import is_same_folder
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh.home import resolve_home
@@ -42,15 +41,15 @@ def _find(places: Places, own_pid: int | None, own_sessions: Container[str]) -> 
         processes -= kin_of(own_pid)
     if starts := _starts({*filter(None, holders), *processes}):
         pid = min(starts, key=starts.__getitem__)
-        return Running(Message(Code.DSH_PROCESS, pid=pid), starts[pid])
+        return Running(Message("dsh_process", pid=pid), starts[pid])
     if holders:
-        return Running(Message(Code.DSH_LEASE), None)
+        return Running(Message("dsh_lease"), None)
 
     # An agent's sandbox hides the processes, but says where it came from.
     if os.environ.get("DSH_SHELL") == "1":
         agents = resolve_home(os.environ.get("DSH_HOME"), os.path.expanduser("~"))
         if any(is_same_folder(agents, one.home) for one in homes):
-            return Running(Message(Code.DSH_SHELL), None, sys.platform == "linux")
+            return Running(Message("dsh_shell"), None, sys.platform == "linux")
     return None
 
 

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
 from dsh_gc.base.filesystem import describe
 from dsh_gc.base.messages import Message
@@ -103,14 +102,14 @@ class StoppedHost(Host):
                 self._writer.discard_staged(os.path.dirname(path))
                 storage = open_storage(path)
                 if not storage.is_known:
-                    failures[path] = Message(Code.STORAGE_NOW_UNKNOWN)
+                    failures[path] = Message("storage_now_unknown")
                 elif storage.restore(removed):
                     self._writer.write_atomically(path, storage.chunks())
             except FileNotFoundError:
                 if not is_legacy_cache(path):  # which nobody misses
-                    failures[path] = Message(Code.STORAGE_NOW_ABSENT)
+                    failures[path] = Message("storage_now_absent")
             except ValueError:
-                failures[path] = Message(Code.STORAGE_NOW_INVALID)
+                failures[path] = Message("storage_now_invalid")
             except OSError as error:
                 failures[path] = error
         return failures
@@ -123,10 +122,10 @@ def require_unchanged(
     try:
         storage = open_storage(path)
     except ValueError:
-        raise Error(Message(Code.STORAGE_CHANGED, path=path)) from None
+        raise Error(Message("storage_changed", path=path)) from None
     present = {entry.content for entry in storage.entries(sessions)}
     if not present.issubset(entry.content for entry in expected):
-        raise Error(Message(Code.STORAGE_CHANGED, path=path))
+        raise Error(Message("storage_changed", path=path))
     return storage if present else None
 
 

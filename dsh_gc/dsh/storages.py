@@ -6,7 +6,6 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import entries, glance, read_file
 from dsh_gc.base.messages import Message
@@ -146,10 +145,10 @@ def read_entries(paths: Iterable[str], sessions: Container[str]) -> SessionEntri
             if (storage := open_storage(path)).is_known:
                 found += storage.entries(sessions)
             else:
-                warnings.append(Problem(Cause.WARNING, path, Message(Code.STORAGE_UNKNOWN_VERSION)))
+                warnings.append(Problem(Cause.WARNING, path, Message("storage_unknown_version")))
         except (OSError, ValueError) as error:
-            why = reason(error) if isinstance(error, OSError) else Message(Code.NOT_JSON)
-            warnings.append(Problem(Cause.WARNING, path, Message(Code.STORAGE_UNREADABLE, why=why)))
+            why = reason(error) if isinstance(error, OSError) else Message("not_json")
+            warnings.append(Problem(Cause.WARNING, path, Message("storage_unreadable", why=why)))
     return SessionEntries(found, warnings)
 
 

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import (
     content_digest,
@@ -118,7 +117,7 @@ class _Lister:
             return None
 
     def _warn(self, path: str, error: OSError) -> None:
-        message = Message(Code.STORE_UNREADABLE, why=reason(error))
+        message = Message("store_unreadable", why=reason(error))
         self.store.problems.append(Problem(Cause.WARNING, path, message))
 
 

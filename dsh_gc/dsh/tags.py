@@ -4,7 +4,6 @@ import json
 import os
 from typing import Any
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import read_file
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
@@ -34,10 +33,10 @@ def read_tags(places: Places) -> SessionTags:
                 archives.append(set(_texts(state.get("archivedSessionIds", []))))
                 tags.projects.update(str(one.get("path")) for one in table.values())
         except OSError as error:
-            why = Message(Code.UNREADABLE, why=reason(error))
+            why = Message("unreadable", why=reason(error))
             tags.unreadable.append(tags_unreadable(place.path, why))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            tags.unreadable.append(tags_unreadable(place.path, Message(Code.WRONG_SHAPE)))
+            tags.unreadable.append(tags_unreadable(place.path, Message("wrong_shape")))
     # Where profiles have different registries, one may be stale. Only what all say is certain.
     tags.archived = set.intersection(*archives) if archives else set()
     tags.schedule_version = 2 if versions and all(one == 2 for one in versions) else 1
@@ -68,7 +67,7 @@ def _from_database(place: StoragePlace) -> tuple[object, Any, Any]:
     from dsh_gc.base.databases import connect, tables_of
 
     if not os.path.isfile(place.path):
-        raise ObstacleError(Message(Code.NOT_A_REGULAR_FILE))
+        raise ObstacleError(Message("not_a_regular_file"))
     name = f"u_{place.unit}_{_TABLES[place.unit]}"
     try:
         with connect(place.path, exact=True) as database:
@@ -78,5 +77,5 @@ def _from_database(place: StoragePlace) -> tuple[object, Any, Any]:
             rows = database.execute(f"SELECT key, value FROM {name}") if has_table else ()
             table = {key: json.loads(value) for key, value in rows}
     except sqlite3.Error as error:
-        raise ObstacleError(Message(Code.SYSTEM_ERROR, text=str(error))) from error
+        raise ObstacleError(Message("system_error", text=str(error))) from error
     return None, states[0] if place.unit == "workspace" else None, table

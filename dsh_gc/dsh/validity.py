@@ -10,7 +10,6 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh.events import KNOWN_TYPES, OLD_TYPES
 from dsh_gc.dsh.lifecycle import Lifecycle
@@ -39,7 +38,7 @@ def first_fault(header: dict[str, Any], lines: Iterable[bytes], is_plain: bool) 
     """`lines` are the whole ones after the header."""
     is_current = header["version"] == CHECKED_IN_FULL
     if is_current and not _is_valid(header):
-        return Message(Code.HEADER_REJECTED)
+        return Message("header_rejected")
     lifecycle, count, lines = Lifecycle(header), 0, iter(lines)
     is_followed = True
     for line in lines:
@@ -50,21 +49,21 @@ def first_fault(header: dict[str, Any], lines: Iterable[bytes], is_plain: bool) 
             count, is_followed = count + 1, False
             continue
         except NOT_UNDERSTOOD:
-            fault = Message(Code.EVENT_UNREADABLE, seq=count)
+            fault = Message("event_unreadable", seq=count)
         else:
             if seq == count:
                 if is_followed and (rejection := _rejection(event, lifecycle, header["version"])):
                     return rejection
                 count += length
                 continue
-            fault = Message(Code.EVENT_OUT_OF_ORDER, expected=count, found=seq)
+            fault = Message("event_out_of_order", expected=count, found=seq)
         # DSH takes the rest of a plain log for a torn tail, unless a turn ends in it.
         if not is_plain or any(
             one.startswith(b'{"type":"turn/end"') for one in chain([line], lines)
         ):
             return fault
     if is_current and is_followed and header["isSeeded"] != lifecycle.has_inherited:
-        return Message(Code.HEADER_REJECTED)
+        return Message("header_rejected")
     return None
 
 
@@ -96,9 +95,9 @@ def _rejection(event: dict[str, Any], lifecycle: Lifecycle, version: int) -> Mes
         return None
     if kind not in KNOWN_TYPES:
         is_ignored = "ignorable" in event and version >= _FIRST_TO_IGNORE
-        return None if is_ignored else Message(Code.EVENT_UNKNOWN, type=kind, seq=seq)
+        return None if is_ignored else Message("event_unknown", type=kind, seq=seq)
     try:
         lifecycle.accept(event)
     except NOT_UNDERSTOOD:
-        return Message(Code.EVENT_REJECTED, type=kind, seq=seq)
+        return Message("event_rejected", type=kind, seq=seq)
     return None

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import is_same_folder
 from dsh_gc.base.messages import Message
@@ -26,7 +25,7 @@ def unopenable_logs(mark: Mark, read_data: bool, watcher: Watcher) -> list[Unope
     survey, frozen = mark.survey, held_by_databases(mark.survey)
     sessions = [one for one in survey.sessions if one.listed and one.id not in frozen]
     unread = {one.path: one.message for one in survey.problems if one.cause == Cause.UNREADABLE}
-    twins = {one.path: one.message for one in mark.warnings if one.code == Code.DUPLICATE_SESSION}
+    twins = {one.path: one.message for one in mark.warnings if one.code == "duplicate_session"}
     faults = {
         one: unread.get(one.log.path) or next(_seen_by_mark(one), None) or twins.get(one.path)
         for one in sessions
@@ -56,16 +55,14 @@ def _oddly_compressed(sessions: Sequence[Session], places: Places) -> Iterator[U
     for root, logs in roots.items():
         odd = [path for path in logs if path.endswith(".zstd") == (root in plain)]
         if len(odd) < len(logs):
-            yield from (
-                Unopenable(logs[path], path, Message(Code.OTHER_COMPRESSION)) for path in odd
-            )
+            yield from (Unopenable(logs[path], path, Message("other_compression")) for path in odd)
 
 
 def _seen_by_mark(session: Session) -> Iterator[Message]:
     found = session.log_findings
     yield from (flaw for cause, flaw in found.flaws if cause != Cause.OVER_LIMIT)
     if is_known_format(log_version(session.log.path)) and not (found.header or found.flaws):
-        yield Message(Code.HEADER_REJECTED)
+        yield Message("header_rejected")
 
 
 def _fault_of(log: File) -> Message | None:
@@ -77,5 +74,5 @@ def _misplacement(session: Session) -> Message | None:
     if session.header and is_in_project and is_known_format(log_version(session.log.path)):
         folder = session_folder(ancestor(session.path, 2), session.header)
         if not is_same_folder(folder, session.path):
-            return Message(Code.LOG_MISPLACED, folder=folder)
+            return Message("log_misplaced", folder=folder)
     return None

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import join
@@ -72,12 +71,13 @@ def search(
     gaps[Gap.UNREADABLE] += len(unread.difference(file.path for file in results))
     by_family = {family: found for family, files in own.items() if (found := hits(files))}
     warnings = [
-        Problem(Cause.WARNING, file.path, Message(Code.SOURCE_NOT_SEARCHED, why=result.failure))
+        Problem(Cause.WARNING, file.path, Message("source_not_searched", why=result.failure))
         for file, result in results.items()
         if result.failure
     ]
     warnings += {hit.place.path: _warning(hit.place) for hit in outside}.values()
-    return TextSearch(by_family, outside, {gap: gaps[gap] for gap in Gap}), sorted(warnings)
+    warnings.sort(key=lambda one: one.path)
+    return TextSearch(by_family, outside, {gap: gaps[gap] for gap in Gap}), warnings
 
 
 def is_exact(hit: Hit) -> bool:
@@ -87,7 +87,7 @@ def is_exact(hit: Hit) -> bool:
 
 
 def _warning(place: Place) -> Problem:
-    message = Message(Code.TEXT_IN_TRASH) if place.is_in_trash else Message(Code.TEXT_ELSEWHERE)
+    message = Message("text_in_trash") if place.is_in_trash else Message("text_elsewhere")
     return Problem(Cause.WARNING, place.path, message)
 
 

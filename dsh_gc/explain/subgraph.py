@@ -1,6 +1,5 @@
 """The part of the graph that `graph` exports."""
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.mark.families import Lineage
@@ -27,9 +26,9 @@ def _chosen(mark: Mark, session: str | None) -> list[Node]:
     lineage = Lineage(mark)
     matches = match_sessions(session, lineage.copies)
     if not matches:
-        raise UsageError(Message(Code.UNKNOWN_SESSION, id=session))
+        raise UsageError(Message("unknown_session", id=session))
     if len(matches) > 1:
-        raise UsageError(Message(Code.AMBIGUOUS_GRAPH_SESSION, id=session))
+        raise UsageError(Message("ambiguous_graph_session", id=session))
     family = next(family for family in lineage.all_families if matches[0] in family.ids)
     reached = reach(graph, family.sessions, mark.strong)
     return [node for node in graph if node in reached]

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, content_digest
 from dsh_gc.base.messages import Message
@@ -45,9 +44,9 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
     if is_picture and not files:
         files = finder.by_stem(os.path.basename(query))
     if not (files or ids or is_local):
-        raise UsageError(Message(Code.NO_MATCH))
+        raise UsageError(Message("no_match"))
     if len(files) + len(ids) > _MOST_MATCHES:
-        raise UsageError(Message(Code.TOO_MANY_MATCHES, query=query, count=len(files) + len(ids)))
+        raise UsageError(Message("too_many_matches", query=query, count=len(files) + len(ids)))
     families = [lineage.families([id])[0] for id in ids if id in lineage.copies]
     families += [
         survey.trash.family(one) for id in ids for one in sessions.get(id, ()) if not one.listed

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import segments
@@ -52,4 +51,4 @@ def unknown_lineage(survey: Survey) -> Iterator[Problem]:
     """A log without a header may be anyone's subagent, and so make that one recent or pinned."""
     for session in () if survey.settings.salvage else survey.sessions:
         if session.listed and not session.header and session.log.size:
-            yield Problem(Cause.DAMAGED, session.log.path, Message(Code.LINEAGE_UNKNOWN))
+            yield Problem(Cause.DAMAGED, session.log.path, Message("lineage_unknown"))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from operator import attrgetter
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Cause, Problem
@@ -29,7 +29,8 @@ def judge(survey: Survey) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
             warnings.append(problem.as_warning())
         else:
             refusals.append(problem)
-    return tuple(sorted(refusals)), tuple(sorted(warnings))
+    order = attrgetter("cause", "path", "code")
+    return tuple(sorted(refusals, key=order)), tuple(sorted(warnings, key=order))
 
 
 def _absent_logs(survey: Survey) -> Iterator[Problem]:
@@ -42,22 +43,22 @@ def _absent_logs(survey: Survey) -> Iterator[Problem]:
     own = (root for root in ours if not any(is_inside(root.path, bin) for bin in bins))
     has_logs = any(found.holds_logs for root in own for found in root.findings)
     if (survey.store.objects or survey.store.links) and not has_logs:
-        yield Problem(Cause.UNVERIFIED, home, Message(Code.NO_LOGS))
+        yield Problem(Cause.UNVERIFIED, home, Message("no_logs"))
 
 
 def _duplicates(survey: Survey) -> Iterator[Problem]:
     first: dict[str, str] = {}
     for session in survey.sessions:
         if session.listed and first.setdefault(session.id, session.path) != session.path:
-            message = Message(Code.DUPLICATE_SESSION, other=first[session.id])
+            message = Message("duplicate_session", other=first[session.id])
             yield Problem(Cause.WARNING, session.path, message)
 
 
 def refusals_to_add(mark: Mark) -> tuple[Problem, ...]:
     """A run that removes nothing needs to know where sessions are, not what they refer to."""
-    harmless = (Code.NO_LOGS, Code.STORE_OUTSIDE_HOME, Code.HIDDEN_BY_SANDBOX)
     return tuple(
         problem
         for problem in mark.refusals
-        if problem.cause in (Cause.UNVERIFIED, Cause.UNREADABLE) and problem.code not in harmless
+        if problem.cause in (Cause.UNVERIFIED, Cause.UNREADABLE)
+        if problem.code not in ("no_logs", "store_outside_home", "hidden_by_sandbox")
     )

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.outputs import GENERATOR
 from dsh_gc.base.problems import ObstacleError
@@ -83,7 +82,7 @@ def decode_manifest(content: bytes) -> tuple[list[PackedConversation], dict[str,
     try:
         document = json.loads(content)
         if type(document["format"]) is int and document["format"] > FORMAT:
-            raise ObstacleError(Message(Code.EXPORT_TOO_NEW, format=document["format"]))
+            raise ObstacleError(Message("export_too_new", format=document["format"]))
         if document["format"] == FORMAT and has_shape(document, _SHAPE):
             members = {m["name"]: Member(m["sha256"], m["bytes"]) for m in document["members"]}
             conversations = list(map(_decoded, document["conversations"]))
@@ -92,7 +91,7 @@ def decode_manifest(content: bytes) -> tuple[list[PackedConversation], dict[str,
                 return conversations, members
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         pass
-    raise ObstacleError(Message(Code.MANIFEST_INVALID))
+    raise ObstacleError(Message("manifest_invalid"))
 
 
 def _decoded(one: dict[str, Any]) -> PackedConversation:

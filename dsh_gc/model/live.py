@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence, Set
 from enum import StrEnum
 from typing import NamedTuple
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError
 from dsh_gc.base.messages import Message
 from dsh_gc.model.references import Attached
@@ -24,7 +23,7 @@ TO_CHANGE_SESSIONS = frozenset({Private.ROOTS, Private.CLOSING, Private.STORAGES
 
 def require_all(needed: Set[Private], lacks: Set[Private]) -> None:
     if lacking := needed & lacks:
-        raise RefusedError(Message(Code.DSH_LACKS_PARTS, parts=tuple(sorted(lacking))))
+        raise RefusedError(Message("dsh_lacks_parts", parts=tuple(sorted(lacking))))
 
 
 class LiveRoots(NamedTuple):

@@ -12,7 +12,7 @@ GRACE_UNDER_UNKNOWN_DSH = timedelta(hours=24)
 KEEP = timedelta(days=7)
 
 # DSH flushes events within 200 ms, so what was in flight at the first mark is on disk by then.
-SETTLE = timedelta(seconds=1)
+FLUSH_WAIT = timedelta(seconds=1)
 
 # A file written again within one tick of the file system's clock keeps its times. The index
 # trusts the times of a file only once that tick is over. The coarse tick is FAT's.

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from blake3 import blake3
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
@@ -158,7 +157,7 @@ class Plan:
         """What was asked for and is not done, so that the run is done only in part."""
         if self.command is Command.EMPTY_TRASH:
             return [(problem.path, problem.message) for problem in self.spared]
-        loose = (one for one in self.skipped if one.reason.code == Code.NOT_EXACT)
+        loose = (one for one in self.skipped if one.reason.code == "not_exact")
         return [(what.path, why) for what, why in loose if isinstance(what, Session)]
 
     def by_conversation(self, removals: Iterable[Removal]) -> list[Removal]:
@@ -191,7 +190,7 @@ class Plan:
             problem
             for problem in refusals
             if (takes_stored or not problem.is_damage)
-            and not (takes_logs and problem.code == Code.NO_LOGS)
+            and not (takes_logs and problem.code == "no_logs")
         ]
 
     @property

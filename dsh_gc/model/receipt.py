@@ -1,46 +1,35 @@
 """What a run really did."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
-from dsh_gc.base.codes import Code
-from dsh_gc.base.messages import Message, in_english
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem, reason
 from dsh_gc.model.commands import Command
 from dsh_gc.model.export import Exported
 from dsh_gc.model.plan import Plan
 
-_PASSING = (Code.FILE_CHANGED, Code.SESSION_CHANGED, Code.FILE_IN_USE)
 
-
-class _ReleasedFailure(NamedTuple):
+@dataclass(frozen=True)
+class Failure:
     path: str
-    reason: str
-
-
-class Failure(_ReleasedFailure):
-    """To the library's callers, a tuple that ends in English. dsh-gc goes by `message`."""
-
     message: Message
 
-    def __new__(cls, path: str, message: Message) -> Self:
-        failure = super().__new__(cls, path, in_english(message))
-        failure.message = message
-        return failure
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self._make, (tuple(self),), vars(self)
+    @property
+    def reason(self) -> str:
+        return self.message.text()
 
     @property
-    def code(self) -> Code:
+    def code(self) -> str:
         return self.message.code
 
     @property
     def may_pass(self) -> bool:
         """Whether trying again can help, with nothing else done."""
         causes = [self.message, *(value for _, value in self.message.parameters)]
-        return any(isinstance(one, Message) and one.code in _PASSING for one in causes)
+        messages = (one for one in causes if isinstance(one, Message))
+        return any(m.code in ("file_changed", "session_changed", "file_in_use") for m in messages)
 
 
 @dataclass(eq=False)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from numbers import Real
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
@@ -27,11 +26,11 @@ def _require_types(request: object) -> None:
     for key, value in vars(request).items():
         name = f"{type(request).__name__}.{key}"
         if key in _LISTS and (isinstance(value, str) or not isinstance(value, Iterable)):
-            raise UsageError(Message(Code.LIST_NEEDED, name=name))
+            raise UsageError(Message("list_needed", name=name))
         for kind in (kind for kind, keys in _TYPES.items() if key in keys):
             if not isinstance(value, kind | None):
                 wanted, given = "number" if kind is Real else kind.__name__, type(value).__name__
-                raise UsageError(Message(Code.WRONG_TYPE, name=name, kind=wanted, given=given))
+                raise UsageError(Message("wrong_type", name=name, kind=wanted, given=given))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,13 +96,13 @@ class Selectors:
     def __post_init__(self) -> None:
         _require_types(self)
         if self.match_case and self.containing is None:
-            raise UsageError(Message(Code.MATCH_CASE_ALONE))
+            raise UsageError(Message("match_case_alone"))
         # As from an unset variable in a script. Every conversation would fit.
         for name in ("project", "title", "containing"):
             if (text := getattr(self, name)) is not None and not text.strip():
-                raise UsageError(Message(Code.SELECTOR_EMPTY, option=f"--{name}"))
+                raise UsageError(Message("selector_empty", option=f"--{name}"))
         if len(self.containing or "") > LONGEST_TEXT:
-            raise UsageError(Message(Code.TEXT_TOO_LONG, most=LONGEST_TEXT))
+            raise UsageError(Message("text_too_long", most=LONGEST_TEXT))
 
     def require_one(self) -> None:
         """`--except` is none: a script whose list of ids is empty must not select the rest."""
@@ -111,7 +110,7 @@ class Selectors:
         texts = (self.project, self.title, self.containing)
         limits = (self.older_than, self.larger_than, self.before, self.after, self.free)
         if not any((*switches, *texts)) and all(limit is None for limit in limits):
-            raise UsageError(Message(Code.NO_SELECTOR))
+            raise UsageError(Message("no_selector"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,6 +125,6 @@ class Purge(Selectors):
         super().__post_init__()
         self.require_one()
         if self.logs_only and self.written_files:
-            raise UsageError(Message(Code.TWO_SCOPES))
+            raise UsageError(Message("two_scopes"))
         if self.export is not None and self.written_files:
-            raise UsageError(Message(Code.WRITTEN_NOT_EXPORTED))
+            raise UsageError(Message("written_not_exported"))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from dsh_gc.base.codes import Code
 from dsh_gc.model.commands import Command
 from dsh_gc.model.journal import State
 from dsh_gc.model.mark import Mark
@@ -28,7 +27,7 @@ def plan_emptying(
         runs, parts = [], [part for part in found if part.journal.run in purges]
         warnings += in_place
     disposal = dispose_of(mark, [*runs, *due(mark)], sole, parts)
-    is_barred = any(one.code == Code.DAMAGE_MAY_NEED_IT for one in disposal.spared)
+    is_barred = any(one.code == "damage_may_need_it" for one in disposal.spared)
     goes_on = disposal.expiring or disposal.erasing or not is_barred
     passed = [one for one in mark.refusals if one.is_damage and goes_on]
     plan = Plan(

@@ -4,7 +4,6 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
@@ -58,7 +57,7 @@ def plan_export(
     packer = _Packer(mark, folders, unmanaged, entries.entries)
     conversations = list(map(packer.conversation, families))
     if len(packer.sources) >= MOST_MEMBERS:
-        raise UsageError(Message(Code.EXPORT_TOO_LARGE, most=MOST_MEMBERS))
+        raise UsageError(Message("export_too_large", most=MOST_MEMBERS))
     warnings = [Problem(Cause.WARNING, path, why) for one in conversations for why in gaps(one)]
     return Export(path, conversations, packer.sources, warnings)
 
@@ -66,10 +65,10 @@ def plan_export(
 def gaps(packed: PackedConversation, schedule_version: int = 2) -> Iterator[Message]:
     """What it will lack after an import. Its export says so too, while there is time to act."""
     if packed.missing:
-        yield Message(Code.LACKS_ATTACHMENTS, id=packed.id, count=len(packed.missing))
+        yield Message("lacks_attachments", id=packed.id, count=len(packed.missing))
     for entry in packed.entries:
         if not is_well_formed(entry, schedule_version):
-            yield Message(Code.TASK_NOT_IMPORTED, id=entry.session)
+            yield Message("task_not_imported", id=entry.session)
 
 
 def backups_among(session: Session, files: Iterable[File]) -> Iterator[File]:
@@ -90,12 +89,12 @@ def exportable(
     families, skipped = [], list(selection.skipped)
     for family in selection.families:
         if databases := [held[id] for id in sorted(family.ids) if id in held]:
-            why = Message(Code.ONLY_A_FROZEN_COPY, path=databases[0])
+            why = Message("only_a_frozen_copy", path=databases[0])
             skipped.append(Skipped(family.head, why))
         elif len(family.ids) < len(family.sessions) or any(
             s in unlistable for s in family.sessions
         ):
-            skipped.append(Skipped(family.head, Message(Code.COULD_NOT_COME_BACK)))
+            skipped.append(Skipped(family.head, Message("could_not_come_back")))
         else:
             families.append(family)
     sessions = members(families)
@@ -104,7 +103,7 @@ def exportable(
         problem
         for problem in mark.refusals
         if problem.path not in left_out
-        if problem.code == Code.HIDDEN_BY_SANDBOX
+        if problem.code == "hidden_by_sandbox"
         or any(is_inside(problem.path, session.path) for session in sessions)
     )
     refusals = [*selection.refusals, *theirs]

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import join, parent
 from dsh_gc.base.problems import Cause, Problem
@@ -41,9 +40,9 @@ def plan_import(
         ids = frozenset(session.header.id for session in sessions)
         differs = any(s.header.id not in ids and not s.is_contained for s in arrival.sessions)
         if differs:
-            faults.append((packed, Message(Code.OTHER_VERSION_IS_HERE)))
+            faults.append((packed, Message("other_version_is_here")))
         elif not sessions:
-            skipped.append((packed, Message(Code.ALREADY_IMPORTED)))
+            skipped.append((packed, Message("already_imported")))
         # A subagent goes before its parent, so that what DSH lists is whole.
         own = [new for session in reversed(sessions) for new in session.files]
         if sessions or not differs:  # one that is here may have lost a file since
@@ -103,7 +102,7 @@ def _in_the_way(files: Sequence[NewFile], present: Mapping[str, str | None]) -> 
 
 
 def _clash(path: str) -> Problem:
-    return Problem(Cause.WARNING, path, Message(Code.OTHER_BYTES_THERE))
+    return Problem(Cause.WARNING, path, Message("other_bytes_there"))
 
 
 def _caveats(
@@ -113,23 +112,23 @@ def _caveats(
     yield from arrival.caveats
     yield from gaps(packed, schedule_version)
     if packed.id in trashed:
-        yield Message(Code.ALSO_IN_TRASH, id=packed.id, run=trashed[packed.id])
+        yield Message("also_in_trash", id=packed.id, run=trashed[packed.id])
     yield from (_damaged(packed, one.id) for one in packed.sessions if one.is_damaged)
 
 
 def _damaged(packed: PackedConversation, id: str) -> Message:
-    return Message(Code.HAS_DAMAGED_LOG, title=packed.title or packed.id, id=id)
+    return Message("has_damaged_log", title=packed.title or packed.id, id=id)
 
 
 def _lacking(arrival: Arrival, keys: Container[str]) -> Iterator[Message]:
     """What only the archive has, of a conversation that is here. `keys` are of its entries."""
-    yield from (one for one in arrival.caveats if one.code == Code.NAME_NOT_IMPORTED)
+    yield from (one for one in arrival.caveats if one.code == "name_not_imported")
     for packed, session in zip(arrival.conversation.sessions, arrival.sessions, strict=True):
         if packed.is_damaged and session.files:
             yield _damaged(arrival.conversation, packed.id)
     for entry in arrival.conversation.entries:
         if entry.kind is EntryKind.TASK and entry.key not in keys:
-            yield Message(Code.TASK_NOT_HERE, id=entry.session)
+            yield Message("task_not_here", id=entry.session)
 
 
 def _entries(
@@ -159,6 +158,6 @@ def _placed(mark: Mark, entries: Iterable[PackedEntry]) -> tuple[list[StorageEnt
             folders = [join(places.home, "storages")]
         if not folders:
             where = in_use[0].path if in_use else places.home
-            warnings.append(Problem(Cause.WARNING, where, Message(Code.ENTRIES_NOT_ADDED)))
+            warnings.append(Problem(Cause.WARNING, where, Message("entries_not_added")))
         found += [placed(entry, folder) for folder in folders]
     return found, warnings

@@ -6,7 +6,6 @@ from datetime import datetime
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
@@ -45,10 +44,10 @@ def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheReco
         excepted = {resolve_id(text, known) for text in selectors.except_ids}
         for id in given:
             if id not in lineage.copies and id not in trashed and id not in held:
-                raise UsageError(Message(Code.SESSION_NOT_LISTED, id=id, path=elsewhere[id]))
+                raise UsageError(Message("session_not_listed", id=id, path=elsewhere[id]))
     except UsageError as error:
         if mark.refusals:
-            error.add_postscript(Message(Code.SEE_REFUSALS))
+            error.add_postscript(Message("see_refusals"))
         raise
     named = lineage.copies.keys() & given
     families = lineage.families(named) if given else lineage.all_families
@@ -60,7 +59,7 @@ def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheReco
     projects = tuple(sorted({family.head.project or "" for family in families}))
     warnings = []
     if selectors.project and len(projects) > 1:
-        message = Message(Code.SEVERAL_PROJECTS, projects=projects)
+        message = Message("several_projects", projects=projects)
         warnings.append(Problem(Cause.WARNING, survey.settings.home, message))
     if selectors.project and not families:
         warnings += _unknown_project(mark, lineage, selectors.project)
@@ -81,7 +80,7 @@ def _unknown_project(mark: Mark, lineage: Lineage, wanted: str) -> Iterator[Prob
             return SequenceMatcher(None, _folders(project)[-1], _folders(wanted)[-1]).ratio()
 
         nearest = tuple(sorted(projects, key=likeness, reverse=True)[:_NEAREST])
-        message = Message(Code.UNKNOWN_PROJECT, project=wanted, nearest=nearest)
+        message = Message("unknown_project", project=wanted, nearest=nearest)
         yield Problem(Cause.WARNING, mark.survey.settings.home, message)
 
 
@@ -89,10 +88,10 @@ def resolve_id(text: str, known: Iterable[str]) -> str:
     """An id is only ever looked up among the sessions found, so none becomes a path."""
     matches = match_sessions(text, known)
     if not matches:
-        raise UsageError(Message(Code.UNKNOWN_SESSION, id=text))
+        raise UsageError(Message("unknown_session", id=text))
     if len(matches) > 1:
         some = (*matches[:4], "...") if len(matches) > 4 else tuple(matches)
-        raise UsageError(Message(Code.AMBIGUOUS_SESSION, id=text, count=len(matches), some=some))
+        raise UsageError(Message("ambiguous_session", id=text, count=len(matches), some=some))
     return matches[0]
 
 

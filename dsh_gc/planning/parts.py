@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import segments
@@ -56,7 +55,7 @@ def parts_to_delete(mark: Mark, given: Sequence[str], run: Journal | None) -> Pa
     for id in named:
         if id in copies and not _headed_by(id, copies[id]):
             head = copies[id][-1].conversation.id
-            raise UsageError(Message(Code.PART_OF_CONVERSATION, id=id, head=head))
+            raise UsageError(Message("part_of_conversation", id=id, head=head))
     return _with_subagents(mark, named, copies, _headed_by)
 
 
@@ -81,7 +80,7 @@ def _resolve(mark: Mark, given: Sequence[str], in_runs: Iterable[str]) -> list[s
     named = list(dict.fromkeys(resolve_id(text, known) for text in given))
     for id in named:
         if id not in found:
-            raise UsageError(Message(Code.NOT_IN_THAT_RUN, id=id))
+            raise UsageError(Message("not_in_that_run", id=id))
     return named
 
 
@@ -110,7 +109,7 @@ def _with_subagents(
     return Parts(
         [RunPart(journal, frozenset(chosen[journal])) for journal in journals],
         [
-            Problem(Cause.WARNING, listed[id].path, Message(Code.NOT_IN_TRASH))
+            Problem(Cause.WARNING, listed[id].path, Message("not_in_trash"))
             for id in named
             if id not in copies
         ],
@@ -127,7 +126,7 @@ def other_copies(mark: Mark, parts: Sequence[RunPart]) -> Iterator[Problem]:
     runs = {id: journal.run for journal, ids in parts for id in ids}
     for session in mark.survey.trash.sessions:
         if session.run and runs.get(session.id, session.run) != session.run:
-            message = Message(Code.OTHER_COPY_STAYS, id=session.id, run=session.run)
+            message = Message("other_copy_stays", id=session.id, run=session.run)
             yield Problem(Cause.WARNING, mark.survey.settings.home, message)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import freed_sizes
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import depth_below, is_inside
@@ -49,8 +48,8 @@ def plan_purge(
     damage = [problem for problem in mark.refusals if problem.is_damage]
     # What a damaged log refers to is unknown. That matters only if the log stays.
     is_unsure = not all(any(is_inside(one.path, s.path) for s in sessions) for one in damage)
-    unsure = Message(Code.DAMAGE_MAY_NEED_IT) if is_unsure else None
-    why_left = Message(Code.LOGS_ONLY) if purge.logs_only else unsure
+    unsure = Message("damage_may_need_it") if is_unsure else None
+    why_left = Message("logs_only") if purge.logs_only else unsure
     going = [] if why_left else released.going
     obstacles = {w: obstacle(w, workspaces.by_survivors) or unsure for w in workspaces.written}
     written = [one for one, reason in obstacles.items() if not reason]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.names import session_at
@@ -87,7 +86,7 @@ def _still_needed(
     for node, (_, item) in mark.survey.trash.stored.items():
         if item.trashed in going and not reached.isdisjoint(sole.get(node, ())):
             is_attachment = isinstance(node, Attachment)
-            why = Message(Code.ONLY_SOUND_COPY) if is_attachment else Message(Code.COPY_DIFFERS)
+            why = Message("only_sound_copy") if is_attachment else Message("copy_differs")
             yield item.trashed, Problem(Cause.WARNING, item.origin, why)
 
 
@@ -159,13 +158,13 @@ class _Chooser:
 
     def _damage(self, items: Iterable[Moved]) -> Iterator[Problem]:
         for item in filter(_is_stored, items) if self._is_damaged else ():
-            yield Problem(Cause.WARNING, item.trashed, Message(Code.DAMAGE_MAY_NEED_IT))
+            yield Problem(Cause.WARNING, item.trashed, Message("damage_may_need_it"))
 
     def _lacks(self, items: Sequence[Moved]) -> Iterator[Problem]:
         """What others need, and have only in the folder of one of these sessions."""
         for session in self._sessions_among(items):
             if not all(map(self._goes, self._sole.get(session.path, ()))):
-                yield Problem(Cause.WARNING, session.path, Message(Code.HAS_LOST_ATTACHMENT))
+                yield Problem(Cause.WARNING, session.path, Message("has_lost_attachment"))
 
     def _goes(self, node: Node) -> bool:
         return isinstance(node, Session) and node.path in self._going
@@ -181,10 +180,10 @@ class _Chooser:
         sessions = self._sessions_among(items)
         in_place = conversation.sessions & self._listed.keys()
         is_live = in_place or not kin.isdisjoint(conversation.sessions)
-        part = Message(Code.PART_OF_LIVE, run=run.journal.run)
+        part = Message("part_of_live", run=run.journal.run)
         for session in sessions:
             if not all(map(self._goes, self._sole.get(session, ()))):
-                why = Message(Code.ONLY_SOUND_LOG, run=run.journal.run)
+                why = Message("only_sound_log", run=run.journal.run)
                 yield Problem(Cause.WARNING, session.path, why)
             elif is_live and session.id not in in_place:
                 yield Problem(Cause.WARNING, session.path, part)

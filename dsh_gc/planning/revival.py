@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.databases import held_by_databases
@@ -41,10 +40,10 @@ def plan_revival(repair: Plan, revivals: Sequence[Revival], dangling: Iterable[s
     )
     refusals = [*refusals_to_add(mark), *unread]
     refusals += (
-        Problem(Cause.UNREADABLE, link, Message(Code.IMAGES_OUT_OF_REACH)) for link in dangling
+        Problem(Cause.UNREADABLE, link, Message("images_out_of_reach")) for link in dangling
     )
     if not all(profile.can_offload for profile in places.profiles):
-        refusals.append(Problem(Cause.UNREADABLE, places.home, Message(Code.OFFLOADING_IS_OFF)))
+        refusals.append(Problem(Cause.UNREADABLE, places.home, Message("offloading_is_off")))
     appends = {one.session: one.append for one in revivals if one.append}
     return replace(
         repair,

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import above
@@ -66,7 +65,7 @@ def _select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRe
     bars, orphans = _bars(mark.survey), set(orphaned(mark, families))
     waiting = {f for f in families if f.head.is_subagent and f not in orphans and not selectors.ids}
     reasons = {
-        family: Message(Code.PARENT_ELSEWHERE)
+        family: Message("parent_elsewhere")
         if family in waiting
         else _bar(family.ids, bars) or _protection(mark, family, named)
         for family in families
@@ -76,7 +75,7 @@ def _select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRe
         logs_only = isinstance(selectors, Purge) and selectors.logs_only
         chosen, freed = _oldest(mark, chosen, selectors.free, records, logs_only)
         if freed < selectors.free:
-            message = Message(Code.CANNOT_FREE_THAT_MUCH, bytes=freed, wanted=selectors.free)
+            message = Message("cannot_free_that_much", bytes=freed, wanted=selectors.free)
             warnings.append(Problem(Cause.WARNING, mark.survey.settings.home, message))
     needs_tags = selectors.archived or any(f.ids - named for f in families if f not in waiting)
     refusals = _unknown_tags(mark) if needs_tags else []
@@ -94,7 +93,7 @@ def _select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRe
 
 
 def _loose(matches: Matches) -> list[Skipped]:
-    return [Skipped(family.head, Message(Code.NOT_EXACT)) for family in matches.loose]
+    return [Skipped(family.head, Message("not_exact")) for family in matches.loose]
 
 
 def _oldest(
@@ -117,16 +116,16 @@ def _unknown_tags(mark: Mark) -> list[Problem]:
 
 def _require_unbarred(id: str, ids: Iterable[str], bars: Mapping[str, Message]) -> None:
     if why := _bar(ids, bars):
-        raise UsageError(Message(Code.CANNOT_BE_PURGED, id=id, why=why))
+        raise UsageError(Message("cannot_be_purged", id=id, why=why))
 
 
 def _bars(survey: Survey) -> dict[str, Message]:
     """The sessions that cannot be purged even by name, and why."""
     waiting, held = survey.trash.awaiting_entries, held_by_databases(survey)
     return {
-        **{id: Message(Code.HOLDS_ANOTHER_SESSION, path=path) for id, path in _nests(survey)},
-        **{id: Message(Code.UNDO_UNFINISHED, run=run) for id, run in waiting.items()},
-        **{id: Message(Code.HELD_BY_DATABASE, path=path) for id, path in held.items()},
+        **{id: Message("holds_another_session", path=path) for id, path in _nests(survey)},
+        **{id: Message("undo_unfinished", run=run) for id, run in waiting.items()},
+        **{id: Message("held_by_database", path=path) for id, path in held.items()},
     }
 
 
@@ -146,12 +145,12 @@ def _protection(mark: Mark, family: Family, named: set[str]) -> Message | None:
     unnamed = family.ids - named
     if pinned := unnamed & tags.pinned:
         if head in pinned:
-            return Message(Code.PINNED)
-        return Message(Code.SUBAGENT_PINNED, id=min(pinned))
+            return Message("pinned")
+        return Message("subagent_pinned", id=min(pinned))
     if scheduled := unnamed & tags.scheduled:
         if head in scheduled:
-            return Message(Code.SCHEDULED)
-        return Message(Code.SUBAGENT_SCHEDULED, id=min(scheduled))
+            return Message("scheduled")
+        return Message("subagent_scheduled", id=min(scheduled))
     if tags.unreadable and unnamed:
-        return Message(Code.TAGS_UNKNOWN, path=tags.unreadable[0].path)
+        return Message("tags_unknown", path=tags.unreadable[0].path)
     return None

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, parent, segments
 from dsh_gc.mark.families import Release
@@ -29,11 +28,11 @@ def surviving_sessions(mark: Mark, sessions: Sequence[Session]) -> Iterator[Surv
     roots: list[Root] = [*mark.roots, *mark.survey.trash.sessions]
     for root in (root for root in roots if root not in purged):
         if any(not ids.isdisjoint(found.session_ids) for found in root.findings):
-            yield Survivor(root, Message(Code.COPY_OF_SESSION))
+            yield Survivor(root, Message("copy_of_session"))
         elif root in forks:
-            yield Survivor(root, Message(Code.FORK_OF_SESSION))
+            yield Survivor(root, Message("fork_of_session"))
         elif isinstance(root, Session) and root.id in parents:
-            yield Survivor(root, Message(Code.PARENT_OF_SESSION))
+            yield Survivor(root, Message("parent_of_session"))
 
 
 def surviving_names(
@@ -65,20 +64,20 @@ def surviving_names(
         is_named = name in ids or name.partition(".")[0] in ids
         if (is_named or not uuids.isdisjoint(_UUID.findall(name))) and is_new(path):
             told.add(path)
-            yield Survivor(path, Message(Code.NAMED_AFTER_SESSION))
+            yield Survivor(path, Message("named_after_session"))
 
     wanted = {uuid.replace("-", "") for uuid in uuids}
     tags = survey.tags
     if not ids.isdisjoint(tags.pinned | tags.archived | tags.scheduled):
         for path in {place.path for place in survey.places.tag_storages if place.is_database}:
             told.add(path)
-            yield Survivor(path, Message(Code.ENTRIES_IN_DATABASE))
-    yield from (Survivor(path, Message(Code.NAMES_SESSION)) for path in filter(is_new, naming))
+            yield Survivor(path, Message("entries_in_database"))
+    yield from (Survivor(path, Message("names_session")) for path in filter(is_new, naming))
     for root in survey.others:
         found = root.findings[0]
         has_uuid = not wanted.isdisjoint(found.uuids.hex(" ", 16).split())
         if (has_uuid or not ids.isdisjoint(found.named_ids)) and is_new(root.path):
-            yield Survivor(root, Message(Code.NAMES_SESSION))
+            yield Survivor(root, Message("names_session"))
 
 
 def _is_seeded(session: Session) -> bool:
@@ -95,7 +94,7 @@ def surviving_files(
             holders = [hold.root for hold in holds_on(mark, [node]) if hold.root not in purged]
             yield Survivor(
                 node,
-                Message(Code.HELD_BY_OTHERS) if holders else Message(Code.SPILL_NOT_OURS),
+                Message("held_by_others") if holders else Message("spill_not_ours"),
                 holders,
             )
     if why_left:
@@ -105,7 +104,7 @@ def surviving_files(
     digests = {node.digest for node in released.going if isinstance(node, Object)}
     for node, trashed in mark.survey.trash.stored.items():
         if isinstance(node, Attachment) and node.digest in digests:
-            yield Survivor(node, Message(Code.COPY_IN_TRASH, run=trashed.journal.run))
+            yield Survivor(node, Message("copy_in_trash", run=trashed.journal.run))
 
 
 def possible_copies(mark: Mark, going: Sequence[Stored]) -> Iterator[Skipped]:
@@ -114,10 +113,10 @@ def possible_copies(mark: Mark, going: Sequence[Stored]) -> Iterator[Skipped]:
     digests = {node.digest for node in going if isinstance(node, Attachment)}
     for (digest, _), path in survey.store.unmanaged.items():
         if digest in digests:
-            yield Skipped(path, Message(Code.STRAY_COPY))
+            yield Skipped(path, Message("stray_copy"))
     unplaced = [variant for variant in survey.store.variants if variant.id not in survey.sources]
     if unplaced and any(isinstance(node, Image) for node in going):
         yield Skipped(
             ancestor(unplaced[0].file.path, 2),
-            Message(Code.VARIANTS_WITHOUT_SOURCE, count=len(unplaced)),
+            Message("variants_without_source", count=len(unplaced)),
         )

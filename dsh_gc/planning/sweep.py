@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.model.commands import Command
@@ -35,5 +34,5 @@ def plan_sweep(mark: Mark, dead: SessionEntries = _NONE) -> Plan:
 def _missing(mark: Mark) -> Iterator[Problem]:
     """A weekly sweep may be the only look that anyone takes."""
     if digests := {missing.reference.digest for missing in mark.missing}:
-        message = Message(Code.ATTACHMENTS_MISSING, count=len(digests))
+        message = Message("attachments_missing", count=len(digests))
         yield Problem(Cause.WARNING, mark.survey.settings.home, message)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
@@ -36,11 +35,11 @@ def choose_run(
         latest = next((run.journal for run in reversed(runs) if _can_be_undone(run)), None)
         since = latest.run[:_TO_THE_SECOND] if latest else ""
         if later := [run for run in unusable if run[:_TO_THE_SECOND] >= since]:
-            raise Error(Message(Code.RUN_UNUSABLE, run=max(later)))
+            raise Error(Message("run_unusable", run=max(later)))
         return latest
     journal = find_run(runs, name, unusable)
     if journal.state == State.EXPIRING:
-        raise Error(Message(Code.RUN_PARTLY_DELETED, run=journal.run))
+        raise Error(Message("run_partly_deleted", run=journal.run))
     return journal
 
 
@@ -72,7 +71,7 @@ def final_run(
 def require_no_final_run(final: str | None, runs: Sequence[TrashedRun]) -> None:
     if final:
         older = tuple(run.journal.run for run in reversed(runs) if _can_be_undone(run))
-        raise Error(Message(Code.LATEST_RUN_IS_FINAL, run=final, older=older[:_NAMED]))
+        raise Error(Message("latest_run_is_final", run=final, older=older[:_NAMED]))
 
 
 def require_logs_in_place(journal: Journal | None, runs: Iterable[TrashedRun]) -> None:
@@ -81,18 +80,18 @@ def require_logs_in_place(journal: Journal | None, runs: Iterable[TrashedRun]) -
         folders = {parent(append.path) for append in journal.appends}
         for run in runs if folders else ():
             if any(item.origin in folders for item in run.items):
-                raise Error(Message(Code.LOG_IS_IN_TRASH, run=journal.run, other=run.journal.run))
+                raise Error(Message("log_is_in_trash", run=journal.run, other=run.journal.run))
 
 
 def find_run(runs: Iterable[TrashedRun], name: str, unusable: Iterable[str] = ()) -> Journal:
     matches = [run.journal for run in runs if _is_called(run.journal.run, name)]
     broken = {run for run in unusable if _is_called(run, name)}
     if len(matches) + len(broken) > 1:
-        raise UsageError(Message(Code.AMBIGUOUS_RUN, run=name))
+        raise UsageError(Message("ambiguous_run", run=name))
     if broken:
-        raise Error(Message(Code.RUN_UNUSABLE, run=broken.pop()))
+        raise Error(Message("run_unusable", run=broken.pop()))
     if not matches:
-        raise UsageError(Message(Code.UNKNOWN_RUN, run=name))
+        raise UsageError(Message("unknown_run", run=name))
     return matches[0]
 
 

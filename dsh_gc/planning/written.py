@@ -2,7 +2,6 @@
 
 from collections.abc import Container
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, is_inside
 from dsh_gc.model.written import Authorship, WrittenFile
@@ -11,25 +10,25 @@ from dsh_gc.model.written import Authorship, WrittenFile
 def obstacle(written: WrittenFile, by_survivors: Container[str] = ()) -> Message | None:
     """Why a file must stay, if it must. `by_survivors` has the real paths that others wrote."""
     if written.authorship == Authorship.INHERITED:
-        return Message(Code.WRITTEN_BY_PARENT)
+        return Message("written_by_parent")
     if written.authorship == Authorship.EDITED:
-        return Message(Code.WRITTEN_ONLY_EDITED)
+        return Message("written_only_edited")
     if written.project is None:
-        return Message(Code.WRITTEN_ELSEWHERE)
+        return Message("written_elsewhere")
     if not is_inside(ancestor(written.path, 1), written.project):
-        return Message(Code.WRITTEN_OUTSIDE_PROJECT)
+        return Message("written_outside_project")
     if written.is_behind_link:
-        return Message(Code.WRITTEN_BEHIND_LINK)
+        return Message("written_behind_link")
     if written.is_in_home:
-        return Message(Code.WRITTEN_IN_HOME)
+        return Message("written_in_home")
     if written.unreadable:
-        return Message(Code.WRITTEN_UNREADABLE, why=written.unreadable)
+        return Message("written_unreadable", why=written.unreadable)
     if written.file is None:
-        return Message(Code.WRITTEN_GONE)
+        return Message("written_gone")
     if not written.is_regular:
-        return Message(Code.WRITTEN_NOT_REGULAR)
+        return Message("written_not_regular")
     if not written.is_as_written:
-        return Message(Code.WRITTEN_CHANGED)
+        return Message("written_changed")
     if written.real_path in by_survivors:
-        return Message(Code.WRITTEN_BY_SURVIVOR)
+        return Message("written_by_survivor")
     return None

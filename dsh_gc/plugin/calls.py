@@ -6,7 +6,6 @@ from typing import Any, TypedDict
 
 from dsh_gc.api import marking
 from dsh_gc.api.hosts import Host
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.units import parse_date, parse_duration, parse_size
@@ -55,7 +54,7 @@ class Call:
 
     def required(self, name: str) -> Any:
         if not self.request.get(name):
-            raise UsageError(Message(Code.BAD_REQUEST, name=name))
+            raise UsageError(Message("bad_request", name=name))
         return self.request[name]
 
     @property
@@ -66,7 +65,7 @@ class Call:
     @property
     def path(self) -> str:
         if not self.file:
-            raise UsageError(Message(Code.BAD_REQUEST, name="upload"))
+            raise UsageError(Message("bad_request", name="upload"))
         return self.file
 
     @property
@@ -84,15 +83,15 @@ class Call:
         if self.caller:  # closing it would wait for this very call
             given["except_ids"] = [*given.get("except_ids", ()), self.caller]
         if (scope := self.request.get("scope", "attachments")) not in _SCOPES:
-            raise UsageError(Message(Code.BAD_REQUEST, name="scope"))
+            raise UsageError(Message("bad_request", name="scope"))
         return Purge(**given, logs_only=scope == "log", written_files=scope == "written")
 
 
 def checked(request: object, shapes: Mapping[str, Any]) -> Json:
     """A selector that is passed over, for its spelling or its type, would select more."""
     if not isinstance(request, dict):
-        raise UsageError(Message(Code.BAD_REQUEST, name="request"))
+        raise UsageError(Message("bad_request", name="request"))
     for name, value in request.items():
         if name not in shapes or not has_shape(value, shapes[name]) or value == []:
-            raise UsageError(Message(Code.BAD_REQUEST, name=name))
+            raise UsageError(Message("bad_request", name=name))
     return request

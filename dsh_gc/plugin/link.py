@@ -4,7 +4,6 @@ import json
 import time
 from typing import IO, Any
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.model.mark import Mark
@@ -24,19 +23,19 @@ class Link:
             self._outgoing.write(json.dumps(line).encode() + b"\n")
             self._outgoing.flush()
         except OSError:
-            raise ObstacleError(Message(Code.DSH_GONE)) from None
+            raise ObstacleError(Message("dsh_gone")) from None
 
     def receive(self) -> Any:
         try:
             return json.loads(self._incoming.readline())
         except (OSError, ValueError, RecursionError):
-            raise ObstacleError(Message(Code.DSH_GONE)) from None
+            raise ObstacleError(Message("dsh_gone")) from None
 
     def ask(self, call: str, **arguments: object) -> Any:
         self.send({"call": call, **arguments})
         answer = self.receive()
         if "error" in answer:
-            raise ObstacleError(Message(Code.DSH_FAILED, text=answer["error"]))
+            raise ObstacleError(Message("dsh_failed", text=answer["error"]))
         return answer.get("value")
 
 

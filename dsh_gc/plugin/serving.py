@@ -8,7 +8,6 @@ from typing import Any
 from dsh_gc.api.hosts import live_dsh
 from dsh_gc.api.marking import prepare
 from dsh_gc.api.window import require_parts
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
@@ -20,7 +19,7 @@ from dsh_gc.plugin.jobs import JOBS
 from dsh_gc.plugin.link import Link, Reporter
 from dsh_gc.report.data import Json, with_sessions
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 
 def serve(link: Link) -> None:
@@ -35,11 +34,11 @@ def serve(link: Link) -> None:
         except Error as error:
             answer = {"error": views.error(error)}
         except KeyboardInterrupt:
-            answer = {"error": views.error(Error(Message(Code.INTERRUPTED)))}
+            answer = {"error": views.error(Error(Message("interrupted")))}
         part = "error" if "error" in answer else "value"
         answer[part] = with_sessions(answer[part], reporter.subjects)
         if file := order.get("file"):  # its path in the temp folder means nothing to the user
-            answer = _rewritten(answer, lambda text: "" if text == plain(file) else text)
+            answer = _rewritten(answer, lambda text: text.replace(plain(file), ""))
         if order.get("caller"):  # what a model reads is logged, and a digest there holds its object
             answer = _rewritten(answer, shorten)
         link.send(answer)
@@ -47,9 +46,9 @@ def serve(link: Link) -> None:
 
 def _carry_out(order: Json, link: Link, reporter: Reporter) -> Json:
     if order.get("protocol") != PROTOCOL:
-        raise UsageError(Message(Code.PLUGIN_OTHER_VERSION))
+        raise UsageError(Message("plugin_other_version"))
     if not (job := JOBS.get(order["job"])):
-        raise UsageError(Message(Code.BAD_REQUEST, name="job"))
+        raise UsageError(Message("bad_request", name="job"))
     host, dsh = live_dsh(link, order["dsh"])
     call = Call(
         home=order["home"],

@@ -1,4 +1,4 @@
-"""The plugin's answers. A message goes as its code and parameters, for the page to word."""
+"""The plugin's answers."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -20,8 +20,8 @@ from dsh_gc.model.usage import Usage
 from dsh_gc.model.window import Overview, Status
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
+from dsh_gc.report.language import Language
 from dsh_gc.report.searches import hit_json
-from dsh_gc.report.sentences import in_english
 from dsh_gc.report.times import rfc3339
 from dsh_gc.report.trashes import run_json
 
@@ -31,20 +31,15 @@ _OF_A_CHECK = ("broken", "unopenable")
 
 
 def message(said: Message) -> Json:
-    """`text` is the command line's English, for a code that the page has no words for."""
-
-    def parameter(value: object) -> object:
-        if isinstance(value, Message):
-            return message(value)
-        return plain(value) if isinstance(value, str) else value
-
-    parameters = {name: parameter(value) for name, value in said.parameters}
-    return {"code": said.code, "parameters": parameters, "text": in_english(said)}
+    """`words` are for the window. `text` is the command line's English, which a model reads."""
+    words = {language: said.text(language, in_window=True) for language in Language}
+    return {"code": said.code, "words": words, "text": said.text()}
 
 
 def problems(found: Iterable[Problem]) -> list[Json]:
     return [
-        _about(one.path, one.message) | {"cause": one.cause, "bars_only_files": one.bars_only_files}
+        _about(one.path, one.message)
+        | {"cause": one.cause, "lets_sessions_go": one.lets_sessions_go}
         for one in islice(found, MOST)
     ]
 

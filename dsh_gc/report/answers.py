@@ -1,7 +1,7 @@
 """`why`, for a terminal and as JSON."""
 
+from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import plain
-from dsh_gc.base.units import format_size
 from dsh_gc.model.answers import Answer, FileAnswer, Hold, SessionAnswer
 from dsh_gc.model.graph import Edge
 from dsh_gc.model.journal import Journal

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dsh_gc.base.codes import Code
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain, segments
 from dsh_gc.model.answers import Check, Damage, Fault, Repaired
 from dsh_gc.model.nodes import Holder
@@ -13,12 +13,6 @@ from dsh_gc.report.language import joined, labelled, later, said_of, tr
 from dsh_gc.report.layout import Lines, offered, paragraphs
 from dsh_gc.report.nouns import count, kind_name
 
-_NO_DAMAGE = (
-    Code.EVENT_UNKNOWN,
-    Code.LOG_MISPLACED,
-    Code.OTHER_COMPRESSION,
-    Code.DUPLICATE_SESSION,
-)
 # By whether any is offloaded, and whether their bytes were read.
 _SOUND = {
     (False, False): later("{all} checked, all present"),
@@ -87,9 +81,9 @@ def unopenable_lines(check: Check, display: Display) -> Lines:
         )
     ]
     advice = []
-    if any(one.why.code == Code.EVENT_UNKNOWN for one in check.unopenable):
+    if any(one.why.code == "event_unknown" for one in check.unopenable):
         advice.append(tr("An unknown event is no fault if your DSH is newer, and opens that log."))
-    if broken := [one.session for one in check.unopenable if one.why.code not in _NO_DAMAGE]:
+    if broken := [one.session for one in check.unopenable if _is_damage(one.why)]:
         advice += [
             tr("Restore a damaged log from a backup. An export keeps what can still be read."),
             *offered(
@@ -207,3 +201,12 @@ def check_json(check: Check) -> Json:
         "repaired": repairs_json(check.repaired),
         "failures": [{"name": name} | data.reason(why) for name, why in check.failures],
     }
+
+
+def _is_damage(why: Message) -> bool:
+    return why.code not in (
+        "event_unknown",
+        "log_misplaced",
+        "other_compression",
+        "duplicate_session",
+    )

@@ -16,7 +16,6 @@ from dsh_gc.model.nodes import Holder, Session
 from dsh_gc.model.references import Attached
 from dsh_gc.model.secrets import masked
 from dsh_gc.model.subjects import Subjects
-from dsh_gc.report.sentences import in_english
 from dsh_gc.report.times import rfc3339
 
 SCHEMA = 1
@@ -69,13 +68,13 @@ def error(failure: Error) -> Json:
 
 
 def reason(message: Message) -> Json:
-    return {"reason": in_english(message), "code": message.code}
+    return {"reason": message.text(), "code": message.code}
 
 
 def _running(running: Running) -> Json:
     evidence = running.evidence
     return {
-        "evidence": in_english(evidence),
+        "evidence": evidence.text(),
         "since": rfc3339(running.since),
         "code": evidence.code,
     }

@@ -14,10 +14,9 @@ from dsh_gc.model.nodes import Holder, Session, Spill
 from dsh_gc.model.secrets import masked
 from dsh_gc.model.subjects import Subjects
 from dsh_gc.model.trash import Trash
-from dsh_gc.report.language import aside, labelled, quoted, tr
+from dsh_gc.report.language import aside, labelled, quoted, sentence, tr
 from dsh_gc.report.layout import Lines, clipped
 from dsh_gc.report.nouns import kind_name
-from dsh_gc.report.sentences import sentence
 
 _ROOM_FOR_IDS = 4000  # cmd takes 8,191 characters in all
 # Controls, surrogates, and the marks that reorder or break a line.

@@ -1,7 +1,7 @@
 """`export`, for a terminal and as JSON."""
 
+from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import plain
-from dsh_gc.base.units import format_size
 from dsh_gc.model.answers import ExportResult
 from dsh_gc.report import data
 from dsh_gc.report.data import Json

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import plain
-from dsh_gc.base.units import format_size
 from dsh_gc.model.arrivals import Import
 from dsh_gc.model.export import EntryKind, PackedConversation
 from dsh_gc.model.ids import short_session_ids

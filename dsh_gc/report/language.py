@@ -9,6 +9,8 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
+from dsh_gc.base.messages import Message
+
 DOMAIN = "dsh_gc"
 CATALOGUES = Path(__file__).with_name("locale")
 
@@ -58,6 +60,10 @@ def tr(text: str, /, **fields: object) -> str:
     """Translates a text, and then fills in any fields."""
     text = text and _catalogue(spoken()).gettext(text)
     return text.format(**fields) if fields else text
+
+
+def sentence(message: Message) -> str:
+    return message.text(spoken())
 
 
 def tr_plural(one: str, many: str, number: int, /) -> str:

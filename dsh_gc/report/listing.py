@@ -1,6 +1,6 @@
 """`list`, for a terminal and as JSON."""
 
-from dsh_gc.base.units import format_size
+from dsh_gc.base.files import format_size
 from dsh_gc.model.listing import Conversations, Listed
 from dsh_gc.report import data
 from dsh_gc.report.data import Json

@@ -1,8 +1,7 @@
 """`mark`, for a terminal and as JSON."""
 
-from dsh_gc.base.files import total_size
+from dsh_gc.base.files import format_size, total_size
 from dsh_gc.base.problems import Cause
-from dsh_gc.base.units import format_size
 from dsh_gc.model.answers import Summary
 from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Mark, Tally, Verdict

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from dsh_gc.base.codes import Code
+from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import plain
-from dsh_gc.base.units import format_size
 from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Verdict
 from dsh_gc.model.names import FileNames, id_of
@@ -157,9 +156,7 @@ def leftover_lines(plan: Plan, display: Display) -> Lines:
         tr("Stays:"),
         *(display.some(stays, 5) if plan.mark.survey.settings.keep else stays),
     ]
-    skipped = [
-        one for one in plan.skipped if one.reason.code != Code.NOT_EXACT
-    ]  # those are failures
+    skipped = [one for one in plan.skipped if one.reason.code != "not_exact"]  # those are failures
     lines += skipped_lines(skipped, plan.already_purged, display)
     if plan.purged:
         lines.append(tr("Copies that were uploaded to a model provider are beyond dsh-gc's reach."))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
 from dsh_gc.base.problems import Problem, reason
 from dsh_gc.report.display import Display, ends_in_a_command
@@ -17,7 +16,7 @@ def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
     for problem in warnings:
         if way_forward := problem.doubt and problem.way_forward:
             lines += [_warning(problem, display), f"  {display.sentence(way_forward)}"]
-    if any(problem.code == Code.LITTLE_ROOM for problem in warnings):
+    if any(problem.code == "little_room" for problem in warnings):
         lines.append(room_line(display))
     return lines
 
@@ -25,7 +24,7 @@ def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
 def refusal_lines(refusals: Sequence[Problem], display: Display) -> Lines:
     """For a command that only looks, and so has a result all the same."""
     headline = tr("Some references may be out of sight, so dsh-gc will remove nothing.")
-    if all(one.bars_only_files for one in refusals):
+    if all(one.lets_sessions_go for one in refusals):
         headline = tr(
             "Some references may be out of sight, so dsh-gc will remove no attachment or spill."
         )
@@ -34,7 +33,7 @@ def refusal_lines(refusals: Sequence[Problem], display: Display) -> Lines:
 
 def error_lines(error: Error, refusals: Sequence[Problem], display: Display) -> Lines:
     text = " ".join(map(display.sentence, (error.message, *error.postscripts)))
-    if error.code == Code.DISK_FULL:
+    if error.code == "disk_full":
         return [text, room_line(display)]
     return [text, *_by_cause(refusals, display)]
 

@@ -1,8 +1,7 @@
 """What a run did."""
 
-from dsh_gc.base.codes import Code
+from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import extended, plain
-from dsh_gc.base.units import format_size
 from dsh_gc.model.commands import Command
 from dsh_gc.model.mark import Verdict
 from dsh_gc.model.receipt import Receipt
@@ -107,7 +106,7 @@ def failure_lines(receipt: Receipt, display: Display) -> Lines:
 
 def _next_step(receipt: Receipt, display: Display) -> Lines:
     lines = _way_on(receipt, display)
-    if receipt.purged_sessions and any(one.code != Code.NOT_EXACT for one in receipt.failures):
+    if receipt.purged_sessions and any(one.code != "not_exact" for one in receipt.failures):
         lines.append(tr("Attachments that were left go with a sweep, once the trash is emptied."))
     if not (receipt.keep_until or receipt.trashed_files):
         return lines or [display.offer(tr("To see where the space is"), "usage")]
@@ -119,9 +118,9 @@ def _next_step(receipt: Receipt, display: Display) -> Lines:
 def _way_on(receipt: Receipt, display: Display) -> Lines:
     if receipt.is_complete:
         return []
-    if any(failure.code == Code.NO_ROOM_FOR_JOURNAL for failure in receipt.failures):
+    if any(failure.code == "no_room_for_journal" for failure in receipt.failures):
         return [room_line(display)]
-    if not receipt.interrupted and all(one.code == Code.NOT_EXACT for one in receipt.failures):
+    if not receipt.interrupted and all(one.code == "not_exact" for one in receipt.failures):
         command = display.command("list", "--containing", "-")
         return [labelled(tr("To see where each has the text"), command)]
     if not (receipt.interrupted or any(failure.may_pass for failure in receipt.failures)):
@@ -141,7 +140,7 @@ def undo_lines(receipt: Receipt, display: Display) -> Lines:
         display.offer(tr("The rest waits. Clear the way, then repeat"), "undo", run, scans=False)
         for run in dict.fromkeys(receipt.unfinished_runs)
     ]
-    if any(failure.code == Code.LOST_FROM_TRASH for failure in receipt.failures):
+    if any(failure.code == "lost_from_trash" for failure in receipt.failures):
         steps.append(display.offer(tr("To see whether a conversation needs what is lost"), "check"))
     if receipt.purged_sessions and receipt.keep_until:
         undo = display.command("undo", receipt.run, scans=False)

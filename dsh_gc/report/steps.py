@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dsh_gc.base.units import format_size
+from dsh_gc.base.files import format_size
 from dsh_gc.model.mark import Mark
 from dsh_gc.model.usage import Action, Step
 from dsh_gc.report.data import Json

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import plain
-from dsh_gc.base.units import format_size
 from dsh_gc.model.journal import State
 from dsh_gc.model.nodes import Session
 from dsh_gc.model.trash import Trash, TrashedRun

@@ -1,6 +1,6 @@
 """`usage`, for a terminal and as JSON."""
 
-from dsh_gc.base.units import format_size
+from dsh_gc.base.files import format_size
 from dsh_gc.model.usage import Conversation, Item, Kind, Part, Project, Ranking, Space, Usage
 from dsh_gc.report import data
 from dsh_gc.report.data import Json

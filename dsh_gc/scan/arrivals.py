@@ -10,7 +10,6 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import is_users_own, resolved
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import can_be_path, join, locate, parent, plain, relative
@@ -74,10 +73,10 @@ class _Placer:
                 left_out.append(spill.path)
             elif not self._starts_with(place[1], spill.member):  # shell output may have grown
                 files.append(self._copy(*place, spill.member, _PRIVATE))
-        messages = [Message(Code.NAME_NOT_IMPORTED, name=name) for name in left_out]
+        messages = [Message("name_not_imported", name=name) for name in left_out]
         project = sessions[0].header.cwd
         if project and not _is_a_folder_here(project):
-            messages.append(Message(Code.PROJECT_ABSENT, project=project))
+            messages.append(Message("project_absent", project=project))
         return Arrival(packed, sessions, files, caveats=messages)
 
     def _session(self, packed: PackedSession, left_out: list[str]) -> ArrivingSession:
@@ -85,7 +84,7 @@ class _Placer:
         names = [name for name in packed.files if generation(name) is not None]
         names.sort(key=lambda n: (generation(n), n.endswith(".zstd") == self._target.compresses))
         if not names:
-            raise ObstacleError(Message(Code.LOG_HEADER_INVALID, member=packed.id))
+            raise ObstacleError(Message("log_header_invalid", member=packed.id))
         header, newest = self._log(packed, name := names.pop())
         folder, logs = parent(newest.creation.path), {name: newest}
         for older in reversed(names):  # DSH reads only the newest, so a bad one here stops nothing
@@ -137,7 +136,7 @@ class _Placer:
         with self._reader.open_member(self._archive.path, member) as log:
             header = listable_header(first_record(log, path.endswith(".zstd")), version)
         if not header or header.id != packed.id:
-            raise ObstacleError(Message(Code.LOG_HEADER_INVALID, member=member))
+            raise ObstacleError(Message("log_header_invalid", member=member))
         folder = session_folder(self._target.session_root, header)
         new = self._copy(
             Session.kind, join(folder, log_name(version, compresses)), member, _PRIVATE

@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import IO, Any
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, ObstacleError
 from dsh_gc.dsh.home import is_derived_member
@@ -45,12 +44,12 @@ class _Layer:
 
     def opened(self) -> int:
         if self.depth == MAX_DEPTH:
-            raise LimitError(Message(Code.NESTED_TOO_DEEP, depth=MAX_DEPTH))
+            raise LimitError(Message("nested_too_deep", depth=MAX_DEPTH))
         return self.depth + 1
 
     def located(self, flaw: Message) -> Message:
         for member in reversed(self.members):
-            flaw = Message(Code.MEMBER_FLAWED, member=member, flaw=flaw)
+            flaw = Message("member_flawed", member=member, flaw=flaw)
         return flaw
 
 
@@ -109,7 +108,7 @@ class Unpacker:
             read = self._read_misnamed
         else:
             if head.startswith(OPAQUE):
-                layer.damage = Message(Code.ARCHIVE_NOT_SUPPORTED)
+                layer.damage = Message("archive_not_supported")
             return self._read_text(chunks, layer)
         with _seekable(chunks, file) as seekable:
             return read(seekable, layer)
@@ -135,7 +134,7 @@ class Unpacker:
                 if member.isfile() and (content := archive.extractfile(member)):
                     self._read_member(member.name, _decoded(content, layer), layer, depth)
         if bad_blocks:
-            layer.damage = Message(Code.TAR_DAMAGED, offset=bad_blocks[0])
+            layer.damage = Message("tar_damaged", offset=bad_blocks[0])
             self._skipped_tar_blocks = True
 
     def _read_zip(self, file: IO[bytes], layer: _Layer) -> None:
@@ -180,7 +179,7 @@ class Unpacker:
         is_harmless = _is_text_or_sidecar(layer.name, file.read(512))
         if not (is_harmless and find(file, MAGIC, 0) is None) and not layer.name.endswith("-wal"):
             self.logs += databases.is_session_database_name(layer.name)
-            layer.damage = Message(Code.MISNAMED)
+            layer.damage = Message("misnamed")
         return None
 
     def _sift(self, file: IO[bytes]) -> None:
@@ -210,7 +209,7 @@ def _noting_damage(layer: _Layer) -> Iterator[None]:
     except DECODING_ERRORS as error:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise  # the disk's fault, not the content's
-        layer.damage = layer.damage or Message(Code.ARCHIVE_DAMAGED, text=str(error)[:100])
+        layer.damage = layer.damage or Message("archive_damaged", text=str(error)[:100])
 
 
 def _decoded(stream: Any, layer: _Layer) -> Iterator[bytes]:

@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import IO
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import content_digest, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
@@ -43,12 +42,12 @@ def find_copies(
         elif is_picture_name(name) and (image := images.get(picture_stem(name))):
             namesakes.setdefault(image, (source.path, name))
     warnings += (
-        Problem(Cause.WARNING, path, Message(Code.RE_ENCODED, name=name))
+        Problem(Cause.WARNING, path, Message("re_encoded", name=name))
         for digest, (path, name) in namesakes.items()
         if digest in digests
     )
     warnings += (
-        Problem(Cause.WARNING, path, Message(Code.SOURCE_NOT_SEARCHED, why=why))
+        Problem(Cause.WARNING, path, Message("source_not_searched", why=why))
         for path, why in unread.items()
     )
     return found
@@ -87,7 +86,7 @@ class SourceReader:
                 )
         except (LimitError, KeyError, *DECODING_ERRORS) as error:
             self.close()
-            raise ObstacleError(Message(Code.SOURCE_CHANGED)) from error
+            raise ObstacleError(Message("source_changed")) from error
 
     def open_member(self, path: str, name: str) -> IO[bytes]:
         if path not in self._zips:
@@ -113,7 +112,7 @@ class SourceReader:
 
 def _files(place: str, unread: dict[str, Message]) -> Iterator[str]:
     def note(error: OSError) -> None:
-        unread[error.filename] = Message(Code.UNREADABLE, why=reason(error))
+        unread[error.filename] = Message("unreadable", why=reason(error))
 
     walk = os.walk(place, onerror=note)
     below = (os.path.join(folder, name) for folder, _, names in walk for name in sorted(names))
@@ -139,7 +138,7 @@ def _noting_failure(path: str, unread: dict[str, Message]) -> Iterator[None]:
     except (LimitError, ObstacleError) as error:
         unread.setdefault(path, error.message)
     except DECODING_ERRORS as error:
-        why = Message(Code.ARCHIVE_DAMAGED, text=str(error)[:100])
+        why = Message("archive_damaged", text=str(error)[:100])
         if isinstance(error, OSError) and error.errno:
-            why = Message(Code.UNREADABLE, why=reason(error))
+            why = Message("unreadable", why=reason(error))
         unread.setdefault(path, why)

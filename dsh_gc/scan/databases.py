@@ -7,7 +7,6 @@ import sqlite3
 from collections.abc import Iterator
 from typing import IO
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.databases import connect, tables_of
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
@@ -47,14 +46,14 @@ class Database:
             with connect(self._path or self._file, exact=self.holds_sessions) as connection:
                 yield from self._tables(connection)
         except (sqlite3.Error, UnicodeDecodeError) as error:
-            self.damage = Message(Code.DATABASE_DAMAGED, text=str(error))
+            self.damage = Message("database_damaged", text=str(error))
         except ObstacleError as error:
             if self.holds_sessions:
                 raise
             yield from self._without_a_copy(error.message)
 
     def _without_a_copy(self, why: Message) -> Iterator[bytes]:
-        self.damage, self.is_repeatable = Message(Code.DATABASE_SEARCHED_AS_BYTES, why=why), False
+        self.damage, self.is_repeatable = Message("database_searched_as_bytes", why=why), False
         if self._path and os.path.isfile(log := os.path.realpath(self._path) + "-wal"):
             with open(log, "rb") as file:
                 yield from chunks_of(file)
@@ -67,11 +66,11 @@ class Database:
             try:
                 yield from self._rows(connection, table, columns)
             except sqlite3.Error as error:
-                self.damage = Message(Code.TABLE_DAMAGED, table=table, text=str(error))
+                self.damage = Message("table_damaged", table=table, text=str(error))
         if {"segment_id", "codec", "data"}.issubset(tables.get("events", ())):
             self.archives, unreadable = read_segments(connection, "cold_segments" in tables)
             if unreadable:
-                self.damage = Message(Code.EVENTS_UNREADABLE, count=unreadable)
+                self.damage = Message("events_unreadable", count=unreadable)
 
     def _rows(
         self, connection: sqlite3.Connection, table: str, columns: list[str]
@@ -87,7 +86,7 @@ class Database:
                     walk = FrameWalk(io.BytesIO(value))
                     yield from walk
                     if flaw := walk.damage or walk.tear:  # no crash tears a row
-                        self.damage = Message(Code.VALUE_DAMAGED, table=table, flaw=flaw)
+                        self.damage = Message("value_damaged", table=table, flaw=flaw)
                 else:
                     yield value
                 yield b"\n"

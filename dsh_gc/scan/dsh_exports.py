@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.names import generation, is_leaf_name
@@ -28,7 +27,7 @@ def logs_in(archive: zipfile.ZipFile) -> list[str]:
     names = (name for name in archive.namelist() if not _ATTACHMENT.fullmatch(name))
     logs = [one for one in names if one.endswith(".jsonl") and generation(_leaf(one)) is not None]
     if not logs:
-        raise ObstacleError(Message(Code.NO_CONVERSATION))
+        raise ObstacleError(Message("no_conversation"))
     return logs
 
 
@@ -38,7 +37,7 @@ def conversations_in(
     for name, member in members.items():
         claim = None if name.endswith("/") else _ATTACHMENT.fullmatch(name)
         if claim and claim[1] != member.digest:
-            raise ObstacleError(Message(Code.MEMBER_WRONG, member=name))
+            raise ObstacleError(Message("member_wrong", member=name))
     by_digest = {member.digest: name for name, member in members.items()}
     logs: dict[str, _Log] = {}
     for name in names:
@@ -47,7 +46,7 @@ def conversations_in(
             search.read(chunks_of(content), log=True)
         found = search.findings()
         if not (header := found.header) or header.id in logs:
-            raise ObstacleError(Message(Code.LOG_HEADER_INVALID, member=name))
+            raise ObstacleError(Message("log_header_invalid", member=name))
         logs[header.id] = _Log(PackedSession(header.id, {_leaf(name): name}), header, found)
     for ids in _families({id: log.header for id, log in logs.items()}):
         head = logs[ids[0]]
@@ -78,7 +77,7 @@ def _families(headers: Mapping[str, Header]) -> Iterator[list[str]]:
             family += children.pop(id, ())
         yield family
     if children:  # each is the other's subagent
-        raise ObstacleError(Message(Code.NO_CONVERSATION))
+        raise ObstacleError(Message("no_conversation"))
 
 
 def _attachments(

@@ -5,7 +5,6 @@ import os
 import zipfile
 from collections.abc import Iterable
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
@@ -40,24 +39,24 @@ def read_export(path: str, watcher: Watcher) -> Archive:
     except (ObstacleError, LimitError) as error:
         why = error.message
     except (*DECODING_ERRORS, KeyError, OverflowError) as error:
-        why = Message(Code.NOT_A_WHOLE_ZIP, text=str(error)[:100])
+        why = Message("not_a_whole_zip", text=str(error)[:100])
         if isinstance(error, OSError) and error.filename:
             why = reason(error)
-    raise UsageError(Message(Code.ARCHIVE_UNUSABLE, path=path, why=why))
+    raise UsageError(Message("archive_unusable", path=path, why=why))
 
 
 def _require_limits(archive: zipfile.ZipFile, size: int) -> None:
     members = archive.infolist()
     if len(members) > MOST_MEMBERS:
-        raise ObstacleError(Message(Code.TOO_MANY_MEMBERS, most=MOST_MEMBERS))
+        raise ObstacleError(Message("too_many_members", most=MOST_MEMBERS))
     if sum(one.file_size for one in members) > max(_ALWAYS_READ, size * _MOST_EXPANSION):
-        raise ObstacleError(Message(Code.ZIP_EXPANDS, bytes=_ALWAYS_READ, ratio=_MOST_EXPANSION))
+        raise ObstacleError(Message("zip_expands", bytes=_ALWAYS_READ, ratio=_MOST_EXPANSION))
     for one in members:
         # The other methods are decoded without a bound, whatever size a member claims.
         if one.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or one.flag_bits & 1:
-            raise ObstacleError(Message(Code.ZIP_METHOD))
+            raise ObstacleError(Message("zip_method"))
         if one.filename == MANIFEST and one.file_size > LARGEST_MANIFEST:
-            raise ObstacleError(Message(Code.MANIFEST_TOO_LARGE, mebibytes=LARGEST_MANIFEST >> 20))
+            raise ObstacleError(Message("manifest_too_large", mebibytes=LARGEST_MANIFEST >> 20))
 
 
 def _read_ours(path: str, archive: zipfile.ZipFile, watcher: Watcher) -> Archive:
@@ -67,7 +66,7 @@ def _read_ours(path: str, archive: zipfile.ZipFile, watcher: Watcher) -> Archive
     found = _digests(archive, filter(present.__contains__, members), watcher)
     for name, member in members.items():
         if found.get(name) != member:
-            raise ObstacleError(Message(Code.MEMBER_WRONG, member=name))
+            raise ObstacleError(Message("member_wrong", member=name))
     return Archive(path, conversations, members)
 
 

@@ -7,7 +7,6 @@ from typing import IO
 
 import zstandard
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 
 MAGIC = b"\x28\xb5\x2f\xfd"
@@ -112,16 +111,16 @@ class FrameWalk:
                 yield from self._frame(offset, in_step)
             except (_CutError, _NoFrameError, zstandard.ZstdError) as error:
                 if offset > 0 and self._only_zeros_from(offset):
-                    self.warning = Message(Code.TRAILING_ZEROS, offset=offset)
+                    self.warning = Message("trailing_zeros", offset=offset)
                     return
                 self.is_cut = True
                 if in_step and isinstance(error, _CutError):
-                    cut_at, self.tear = offset, Message(Code.FRAME_TORN, offset=offset)
+                    cut_at, self.tear = offset, Message("frame_torn", offset=offset)
                 elif in_step and isinstance(error, _NoFrameError):
-                    self.damage = Message(Code.NO_FRAME, offset=offset)
+                    self.damage = Message("no_frame", offset=offset)
                 elif in_step:
                     text = str(error).split(": ")[-1]
-                    self.damage = Message(Code.FRAME_DAMAGED, offset=offset, text=text)
+                    self.damage = Message("frame_damaged", offset=offset, text=text)
                 # A frame that is cut in its checksum can pass with the first bytes of the next.
                 step = -len(MAGIC) if isinstance(error, _NoFrameError) else 1
                 offset = find(self._file, MAGIC, max(offset + step, 0))
@@ -129,7 +128,7 @@ class FrameWalk:
             else:
                 offset, self.is_cut = self._file.tell(), False
                 if cut_at is not None:
-                    self.damage = Message(Code.FRAME_CUT, offset=cut_at)
+                    self.damage = Message("frame_cut", offset=cut_at)
 
     def _frame(self, offset: int, in_step: bool) -> Iterator[bytes]:
         """Decode a block at a time: that bounds the output, and keeps all before a fault."""
@@ -146,9 +145,7 @@ class FrameWalk:
         if len(head) < 6 or len(head) < (header_size := zstandard.frame_header_size(head)):
             raise _CutError
         if in_step and _window_size(head) > MAX_WINDOW:
-            raise LimitError(
-                Message(Code.WINDOW_TOO_LARGE, mebibytes=MAX_WINDOW >> 20, offset=offset)
-            )
+            raise LimitError(Message("window_too_large", mebibytes=MAX_WINDOW >> 20, offset=offset))
         stream = self._decoder.decompressobj()
         stream.decompress(head[:header_size])
         self._file.seek(offset + header_size)

@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 import platformdirs
 from blake3 import blake3
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import absolute, entries, regular, resolves_inside
 from dsh_gc.base.messages import Message
@@ -59,7 +58,7 @@ def cache_folder() -> str:
     return absolute(chosen or platformdirs.user_cache_path("dsh-gc", appauthor=False))
 
 
-def is_settled(stamp: Stamp, now: int) -> bool:
+def can_vouch(stamp: Stamp, now: int) -> bool:
     """Whether any later write is sure to change the stamp."""
     for file in stamp:
         tick = margins.FINE_TICK if file.changed % 10**9 else margins.COARSE_TICK
@@ -152,7 +151,6 @@ _STORED_TYPES = (
     Attached,
     AttachedSet,
     Cause,
-    Code,
     ColdArchive,
     File,
     Findings,

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import entries, read_file
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
@@ -30,7 +29,7 @@ def read_runs(home: str) -> tuple[list[TrashedRun], list[Problem]]:
             except FileNotFoundError:
                 pass
             except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                message = Message(Code.JOURNAL_UNUSABLE)
+                message = Message("journal_unusable")
                 problems.append(Problem(Cause.WARNING, entry.path, message))
     journals.sort(key=lambda journal: (journal.time, journal.run))
     return [_list_run(journal) for journal in journals], problems

@@ -8,7 +8,6 @@ from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from typing import IO, NoReturn, cast
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
@@ -61,9 +60,9 @@ def _with_its_own(member: Member, budget: Budget, depth: int) -> Iterator[Member
             inner.seek(0)
             yield from _nested(inner, name, budget, depth)
     except (ObstacleError, LimitError, *DECODING_ERRORS) as error:
-        if isinstance(error, LimitError) and error.message.code == Code.EXPANDS_TOO_FAR:
+        if isinstance(error, LimitError) and error.message.code == "expands_too_far":
             raise  # that limit is the whole file's
-        unopened = ObstacleError(Message(Code.ARCHIVE_IN_ARCHIVE, member=name))
+        unopened = ObstacleError(Message("archive_in_archive", member=name))
         yield name, partial(_fail, unopened if is_archive else error)
 
 
@@ -86,7 +85,7 @@ def _unpacked(file: IO[bytes], name: str, budget: Budget) -> Iterator[Member]:
         with open_tar(stream_of(budget.metered(chunks)), bad_blocks) as tar:
             yield from ((one.name, partial(tar.extractfile, one)) for one in tar if one.isfile())
         if bad_blocks:
-            raise ObstacleError(Message(Code.TAR_DAMAGED, offset=bad_blocks[0]))
+            raise ObstacleError(Message("tar_damaged", offset=bad_blocks[0]))
     elif head.startswith(ZIP_MEMBER) and not start.startswith(ZIP_MEMBER):
         with spooled(budget.metered(chunks)) as plain:
             yield from _unpacked(plain, name, budget)
@@ -96,9 +95,9 @@ def _unpacked(file: IO[bytes], name: str, budget: Budget) -> Iterator[Member]:
             budget.foresee(sum(one.file_size for one in members))
             yield from ((one.filename, partial(archive.open, one)) for one in members)
     elif head.startswith(OPAQUE):
-        raise ObstacleError(Message(Code.NO_ZIP_OR_TAR))
+        raise ObstacleError(Message("no_zip_or_tar"))
     elif _ARCHIVE_NAME.search(name):
-        raise ObstacleError(Message(Code.MISNAMED))
+        raise ObstacleError(Message("misnamed"))
 
 
 def _decompressed(file: IO[bytes], head: bytes) -> Iterator[bytes]:

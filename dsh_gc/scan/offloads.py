@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import reason
 from dsh_gc.dsh.logs import frame
@@ -50,7 +49,7 @@ def revival_of(session: Session, lost: set[str]) -> Revival:
     path = session.log.path
     if generation(os.path.basename(path)) != CONFIRMED_VERSION:
         return Revival(
-            session, obstacle=Message(Code.VERSION_NOT_CONFIRMED, version=CONFIRMED_VERSION)
+            session, obstacle=Message("version_not_confirmed", version=CONFIRMED_VERSION)
         )
     try:
         log = CheckedLog(whole_lines_of(path))
@@ -58,10 +57,10 @@ def revival_of(session: Session, lost: set[str]) -> Revival:
     except OSError as error:
         return Revival(session, obstacle=reason(error))
     except NOT_UNDERSTOOD:
-        return Revival(session, obstacle=Message(Code.LOG_NOT_UNDERSTOOD))
-    queued = Message(Code.IMAGE_IS_QUEUED) if lost & surface.queued else None
+        return Revival(session, obstacle=Message("log_not_understood"))
+    queued = Message("image_is_queued") if lost & surface.queued else None
     if not (targets := surface.targets(lost)):
-        return Revival(session, obstacle=queued or Message(Code.NO_TURN_NEEDS_IT))
+        return Revival(session, obstacle=queued or Message("no_turn_needs_it"))
     event = log.offload_event(targets)
     content = b"".join(frame([event])) if path.endswith(".zstd") else event
     append = Append(path, session.log.size, content)

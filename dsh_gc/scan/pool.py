@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
@@ -74,7 +73,7 @@ def _in_processes(
         for future in as_completed(batches):
             yield from zip(batches[future], future.result(), strict=True)
     except BrokenExecutor:
-        raise Error(Message(Code.READER_DIED)) from None
+        raise Error(Message("reader_died")) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -6,7 +6,6 @@ from typing import IO, NamedTuple
 
 from blake3 import blake3
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import content_digest, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.outputs import is_own_output
@@ -109,7 +108,7 @@ def _read_anything(file: IO[bytes], task: Task, stored: Container[str]) -> Readi
     except LimitError as error:
         unpacker.flaws.append((Cause.OVER_LIMIT, error.message))
     if size == 0 and is_log_name(name):
-        unpacker.flaws.append((Cause.WARNING, Message(Code.EMPTY_LOG)))
+        unpacker.flaws.append((Cause.WARNING, Message("empty_log")))
     flaws = tuple(dict.fromkeys(unpacker.flaws))
     findings = search.findings()._replace(
         holds_logs=unpacker.logs > 0 and size > 0,

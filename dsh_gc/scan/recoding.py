@@ -8,7 +8,6 @@ from typing import IO
 
 import zstandard
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
@@ -52,7 +51,7 @@ def recoded(log: IO[bytes], recoding: Recoding) -> Iterator[bytes]:
     try:
         yield from chunks_of(decoder.stream_reader(log, read_across_frames=True))
     except zstandard.ZstdError:
-        raise ObstacleError(Message(Code.NEEDS_COMPRESSED_LOGS)) from None
+        raise ObstacleError(Message("needs_compressed_logs")) from None
 
 
 def starts_with_bytes(path: str, log: IO[bytes]) -> bool:

@@ -71,8 +71,8 @@ class Scanner:
                 else:
                     results[path] = reading.findings
                     self._read_now[path] = stamp
-                    settled = index.is_settled(stamp, self._now)
-                    self._records[path] = index.IndexRecord(stamp if settled else (), reading)
+                    is_final = index.can_vouch(stamp, self._now)
+                    self._records[path] = index.IndexRecord(stamp if is_final else (), reading)
             done += task.size
             self._watcher.scanned(done, total)
         return results

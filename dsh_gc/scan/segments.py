@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
@@ -58,6 +57,6 @@ def check_archives(findings: Mapping[str, Findings], files: Iterable[File]) -> I
         owners = (database, os.path.join(parent(database), SEGMENT_DATABASE[-1]))
         paths = [os.path.join(one + COLD_FOLDER, archive.name + ".jsonl.zst") for one in owners]
         if not (path := next((one for one in paths if one in sizes), None)):
-            yield Problem(Cause.DAMAGED, paths[0], Message(Code.COLD_ARCHIVE_ABSENT))
+            yield Problem(Cause.DAMAGED, paths[0], Message("cold_archive_absent"))
         elif path in findings and (findings[path].content_digest, sizes[path]) != archive[1:]:
-            yield Problem(Cause.DAMAGED, path, Message(Code.COLD_ARCHIVE_CHANGED))
+            yield Problem(Cause.DAMAGED, path, Message("cold_archive_changed"))

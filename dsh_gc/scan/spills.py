@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import absolute, describe_folder, is_users_own
 from dsh_gc.base.messages import Message
@@ -104,7 +103,7 @@ class SpillFinder:
 
         Shell output is left out: unlike spill, it is never the only place of an attached image.
         """
-        message = Message(Code.HIDDEN_BY_SANDBOX)
+        message = Message("hidden_by_sandbox")
         roots = {name.root for name in self._named if "/dsh-spill-" in name.root}
         return [
             Problem(Cause.UNVERIFIED, root, message)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import (
     absolute,
     describe,
@@ -65,7 +64,7 @@ def add_strays(
             homed = [(one, _place(one, places)) for one in found if parent(one.path) == path]
             with suppress(OSError):
                 strays.append(Stray(name, describe_folder(path), homed, parent(path) == temp_trash))
-                problems.append(Problem(Cause.WARNING, path, Message(Code.TRASH_WITHOUT_JOURNAL)))
+                problems.append(Problem(Cause.WARNING, path, Message("trash_without_journal")))
     return replace(trash, sessions=sessions, strays=strays)
 
 

@@ -10,7 +10,6 @@ from functools import partial
 from itertools import chain
 from typing import IO, Any
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
@@ -53,7 +52,7 @@ class Budget:
     def _check(self, expanded: int) -> None:
         if expanded > self._limit:
             gigabytes = MAX_EXPANDED // 10**9
-            raise LimitError(Message(Code.EXPANDS_TOO_FAR, gigabytes=gigabytes, ratio=MAX_RATIO))
+            raise LimitError(Message("expands_too_far", gigabytes=gigabytes, ratio=MAX_RATIO))
 
 
 def chunks_of(file: IO[bytes], limit: int = sys.maxsize) -> Iterator[bytes]:
@@ -92,7 +91,7 @@ def whole_lines_of(log: str) -> Iterator[bytes]:
                     raise UnprovenError
                 yield line
         except UnprovenError:
-            raise ObstacleError(Message(Code.LOG_NOT_INTACT)) from None
+            raise ObstacleError(Message("log_not_intact")) from None
 
 
 def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

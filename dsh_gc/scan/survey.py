@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import describe_folder
 from dsh_gc.base.messages import Message
@@ -78,7 +77,7 @@ class _StoredDigests:
 
 def look_up(places: Places, host: Host) -> Situation:
     now, running = clock(), host.running(places)
-    return Situation(places, now, running, live_side(host).settle(), *read_runs(places.home))
+    return Situation(places, now, running, live_side(host).flush(), *read_runs(places.home))
 
 
 def take_survey(
@@ -218,7 +217,7 @@ def _read_roots(
     for path in listing.vanished:
         name = os.path.basename(path)
         if is_log_name(name) or not name.endswith((".tmp", ".lock", "-wal", "-shm", "-journal")):
-            message = Message(Code.STILL_MOVING)
+            message = Message("still_moving")
             listing.problems.append(Problem(Cause.UNREADABLE, path, message))
     return listing, findings
 

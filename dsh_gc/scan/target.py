@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import RefusedError, UsageError
 from dsh_gc.base.filesystem import entries
 from dsh_gc.base.messages import Message
@@ -16,13 +15,13 @@ from dsh_gc.model.places import Places, Profile
 def find_target(places: Places, name: str | None) -> Target:
     names = tuple(profile.name for profile in places.profiles)
     if name is not None and name not in names:
-        raise UsageError(Message(Code.UNKNOWN_PROFILE, name=name, names=names))
+        raise UsageError(Message("unknown_profile", name=name, names=names))
     profiles = [one for one in places.profiles if name in (None, one.name)]
     targets = set(map(_target_of, profiles))
     if len(targets) > 1:
-        raise UsageError(Message(Code.PROFILES_DIFFER, names=names))
+        raise UsageError(Message("profiles_differ", names=names))
     if not (target := targets.pop()):
-        raise RefusedError(Message(Code.NO_TARGET))
+        raise RefusedError(Message("no_target"))
     return target
 
 
@@ -32,7 +31,7 @@ def _target_of(profile: Profile) -> Target | None:
         return None
     found = {name.endswith(".zstd") for _, name in _logs(root)}
     if len(found) > 1:
-        raise RefusedError(Message(Code.MIXED_COMPRESSION, path=root))
+        raise RefusedError(Message("mixed_compression", path=root))
     compresses = found.pop() if found else profile.compresses
     return None if compresses is None else Target(root, compresses, profile.store)
 

@@ -16,7 +16,6 @@ from unicodedata import normalize
 
 import stringzilla
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
@@ -108,13 +107,12 @@ def search_file(wanted: Wanted, file: File) -> Searched:
     except FileNotFoundError:
         return Searched([])
     except OSError as error:
-        return Searched(
-            search.sightings, Gap.UNREADABLE, Message(Code.UNREADABLE, why=reason(error))
-        )
+        return Searched(search.sightings, Gap.UNREADABLE, Message("unreadable", why=reason(error)))
     except LimitError as error:
         return Searched(search.sightings, Gap.UNREADABLE, error.message)
-    flaws = {flaw.code for _, flaw in unpacker.flaws}
-    if unpacker.is_cut or flaws - {Code.TRAILING_ZEROS, Code.ARCHIVE_NOT_SUPPORTED}:
+    flaws = (flaw for _, flaw in unpacker.flaws)
+    is_flawed = any(flaw.code not in ("trailing_zeros", "archive_not_supported") for flaw in flaws)
+    if unpacker.is_cut or is_flawed:
         return Searched(search.sightings, Gap.DAMAGED)
     return Searched(search.sightings, Gap.BINARY if search.has_met_binary else None)
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import IO, Any
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
@@ -27,13 +26,13 @@ def log_fault(path: str) -> Message | None:
     try:
         with open(path, "rb", opener=regular) as file:
             if not listable_header(first := first_record(file, not is_plain), version):
-                return Message(Code.HEADER_REJECTED)
+                return Message("header_rejected")
             file.seek(0)
             return _fault_of_events(file, json.loads(first), is_plain)
     except ObstacleError as error:
         return error.message
     except OSError as error:
-        return Message(Code.UNREADABLE, why=reason(error))
+        return Message("unreadable", why=reason(error))
     except LimitError:
         return None
 
@@ -58,6 +57,6 @@ def _events(chunks: Iterable[bytes], may_be_torn: bool) -> Iterator[bytes]:
         if line.endswith(b"\n"):
             yield line
         elif len(line) == LONGEST_LINE:
-            raise LimitError(Message(Code.LOG_NOT_INTACT))
+            raise LimitError(Message("log_not_intact"))
         elif not may_be_torn:
-            raise ObstacleError(Message(Code.EVENT_CUT))
+            raise ObstacleError(Message("event_cut"))

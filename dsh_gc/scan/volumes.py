@@ -9,7 +9,6 @@ from functools import cache
 
 import psutil
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.errors import Error
 from dsh_gc.base.filesystem import absolute, resolved
 from dsh_gc.base.messages import Message
@@ -103,7 +102,7 @@ def require_room_to_add(plan: Plan) -> None:
         needed[device] = needed.get(device, _ROOM_TO_START) + new.size + _ROOM_FOR_A_MOVE
     for device, size in needed.items():
         if shutil.disk_usage(folders[device]).free < size:
-            raise Error(Message(Code.NO_ROOM_TO_IMPORT, path=folders[device], bytes=size))
+            raise Error(Message("no_room_to_import", path=folders[device], bytes=size))
 
 
 def obstacles(plan: Plan) -> Iterator[Problem]:
@@ -117,23 +116,23 @@ def obstacles(plan: Plan) -> Iterator[Problem]:
     for folder in sorted(folders):
         if os.path.isdir(folder) and not os.access(folder, os.W_OK) and parent(folder) != told:
             told = parent(folder)  # one of `objects/00` to `objects/ff` will do
-            yield Problem(Cause.WARNING, folder, Message(Code.READ_ONLY))
+            yield Problem(Cause.WARNING, folder, Message("read_only"))
 
 
 def _obstacles_to_moving(plan: Plan) -> Iterator[tuple[str, Message]]:
     survey = plan.mark.survey
     trashes, is_full = Trashes(survey.places), not has_room(plan)
     if is_full and survey.settings.keep:
-        yield survey.settings.home, Message(Code.LITTLE_ROOM)
+        yield survey.settings.home, Message("little_room")
     for move in plan.moves:
         if not trashes.of(move):
-            yield move.path, Message(Code.NO_PLACE_FOR_TRASH)
+            yield move.path, Message("no_place_for_trash")
     freed = sum(removal.frees for removal in (*plan.deletions, *plan.moves))
     for storage in _storages(plan):
         if trashes.is_mount_point(storage):
-            yield storage, Message(Code.STORAGE_IS_MOUNTED)
+            yield storage, Message("storage_is_mounted")
         elif is_full and os.path.getsize(storage) > freed:
-            yield storage, Message(Code.NO_ROOM_TO_EDIT)
+            yield storage, Message("no_room_to_edit")
 
 
 def _storages(plan: Plan) -> list[str]:

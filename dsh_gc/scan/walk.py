@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import NamedTuple
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File, Identity
 from dsh_gc.base.filesystem import describe, is_link, resolves_inside
 from dsh_gc.base.messages import Message
@@ -92,7 +91,7 @@ def list_roots(settings: Settings, places: Places, bins: Iterable[str]) -> Listi
             if os.path.lexists(path) or is_ignored(path, settings):
                 walker.walk(path, follow_links=True)
             else:
-                walker.refuse(path, Message(Code.GIVEN_ROOT_ABSENT))
+                walker.refuse(path, Message("given_root_absent"))
     walker.visited -= put_off
     for one in homes:
         walker.walk(one.home, follow_links=False)
@@ -213,7 +212,7 @@ class _Walker:
         elif os.path.isfile(path):
             self._add_file(path, logs_only)
         elif not os.path.exists(path) and not _NOT_LOGS.fullmatch(os.path.basename(path)):
-            self.refuse(path, Message(Code.DANGLING_LINK))
+            self.refuse(path, Message("dangling_link"))
 
     def _warn_of_link(self, path: str) -> None:
         places = (self.settings.home, *self.settings.roots)
@@ -221,7 +220,7 @@ class _Walker:
         if is_harmless or not os.path.isdir(path):
             return
         if not any(resolves_inside(path, place) for place in places):
-            message = Message(Code.LINK_NOT_FOLLOWED)
+            message = Message("link_not_followed")
             self.listing.problems.append(Problem(Cause.WARNING, path, message))
 
     def _note(self, path: str, error: OSError) -> None:

@@ -1,6 +1,5 @@
 """What a program that was written against a release may rely on."""
 
-import json
 import pickle
 import subprocess
 import sys
@@ -8,6 +7,7 @@ import sys
 import pytest
 
 import dsh_gc
+from dsh_gc.base.filesystem import absolute
 from dsh_gc.sample.builder import write
 from tests.support import NOW, At, next_tick
 
@@ -24,24 +24,28 @@ assert callable(mark) and importlib.reload(dsh_gc).mark is mark
     subprocess.run([sys.executable, "-c", script], stdin=subprocess.DEVNULL, check=True)
 
 
-def test_a_refusal_is_a_tuple_in_english(home):
+def test_a_refusal_has_its_facts_in_english(home):
     home.image("no log anywhere.png")
     (problem,) = dsh_gc.mark(home.path).refusals
-    cause, _, detail = problem
-    assert (cause, problem.code, problem.detail) == ("unverified", "no_logs", detail)
-    assert detail.startswith("has attachments but no session log")
+    assert (problem.cause, problem.code, problem.path) == (
+        "unverified",
+        "no_logs",
+        absolute(home.path),
+    )
+    assert problem.doubt.startswith("no-logs-")
+    assert problem.detail.startswith("has attachments but no session log")
     assert problem.remedy.startswith("Give any other place")
-    assert json.loads(json.dumps(problem)) == list(problem._asdict().values())
     assert pickle.loads(pickle.dumps(problem)).code == "no_logs"
 
 
-def test_a_failure_is_a_tuple_in_english(home):
+def test_a_failure_has_its_facts_in_english(home):
     home.session("Stays")
     image = home.image("a.png")
     next_tick()
     receipt = dsh_gc.apply(home.path, NOW, watcher=At("planned", lambda: home.image("a.png")))
-    assert receipt.failures == [(str(image.path), "has changed since the mark, so it stays")]
-    assert receipt.failures[0].code == "file_changed"
+    assert [(one.path, one.code, one.reason) for one in receipt.failures] == [
+        (str(image.path), "file_changed", "has changed since the mark, so it stays")
+    ]
 
 
 def test_an_exception_is_an_english_sentence_with_a_code(home):

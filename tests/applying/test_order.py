@@ -14,7 +14,7 @@ from dsh_gc.model import margins
 from tests.runs import appended, apply_additions
 from tests.support import NOW, OWN, posix_only
 
-SETTLE = margins.SETTLE  # the real one: every test runs with none
+FLUSH_WAIT = margins.FLUSH_WAIT  # the real one: every test runs with none
 
 
 def test_the_second_mark_waits_for_an_event_that_dsh_has_yet_to_flush(home, monkeypatch):
@@ -24,7 +24,7 @@ def test_the_second_mark_waits_for_an_event_that_dsh_has_yet_to_flush(home, monk
         if seconds > 0.2 and not image.path.exists():  # DSH flushes after 200 ms
             session.say("Sent just before the rename", image)
 
-    monkeypatch.setattr(margins, "SETTLE", SETTLE)
+    monkeypatch.setattr(margins, "FLUSH_WAIT", FLUSH_WAIT)
     monkeypatch.setattr(time, "sleep", sleep)
     receipt = dsh_gc.apply(home.path, replace(NOW, keep=timedelta(0)))
     assert (receipt.restored_files, image.path.exists()) == (1, True)

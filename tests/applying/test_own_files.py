@@ -10,7 +10,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from dsh_gc.cli.__init__ import cli
+from dsh_gc.cli import cli
 from dsh_gc.sample.builder import line, write
 from tests.support import (
     OWN,

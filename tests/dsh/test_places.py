@@ -5,7 +5,6 @@ from hashlib import sha256
 
 import pytest
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.sample.builder import HomeBuilder, line, write
@@ -110,8 +109,8 @@ def test_a_named_doubt_is_accepted_alone_by_the_command_that_is_offered(home, or
 
 
 def test_a_doubt_has_the_same_name_in_every_release():
-    what = Message(Code.THE_SESSION_ROOT)
-    doubt = Problem(Cause.UNVERIFIED, "/p", Message(Code.PLACE_SET_BY_CODE, what=what, value="x()"))
+    what = Message("the_session_root")
+    doubt = Problem(Cause.UNVERIFIED, "/p", Message("place_set_by_code", what=what, value="x()"))
     facts = '["/p", ["place_set_by_code", {"value": "x()", "what": ["the_session_root", {}]}]]'
     assert doubt.doubt == "place-set-by-code-" + sha256(facts.encode()).hexdigest()[:6]
 

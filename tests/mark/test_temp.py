@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pytest
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.mark.verdicts import mark_survey
@@ -52,7 +51,7 @@ def verdicts(pid_started=None, first_dsh=None, hidden=False, running=None, hours
         ({"pid_started": 200}, "empty"),
         ({"pid_started": 50}, "empty output"),
         ({"hidden": True}, ""),
-        ({"running": Running(Message(Code.DSH_LEASE), None)}, ""),
+        ({"running": Running(Message("dsh_lease"), None)}, ""),
     ],
 )
 def test_it_is_older_than_the_grace_period_and_every_dsh_and_its_process_has_ended(facts, garbage):

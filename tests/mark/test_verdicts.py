@@ -4,7 +4,6 @@ from datetime import timedelta
 
 import pytest
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.model.host import Running
@@ -23,7 +22,7 @@ def wanted(*facts, **more):
 
 
 def dsh(hours_ago):
-    return Running(Message(Code.DSH_LEASE), hours_ago and NOW - hours_ago * HOUR)
+    return Running(Message("dsh_lease"), hours_ago and NOW - hours_ago * HOUR)
 
 
 def test_what_no_root_reaches_is_garbage():
@@ -127,7 +126,7 @@ def test_an_attachment_that_is_only_in_the_trash_is_missing():
     ],
 )
 def test_each_switch_passes_one_cause_of_refusal(settings, refused, warned):
-    problems = [Problem(cause, cause.value, Message(Code.EMPTY_LOG)) for cause in Cause]
+    problems = [Problem(cause, cause.value, Message("empty_log")) for cause in Cause]
     marked = mark(unused="A", problems=problems, **settings)
     assert [one.path for one in marked.refusals] == refused.split()
     assert [one.path for one in marked.warnings] == warned.split()

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 import pytest
 
-from dsh_gc.base.codes import Code
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
@@ -69,7 +68,7 @@ def test_only_runs_whose_time_is_up_expire_and_an_open_one_never():
 
 @pytest.mark.parametrize("cause", [Cause.DAMAGED, Cause.UNREADABLE])
 def test_damage_stops_a_sweep_and_what_is_out_of_sight_stops_every_plan(cause):
-    problem = Problem(cause, path("B"), Message(Code.MISNAMED))
+    problem = Problem(cause, path("B"), Message("misnamed"))
     marked = mark(unused="A B", problems=[problem])
     assert plan_sweep(marked).refusals == (problem,)
     for plan in (plan_emptying(marked, {}), purge(marked, "A")):
@@ -80,9 +79,7 @@ def test_damage_stops_a_sweep_and_what_is_out_of_sight_stops_every_plan(cause):
     ("cause", "is_excused"), [(Cause.DAMAGED, True), (Cause.UNREADABLE, False)]
 )
 def test_only_damage_is_excused_in_a_log_that_is_purged(cause, is_excused):
-    plan = purge(
-        mark(unused="A", problems=[Problem(cause, path("A"), Message(Code.MISNAMED))]), "A"
-    )
+    plan = purge(mark(unused="A", problems=[Problem(cause, path("A"), Message("misnamed"))]), "A")
     assert (len(plan.refusals), len(plan.warnings)) == ((0, 1) if is_excused else (1, 0))
 
 
@@ -196,7 +193,7 @@ def test_a_plans_id_covers_all_that_it_would_do():
         ({"project": path("elsewhere")}, "written_outside_project"),
         ({"is_behind_link": True}, "written_behind_link"),
         ({"is_in_home": True}, "written_in_home"),
-        ({"unreadable": Message(Code.NOT_JSON), "file": None}, "written_unreadable"),
+        ({"unreadable": Message("not_json"), "file": None}, "written_unreadable"),
         ({"file": None}, "written_gone"),
         ({"is_regular": False}, "written_not_regular"),
         ({"is_as_written": False}, "written_changed"),

@@ -47,7 +47,7 @@ def test_a_preview_stops_nothing_and_changes_nothing(scene):
     assert [child["title"] for child in one["subagents"]] == ["Child"]
     kept = [(one["name"], one["held_by"][0]["title"]) for one in plan["kept"]]
     assert kept == [("shared.png", "Stays")]
-    assert {call["call"] for call in scene.dsh.calls} <= {"open", "settle", "scanned"}
+    assert {call["call"] for call in scene.dsh.calls} <= {"open", "flush", "scanned"}
     assert stamps(scene.home.path) == before
 
 
@@ -105,13 +105,13 @@ def test_a_request_that_is_not_understood_whole_is_refused(scene, request_):
 
 
 def test_another_protocol_is_refused(scene):
-    assert scene.dsh.refusal("status", {"protocol": 2}) == "plugin_other_version"
+    assert scene.dsh.refusal("status", {"protocol": 1}) == "plugin_other_version"
 
 
 def test_it_greets_and_ends_quietly_when_dsh_has_gone():
     result = spawn("plugin", "serve")
     assert (result.returncode, result.stderr) == (0, b"")
-    assert json.loads(result.stdout)["protocol"] == 1
+    assert json.loads(result.stdout)["protocol"] == 2
 
 
 def test_only_a_tick_deletes_for_good(scene):
@@ -222,7 +222,8 @@ def test_no_answer_names_the_file_in_the_temp_folder(scene, temp):
     file = write(temp / "upload", b"no zip")
     next_tick()
     error = scene.dsh.ask("import", {"file": str(file)})["error"]
-    assert (error["code"], error["parameters"]["path"]) == ("archive_unusable", "")
+    assert error["code"] == "archive_unusable"
+    assert not any(str(temp) in text for text in (error["text"], *error["words"].values()))
 
 
 def test_a_search_shows_where_but_a_model_gets_no_excerpt(scene):

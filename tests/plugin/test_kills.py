@@ -79,7 +79,7 @@ def test_a_deletion_is_put_back(building, tmp_path, victim, moment, for_good):
         assert is_whole(scene), call
         assert not files(scene.home.path / OWN / "trash", own=True), call
         calls.add(call.get("point") or call.get("unit") or call["call"])
-    assert calls >= {"journalled", "close", "closed", "moved", "settle", "workspace", "schedule"}
+    assert calls >= {"journalled", "close", "closed", "moved", "flush", "workspace", "schedule"}
 
 
 @kills

@@ -1,6 +1,7 @@
 """The plugin's host half in the real DSH, through its routes."""
 
 import json
+import re
 import shutil
 import sys
 import urllib.error
@@ -12,6 +13,7 @@ import pytest
 from deepseek_harness_runtime import bundled_runtime_path
 
 from dsh_gc.plugin import BUNDLE
+from dsh_gc.plugin.serving import PROTOCOL
 from tests.real_dsh.runtime import boot, check
 from tests.real_dsh.turns import image_path
 from tests.real_dsh.web import collectors, completes_a_turn, eventually, paused
@@ -135,11 +137,11 @@ def test_a_second_dsh_is_named_and_leaves_only_the_sweep(older, dsh, live):
     plan = dsh.job("purge", **request)["plan"]
     with boot(live.path):
         error = dsh.ask("purge", **request, plan=plan, apply=True)["error"]
-        pid = error["parameters"]["evidence"]["parameters"]["pid"]
+        pid = int(re.search(r"process (\d+)", error["words"]["en"])[1])
         assert (error["code"], "sdk" in psutil.Process(pid).cmdline()) == ("dsh_running", True)
         assert dsh.apply("sweep", young=True)["trashed"]
     child = psutil.Process(dsh.steer("spawn", command=[str(bundled_runtime_path()), "sdk"]))
-    assert dsh.job("status")["other_dsh"]["parameters"]["pid"] == child.pid
+    assert dsh.job("status")["other_dsh"]["words"]["en"] == f"process {child.pid}"
     child.kill()
     assert dsh.apply("purge", **request)["deleted"]
 
@@ -172,9 +174,9 @@ def test_a_dsh_gc_that_hangs_crashes_or_is_another_leaves_dsh_working(start, liv
     config = {"command": [sys.executable, str(script)], "patience": {"start": 5, "silence": 1}}
     greeting = "print('{{\"protocol\": {}}}', flush=True)\n".format
     fakes = {
-        "dsh_gc_hung": greeting(1) + "import time; time.sleep(600)",
-        "dsh_gc_crashed": greeting(1) + "raise SystemExit('oh no')",
-        "plugin_other_version": greeting(2) + "input()",
+        "dsh_gc_hung": greeting(PROTOCOL) + "import time; time.sleep(600)",
+        "dsh_gc_crashed": greeting(PROTOCOL) + "raise SystemExit('oh no')",
+        "plugin_other_version": greeting(PROTOCOL - 1) + "input()",
         "dsh_gc_absent": "import gone",
     }
     with start({"id": "dsh-gc", "config": config}) as dsh:

@@ -6,7 +6,8 @@ from string import Formatter
 
 import pytest
 
-from tests.plugin.test_words import table
+from tests.base.test_messages import ENTRIES
+from tests.plugin.test_bundle import exported
 from tools import catalogue
 
 pytestmark = pytest.mark.portable
@@ -23,7 +24,7 @@ TERMS = {
 @pytest.fixture(scope="module")
 def pairs():
     """Chinese has one form, which stands for the English plural."""
-    return {
+    return {entry["en"]: entry["zh"] for entry in ENTRIES.values()} | {
         one.id[1] if one.pluralizable else one.id: one.string[0] if one.pluralizable else one.string
         for one in catalogue.stored()
         if one.id
@@ -68,7 +69,8 @@ def test_each_thing_has_one_name_and_our_trash_is_no_recycle_bin(pairs):
 
 def test_what_the_plugin_says_too_is_said_alike(pairs):
     ours = {english.lower(): chinese for english, chinese in pairs.items()}
-    theirs = {english.lower(): chinese for english, chinese in table("phrases").values()}
+    phrases = exported("words/phrases.js", "PHRASES").values()
+    theirs = {english.lower(): chinese for english, chinese in phrases}
     shared = ours.keys() & theirs.keys() - {"deleted", "imported", "and {n} more"}
     assert len(shared) > 15
     assert {key: ours[key] for key in shared} == {key: theirs[key] for key in shared}

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from dsh_gc.base.units import format_size
+from dsh_gc.base.files import format_size
 from dsh_gc.explain import thumbnails
 from dsh_gc.sample.pictures import screenshot
 from tests.support import offered, paste, run

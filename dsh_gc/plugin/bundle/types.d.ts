@@ -118,11 +118,11 @@ interface Window {
 declare namespace Gc {
   interface Message {
     code: string
-    parameters: Record<string, unknown>
+    words?: Record<string, string>
     text: string
     path?: string
     session?: Subject | null
-    bars_only_files?: boolean
+    lets_sessions_go?: boolean
     exit_code?: number
     refusals?: Message[]
     detail?: string

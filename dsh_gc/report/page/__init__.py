@@ -7,9 +7,8 @@ from dataclasses import replace
 import jinja2
 
 from dsh_gc.base import outputs
-from dsh_gc.base.files import total_size
+from dsh_gc.base.files import format_size, total_size
 from dsh_gc.base.paths import plain
-from dsh_gc.base.units import format_size
 from dsh_gc.model.mark import Mark, Verdict
 from dsh_gc.model.names import FileNames, id_of
 from dsh_gc.model.nodes import Image, Link, Stored

@@ -2,7 +2,7 @@
 import { createInterface } from 'node:readline'
 import { failure } from './failure.js'
 
-const PROTOCOL = 1
+export const PROTOCOL = 2
 
 /**
  * Resolves with its last line once it has exited, and so holds no lock.

@@ -161,7 +161,7 @@ export class Jobs {
     }
     return {
       open: () => sessions.open(),
-      settle: async () => {
+      flush: async () => {
         if (changes) sessions.forgetNewChildren()
         const unsent = missing.includes('uploads') ? [] : await this.#unsent.list()
         return { unsent, ...await sessions.flush() }

@@ -6,7 +6,7 @@ import { Transfers } from './transfers.js'
 
 /** @import { Jobs } from './jobs.js' */
 
-const JOBS = 'status overview search purge sweep empty undo recover check repair revive import'
+export const JOBS = 'status overview search purge sweep empty undo recover check repair revive import'
 /** @type {Record<number, number>} By dsh-gc's exit code. */
 const STATUS = { 1: 500, 2: 400, 3: 409, 4: 409 }
 
@@ -113,7 +113,7 @@ async function answer(work) {
     return Response.json({ value: (await work()) ?? {} })
   } catch (thrown) {
     const text = `${thrown}`
-    const error = thrown instanceof Failure ? thrown.body : { code: 'dsh_failed', parameters: { text }, text }
+    const error = thrown instanceof Failure ? thrown.body : { code: 'dsh_failed', text }
     const status = error.code === 'bad_request' ? 400 : (STATUS[error.exit_code ?? 0] ?? 503)
     return Response.json({ error }, { status })
   }

@@ -1,4 +1,4 @@
-// The model's two tools. dsh-gc keeps the caller's family out of a plan, and shortens digests.
+// The model's two tools. dsh-gc keeps the caller's own conversation out of a plan, and shortens digests.
 import { wording } from '../words/wording.js'
 import { Failure } from './failure.js'
 
@@ -10,7 +10,7 @@ const text = (/** @type {string} */ description) => ({ type: 'string', descripti
 const flag = (/** @type {string} */ description) => ({ type: 'boolean', description })
 const ids = (/** @type {string} */ description) => ({ type: 'array', items: { type: 'string' }, description })
 
-const SELECTORS = {
+export const SELECTORS = {
   ids: ids('Session ids, as storage_report or a dry run gives them.'),
   archived: flag('Only archived sessions.'),
   older_than: text('Last active longer ago than this, such as 30d or 2w.'),
@@ -55,7 +55,7 @@ export function addTools(ctx, jobs, user) {
     'delete_sessions',
     'Move other sessions, with their subagents and their own attachments, to a trash from which '
     + 'the user can restore them. A session must fit every selector given; leave out the rest. '
-    + 'The user is shown the plan and must agree. This session and its family are never taken, '
+    + 'The user is shown the plan and must agree. This conversation is never taken, '
     + 'and a pinned or scheduled one only by its id.',
     { ...SELECTORS, dry_run: flag('Only return the plan, and ask nothing.') },
     async ({ dry_run: isDry, ...selectors }, { agent, signal }) => {

@@ -72,7 +72,7 @@ export class Unsent {
   }
 
   /**
-   * A user's save does not say which session it is for. So each prompt settles one save of each of
+   * A user's save does not say which session it is for. So each prompt accounts for one save of each of
    * its attachments, and another that is on its way with the same image is still a root.
    * @param {Dsh.Prompt} prompt
    */

@@ -17,7 +17,7 @@ export async function post(route, body, signal) {
   const { value, error } = await fetch(`${ROUTES}/${route}`, request)
     .then(response => response.json())
     .catch(cause => ({
-      error: { code: signal?.aborted ? 'interrupted' : 'no_answer', parameters: {}, text: `${cause}` },
+      error: { code: signal?.aborted ? 'interrupted' : 'no_answer', text: `${cause}` },
     }))
   if (error) throw error
   return value

@@ -48,7 +48,7 @@ export const warnings = found => fold(words.get().t('warnings', { n: found.lengt
 /** @param {Gc.Message[]} found */
 export function refusals(found) {
   const { t } = words.get()
-  const headline = t(found.every(one => one.bars_only_files) ? 'refusals.damage' : 'refusals')
+  const headline = t(found.every(one => one.lets_sessions_go) ? 'refusals.damage' : 'refusals')
   return found.length > 0
     && caution(h('p', null, headline), problems(found), h('p', null, t('refusals.remedy')))
 }

@@ -268,4 +268,33 @@ export const PHRASES = {
   ],
   'revive.repairs': ['Repaired first, from a copy: {n|file|files}.', '先从副本修复 {n} 个文件。'],
   'revive.done': ['Revived.', '已救活。'],
+
+  // What the plugin finds out by itself. dsh-gc words every other error.
+  'error.bad_request': ['The request is not a JSON object.', '请求不是 JSON 对象。'],
+  'error.dsh_failed': ['DSH reported: {text}', 'DSH 报错：{text}'],
+  'error.dsh_gc_absent': [
+    'dsh-gc cannot be started. Install it again, then run: dsh-gc plugin install',
+    '无法启动 dsh-gc。请重新安装它，然后运行：dsh-gc plugin install',
+  ],
+  'error.dsh_gc_crashed': [
+    'dsh-gc ended before it answered. Nothing is lost: try again. If that fails, run: dsh-gc mark',
+    'dsh-gc 还没答复就退出了。数据没有丢失，请重试；若仍失败，请运行：dsh-gc mark',
+  ],
+  'error.dsh_gc_hung': [
+    'dsh-gc stopped answering, and was ended. Nothing is lost: try again.',
+    'dsh-gc 没有响应，已被结束。数据没有丢失，请重试。',
+  ],
+  'error.interrupted': ['Cancelled. Nothing is lost.', '已取消，数据没有丢失。'],
+  'error.no_answer': [
+    'DSH did not answer. Reload the page. If an action was under way, see Settings, Storage.',
+    'DSH 没有响应，请刷新页面。如果刚才有操作正在进行，请到“设置 › 存储空间”查看。',
+  ],
+  'error.plugin_other_version': [
+    'The plugin does not fit this dsh-gc. Run: dsh-gc plugin install',
+    '插件与当前的 dsh-gc 不匹配。请运行：dsh-gc plugin install',
+  ],
+  'error.transfer_failed': [
+    'The file could not be passed on. See that the temp folder has room, and try again.',
+    '文件传输失败。请确认临时文件夹还有空间，然后重试。',
+  ],
 }

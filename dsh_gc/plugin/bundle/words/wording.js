@@ -1,5 +1,4 @@
 // Turning keys, codes and figures into English or Chinese.
-import { MESSAGES } from './messages.js'
 import { PHRASES } from './phrases.js'
 
 const MARKS = /** @type {const} */ (['running', 'pinned', 'scheduled', 'archived'])
@@ -7,9 +6,6 @@ const UNITS = ['KB', 'MB', 'GB', 'TB']
 const SPANS = { day: 86_400, hour: 3600, minute: 60, second: 1 }
 // `{n}` is a value, `{n:size}` a number of bytes, and `{n|file|files}` a count with its noun.
 const FIELD = /\{(\w+)(?::(size)|\|([^|}]*)\|([^}]*))?\}/g
-const BY_CODE = new Map(
-  Object.entries(MESSAGES).flatMap(([codes, pair]) => codes.split(' ').map(code => [code, pair])),
-)
 
 /**
  * As the command line writes it.
@@ -36,18 +32,15 @@ export function wording(language) {
       const value = values[name]
       if (isSize) return size(value)
       if (one) return `${numbers.format(value)} ${value === 1 ? one : many}`
-      if (typeof value === 'number' && name !== 'pid') return numbers.format(value)
-      return value?.code ? message(value) : [value].flat().join([', ', '、'][column])
+      if (typeof value === 'number') return numbers.format(value)
+      return [value].flat().join([', ', '、'][column])
     })
 
   /** @type {(key: string, values?: Record<string, unknown>) => string} */
   const t = (key, values = {}) => filled(PHRASES[key]?.[column] ?? key, values)
 
   /** @type {(said: Gc.Message) => string} */
-  const message = ({ code, parameters, text }) => {
-    const pair = BY_CODE.get(code)
-    return pair ? filled(pair[column], parameters) : text
-  }
+  const message = ({ code, words, text }) => words?.[['en', 'zh'][column]] ?? t(`error.${code}`, { text })
 
   /** @param {Gc.Named} what */
   const title = what =>

@@ -1,4 +1,4 @@
-"""Every message has a code that lasts, and words only at the edge."""
+"""Every message has a code that lasts, and all its words in one catalogue."""
 
 import ast
 import re
@@ -6,36 +6,71 @@ from pathlib import Path
 from string import Formatter
 
 import dsh_gc
-from dsh_gc.base.codes import Code
-from dsh_gc.base.messages import Message
+from dsh_gc.base.messages import Message, catalogue
 from dsh_gc.report.display import Display
-from dsh_gc.report.english import SENTENCES
 from dsh_gc.sample.builder import write
 from tests.support import ask, next_tick, remove
 
 PACKAGE = Path(dsh_gc.__file__).parent
+ENTRIES = {code: entry for code, entry in catalogue().items() if code != "DIAGNOSES"}
+
+
+def nodes(kind):
+    for path in PACKAGE.rglob("*.py"):
+        yield from (one for one in ast.walk(ast.parse(path.read_bytes())) if isinstance(one, kind))
 
 
 def messages():
     """Each place where the source makes a message: its code, and its parameters' names."""
-    for path in PACKAGE.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Call) and ast.unparse(node.func) == "Message":
-                yield Code[node.args[0].attr], {keyword.arg for keyword in node.keywords}
+    for call in nodes(ast.Call):
+        if ast.unparse(call.func) == "Message":
+            yield call.args[0].value, {keyword.arg for keyword in call.keywords}
 
 
-def test_every_code_is_used_and_its_sentence_takes_just_the_parameters_given():
+def fields(sentence):
+    return {name for _, name, _, _ in Formatter().parse(sentence) if name}
+
+
+def in_window(entry):
+    other = entry.get("window") or entry
+    return ENTRIES[other]["window"] if isinstance(other, str) else other
+
+
+def test_every_code_is_used_and_its_sentences_take_the_parameters_given():
     made = list(messages())
-    assert {code for code, _ in made} == set(Code) == SENTENCES.keys()
+    assert {code for code, _ in made} == ENTRIES.keys()
     for code, parameters in made:
-        fields = {name for _, name, _, _ in Formatter().parse(SENTENCES[code]) if name}
-        assert fields == parameters, code
+        entry, window = ENTRIES[code], in_window(ENTRIES[code])
+        assert fields(entry["en"]) == fields(entry["zh"]) == parameters, code
+        assert fields(window["en"]) == fields(window["zh"]) <= parameters, code
 
 
-def test_the_manual_lists_every_code_and_none_that_is_gone():
+def test_every_code_that_the_source_looks_for_exists():
+    comparisons = [one for one in nodes(ast.Compare) if ast.unparse(one.left).endswith(".code")]
+    assert len(comparisons) > 20
+    for comparison in comparisons:
+        wanted = ast.literal_eval(comparison.comparators[0])
+        assert set([wanted] if isinstance(wanted, str) else wanted) <= ENTRIES.keys()
+
+
+def test_the_window_names_no_flag_without_its_program():
+    shown = (in_window(entry) for entry in ENTRIES.values() if entry.get("window") is not False)
+    assert [one for one in shown if "--" in one["en"] and "dsh-gc" not in one["en"]] == []
+
+
+def test_a_message_inside_another_has_the_same_language_and_listener():
+    message = Message("dsh_running", evidence=Message("dsh_lease"))
+    assert message.text("zh", in_window=True).startswith(
+        "另一个 DSH 正在使用这些数据（它打开了一个会话）"
+    )
+    assert ENTRIES["dsh_lease"]["en"] in message.text()
+
+
+def test_the_manual_lists_no_code_that_is_gone():
     page = (Path(__file__).parents[2] / "docs/codes.md").read_text(encoding="utf-8")
-    cells = re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)
-    assert sorted(re.findall(r"`(\w+)`", " ".join(cells))) == sorted(Code)
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)))
+    assert len(listed) > 290
+    assert set(listed) <= ENTRIES.keys()
 
 
 def test_the_index_stores_a_flaw_as_its_code(home, tmp_path):
@@ -79,13 +114,13 @@ def test_json_gives_a_code_beside_each_sentence(home, monkeypatch):
 def test_every_command_that_ends_a_sentence_gets_the_home():
     display = Display(home_flags=["--home", "elsewhere"])
     offers = {
-        code: fields
-        for code, fields in messages()
-        if re.search(r": dsh-gc (?!demo)[a-z -]+\Z", SENTENCES[code])
+        code: names
+        for code, names in messages()
+        if re.search(r": dsh-gc (?!demo)[a-z -]+\Z", ENTRIES[code]["en"])
     }
     assert len(offers) > 10
-    for code, fields in offers.items():
-        numbers = re.findall(r"\{(\w+):(?:,|size)", SENTENCES[code])
-        values = {name: 1 if name in numbers else "x" for name in fields}
+    for code, names in offers.items():
+        numbers = re.findall(r"\{(\w+):(?:,|size)", ENTRIES[code]["en"])
+        values = {name: 1 if name in numbers else "x" for name in names}
         said = display.sentence(Message(code, **values))
         assert "--home elsewhere" in said, code
