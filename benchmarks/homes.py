@@ -26,7 +26,7 @@ class Home:
     path: Path
     garbage: list
     named: dict  # the sessions that name each digest
-    families: dict  # each conversation's sessions, by its id
+    conversations: dict  # each conversation's sessions, by its id
     shape: dict  # of the logs, as measured
 
 
@@ -127,18 +127,18 @@ def build(path, size, seed=1):
             chance.choice(uses).append(upload)
     weights = [chance.lognormvariate(0, 1.2) for _ in range(size.sessions)]
     scale = size.decoded / sum(weights)
-    filler, parents, families, orphans, named = Filler(chance), [], {}, [], {}
+    filler, parents, conversations, orphans, named = Filler(chance), [], {}, [], {}
     for number, (used, weight) in enumerate(zip(uses, weights, strict=True)):
         title, cwd = f"Task {number}: 修复第 {number} 个问题", f"/work/project-{number % 12}"
         if number % 10 == 0:
             parents.append(session := home.session(title, cwd=cwd, days_ago=chance.randrange(300)))
-            families[session.id] = {session.id}
+            conversations[session.id] = {session.id}
         elif chance.random() < 0.33:
             session = home.session(title, cwd=cwd, origin="subagent", parentSession=home.uuid())
             orphans.append(session.id)
         else:
             session = (parent := chance.choice(parents)).subagent(title)
-            families[parent.id].add(session.id)
+            conversations[parent.id].add(session.id)
         for upload in used:
             named.setdefault(upload.digest, set()).add(session.id)
             filler.append(session.log, weight * scale / (len(used) + 1))
@@ -164,8 +164,8 @@ def build(path, size, seed=1):
         "ratio": round(sum(sizes) / compressed, 2),
         **{f"p{p}": sizes[math.ceil(len(sizes) * p / 100) - 1] for p in (50, 90, 99)},
     }
-    families |= {id: {id} for id in orphans}
-    return Home(path, sorted(map(str, garbage)), named, families, shape)
+    conversations |= {id: {id} for id in orphans}
+    return Home(path, sorted(map(str, garbage)), named, conversations, shape)
 
 
 def logs(path):

@@ -20,7 +20,7 @@ def grow(logs, chance):
 
 
 def test_looking(home, rounds, size):
-    logs, chance, first = homes.logs(home.path), random.Random(0), next(iter(home.families))
+    logs, chance, first = homes.logs(home.path), random.Random(0), next(iter(home.conversations))
     os.sync()
     planned = dsh_gc("sweep", home.path, "--full-ids").json
     assert sorted(one["path"] for one in planned["to_trash"] + planned["to_delete"]) == home.garbage
@@ -33,7 +33,7 @@ def test_looking(home, rounds, size):
     def ask(record, measure, expected, *command):
         run = dsh_gc(command[0], home.path, *command[1:])
         found = {one["id"]: {one["id"], *one["subagents"]} for one in run.json["conversations"]}
-        assert found == {id: home.families[id] for id in expected}
+        assert found == {id: home.conversations[id] for id in expected}
         record(measure, run.seconds, run.peak)
 
     def one_round(record):
@@ -42,7 +42,7 @@ def test_looking(home, rounds, size):
         mark(record, "cold mark", "--rescan")
         mark(record, "warm mark")
         ask(record, "purge preview", [first], "purge", first)
-        ask(record, "list", home.families, "list")
+        ask(record, "list", home.conversations, "list")
         ask(record, "list --containing", [first], "list", "--containing", homes.SECRET)
         grow(logs, chance)
         mark(record, "mark after 1% grew")

@@ -19,9 +19,9 @@ def sessions_in(home):
 
 
 def test_purging_a_tenth(home, rounds, tmp_path):
-    doomed = list(home.families)[::10]
-    everyone = set().union(*home.families.values())
-    survivors = everyone.difference(*(home.families[id] for id in doomed))
+    doomed = list(home.conversations)[::10]
+    everyone = set().union(*home.conversations.values())
+    survivors = everyone.difference(*(home.conversations[id] for id in doomed))
     own = home.path / "plugin-data" / "dsh-gc"
     dsh_gc("mark", home.path)
 
@@ -52,7 +52,7 @@ _TIMED_SWEEP = """
 import gc, sys, time
 gc.set_threshold(1_000_000)  # as cli.main does
 from dsh_gc import cli
-from dsh_gc.api import run
+from dsh_gc.api.phases import run
 def timed(*arguments, mark=run.take_mark):
     start = time.perf_counter()
     result = mark(*arguments)

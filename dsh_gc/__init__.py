@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from dsh_gc.api.collecting import apply, plan
     from dsh_gc.api.marking import mark
     from dsh_gc.api.undoing import undo
-    from dsh_gc.model.mark import Mark, Verdict
-    from dsh_gc.model.plan import Plan
-    from dsh_gc.model.receipt import Receipt
+    from dsh_gc.model.home.mark import Mark, Verdict
+    from dsh_gc.model.runs.plan import Plan
+    from dsh_gc.model.runs.receipt import Receipt
     from dsh_gc.model.settings import Options, Purge
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""Archives for tests: a family to export, and zips that are rewritten or made as DSH does."""
+"""Archives for tests: a conversation to export, and zips that are rewritten or made as DSH does."""
 
 import json
 import zipfile
@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from tests.support import decoded
 
 
-def family(home, **options):
+def conversation(home, **options):
     """A conversation with some of everything, beside one that shares an image with it."""
     shared, own, file = home.image("shared.png"), home.image("own.png"), home.file("报告 (1).txt")
     stays = home.session("Stays", shared, **options)

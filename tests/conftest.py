@@ -64,7 +64,7 @@ def temp(tmp_path):
 @pytest.fixture
 def no_dsh(monkeypatch):
     """Other tests start DSH meanwhile, and its start would make every temp folder too young."""
-    monkeypatch.setattr("dsh_gc.dsh.running.dsh_processes", lambda: ())
+    monkeypatch.setattr("dsh_gc.dsh.host.running.dsh_processes", lambda: ())
 
 
 @pytest.fixture
@@ -118,9 +118,9 @@ def registered(home):
 @pytest.fixture
 def brisk(monkeypatch):
     """For tests of thousands of runs: no pause, no list of processes or locks, no disk's wait."""
-    monkeypatch.setattr("dsh_gc.applying.disk._PAUSES", ())
-    monkeypatch.setattr("dsh_gc.dsh.running._dsh_processes", lambda homes: ())
-    monkeypatch.setattr("dsh_gc.dsh.running.lease_holders", lambda folders: ())
+    monkeypatch.setattr("dsh_gc.execute.disk._PAUSES", ())
+    monkeypatch.setattr("dsh_gc.dsh.host.running._dsh_processes", lambda homes: ())
+    monkeypatch.setattr("dsh_gc.dsh.host.running.lease_holders", lambda folders: ())
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # still a step that can go wrong
 
 

@@ -11,18 +11,18 @@ import re
 from hashlib import sha256
 
 from dsh_gc.base.files import File
-from dsh_gc.mark.families import Lineage
+from dsh_gc.mark.lineage import Lineage
 from dsh_gc.mark.verdicts import mark_survey
-from dsh_gc.model import nodes
-from dsh_gc.model.commands import Command
-from dsh_gc.model.host import SessionEntries, SessionTags
-from dsh_gc.model.journal import Journal, Moved, State
-from dsh_gc.model.places import Places
-from dsh_gc.model.references import Attached, AttachedSet
+from dsh_gc.model.home import nodes
+from dsh_gc.model.home.host import SessionEntries, SessionTags
+from dsh_gc.model.home.places import Places
+from dsh_gc.model.home.references import Attached, AttachedSet
+from dsh_gc.model.home.survey import Store, Survey
+from dsh_gc.model.home.written import Workspaces
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import Journal, Moved, State
+from dsh_gc.model.runs.trash import Trash, Trashed, TrashedRun
 from dsh_gc.model.settings import Purge, Settings
-from dsh_gc.model.survey import Store, Survey
-from dsh_gc.model.trash import Trash, Trashed, TrashedRun
-from dsh_gc.model.written import Workspaces
 from dsh_gc.planning.matching import match
 from dsh_gc.planning.purge import plan_purge
 from dsh_gc.planning.selection import select

@@ -3,14 +3,14 @@
 from hashlib import sha256
 
 import dsh_gc
-from dsh_gc.api.config import load_settings
-from dsh_gc.api.hosts import STOPPED_DSH
-from dsh_gc.api.run import Run
+from dsh_gc.api.phases.config import load_settings
+from dsh_gc.api.phases.hosts import STOPPED_DSH
+from dsh_gc.api.phases.run import Run
 from dsh_gc.base.filesystem import absolute
-from dsh_gc.model.commands import Command
-from dsh_gc.model.journal import Append, ConversationItems, Creation
-from dsh_gc.model.plan import NewFile, Plan, Source
-from dsh_gc.planning.undo import interrupted
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import Append, ConversationItems, Creation
+from dsh_gc.model.runs.plan import NewFile, Plan, Source
+from dsh_gc.planning.trash.undo import interrupted
 
 
 def new_file(kind, path, source):

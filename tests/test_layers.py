@@ -18,11 +18,11 @@ LINT = "from importlinter.cli import lint_imports_command as lint; lint(['--no-c
         ("scan/walk.py", "dsh_gc.planning.sweep", "Imports point back"),
         ("loose.py", "re", "Imports point back"),
         ("cli/looking.py", "dsh_gc.explain.why", "Views reach"),
-        ("report/marks.py", "dsh_gc.base.filesystem", "Views reach"),
-        ("applying/run.py", "dsh_gc.planning.sweep", "Applying decides"),
+        ("report/looking/marks.py", "dsh_gc.base.filesystem", "Views reach"),
+        ("execute/run.py", "dsh_gc.planning.sweep", "Applying decides"),
         ("mark/verdicts.py", "time", "The pure layers"),
         ("planning/purge.py", "dsh_gc.dsh.store", "The pure layers"),
-        ("api/run.py", "dsh_gc.dsh.running", "Only the host"),
+        ("api/phases/run.py", "dsh_gc.dsh.host.running", "Only the host"),
     ],
 )
 def test_a_wrong_import_breaks_its_contract(tmp_path, module, imported, contract):

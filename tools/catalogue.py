@@ -17,7 +17,7 @@ from babel.messages.pofile import read_po, write_po
 import dsh_gc
 from dsh_gc.cli import cli
 from dsh_gc.cli.wording import help_paragraphs
-from dsh_gc.model.commands import Command
+from dsh_gc.model.runs.commands import Command
 from dsh_gc.report.language import CATALOGUES, DOMAIN, Language
 
 PO = CATALOGUES / Language.CHINESE / "LC_MESSAGES" / f"{DOMAIN}.po"
@@ -35,7 +35,7 @@ def texts() -> Iterator[tuple[Text, str]]:
         Path(dsh_gc.__file__).parent, _SOURCES, options, _MARKERS
     ):
         yield text, path.replace("\\", "/")
-    yield from ((command.value, "model/commands.py") for command in Command)
+    yield from ((command.value, "model/runs/commands.py") for command in Command)
     yield from ((text, "--help") for text in _help(cli) if text)
 
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from dsh_gc.api.config import load_settings
-from dsh_gc.api.hosts import STOPPED_DSH
 from dsh_gc.api.marking import mark
-from dsh_gc.api.run import Run
+from dsh_gc.api.phases.config import load_settings
+from dsh_gc.api.phases.hosts import STOPPED_DSH
+from dsh_gc.api.phases.run import Run
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, dangling_link
 from dsh_gc.base.messages import Message
@@ -17,20 +17,20 @@ from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.variants import measure_image
 from dsh_gc.explain.check import find_damage, hiding_places
 from dsh_gc.explain.logs import partly_checked, unopenable_logs
-from dsh_gc.model.answers import Check, Dropping, Repaired
-from dsh_gc.model.approval import Approval
-from dsh_gc.model.commands import Command
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.plan import Plan, Source
-from dsh_gc.model.receipt import Receipt
-from dsh_gc.model.references import Attached
+from dsh_gc.model.answers.check import Check, Repaired, RevivalPlan
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.references import Attached
+from dsh_gc.model.runs.approval import Approval
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.plan import Plan, Source
+from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.settings import Options
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.repair import places_of, plan_repair
-from dsh_gc.planning.revival import lost_images, plan_revival
-from dsh_gc.planning.undo import interrupted
-from dsh_gc.scan.copies import digests_at, find_copies
-from dsh_gc.scan.offloads import revival_of
+from dsh_gc.planning.revival import lost_images, with_revivals
+from dsh_gc.planning.trash.undo import interrupted
+from dsh_gc.scan.lookups.copies import digests_at, find_copies
+from dsh_gc.scan.lookups.offloads import revival_of
 
 
 def check(
@@ -73,7 +73,9 @@ def repair(
     return _with_logs(found, watcher)
 
 
-def plan_dropping(mark: Mark, *, read_data: bool = False, sources: Sequence[str] = ()) -> Dropping:
+def plan_revival(
+    mark: Mark, *, read_data: bool = False, sources: Sequence[str] = ()
+) -> RevivalPlan:
     _require_present(sources)
     damaged, copies = _search(mark, read_data, sources)
     warnings = list(damaged.warnings)
@@ -81,15 +83,15 @@ def plan_dropping(mark: Mark, *, read_data: bool = False, sources: Sequence[str]
     revivals = [revival_of(*lost) for lost in lost_images(damaged, copies).items()]
     places = (path for one in damaged.wanted for _, path in places_of(mark, one))
     dangling = sorted(set(filter(None, map(dangling_link, places))))
-    plan = plan_revival(_plan_repair(mark, references, copies), revivals, dangling)
+    plan = with_revivals(_plan_repair(mark, references, copies), revivals, dangling)
     if plan.appends and not os.path.isdir(store := mark.survey.places.stores[-1]):
         warnings.append(Problem(Cause.WARNING, store, Message("store_absent")))
     plan = replace(plan, warnings=(*warnings, *plan.warnings))
     repairs = [Repaired(one, copies[one.digest].path) for one in references]
-    return Dropping(_with_logs(damaged, None), plan, repairs, revivals)
+    return RevivalPlan(_with_logs(damaged, None), plan, repairs, revivals)
 
 
-def drop_lost(
+def revive(
     home: PathLike | None,
     options: Options | None = None,
     *,
@@ -98,10 +100,10 @@ def drop_lost(
     plan_id: Approval | None = None,
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
-) -> tuple[Dropping, Receipt]:
+) -> tuple[RevivalPlan, Receipt]:
     run = Run(Command.REVIVE, load_settings(home, options), host, watcher or Watcher())
     with run.marked(plan_id) as before:
-        planned = plan_dropping(before, read_data=read_data, sources=sources)
+        planned = plan_revival(before, read_data=read_data, sources=sources)
         run.approve(planned.plan, plan_id)
         run.apply(planned.plan)
     after = find_damage(mark(home, options, watcher=watcher, host=host), read_data)

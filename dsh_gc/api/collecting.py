@@ -4,41 +4,41 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from dsh_gc.api.config import load_settings
 from dsh_gc.api.exporting import only_exportable, prepare_export
-from dsh_gc.api.hosts import STOPPED_DSH
-from dsh_gc.api.run import Run
-from dsh_gc.api.selecting import find_matches
-from dsh_gc.applying.receipt import new_receipt, save_receipt
+from dsh_gc.api.phases.config import load_settings
+from dsh_gc.api.phases.hosts import STOPPED_DSH
+from dsh_gc.api.phases.run import Run
+from dsh_gc.api.phases.selecting import find_matches
 from dsh_gc.base.errors import RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
+from dsh_gc.execute.receipt import new_receipt, save_receipt
+from dsh_gc.execute.volumes import obstacles
 from dsh_gc.explain.dead import dead_entries
 from dsh_gc.explain.sole_copies import sole_copies
-from dsh_gc.model.approval import Approval
-from dsh_gc.model.commands import Command
-from dsh_gc.model.families import members
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Session
-from dsh_gc.model.plan import Plan
-from dsh_gc.model.receipt import Receipt
+from dsh_gc.model.home.conversations import members
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Session
+from dsh_gc.model.home.survey import Survey
+from dsh_gc.model.home.written import Workspaces
+from dsh_gc.model.runs.approval import Approval
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.plan import Plan
+from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.settings import Options, Purge, Settings
-from dsh_gc.model.survey import Survey
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.model.written import Workspaces
-from dsh_gc.planning.deferral import with_disposal
-from dsh_gc.planning.emptying import plan_emptying
 from dsh_gc.planning.purge import plan_purge
-from dsh_gc.planning.retention import dispose_of, due
 from dsh_gc.planning.selection import select
 from dsh_gc.planning.sweep import plan_sweep
+from dsh_gc.planning.trash.deferral import with_disposal
+from dsh_gc.planning.trash.emptying import plan_emptying
+from dsh_gc.planning.trash.retention import dispose_of, due
 from dsh_gc.planning.written import obstacle
-from dsh_gc.scan.naming import files_naming
-from dsh_gc.scan.volumes import obstacles
-from dsh_gc.scan.written import inspect_written, paths_written_by
+from dsh_gc.scan.lookups.naming import files_naming
+from dsh_gc.scan.lookups.written import inspect_written, paths_written_by
 
 _SHORTEST_TEXT = 4  # in bytes. Nearly every conversation has a shorter one, so that is a slip
 
@@ -122,14 +122,16 @@ def _plan_purge(mark: Mark, purge: Purge, watcher: Watcher, host: Host, is_unsee
     selection = select(mark, find_matches(mark, purge, records, watcher, is_unseen), purge, records)
     if purge.export is not None:
         selection = only_exportable(mark, selection, keeps_backups=True)
-    sessions = members(selection.families)
+    sessions = members(selection.conversations)
     ids = {session.id for session in sessions}
     entries, naming = host.entries(places, ids), list(files_naming(ids, mark.survey))
     workspaces = _read_workspaces(mark.survey, sessions) if purge.written_files else Workspaces()
     planned = plan_purge(mark, purge, selection, records, entries, workspaces, naming)
     if purge.export is None:
         return planned
-    export = prepare_export(mark, selection.families, entries, purge.export, keeps_backups=True)
+    export = prepare_export(
+        mark, selection.conversations, entries, purge.export, keeps_backups=True
+    )
     warnings = (*planned.warnings, *export.warnings)
     if mark.survey.is_own(export.path):
         warnings += (Problem(Cause.WARNING, export.path, Message("export_is_a_root")),)

@@ -3,24 +3,24 @@
 import os
 from collections.abc import Sequence
 
-from dsh_gc.api.hosts import STOPPED_DSH
-from dsh_gc.api.selecting import find_matches
+from dsh_gc.api.phases.hosts import STOPPED_DSH
+from dsh_gc.api.phases.selecting import find_matches
+from dsh_gc.archive.folders import can_be_imported, files_of, left_out_by_import, unmanaged_files
 from dsh_gc.base.errors import RefusedError, UsageError
 from dsh_gc.base.filesystem import absolute, resolves_inside
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
-from dsh_gc.model.answers import ExportResult
-from dsh_gc.model.export import Export
-from dsh_gc.model.families import Family, members
-from dsh_gc.model.host import SessionEntries
-from dsh_gc.model.mark import Mark
+from dsh_gc.model.answers.archives import ExportResult
+from dsh_gc.model.archive import Export
+from dsh_gc.model.home.conversations import Conversation, members
+from dsh_gc.model.home.host import SessionEntries
+from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.settings import Selectors
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.export import backups_among, exportable, plan_export
 from dsh_gc.planning.selection import Selection, select_to_read
-from dsh_gc.scan.folders import can_be_imported, files_of, left_out_by_import, unmanaged_files
 
 
 def export(
@@ -32,7 +32,7 @@ def export(
     host: Host = STOPPED_DSH,
 ) -> ExportResult:
     """Nothing in the home changes, so DSH may be running."""
-    from dsh_gc.applying.export import write_export
+    from dsh_gc.execute.export import write_export
 
     selectors.require_one()
     places, watcher = mark.survey.places, watcher or Watcher()
@@ -46,43 +46,43 @@ def export(
     if selection.refusals:
         outcome = Message("nothing_added")
         raise RefusedError(Message("refused", outcome=outcome), selection.refusals)
-    entries = host.entries(places, {session.id for session in members(selection.families)})
-    planned = prepare_export(mark, selection.families, entries, path, keeps_backups=False)
+    entries = host.entries(places, {session.id for session in members(selection.conversations)})
+    planned = prepare_export(mark, selection.conversations, entries, path, keeps_backups=False)
     # They are about other conversations, and a damaged home needs a backup most.
-    doubts = (Problem(Cause.WARNING, one.path, one.message) for one in mark.refusals)
-    is_all = len(selection.families) == len(wanted.families)
+    unverified = (Problem(Cause.WARNING, one.path, one.message) for one in mark.refusals)
+    is_all = len(selection.conversations) == len(wanted.conversations)
     return ExportResult(
         mark,
-        selection.families,
-        write_export(planned, watcher) if selection.families else None,
+        selection.conversations,
+        write_export(planned, watcher) if selection.conversations else None,
         selection.skipped,
         selection.already_purged,
-        [*planned.warnings, *entries.warnings, *selection.warnings, *mark.warnings, *doubts],
+        [*planned.warnings, *entries.warnings, *selection.warnings, *mark.warnings, *unverified],
         is_complete=is_all and not (wanted.already_purged or matches.loose),
         search=matches.search,
     )
 
 
 def only_exportable(mark: Mark, selection: Selection, keeps_backups: bool) -> Selection:
-    unlistable = {one for one in members(selection.families) if not can_be_imported(one)}
+    unlistable = {one for one in members(selection.conversations) if not can_be_imported(one)}
     return exportable(mark, selection, unlistable, keeps_backups)
 
 
 def prepare_export(
     mark: Mark,
-    families: Sequence[Family],
+    conversations: Sequence[Conversation],
     entries: SessionEntries,
     path: PathLike,
     keeps_backups: bool,
 ) -> Export:
     """Another tool's backup of a log may have what that tool has since redacted in the log."""
-    folders = {session: files_of(session) for session in members(families)}
+    folders = {session: files_of(session) for session in members(conversations)}
     backups = {file.path for one, files in folders.items() for file in backups_among(one, files)}
     told = Message("backup_packed") if keeps_backups else Message("backup_left_out")
     if not keeps_backups:
         folders = {s: [f for f in files if f.path not in backups] for s, files in folders.items()}
     unmanaged = unmanaged_files(mark.survey.store)
-    planned = plan_export(mark, families, folders, unmanaged, entries, _free_place(mark, path))
+    planned = plan_export(mark, conversations, folders, unmanaged, entries, _free_place(mark, path))
     odd = (path for folder in folders.items() for path in left_out_by_import(*folder))
     warnings = [Problem(Cause.WARNING, one, told) for one in sorted(backups)]
     warnings += (Problem(Cause.WARNING, one, Message("only_by_unzip")) for one in odd)

@@ -2,32 +2,32 @@
 
 import os
 
-from dsh_gc.api.config import load_settings
-from dsh_gc.api.hosts import STOPPED_DSH
-from dsh_gc.api.run import Run
-from dsh_gc.applying.trash import rewrite_journal
+from dsh_gc.api.phases.config import load_settings
+from dsh_gc.api.phases.hosts import STOPPED_DSH
+from dsh_gc.api.phases.run import Run
+from dsh_gc.archive.placing import place_archive
+from dsh_gc.archive.reading import read_export
+from dsh_gc.archive.target import find_target
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.dsh.host import Host
-from dsh_gc.model.approval import Approval
-from dsh_gc.model.arrivals import Import
-from dsh_gc.model.commands import Command
-from dsh_gc.model.export import Archive
-from dsh_gc.model.families import members
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.receipt import Receipt
+from dsh_gc.execute.trash import rewrite_journal
+from dsh_gc.execute.volumes import require_room_to_add
+from dsh_gc.model.answers.archives import Import
+from dsh_gc.model.archive import Archive
+from dsh_gc.model.home.conversations import members
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.runs.approval import Approval
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.trash import RunPart
 from dsh_gc.model.settings import Options
-from dsh_gc.model.trash import RunPart
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.importing import plan_import
-from dsh_gc.planning.unimporting import imported_families, plan_undoing_import
-from dsh_gc.scan.arrivals import place_archive
-from dsh_gc.scan.copies import digests_at
-from dsh_gc.scan.exports import read_export
-from dsh_gc.scan.target import find_target
-from dsh_gc.scan.volumes import require_room_to_add
+from dsh_gc.planning.trash.unimporting import imported_conversations, plan_undoing_import
+from dsh_gc.scan.lookups.copies import digests_at
 
 
 def plan(
@@ -69,14 +69,14 @@ def undo_import(run: Run, mark: Mark, part: RunPart, host: Host) -> None:
     """Move what it added to the trash, except a conversation that has gone on since."""
     journal, places, receipt = part.journal.part(part.ids), mark.survey.places, run.receipt
     present = digests_at(one.path for one in journal.creations if one.is_log)
-    families, changed = imported_families(mark, journal, present)
+    conversations, changed = imported_conversations(mark, journal, present)
     receipt.undone_runs.append(journal.run)
     for session in changed:
         receipt.fail(session.log.path, Message("log_has_gone_on"))
-    ids = {session.id for session in members(families)}
-    if families:
+    ids = {session.id for session in members(conversations)}
+    if conversations:
         records, entries = host.cache_records(places, ids), host.entries(places, ids)
-        run.apply(plan_undoing_import(mark, families, set(journal.paths), records, entries))
+        run.apply(plan_undoing_import(mark, conversations, set(journal.paths), records, entries))
     stuck = ids.difference(receipt.purged_sessions)
     done = {one.id for one in journal.conversations if one.sessions.isdisjoint(stuck)}
     rewrite_journal(part.journal.without(done))

@@ -10,15 +10,15 @@ from pathlib import Path
 import yaml
 from blake3 import blake3
 
-from dsh_gc.applying.installing import delete_copies, edit_patch, write_copy
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, read_file
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import locate, plain, relative
 from dsh_gc.base.version import __version__
-from dsh_gc.dsh.patches import Row, patches_by_profile, read_rows
-from dsh_gc.dsh.plugin_row import ID, with_row, without_row
-from dsh_gc.model.installation import Installation, Standing, copies_folder
+from dsh_gc.dsh.config.patches import Row, patches_by_profile, read_rows
+from dsh_gc.dsh.config.plugin_row import ID, with_row, without_row
+from dsh_gc.execute.installing import delete_copies, edit_patch, write_copy
+from dsh_gc.model.answers.installation import Installation, Standing, copies_folder
 
 _WITH_A_WINDOW = ("web", "desktop")
 

@@ -3,18 +3,18 @@
 import os
 from dataclasses import replace
 
-from dsh_gc.api.config import load_settings
-from dsh_gc.api.hosts import STOPPED_DSH
-from dsh_gc.api.other_homes import yield_to_other_homes
-from dsh_gc.api.places import places_for
+from dsh_gc.api.phases.config import load_settings
+from dsh_gc.api.phases.hosts import STOPPED_DSH
+from dsh_gc.api.phases.other_homes import yield_to_other_homes
+from dsh_gc.api.phases.places import places_for
 from dsh_gc.base.errors import os_errors
 from dsh_gc.base.paths import PathLike
 from dsh_gc.dsh.host import Host
 from dsh_gc.mark.graph import new_graph
 from dsh_gc.mark.verdicts import mark_survey
-from dsh_gc.model.mark import Mark
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.survey import Situation
 from dsh_gc.model.settings import Options, Settings
-from dsh_gc.model.survey import Situation
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.survey import look_up, take_survey
 

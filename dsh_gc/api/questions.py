@@ -1,12 +1,12 @@
 """The jobs that only explain a mark. Each loads what it needs when it is asked."""
 
-from dsh_gc.api.hosts import STOPPED_DSH
+from dsh_gc.api.phases.hosts import STOPPED_DSH
 from dsh_gc.dsh.host import Host
-from dsh_gc.model.answers import Answer, Subgraph, Summary
-from dsh_gc.model.listing import Conversations, Order
-from dsh_gc.model.mark import Mark
+from dsh_gc.model.answers.listing import ConversationList, Order
+from dsh_gc.model.answers.usage import Gallery, Summary, Usage
+from dsh_gc.model.answers.why import Answer, Subgraph
+from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.settings import Selectors
-from dsh_gc.model.usage import Gallery, Usage
 from dsh_gc.model.watcher import Watcher
 
 
@@ -23,8 +23,8 @@ def conversations(
     *,
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
-) -> Conversations:
-    from dsh_gc.api.selecting import find_matches
+) -> ConversationList:
+    from dsh_gc.api.phases.selecting import find_matches
     from dsh_gc.explain.listing import describe_selection
     from dsh_gc.planning.selection import select_to_read
 

@@ -5,30 +5,32 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dsh_gc.api.config import load_settings
-from dsh_gc.api.hosts import STOPPED_DSH
-from dsh_gc.api.run import Run
-from dsh_gc.applying.deferral import end_deferrals
-from dsh_gc.applying.receipt import save_receipt
-from dsh_gc.applying.transfers import discard_transfers
+from dsh_gc.api.phases.config import load_settings
+from dsh_gc.api.phases.hosts import STOPPED_DSH
+from dsh_gc.api.phases.run import Run
 from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.config.places import find_places
 from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.places import find_places
-from dsh_gc.model.commands import Command
-from dsh_gc.model.journal import Journal, State
-from dsh_gc.model.nodes import Session
-from dsh_gc.model.places import RUN_ID
-from dsh_gc.model.receipt import Receipt
+from dsh_gc.execute.deferral import end_deferrals
+from dsh_gc.execute.receipt import save_receipt
+from dsh_gc.execute.transfers import discard_transfers
+from dsh_gc.journal.receipts import read_deeds
+from dsh_gc.journal.runs import read_runs
+from dsh_gc.model.home.nodes import Session
+from dsh_gc.model.home.places import RUN_ID
+from dsh_gc.model.home.survey import Situation
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import Journal, State
+from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.trash import RunPart, Trash
 from dsh_gc.model.settings import Settings
-from dsh_gc.model.survey import Situation
-from dsh_gc.model.trash import RunPart, Trash
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.planning.parts import other_copies, parts_to_bring_back
-from dsh_gc.planning.undo import (
+from dsh_gc.planning.trash.parts import other_copies, parts_to_bring_back
+from dsh_gc.planning.trash.undo import (
     choose_run,
     final_run,
     interrupted,
@@ -36,8 +38,6 @@ from dsh_gc.planning.undo import (
     require_no_final_run,
 )
 from dsh_gc.scan import survey
-from dsh_gc.scan.journals import read_runs
-from dsh_gc.scan.receipts import read_deeds
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.strays import add_strays
 from dsh_gc.scan.trash import read_added, read_trash

@@ -5,24 +5,24 @@ from dataclasses import replace
 from datetime import timedelta
 
 from dsh_gc.api import questions
-from dsh_gc.api.config import load_settings
-from dsh_gc.api.places import places_for
+from dsh_gc.api.phases.config import load_settings
+from dsh_gc.api.phases.places import places_for
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.check import find_damage
 from dsh_gc.explain.logs import unopenable_logs
+from dsh_gc.journal.runs import read_runs
 from dsh_gc.model import margins
-from dsh_gc.model.live import TO_CHANGE_SESSIONS, LiveDsh, Private, require_all
-from dsh_gc.model.mark import Mark
+from dsh_gc.model.answers.window import Overview, Status
+from dsh_gc.model.home.live import TO_CHANGE_SESSIONS, DshPart, LiveDsh, require_all
+from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.settings import Options, Selectors
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.model.window import Overview, Status
-from dsh_gc.planning.undo import interrupted
-from dsh_gc.scan.journals import read_runs
+from dsh_gc.planning.trash.undo import interrupted
 
 # A sweep and a repair need none: they keep to the rules for any running DSH. An undo may need some.
-_NEEDS: dict[str, Set[Private]] = {
-    "purge": {*TO_CHANGE_SESSIONS, Private.UPLOADS},
-    "empty": {Private.ROOTS, Private.UPLOADS},
+_NEEDS: dict[str, Set[DshPart]] = {
+    "purge": {*TO_CHANGE_SESSIONS, DshPart.UPLOADS},
+    "empty": {DshPart.ROOTS, DshPart.UPLOADS},
     "import": TO_CHANGE_SESSIONS,
     "revive": TO_CHANGE_SESSIONS,
 }

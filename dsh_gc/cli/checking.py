@@ -50,8 +50,8 @@ def check(
     preview, and its --apply needs DSH to be stopped.
     """
     from dsh_gc.api import checking
-    from dsh_gc.report.checks import check_json, check_lines
     from dsh_gc.report.language import sentence
+    from dsh_gc.report.looking.checks import check_json, check_lines
 
     if drop_lost:
         _drop_lost(call, read_data, sources, apply, plan_id)
@@ -81,11 +81,11 @@ def _drop_lost(
     call: Invocation, read_data: bool, sources: tuple[str, ...], apply: bool, plan_id: str | None
 ) -> None:
     from dsh_gc.api import checking
-    from dsh_gc.report.revivals import dropping_json, dropping_lines
+    from dsh_gc.report.changing.revivals import revival_json, revival_lines
 
     receipt = None
     if apply:
-        result, receipt = checking.drop_lost(
+        result, receipt = checking.revive(
             call.home,
             call.options,
             read_data=read_data,
@@ -95,11 +95,11 @@ def _drop_lost(
         )
         code = 0 if result.check.is_sound else DAMAGE_FOUND
     else:
-        result = checking.plan_dropping(call.mark(), read_data=read_data, sources=sources)
+        result = checking.plan_revival(call.mark(), read_data=read_data, sources=sources)
         code = DAMAGE_FOUND if result.plan.is_empty and not result.check.is_sound else 0
     call.show(
-        lambda: dropping_lines(result, receipt, call.display),
-        lambda: dropping_json(result, receipt),
+        lambda: revival_lines(result, receipt, call.display),
+        lambda: revival_json(result, receipt),
         receipt.warnings if receipt else result.plan.warnings,
         result.plan.refusals,
         DONE_IN_PART if receipt and not receipt.is_complete else code,

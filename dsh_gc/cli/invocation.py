@@ -22,7 +22,7 @@ from dsh_gc.cli.commands import language_flags
 from dsh_gc.report.language import tr
 
 if TYPE_CHECKING:
-    from dsh_gc.model.mark import Mark
+    from dsh_gc.model.home.mark import Mark
     from dsh_gc.report.data import Json
 
 Parameters = ParamSpec("Parameters")
@@ -67,7 +67,7 @@ class Invocation:
         self.watcher = Progress(self.display.learn)
 
     def find_home(self) -> None:
-        from dsh_gc.api.config import homes_passed_over, locate_home
+        from dsh_gc.api.phases.config import homes_passed_over, locate_home
         from dsh_gc.api.terminal import is_default_home
 
         self.display.home = home = locate_home(self.home)

@@ -16,7 +16,7 @@ from dsh_gc.report.language import Language, speaking, tr
 def mark(call: Invocation) -> None:
     """Show what is in use, and what is garbage."""
     from dsh_gc.api import questions
-    from dsh_gc.report.marks import mark_json, mark_lines
+    from dsh_gc.report.looking.marks import mark_json, mark_lines
 
     summary = questions.summary(call.mark())
     call.show_marked(
@@ -41,9 +41,9 @@ def list_conversations(call: Invocation, /, sort: str, **selectors: Any) -> None
     The size of each is what purging it alone would free. --verbose shows subagents too.
     """
     from dsh_gc.api import questions
-    from dsh_gc.model.listing import Order
+    from dsh_gc.model.answers.listing import Order
     from dsh_gc.model.settings import Selectors
-    from dsh_gc.report.listing import list_json, list_lines
+    from dsh_gc.report.looking.listing import list_json, list_lines
 
     wanted = Selectors(**call.with_text(selectors))
     found = questions.conversations(call.mark(), wanted, Order(sort), watcher=call.watcher)
@@ -67,7 +67,7 @@ def why(call: Invocation, query: str) -> None:
     dsh-gc list --containing.
     """
     from dsh_gc.api import questions
-    from dsh_gc.report.answers import why_json, why_lines
+    from dsh_gc.report.looking.why import why_json, why_lines
 
     answer = questions.why(call.mark(), query)
     call.show_marked(answer.mark, lambda: why_lines(answer, call.display), lambda: why_json(answer))
@@ -89,7 +89,7 @@ def why(call: Invocation, query: str) -> None:
 def usage(call: Invocation, by: str, top: int) -> None:
     """Show where the space is, and what a purge would free."""
     from dsh_gc.api import questions
-    from dsh_gc.report.usages import usage_json, usage_lines
+    from dsh_gc.report.looking.usages import usage_json, usage_lines
 
     found = questions.usage(call.mark(), by_project=by == "project")
     call.show_marked(
@@ -108,9 +108,9 @@ def report(call: Invocation, file: str) -> None:
     share it with care.
     """
     from dsh_gc.api import questions
-    from dsh_gc.api.saving import save_output
+    from dsh_gc.api.outputs import save_output
     from dsh_gc.report.data import saved_json
-    from dsh_gc.report.page import render_page
+    from dsh_gc.report.looking.page import render_page
 
     mark = call.mark()
     page = render_page(questions.usage(mark), questions.pictures(mark), call.display)
@@ -131,11 +131,11 @@ def report(call: Invocation, file: str) -> None:
 @options.scanning
 @invoked
 def graph(call: Invocation, session: str | None, form: str | None, output: str | None) -> None:
-    """Export the graph of the home, or of one session's family."""
+    """Export the graph of the home, or of one conversation."""
     from dsh_gc.api import questions
-    from dsh_gc.api.saving import save_output
+    from dsh_gc.api.outputs import save_output
     from dsh_gc.report.data import saved_json
-    from dsh_gc.report.graphs import encode_graph, graph_json
+    from dsh_gc.report.looking.graphs import encode_graph, graph_json
 
     mark = call.mark()
     with speaking(Language.ENGLISH):  # it is for programs, as JSON is

@@ -25,7 +25,7 @@ def export(call: Invocation, /, output: str, **selectors: Any) -> None:
     """
     from dsh_gc.api import exporting
     from dsh_gc.model.settings import Selectors
-    from dsh_gc.report.exports import export_json, export_lines
+    from dsh_gc.report.changing.exports import export_json, export_lines
 
     wanted = Selectors(**call.with_text(selectors))
     result = exporting.export(call.mark(), wanted, output, watcher=call.watcher)
@@ -53,7 +53,7 @@ def import_archive(
     lost. Quit DSH before --apply, or do it in DSH's own window: dsh-gc plugin install
     """
     from dsh_gc.api import importing
-    from dsh_gc.report.imports import import_json, import_lines
+    from dsh_gc.report.changing.imports import import_json, import_lines
 
     receipt = None
     if apply:

@@ -13,7 +13,7 @@ from dsh_gc.cli.commands import Group
 from dsh_gc.cli.invocation import Invocation, invoked
 
 if TYPE_CHECKING:
-    from dsh_gc.model.installation import Installation
+    from dsh_gc.model.answers.installation import Installation
 
 _profile = click.option(
     "--profile", metavar="NAME", help="The profile.  [default: web and desktop, if they exist]"
@@ -81,7 +81,7 @@ def guard(folder: str) -> None:
 
 def _show(call: Invocation, found: Sequence[Installation], has_acted: bool) -> None:
     from dsh_gc.plugin import BUNDLE
-    from dsh_gc.report.installations import installation_json, installation_lines
+    from dsh_gc.report.changing.installations import installation_json, installation_lines
 
     call.show(
         lambda: installation_lines(found, str(BUNDLE), call.display),

@@ -13,7 +13,7 @@ from dsh_gc.report.language import tr
 if TYPE_CHECKING:
     import rich.progress
 
-    from dsh_gc.model.mark import Mark
+    from dsh_gc.model.home.mark import Mark
 
 _PATIENCE, _FRAME = 0.5, 0.1  # seconds
 

@@ -27,7 +27,7 @@ def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
     To have the space back at once, quit DSH and add --keep 0.
     """
     from dsh_gc.api import collecting
-    from dsh_gc.report.plans import sweep_lines
+    from dsh_gc.report.changing.plans import sweep_lines
 
     if apply:
         show_receipt(
@@ -62,7 +62,7 @@ def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: An
     """
     from dsh_gc.api import collecting
     from dsh_gc.model.settings import Purge
-    from dsh_gc.report.plans import purge_lines
+    from dsh_gc.report.changing.plans import purge_lines
 
     request = Purge(**call.with_text(selectors))
     if apply:

@@ -9,24 +9,24 @@ from dsh_gc.base.errors import DONE_IN_PART
 from dsh_gc.cli.invocation import Invocation
 
 if TYPE_CHECKING:
-    from dsh_gc.model.plan import Plan
-    from dsh_gc.model.receipt import Receipt
+    from dsh_gc.model.runs.plan import Plan
+    from dsh_gc.model.runs.receipt import Receipt
 
 
 def show_preview(call: Invocation, plan: Plan, lines: Callable[[], list[str]]) -> None:
-    from dsh_gc.report.plan_data import plan_json
+    from dsh_gc.report.changing.plan_data import plan_json
 
     call.show(lines, lambda: plan_json(plan), plan.warnings, plan.refusals)
 
 
 def show_receipt(call: Invocation, receipt: Receipt) -> None:
-    from dsh_gc.report.receipts import receipt_lines
+    from dsh_gc.report.changing.receipts import receipt_lines
 
     show_run(call, receipt, lambda: receipt_lines(receipt, call.display))
 
 
 def show_run(call: Invocation, receipt: Receipt, lines: Callable[[], list[str]]) -> None:
-    from dsh_gc.report.receipts import receipt_json
+    from dsh_gc.report.changing.receipts import receipt_json
 
     call.show(
         lines,

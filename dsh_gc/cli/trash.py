@@ -24,7 +24,7 @@ def undo(call: Invocation, run: str | None, sessions: tuple[str, ...]) -> None:
     Undoing an import moves what it added to the trash.
     """
     from dsh_gc.api import undoing
-    from dsh_gc.report.receipts import undo_lines
+    from dsh_gc.report.changing.receipts import undo_lines
 
     receipt = undoing.undo(call.home, run, sessions=sessions, watcher=call.watcher)
     if receipt.failures:  # an undo reads no log, and so knows no title
@@ -45,7 +45,7 @@ def trash() -> None:
 def list_runs(call: Invocation) -> None:
     """Show the runs that can be undone."""
     from dsh_gc.api import undoing
-    from dsh_gc.report.trashes import trash_json, trash_lines
+    from dsh_gc.report.changing.trashes import trash_json, trash_lines
 
     home = call.display.home
     found, added, warnings = undoing.list_trash(call.home)
@@ -73,7 +73,7 @@ def empty(
     The home is marked again, and whatever is referenced by now is put back instead.
     """
     from dsh_gc.api import collecting
-    from dsh_gc.report.plans import emptying_lines
+    from dsh_gc.report.changing.plans import emptying_lines
 
     if apply:
         receipt = collecting.empty_trash(

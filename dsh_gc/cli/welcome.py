@@ -17,7 +17,7 @@ def was_double_clicked() -> bool:
 
 
 def welcome(program: click.Command) -> None:
-    from dsh_gc.api.config import known_homes
+    from dsh_gc.api.phases.config import known_homes
 
     with speaking(chosen_language()):
         try:

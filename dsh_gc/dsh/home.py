@@ -9,7 +9,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import reason
 from dsh_gc.dsh.known import other_homes
-from dsh_gc.model.places import OWN_PREFIX, Places
+from dsh_gc.model.home.places import OWN_PREFIX, Places
 
 _MARKERS = ("sessions", "attachments", "storages", "profiles", ".anonymous-user-id")
 

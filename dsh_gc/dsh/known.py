@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from dsh_gc.base.filesystem import absolute, entries, is_same_folder, read_file
 from dsh_gc.base.paths import can_be_path, plain
+from dsh_gc.dsh.logs.sessions import is_project_name, session_folders
 from dsh_gc.dsh.names import generation
-from dsh_gc.dsh.sessions import is_project_name, session_folders
 
 # In the system's folder for applications' data.
 DESKTOP_HOMES = ("dsh-desktop/harness", "DSH NEXT/home")

@@ -19,6 +19,10 @@ def generation(name: str) -> int | None:
     return int(match[1] or 0) if match else None
 
 
+def is_compressed(log: str) -> bool:
+    return log.endswith(".zstd")
+
+
 def log_version(path: str) -> int:
     return generation(segments(path)[-1]) or 0
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import absolute, describe, entries, is_link
-from dsh_gc.model.nodes import ShellOutput, Spill
+from dsh_gc.model.home.nodes import ShellOutput, Spill
 
 _FOLDER = re.compile(r"session-([0-9a-f]{12})")
 _FILE = re.compile(r"([0-9a-f]{12})-.+", re.DOTALL)

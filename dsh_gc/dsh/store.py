@@ -16,9 +16,9 @@ from dsh_gc.base.filesystem import (
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.names import fold, is_leaf_name
-from dsh_gc.model.nodes import FileObject, Image, Link, Staging, Variant
-from dsh_gc.model.places import Places, is_staged_name
-from dsh_gc.model.survey import Store
+from dsh_gc.model.home.nodes import FileObject, Image, Link, Staging, Variant
+from dsh_gc.model.home.places import Places, is_staged_name
+from dsh_gc.model.home.survey import Store
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _DIGEST = re.compile(r"[0-9a-f]{64}")

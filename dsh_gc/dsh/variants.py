@@ -14,8 +14,8 @@ from hashlib import sha256
 from itertools import product
 
 from dsh_gc.base.filesystem import regular
-from dsh_gc.model.nodes import Variant
-from dsh_gc.model.references import Size
+from dsh_gc.model.home.nodes import Variant
+from dsh_gc.model.home.references import Size
 
 Measures = tuple[Size | None, int]  # an image's size, and its length in bytes
 

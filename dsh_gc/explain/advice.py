@@ -6,20 +6,19 @@ from itertools import takewhile
 from dsh_gc.base.files import total_size
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.dead import dead_entries
+from dsh_gc.journal.receipts import read_receipts
 from dsh_gc.mark.databases import held_by_databases
-from dsh_gc.mark.families import Lineage, freed_by
 from dsh_gc.mark.holds import holds_on
-from dsh_gc.model.answers import Summary
-from dsh_gc.model.families import members
-from dsh_gc.model.mark import Mark, Tally, Verdict
-from dsh_gc.model.nodes import Root, Stored
-from dsh_gc.model.receipt import PastRun
+from dsh_gc.mark.lineage import Lineage, freed_by
+from dsh_gc.model.answers.usage import Action, Suggestion, Summary
+from dsh_gc.model.home.conversations import members
+from dsh_gc.model.home.mark import Mark, Tally, Verdict
+from dsh_gc.model.home.nodes import Root, Stored
+from dsh_gc.model.runs.receipt import PastRun
 from dsh_gc.model.settings import Purge
-from dsh_gc.model.usage import Action, Step
-from dsh_gc.planning.emptying import plan_emptying
 from dsh_gc.planning.matching import match
 from dsh_gc.planning.selection import select
-from dsh_gc.scan.receipts import read_receipts
+from dsh_gc.planning.trash.emptying import plan_emptying
 
 _PURGES = {Action.ARCHIVED: Purge(archived=True), Action.ORPHANED: Purge(orphaned_subagents=True)}
 
@@ -27,7 +26,7 @@ _PURGES = {Action.ARCHIVED: Purge(archived=True), Action.ORPHANED: Purge(orphane
 def summarise(mark: Mark, host: Host) -> Summary:
     survey, lineage = mark.survey, Lineage(mark)
     held = [item for run in survey.trash.runs for item in run.items]
-    conversations = len(lineage.all_families)
+    conversations = len(lineage.all_conversations)
     return Summary(
         mark=mark,
         conversations=conversations,
@@ -41,30 +40,30 @@ def summarise(mark: Mark, host: Host) -> Summary:
     )
 
 
-def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Step]:
+def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Suggestion]:
     survey, settings = mark.survey, mark.survey.settings
     dead = dead_entries(mark, host).entries
     if mark.verdicts[Verdict.GARBAGE] or mark.wanted_back or dead:
-        yield Step(Action.SWEEP, sum(mark.garbage_sizes) + sum(entry.size for entry in dead))
+        yield Suggestion(Action.SWEEP, sum(mark.garbage_sizes) + sum(entry.size for entry in dead))
     if mark.verdicts[Verdict.YOUNG] and settings.grace:
-        yield Step(Action.SWEEP_YOUNG, mark.tallies[Verdict.YOUNG].bytes)
+        yield Suggestion(Action.SWEEP_YOUNG, mark.tallies[Verdict.YOUNG].bytes)
     live_variants = [node.file for node in survey.store.variants if node in mark.live]
     if live_variants and not settings.all_caches:
-        yield Step(Action.ALL_CACHES, total_size(live_variants))
+        yield Suggestion(Action.ALL_CACHES, total_size(live_variants))
     if mark.abandoned and not settings.all_temp:
-        yield Step(Action.ALL_TEMP, total_size(node.file for node in mark.abandoned))
+        yield Suggestion(Action.ALL_TEMP, total_size(node.file for node in mark.abandoned))
     emptying = plan_emptying(mark, {})  # an estimate, so nothing is read to prove it
     if emptying.erasing or not all(run.only_added for run in emptying.expiring):
-        yield Step(Action.EMPTY_TRASH, emptying.frees)
+        yield Suggestion(Action.EMPTY_TRASH, emptying.frees)
     for action, purge in _PURGES.items():
-        if families := select(mark, match(mark, lineage, purge, {}), purge, {}).families:
-            sessions = members(families)
+        if conversations := select(mark, match(mark, lineage, purge, {}), purge, {}).conversations:
+            sessions = members(conversations)
             records = host.cache_records(survey.places, {session.id for session in sessions})
-            heads = [family.head for family in families]
-            yield Step(action, freed_by(mark, sessions, records), heads)
+            heads = [conversation.head for conversation in conversations]
+            yield Suggestion(action, freed_by(mark, sessions, records), heads)
 
 
-def largest_first(steps: Iterable[Step]) -> list[Step]:
+def largest_first(steps: Iterable[Suggestion]) -> list[Suggestion]:
     return sorted(steps, key=lambda step: -step.bytes)
 
 

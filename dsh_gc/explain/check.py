@@ -6,9 +6,9 @@ from functools import cache
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import content_digest
 from dsh_gc.dsh.names import fold, object_path
-from dsh_gc.model.answers import Check, Damage, Fault
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import (
+from dsh_gc.model.answers.check import Check, Damage, Fault
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import (
     Attachment,
     FileObject,
     Findings,
@@ -18,8 +18,8 @@ from dsh_gc.model.nodes import (
     Session,
     Unsent,
 )
-from dsh_gc.model.references import Attached
-from dsh_gc.scan.offloads import offloaded_in
+from dsh_gc.model.home.references import Attached
+from dsh_gc.scan.lookups.offloads import offloaded_in
 
 
 def find_damage(mark: Mark, read_data: bool) -> Check:

@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from dsh_gc.dsh.config.places import unshared
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.places import unshared
 from dsh_gc.mark.verdicts import cutoff
-from dsh_gc.model.host import SessionEntries
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.traces import AllBut, traces_in
+from dsh_gc.model.home.host import SessionEntries
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.traces import AllBut, traces_in
 
 
 def dead_entries(mark: Mark, host: Host) -> SessionEntries:

@@ -7,24 +7,24 @@ from collections.abc import Iterable, Iterator
 
 from dsh_gc.base.files import total_size
 from dsh_gc.base.paths import is_inside, locate, parent, plain, relative, segments
-from dsh_gc.dsh.packages import dependencies, package_of
+from dsh_gc.dsh.config.packages import dependencies, package_of
 from dsh_gc.dsh.spill import is_temp_folder
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.usage import Item, Kind, Part
+from dsh_gc.model.answers.usage import Item, ItemKind, Part
+from dsh_gc.model.home.mark import Mark
 
 # The first that fits. What it matches of a path is the name.
 _KINDS = [
-    (Kind.VARIANTS, r"cache/attachments|attachments/v1/request-images"),
-    (Kind.PROJECTION_CACHE, r"storages/session_projcache(\.json)?"),
-    (Kind.RUNTIME, r"dsh-runtimes/[^/]+"),
-    (Kind.SPEECH, r"speech-to-text"),
-    (Kind.DIAGNOSTICS, r"logs|profiles/[^/]+/\.plugin-manager/logs"),
-    (Kind.PACKAGES, r"profiles/([^/]+/)?node_modules"),
-    (Kind.OWN, r"plugin-data/dsh-gc"),
-    (Kind.PLUGIN_DATA, r"plugin-data/[^/]+"),
-    (Kind.SETTINGS, r"profiles|storages|llm-deepseek|skills|\.agent-presets"),
-    (Kind.SETTINGS, r"cordis\.patch\.yml|\.anonymous-user-id|\.credentials\.yaml|\.env"),
-    (Kind.UNKNOWN, r"[^/]+"),
+    (ItemKind.VARIANTS, r"cache/attachments|attachments/v1/request-images"),
+    (ItemKind.PROJECTION_CACHE, r"storages/session_projcache(\.json)?"),
+    (ItemKind.RUNTIME, r"dsh-runtimes/[^/]+"),
+    (ItemKind.SPEECH, r"speech-to-text"),
+    (ItemKind.DIAGNOSTICS, r"logs|profiles/[^/]+/\.plugin-manager/logs"),
+    (ItemKind.PACKAGES, r"profiles/([^/]+/)?node_modules"),
+    (ItemKind.OWN, r"plugin-data/dsh-gc"),
+    (ItemKind.PLUGIN_DATA, r"plugin-data/[^/]+"),
+    (ItemKind.SETTINGS, r"profiles|storages|llm-deepseek|skills|\.agent-presets"),
+    (ItemKind.SETTINGS, r"cordis\.patch\.yml|\.anonymous-user-id|\.credentials\.yaml|\.env"),
+    (ItemKind.UNKNOWN, r"[^/]+"),
 ]
 _PATTERNS = [(kind, re.compile(f"(?:{pattern})(?=/|\\Z)")) for kind, pattern in _KINDS]
 _ITEMISED = (Part.CACHES, Part.BINS, Part.RUNTIMES, Part.OTHER)
@@ -39,11 +39,11 @@ def name_items(mark: Mark, files: Iterable[tuple[str, Part, int]]) -> list[Item]
     for path, part, size in (file for file in files if file[1] in _ITEMISED):
         kind, name = next((k, found[0]) for k, one in _PATTERNS if (found := one.match(path)))
         if part is Part.BINS:
-            kind = Kind.BIN
-        elif kind is Kind.RUNTIME and name in unused:
-            kind = Kind.OLD_RUNTIME
+            kind = ItemKind.BIN
+        elif kind is ItemKind.RUNTIME and name in unused:
+            kind = ItemKind.OLD_RUNTIME
         profile = name.removesuffix("/node_modules")
-        if kind is Kind.PACKAGES and (package := package_of(path[len(profile) + 1 :])):
+        if kind is ItemKind.PACKAGES and (package := package_of(path[len(profile) + 1 :])):
             packages.setdefault(profile, Counter())[package] += size
         else:
             sizes[Item(part, kind, name, 0)] += size
@@ -73,11 +73,11 @@ def _plugins(
     for (name, _), size in packages.items():
         if len(users.get(name, ())) == 1:
             yield (
-                Item(Part.RUNTIMES, Kind.PLUGIN, users[name][0], 0, os.path.basename(folder)),
+                Item(Part.RUNTIMES, ItemKind.PLUGIN, users[name][0], 0, os.path.basename(folder)),
                 size,
             )
         else:
-            yield Item(Part.RUNTIMES, Kind.PACKAGES, f"{profile}/node_modules", 0), size
+            yield Item(Part.RUNTIMES, ItemKind.PACKAGES, f"{profile}/node_modules", 0), size
 
 
 def _temp_items(mark: Mark) -> Iterator[Item]:
@@ -86,6 +86,6 @@ def _temp_items(mark: Mark) -> Iterator[Item]:
     ours = [one for one in ours if not is_inside(one.root, survey.settings.home)]
     if ours:
         size = total_size(one.file for one in ours)
-        yield Item(None, Kind.TEMP_CLAIMED, plain(parent(ours[0].root)), size)
+        yield Item(None, ItemKind.TEMP_CLAIMED, plain(parent(ours[0].root)), size)
     if others := [folder.whole.file for folder in survey.unclaimed]:
-        yield Item(None, Kind.TEMP_UNCLAIMED, plain(parent(others[0].path)), total_size(others))
+        yield Item(None, ItemKind.TEMP_UNCLAIMED, plain(parent(others[0].path)), total_size(others))

@@ -7,17 +7,17 @@ from dsh_gc.base.filesystem import is_same_folder
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, parent, segments
 from dsh_gc.base.problems import Cause
-from dsh_gc.dsh.names import generation, log_version
-from dsh_gc.dsh.sessions import is_project_name, session_folder
-from dsh_gc.dsh.validity import CHECKED_IN_FULL, is_known_format
+from dsh_gc.dsh.logs.sessions import is_project_name, session_folder
+from dsh_gc.dsh.logs.validity import CHECKED_IN_FULL, is_known_format
+from dsh_gc.dsh.names import generation, is_compressed, log_version
 from dsh_gc.mark.databases import held_by_databases
-from dsh_gc.model.answers import Unopenable
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Session
-from dsh_gc.model.places import Places
+from dsh_gc.model.answers.check import Unopenable
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Session
+from dsh_gc.model.home.places import Places
 from dsh_gc.model.watcher import Watcher
+from dsh_gc.scan.lookups.validity import log_fault
 from dsh_gc.scan.pool import read_each
-from dsh_gc.scan.validity import log_fault
 
 
 def unopenable_logs(mark: Mark, read_data: bool, watcher: Watcher) -> list[Unopenable]:
@@ -53,7 +53,7 @@ def _oddly_compressed(sessions: Sequence[Session], places: Places) -> Iterator[U
                 roots.setdefault(ancestor(session.path, 2), {})[path] = session
     plain = {one.session_root for one in places.profiles if one.compresses is False}
     for root, logs in roots.items():
-        odd = [path for path in logs if path.endswith(".zstd") == (root in plain)]
+        odd = [path for path in logs if is_compressed(path) == (root in plain)]
         if len(odd) < len(logs):
             yield from (Unopenable(logs[path], path, Message("other_compression")) for path in odd)
 

@@ -6,30 +6,35 @@ from typing import cast
 import networkx as nx
 
 from dsh_gc.base.files import freed_sizes, total_size
-from dsh_gc.mark.families import Lineage, own_files, removable
 from dsh_gc.mark.graph import edges_of, reach
-from dsh_gc.model.families import Family
-from dsh_gc.model.host import CacheRecords
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Node, Stored
-from dsh_gc.model.usage import Conversation, Project
+from dsh_gc.mark.lineage import Lineage, own_files, removable
+from dsh_gc.model.answers.usage import ConversationUsage, ProjectUsage
+from dsh_gc.model.home.conversations import Conversation
+from dsh_gc.model.home.host import CacheRecords
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Node, Stored
 
 
-def rank_conversations(mark: Mark, records: CacheRecords) -> list[Conversation]:
-    families = Lineage(mark).all_families
-    sizes = _measure(mark, families, records)
-    rows = [Conversation(family, *size) for family, size in zip(families, sizes, strict=True)]
-    return sorted(rows, key=lambda row: (-row.retained, row.family.head.id))
-
-
-def rank_projects(mark: Mark, records: CacheRecords) -> list[Project]:
-    """A project retains what its conversations share among themselves, too."""
-    projects: dict[str | None, list[Family]] = {}
-    for family in Lineage(mark).all_families:
-        projects.setdefault(family.head.project, []).append(family)
-    groups = [Family(tuple(s for f in group for s in f.sessions)) for group in projects.values()]
+def rank_conversations(mark: Mark, records: CacheRecords) -> list[ConversationUsage]:
+    conversations = Lineage(mark).all_conversations
+    sizes = _measure(mark, conversations, records)
     rows = [
-        Project(path, len(group), *size)
+        ConversationUsage(conversation, *size)
+        for conversation, size in zip(conversations, sizes, strict=True)
+    ]
+    return sorted(rows, key=lambda row: (-row.retained, row.conversation.head.id))
+
+
+def rank_projects(mark: Mark, records: CacheRecords) -> list[ProjectUsage]:
+    """A project retains what its conversations share among themselves, too."""
+    projects: dict[str | None, list[Conversation]] = {}
+    for conversation in Lineage(mark).all_conversations:
+        projects.setdefault(conversation.head.project, []).append(conversation)
+    groups = [
+        Conversation(tuple(s for f in group for s in f.sessions)) for group in projects.values()
+    ]
+    rows = [
+        ProjectUsage(path, len(group), *size)
         for (path, group), size in zip(
             projects.items(), _measure(mark, groups, records), strict=True
         )
@@ -38,7 +43,7 @@ def rank_projects(mark: Mark, records: CacheRecords) -> list[Project]:
 
 
 def _measure(
-    mark: Mark, groups: Sequence[Family], records: CacheRecords
+    mark: Mark, groups: Sequence[Conversation], records: CacheRecords
 ) -> list[tuple[int, int, int]]:
     trashed = mark.survey.trash.stored
     dominated = _dominated(mark, groups)
@@ -56,9 +61,11 @@ def _measure(
     return sizes
 
 
-def _dominated(mark: Mark, groups: Sequence[Family]) -> dict[Family, set[Node]]:
+def _dominated(mark: Mark, groups: Sequence[Conversation]) -> dict[Conversation, set[Node]]:
     """Fold each group into one node below a common top. What it dominates, only it holds."""
-    folded: dict[Node, Family] = {session: group for group in groups for session in group.sessions}
+    folded: dict[Node, Conversation] = {
+        session: group for group in groups for session in group.sessions
+    }
     top = "every root"
     flow: nx.DiGraph[Hashable] = nx.DiGraph()
     flow.add_node(top)

@@ -10,17 +10,17 @@ from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import join
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.entries import text_of
 from dsh_gc.dsh.home import derived_texts
+from dsh_gc.dsh.storages.entries import text_of
 from dsh_gc.mark.graph import reach
 from dsh_gc.mark.holds import holds_on
-from dsh_gc.model.families import Family
-from dsh_gc.model.graph import STRONG
-from dsh_gc.model.hits import Gap, Hit, Place, TextSearch
-from dsh_gc.model.host import CacheRecords
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.names import FileNames
-from dsh_gc.model.nodes import (
+from dsh_gc.model.answers.hits import Gap, Hit, Place, TextSearch
+from dsh_gc.model.home.conversations import Conversation
+from dsh_gc.model.home.graph import STRONG
+from dsh_gc.model.home.host import CacheRecords
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.names import FileNames
+from dsh_gc.model.home.nodes import (
     CACHE_RECORD,
     RUNTIME,
     FileObject,
@@ -33,10 +33,10 @@ from dsh_gc.model.nodes import (
     Unsent,
     Variant,
 )
-from dsh_gc.model.subjects import Subjects
+from dsh_gc.model.home.subjects import Subjects
 from dsh_gc.model.watcher import Watcher
+from dsh_gc.scan.lookups.texts import Wanted, search_file, search_value
 from dsh_gc.scan.pool import read_each
-from dsh_gc.scan.texts import Wanted, search_file, search_value
 from dsh_gc.scan.walk import is_ignored, list_folders
 
 OTHER = "other"
@@ -44,11 +44,15 @@ _Files = Iterator[tuple[File, Place]]
 
 
 def search(
-    mark: Mark, families: Sequence[Family], wanted: Wanted, records: CacheRecords, watcher: Watcher
+    mark: Mark,
+    conversations: Sequence[Conversation],
+    wanted: Wanted,
+    records: CacheRecords,
+    watcher: Watcher,
 ) -> tuple[TextSearch, list[Problem]]:
     """These conversations, and all that is in no listed one."""
     places = _Places(mark, records)
-    own = {family: dict(places.of(family.sessions)) for family in families}
+    own = {conversation: dict(places.of(conversation.sessions)) for conversation in conversations}
     elsewhere = dict(places.outside())
     everything = dict(chain(elsewhere.items(), *(files.items() for files in own.values())))
     # The names of a stored file are read once.
@@ -69,7 +73,9 @@ def search(
     gaps[Gap.FOREIGN] = sum(not (one.ours or one in mark.live) for one in mark.survey.spills)
     unread = {one.path for one in mark.survey.problems if one.cause == Cause.UNREADABLE}
     gaps[Gap.UNREADABLE] += len(unread.difference(file.path for file in results))
-    by_family = {family: found for family, files in own.items() if (found := hits(files))}
+    by_conversation = {
+        conversation: found for conversation, files in own.items() if (found := hits(files))
+    }
     warnings = [
         Problem(Cause.WARNING, file.path, Message("source_not_searched", why=result.failure))
         for file, result in results.items()
@@ -77,7 +83,7 @@ def search(
     ]
     warnings += {hit.place.path: _warning(hit.place) for hit in outside}.values()
     warnings.sort(key=lambda one: one.path)
-    return TextSearch(by_family, outside, {gap: gaps[gap] for gap in Gap}), warnings
+    return TextSearch(by_conversation, outside, {gap: gaps[gap] for gap in Gap}), warnings
 
 
 def is_exact(hit: Hit) -> bool:

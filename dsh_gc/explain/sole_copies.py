@@ -8,12 +8,12 @@ from dsh_gc.base.filesystem import content_digest
 from dsh_gc.base.paths import segments
 from dsh_gc.dsh.names import generation
 from dsh_gc.explain.check import may_hold, nearby_copies
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attachment, Findings, Node, Session, Spill, Stored
-from dsh_gc.model.references import Attached
-from dsh_gc.model.trash import SoleCopies, Trashed, TrashedRun
-from dsh_gc.scan.copies import find_copies
-from dsh_gc.scan.validity import log_fault
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Attachment, Findings, Node, Session, Spill, Stored
+from dsh_gc.model.home.references import Attached
+from dsh_gc.model.runs.trash import SoleCopies, Trashed, TrashedRun
+from dsh_gc.scan.lookups.copies import find_copies
+from dsh_gc.scan.lookups.validity import log_fault
 
 _Found = Iterator[tuple[Node | str, Sequence[Node]]]
 

@@ -10,10 +10,10 @@ from dsh_gc.base.filesystem import entries, is_link
 from dsh_gc.base.paths import is_inside, relative
 from dsh_gc.dsh.names import generation, is_log_name
 from dsh_gc.explain.items import name_items
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import OtherRoot
-from dsh_gc.model.places import OWN_PREFIX
-from dsh_gc.model.usage import Part, Space
+from dsh_gc.model.answers.usage import Part, Space
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import OtherRoot
+from dsh_gc.model.home.places import OWN_PREFIX
 
 _BY_PREFIX = [
     ("attachments/v1/request-images/", Part.CACHES),

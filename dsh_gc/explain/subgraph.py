@@ -2,12 +2,12 @@
 
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
-from dsh_gc.mark.families import Lineage
 from dsh_gc.mark.graph import edges_of, reach
-from dsh_gc.model.answers import Subgraph
+from dsh_gc.mark.lineage import Lineage
+from dsh_gc.model.answers.why import Subgraph
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Leftover, Node, OtherRoot
 from dsh_gc.model.ids import match_sessions
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Leftover, Node, OtherRoot
 
 
 def subgraph(mark: Mark, session: str | None) -> Subgraph:
@@ -29,6 +29,8 @@ def _chosen(mark: Mark, session: str | None) -> list[Node]:
         raise UsageError(Message("unknown_session", id=session))
     if len(matches) > 1:
         raise UsageError(Message("ambiguous_graph_session", id=session))
-    family = next(family for family in lineage.all_families if matches[0] in family.ids)
-    reached = reach(graph, family.sessions, mark.strong)
+    conversation = next(
+        conversation for conversation in lineage.all_conversations if matches[0] in conversation.ids
+    )
+    reached = reach(graph, conversation.sessions, mark.strong)
     return [node for node in graph if node in reached]

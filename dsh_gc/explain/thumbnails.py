@@ -7,9 +7,9 @@ from functools import partial
 
 import PIL.Image
 
-from dsh_gc.model.mark import Mark, Verdict
-from dsh_gc.model.nodes import Image
-from dsh_gc.model.usage import Gallery
+from dsh_gc.model.answers.usage import Gallery
+from dsh_gc.model.home.mark import Mark, Verdict
+from dsh_gc.model.home.nodes import Image
 
 MAX_PICTURES = 600
 MAX_PIXELS = 40_000_000

@@ -10,17 +10,17 @@ from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.names import fold, is_picture_name, picture_stem
 from dsh_gc.mark.databases import held_by_databases
-from dsh_gc.mark.families import Lineage, freed_by, release
 from dsh_gc.mark.graph import reach
 from dsh_gc.mark.holds import holds_on
-from dsh_gc.model.answers import Answer, FileAnswer, Hold, Holding, SessionAnswer
-from dsh_gc.model.families import Family, members
-from dsh_gc.model.graph import Edge
-from dsh_gc.model.host import CacheRecords
+from dsh_gc.mark.lineage import Lineage, freed_by, release
+from dsh_gc.model.answers.why import Answer, FileAnswer, Hold, Holding, SessionAnswer
+from dsh_gc.model.home.conversations import Conversation, members
+from dsh_gc.model.home.graph import Edge
+from dsh_gc.model.home.host import CacheRecords
+from dsh_gc.model.home.mark import Mark, Verdict
+from dsh_gc.model.home.names import FileNames, id_of
+from dsh_gc.model.home.nodes import CACHE_RECORD, Attachment, Link, Object, Session, Spill, Stored
 from dsh_gc.model.ids import SHORTEST, match_sessions
-from dsh_gc.model.mark import Mark, Verdict
-from dsh_gc.model.names import FileNames, id_of
-from dsh_gc.model.nodes import CACHE_RECORD, Attachment, Link, Object, Session, Spill, Stored
 
 _MOST_MATCHES = 50
 _SPILL_NAME = re.compile(r"session-([0-9a-f]{4,12})[\\/]+([0-9a-f]{4,12})")
@@ -47,38 +47,49 @@ def explain(mark: Mark, query: str, host: Host) -> Answer:
         raise UsageError(Message("no_match"))
     if len(files) + len(ids) > _MOST_MATCHES:
         raise UsageError(Message("too_many_matches", query=query, count=len(files) + len(ids)))
-    families = [lineage.families([id])[0] for id in ids if id in lineage.copies]
-    families += [
-        survey.trash.family(one) for id in ids for one in sessions.get(id, ()) if not one.listed
+    conversations = [lineage.conversations([id])[0] for id in ids if id in lineage.copies]
+    conversations += [
+        survey.trash.conversation(one)
+        for id in ids
+        for one in sessions.get(id, ())
+        if not one.listed
     ]
-    records = host.cache_records(survey.places) if families else {}
+    records = host.cache_records(survey.places) if conversations else {}
     return Answer(
         mark,
         query,
         [finder.answer(subject) for subject in files],
-        [_session_answer(mark, family, records) for family in families],
-        {session: family.head for family in lineage.all_families for session in family.sessions},
-        {id: held[id] for id in (*ids, *(s.id for s in members(families))) if id in held},
+        [_session_answer(mark, conversation, records) for conversation in conversations],
+        {
+            session: conversation.head
+            for conversation in lineage.all_conversations
+            for session in conversation.sessions
+        },
+        {id: held[id] for id in (*ids, *(s.id for s in members(conversations))) if id in held},
         only_by_name,
         is_picture,
     )
 
 
-def _session_answer(mark: Mark, family: Family, records: CacheRecords) -> SessionAnswer:
-    own = set(family.sessions)
+def _session_answer(mark: Mark, conversation: Conversation, records: CacheRecords) -> SessionAnswer:
+    own = set(conversation.sessions)
     going, staying = release(mark, own)
     trash = mark.survey.trash
-    if family.head.run:  # what went with it is its own still
+    if conversation.head.run:  # what went with it is its own still
         reached = reach(mark.graph, own, mark.strong)
         staying += [node for node in trash.stored if node in reached]
-    journal = next((run.journal for run in trash.runs if run.journal.run == family.head.run), None)
+    journal = next(
+        (run.journal for run in trash.runs if run.journal.run == conversation.head.run), None
+    )
     holdings = [Holding(node, []) for node in going] + [
         Holding(node, [hold.root for hold in holds_on(mark, [node]) if hold.root not in own])
         for node in staying
     ]
     holdings = [one for one in holdings if isinstance(one.node, Object | Spill)]
     holdings.sort(key=lambda one: -one.node.file.size)
-    return SessionAnswer(family, freed_by(mark, family.sessions, records), holdings, journal)
+    return SessionAnswer(
+        conversation, freed_by(mark, conversation.sessions, records), holdings, journal
+    )
 
 
 class _Finder:

@@ -6,9 +6,9 @@ from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import segments
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.names import generation, is_log_name
-from dsh_gc.model.nodes import Findings, Session
-from dsh_gc.model.survey import Survey
+from dsh_gc.dsh.names import generation, is_compressed, is_log_name
+from dsh_gc.model.home.nodes import Findings, Session
+from dsh_gc.model.home.survey import Survey
 
 
 def outdated_copies(survey: Survey) -> set[str]:
@@ -39,7 +39,7 @@ def _is_behind(copy: File, found: Findings, own: Session) -> bool:
     if found.last_event and not found.is_cut:
         return True
     is_same_format = _name(own.log) in _name(copy) or generation(_name(copy)) is None
-    may_be_packed = not (found.header or _name(own.log).endswith(".zstd"))
+    may_be_packed = not (found.header or is_compressed(_name(own.log)))
     return is_same_format and not may_be_packed and copy.size <= own.log.size
 
 

@@ -2,7 +2,7 @@
 
 from dsh_gc.base.paths import is_inside, relative
 from dsh_gc.dsh.names import is_backup_name
-from dsh_gc.model.survey import Survey
+from dsh_gc.model.home.survey import Survey
 
 
 def held_by_databases(survey: Survey) -> dict[str, str]:

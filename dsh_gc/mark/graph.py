@@ -5,8 +5,8 @@ from itertools import chain
 from typing import Any, cast
 
 from dsh_gc.dsh.names import fold, owner_key
-from dsh_gc.model.graph import Edge, Graph
-from dsh_gc.model.nodes import (
+from dsh_gc.model.home.graph import Edge, Graph
+from dsh_gc.model.home.nodes import (
     FileObject,
     Holder,
     Image,
@@ -18,7 +18,7 @@ from dsh_gc.model.nodes import (
     Spill,
     Variant,
 )
-from dsh_gc.model.survey import Survey
+from dsh_gc.model.home.survey import Survey
 
 _Pairs = Iterator[tuple[Node, Node]]
 

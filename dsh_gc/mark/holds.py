@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Iterable
 
 from dsh_gc.mark.graph import edges_into
-from dsh_gc.model.answers import Hold
-from dsh_gc.model.graph import Edge
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attachment, Node, Root, Spill, Stored
+from dsh_gc.model.answers.why import Hold
+from dsh_gc.model.home.graph import Edge
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Attachment, Node, Root, Spill, Stored
 
 
 def holds_on(mark: Mark, nodes: Iterable[Stored]) -> list[Hold]:

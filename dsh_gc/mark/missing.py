@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from dsh_gc.dsh.names import fold, is_leaf_name
-from dsh_gc.model.mark import Missing
-from dsh_gc.model.nodes import Holder, Image, Session
-from dsh_gc.model.references import Attached
-from dsh_gc.model.survey import Store
+from dsh_gc.model.home.mark import Missing
+from dsh_gc.model.home.nodes import Holder, Image, Session
+from dsh_gc.model.home.references import Attached
+from dsh_gc.model.home.survey import Store
 
 
 def find_missing(store: Store, holders: Iterable[Holder]) -> Iterator[Missing]:

@@ -8,9 +8,9 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.damage import outdated_copies
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Root
-from dsh_gc.model.survey import Survey
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Root
+from dsh_gc.model.home.survey import Survey
 
 
 def judge(survey: Survey) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:

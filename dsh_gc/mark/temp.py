@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dsh_gc.model import margins
-from dsh_gc.model.host import Activity
-from dsh_gc.model.nodes import ShellOutput, Stored
-from dsh_gc.model.survey import Survey
+from dsh_gc.model.home.host import Activity
+from dsh_gc.model.home.nodes import ShellOutput, Stored
+from dsh_gc.model.home.survey import Survey
 
 
 class Temp(NamedTuple):

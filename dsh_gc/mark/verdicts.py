@@ -9,9 +9,9 @@ from dsh_gc.mark.missing import find_missing
 from dsh_gc.mark.refusals import judge
 from dsh_gc.mark.temp import Temp, judge_temp
 from dsh_gc.model import margins
-from dsh_gc.model.graph import STRONG, Edge, Graph
-from dsh_gc.model.mark import Mark, Missing, Verdict
-from dsh_gc.model.nodes import (
+from dsh_gc.model.home.graph import STRONG, Edge, Graph
+from dsh_gc.model.home.mark import Mark, Missing, Verdict
+from dsh_gc.model.home.nodes import (
     FileObject,
     Holder,
     Leftover,
@@ -21,8 +21,8 @@ from dsh_gc.model.nodes import (
     Spill,
     Stored,
 )
-from dsh_gc.model.survey import Survey
-from dsh_gc.model.trash import Trashed
+from dsh_gc.model.home.survey import Survey
+from dsh_gc.model.runs.trash import Trashed
 
 
 def mark_survey(survey: Survey) -> Mark:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from unicodedata import normalize
 
-from dsh_gc.model.nodes import Findings
+from dsh_gc.model.home.nodes import Findings
 
 Span = tuple[int, int]
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from dsh_gc.model.mark import Mark
+    from dsh_gc.model.home.mark import Mark
 
 # A run that applies a plan passes the first six. An undo passes the rest, for each run in turn.
 Point = Literal[

@@ -1,4 +1,4 @@
-"""What goes into an export: whole families, with all that they reach."""
+"""What goes into an export: whole conversations, with all that they reach."""
 
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -9,7 +9,6 @@ from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside, plain, relative, segments
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.entries import is_well_formed, kind_of
 from dsh_gc.dsh.names import (
     fold,
     generation,
@@ -18,9 +17,10 @@ from dsh_gc.dsh.names import (
     is_log_name,
     object_path,
 )
+from dsh_gc.dsh.storages.entries import is_well_formed, kind_of
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.graph import build_graph, reach
-from dsh_gc.model.export import (
+from dsh_gc.model.archive import (
     MOST_MEMBERS,
     EntryKind,
     Export,
@@ -30,14 +30,14 @@ from dsh_gc.model.export import (
     PackedSession,
     PackedSpill,
 )
-from dsh_gc.model.families import Family, members
-from dsh_gc.model.graph import STRONG
-from dsh_gc.model.host import SessionEntries, StorageEntry
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.names import FileNames
-from dsh_gc.model.nodes import Holder, Image, Link, Object, Session, Spill, Stored
-from dsh_gc.model.plan import Skipped
-from dsh_gc.model.references import Attached
+from dsh_gc.model.home.conversations import Conversation, members
+from dsh_gc.model.home.graph import STRONG
+from dsh_gc.model.home.host import SessionEntries, StorageEntry
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.names import FileNames
+from dsh_gc.model.home.nodes import Holder, Image, Link, Object, Session, Spill, Stored
+from dsh_gc.model.home.references import Attached
+from dsh_gc.model.runs.plan import Skipped
 from dsh_gc.planning.selection import Selection
 
 _OLD_COPY = re.compile(
@@ -47,7 +47,7 @@ _OLD_COPY = re.compile(
 
 def plan_export(
     mark: Mark,
-    families: Sequence[Family],
+    conversations: Sequence[Conversation],
     folders: Mapping[Session, Sequence[File]],
     unmanaged: Mapping[tuple[str, str], File],
     entries: SessionEntries,
@@ -55,11 +55,11 @@ def plan_export(
 ) -> Export:
     """`folders` has what is in each session's, and `unmanaged` what links in the store lead to."""
     packer = _Packer(mark, folders, unmanaged, entries.entries)
-    conversations = list(map(packer.conversation, families))
+    packed = list(map(packer.conversation, conversations))
     if len(packer.sources) >= MOST_MEMBERS:
         raise UsageError(Message("export_too_large", most=MOST_MEMBERS))
-    warnings = [Problem(Cause.WARNING, path, why) for one in conversations for why in gaps(one)]
-    return Export(path, conversations, packer.sources, warnings)
+    warnings = [Problem(Cause.WARNING, path, why) for one in packed for why in gaps(one)]
+    return Export(path, packed, packer.sources, warnings)
 
 
 def gaps(packed: PackedConversation, schedule_version: int = 2) -> Iterator[Message]:
@@ -86,18 +86,18 @@ def exportable(
 ) -> Selection:
     """Without those that could not come back. What may hide a part of the rest refuses."""
     held = held_by_databases(mark.survey)
-    families, skipped = [], list(selection.skipped)
-    for family in selection.families:
-        if databases := [held[id] for id in sorted(family.ids) if id in held]:
+    conversations, skipped = [], list(selection.skipped)
+    for conversation in selection.conversations:
+        if databases := [held[id] for id in sorted(conversation.ids) if id in held]:
             why = Message("only_a_frozen_copy", path=databases[0])
-            skipped.append(Skipped(family.head, why))
-        elif len(family.ids) < len(family.sessions) or any(
-            s in unlistable for s in family.sessions
+            skipped.append(Skipped(conversation.head, why))
+        elif len(conversation.ids) < len(conversation.sessions) or any(
+            s in unlistable for s in conversation.sessions
         ):
-            skipped.append(Skipped(family.head, Message("could_not_come_back")))
+            skipped.append(Skipped(conversation.head, Message("could_not_come_back")))
         else:
-            families.append(family)
-    sessions = members(families)
+            conversations.append(conversation)
+    sessions = members(conversations)
     left_out = {f.path for s in sessions if not keeps_backups for f in backups_among(s, s.files)}
     theirs = (
         problem
@@ -107,7 +107,7 @@ def exportable(
         or any(is_inside(problem.path, session.path) for session in sessions)
     )
     refusals = [*selection.refusals, *theirs]
-    return selection._replace(families=families, skipped=skipped, refusals=refusals)
+    return selection._replace(conversations=conversations, skipped=skipped, refusals=refusals)
 
 
 def _with_only(session: Session, files: Iterable[File]) -> Session:
@@ -140,8 +140,8 @@ class _Packer:
             self._entries.setdefault(entry.session, []).append(entry)
         self.sources: dict[str, File] = {}
 
-    def conversation(self, family: Family) -> PackedConversation:
-        sessions = [self._packed[session] for session in family.sessions]
+    def conversation(self, conversation: Conversation) -> PackedConversation:
+        sessions = [self._packed[session] for session in conversation.sessions]
         reached = reach(self._graph, sessions, STRONG)
         stored = sorted((n for n in reached if isinstance(n, Stored)), key=lambda n: n.file.path)
         spills = [node for node in stored if isinstance(node, Spill)]
@@ -150,13 +150,13 @@ class _Packer:
         attachments = list(self._attachments(stored, references))
         needed = {one.digest for one in references}.difference(one.digest for one in attachments)
         return PackedConversation(
-            family.head.id,
-            family.head.title,
-            family.head.project,
-            list(map(self._session, family.sessions)),
+            conversation.head.id,
+            conversation.head.title,
+            conversation.head.project,
+            list(map(self._session, conversation.sessions)),
             attachments,
             list(map(self._spill, spills)),
-            [entry for id in sorted(family.ids) for entry in self._entries_of(id)],
+            [entry for id in sorted(conversation.ids) for entry in self._entries_of(id)],
             sorted(needed),
         )
 

@@ -5,16 +5,16 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import join, parent
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.entries import is_well_formed, placed
+from dsh_gc.dsh.storages.entries import is_well_formed, placed
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.refusals import refusals_to_add
-from dsh_gc.model.arrivals import Arrival, ArrivingSession, Import
-from dsh_gc.model.commands import Command
-from dsh_gc.model.export import EntryKind, PackedConversation, PackedEntry
-from dsh_gc.model.host import SessionEntries, StorageEntry
-from dsh_gc.model.journal import ConversationItems
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.plan import NewFile, Plan
+from dsh_gc.model.answers.archives import Arrival, ArrivingSession, Import
+from dsh_gc.model.archive import EntryKind, PackedConversation, PackedEntry
+from dsh_gc.model.home.host import SessionEntries, StorageEntry
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import ConversationItems
+from dsh_gc.model.runs.plan import NewFile, Plan
 from dsh_gc.planning.export import gaps
 
 

@@ -11,26 +11,26 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.names import fold
 from dsh_gc.mark.databases import held_by_databases
-from dsh_gc.mark.families import Lineage, freed_by, orphaned
+from dsh_gc.mark.lineage import Lineage, freed_by, orphaned
 from dsh_gc.model import margins
-from dsh_gc.model.families import Family, members
-from dsh_gc.model.hits import TextSearch
-from dsh_gc.model.host import CacheRecords
+from dsh_gc.model.answers.hits import TextSearch
+from dsh_gc.model.home.conversations import Conversation, members
+from dsh_gc.model.home.host import CacheRecords
+from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.ids import match_sessions
-from dsh_gc.model.mark import Mark
 from dsh_gc.model.settings import Selectors
 
 _NEAREST = 3
 
 
 class Matches(NamedTuple):
-    families: list[Family]
+    conversations: list[Conversation]
     named: set[str]  # the listed sessions that were given by id
     trashed: dict[str, str]  # those that were given and are in the trash, with their runs
     in_databases: dict[str, str]  # those that were given and have no log, with their databases
     warnings: Sequence[Problem] = ()
     search: TextSearch | None = None
-    loose: Sequence[Family] = ()  # left out, since they do not have the exact text
+    loose: Sequence[Conversation] = ()  # left out, since they do not have the exact text
 
 
 def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheRecords) -> Matches:
@@ -50,21 +50,27 @@ def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheReco
             error.add_postscript(Message("see_refusals"))
         raise
     named = lineage.copies.keys() & given
-    families = lineage.families(named) if given else lineage.all_families
+    conversations = lineage.conversations(named) if given else lineage.all_conversations
     if selectors.orphaned_subagents:
-        families = orphaned(mark, families)
-    spared = {one.id for one in members(lineage.families(lineage.copies.keys() & excepted))}
-    families = [family for family in families if spared.isdisjoint(family.ids)]
-    families = [family for family in families if all(_fits(mark, family, selectors, records))]
-    projects = tuple(sorted({family.head.project or "" for family in families}))
+        conversations = orphaned(mark, conversations)
+    spared = {one.id for one in members(lineage.conversations(lineage.copies.keys() & excepted))}
+    conversations = [
+        conversation for conversation in conversations if spared.isdisjoint(conversation.ids)
+    ]
+    conversations = [
+        conversation
+        for conversation in conversations
+        if all(_fits(mark, conversation, selectors, records))
+    ]
+    projects = tuple(sorted({conversation.head.project or "" for conversation in conversations}))
     warnings = []
     if selectors.project and len(projects) > 1:
         message = Message("several_projects", projects=projects)
         warnings.append(Problem(Cause.WARNING, survey.settings.home, message))
-    if selectors.project and not families:
+    if selectors.project and not conversations:
         warnings += _unknown_project(mark, lineage, selectors.project)
     return Matches(
-        families,
+        conversations,
         named,
         {id: trashed[id] for id in given if id in trashed and id not in named},
         {id: held[id] for id in given if id in held and id not in named},
@@ -73,7 +79,9 @@ def match(mark: Mark, lineage: Lineage, selectors: Selectors, records: CacheReco
 
 
 def _unknown_project(mark: Mark, lineage: Lineage, wanted: str) -> Iterator[Problem]:
-    projects = sorted({family.head.project or "" for family in lineage.all_families} - {""})
+    projects = sorted(
+        {conversation.head.project or "" for conversation in lineage.all_conversations} - {""}
+    )
     if projects and not any(_is_project(project, wanted) for project in projects):
 
         def likeness(project: str) -> float:
@@ -95,10 +103,12 @@ def resolve_id(text: str, known: Iterable[str]) -> str:
     return matches[0]
 
 
-def _fits(mark: Mark, family: Family, wanted: Selectors, records: CacheRecords) -> Iterator[bool]:
+def _fits(
+    mark: Mark, conversation: Conversation, wanted: Selectors, records: CacheRecords
+) -> Iterator[bool]:
     """The answer of each selector, the dearest last. An unknown age fits none that asks for it."""
-    head, last = family.head, family.last_event
-    copies = [one for one in family.sessions if one.id == head.id]
+    head, last = conversation.head, conversation.last_event
+    copies = [one for one in conversation.sessions if one.id == head.id]
     # Damage may hide which copy DSH would use, and then each must fit.
     is_sure = all(one.is_intact and not one.log_findings.is_cut for one in copies)
     speakers = [head] if is_sure else copies
@@ -115,7 +125,7 @@ def _fits(mark: Mark, family: Family, wanted: Selectors, records: CacheRecords) 
     if wanted.after:
         yield last is not None and last >= _nanoseconds(wanted.after)
     if wanted.larger_than is not None:
-        yield freed_by(mark, family.sessions, records) > wanted.larger_than
+        yield freed_by(mark, conversation.sessions, records) > wanted.larger_than
 
 
 def _is_project(project: str, wanted: str) -> bool:

@@ -1,28 +1,28 @@
-"""The plan of `purge`: whole families of sessions, and what only they hold."""
+"""The plan of `purge`: whole conversations of sessions, and what only they hold."""
 
 from collections.abc import Iterator, Sequence
 
 from dsh_gc.base.files import freed_sizes
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import depth_below, is_inside
-from dsh_gc.mark.families import freed_by, release
 from dsh_gc.mark.graph import reach
+from dsh_gc.mark.lineage import freed_by, release
 from dsh_gc.mark.verdicts import with_links
-from dsh_gc.model.commands import Command
-from dsh_gc.model.families import Family, members
-from dsh_gc.model.host import CacheRecords, SessionEntries
-from dsh_gc.model.journal import ConversationItems
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import CACHE_RECORD, Session, Stored
-from dsh_gc.model.plan import (
+from dsh_gc.model.home.conversations import Conversation, members
+from dsh_gc.model.home.host import CacheRecords, SessionEntries
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import CACHE_RECORD, Session, Stored
+from dsh_gc.model.home.written import Workspaces, WrittenFile
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import ConversationItems
+from dsh_gc.model.runs.plan import (
     WRITTEN_FILE,
     Plan,
-    PurgedFamily,
+    Purged,
     Removal,
     Skipped,
 )
 from dsh_gc.model.settings import Purge
-from dsh_gc.model.written import Workspaces, WrittenFile
 from dsh_gc.planning.removals import emptied_folders, removals
 from dsh_gc.planning.selection import Selection
 from dsh_gc.planning.survivors import (
@@ -43,7 +43,7 @@ def plan_purge(
     workspaces: Workspaces,
     naming: Sequence[str] = (),
 ) -> Plan:
-    sessions = members(selection.families)
+    sessions = members(selection.conversations)
     released = release(mark, sessions)
     damage = [problem for problem in mark.refusals if problem.is_damage]
     # What a damaged log refers to is unknown. That matters only if the log stays.
@@ -54,7 +54,7 @@ def plan_purge(
     obstacles = {w: obstacle(w, workspaces.by_survivors) or unsure for w in workspaces.written}
     written = [one for one, reason in obstacles.items() if not reason]
     moves = _moves(mark, sessions, records, going, written)
-    purged = list(_purged(mark, purge, selection.families, records, written))
+    purged = list(_purged(mark, purge, selection.conversations, records, written))
     refusals = (problem for problem in mark.refusals if not problem.is_damage)
     excused = (problem.as_warning() for problem in damage)
     copies = list(surviving_sessions(mark, sessions))
@@ -110,25 +110,25 @@ def _moves(
 def _purged(
     mark: Mark,
     purge: Purge,
-    families: Sequence[Family],
+    conversations: Sequence[Conversation],
     records: CacheRecords,
     written: Sequence[WrittenFile],
-) -> Iterator[PurgedFamily]:
+) -> Iterator[Purged]:
     paths_by_writer: dict[Session, list[str]] = {}
     for one in written:
         for session in one.writers:
             paths_by_writer.setdefault(session, []).append(one.path)
-    for family in families:
-        reached = with_links(mark.graph, reach(mark.graph, family.sessions, mark.strong))
+    for conversation in conversations:
+        reached = with_links(mark.graph, reach(mark.graph, conversation.sessions, mark.strong))
         needs = {node.file.path for node in reached if isinstance(node, Stored)}
-        needs.update(*(paths_by_writer.get(session, ()) for session in family.sessions))
-        cached = {file.path for id in family.ids for file in records.get(id, ())}
-        frees = freed_by(mark, family.sessions, records, purge.logs_only)
-        yield PurgedFamily(family, frees, frozenset(cached), frozenset(needs))
+        needs.update(*(paths_by_writer.get(session, ()) for session in conversation.sessions))
+        cached = {file.path for id in conversation.ids for file in records.get(id, ())}
+        frees = freed_by(mark, conversation.sessions, records, purge.logs_only)
+        yield Purged(conversation, frees, frozenset(cached), frozenset(needs))
 
 
-def _items(purged: PurgedFamily) -> ConversationItems:
-    family = purged.family
-    paths = purged.needs.union(purged.records, (session.path for session in family.sessions))
-    head = family.head
-    return ConversationItems(head.id, head.project, frozenset(family.ids), paths)
+def _items(purged: Purged) -> ConversationItems:
+    conversation = purged.conversation
+    paths = purged.needs.union(purged.records, (session.path for session in conversation.sessions))
+    head = conversation.head
+    return ConversationItems(head.id, head.project, frozenset(conversation.ids), paths)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from dsh_gc.base.paths import parent
-from dsh_gc.model.nodes import RUNTIME, TEMP_FOLDER, Link, ShellOutput, Spill, Stored
-from dsh_gc.model.plan import Removal
-from dsh_gc.model.survey import Survey
+from dsh_gc.model.home.nodes import RUNTIME, TEMP_FOLDER, Link, ShellOutput, Spill, Stored
+from dsh_gc.model.home.survey import Survey
+from dsh_gc.model.runs.plan import Removal
 
 # Up to the store, the spill root or the temp folder, as from `files/ab/<digest>/<name>`.
 _DEPTHS = {Link.kind: 4, Spill.kind: 2, ShellOutput.kind: 2, RUNTIME: 1, TEMP_FOLDER: 1}

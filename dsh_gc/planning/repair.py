@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 
 from dsh_gc.base.paths import join
 from dsh_gc.dsh.names import is_leaf_name, link_path, object_path
-from dsh_gc.model.commands import Command
-from dsh_gc.model.journal import Creation
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import FileObject, Image, Link
-from dsh_gc.model.places import OWN_PREFIX
-from dsh_gc.model.plan import NewFile, Plan, Source
-from dsh_gc.model.references import Attached
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import FileObject, Image, Link
+from dsh_gc.model.home.places import OWN_PREFIX
+from dsh_gc.model.home.references import Attached
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import Creation
+from dsh_gc.model.runs.plan import NewFile, Plan, Source
 
 SET_ASIDE = OWN_PREFIX + "-corrupt"
 _READ_ONLY = 0o400

@@ -7,11 +7,11 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.refusals import refusals_to_add
-from dsh_gc.model.answers import Check, Fault, Revival
-from dsh_gc.model.commands import Command
-from dsh_gc.model.journal import ConversationItems
-from dsh_gc.model.nodes import Session
-from dsh_gc.model.plan import Plan
+from dsh_gc.model.answers.check import Check, Fault, Revival
+from dsh_gc.model.home.nodes import Session
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import ConversationItems
+from dsh_gc.model.runs.plan import Plan
 
 
 def lost_images(check: Check, recoverable: Container[str]) -> dict[Session, set[str]]:
@@ -31,7 +31,7 @@ def lost_images(check: Check, recoverable: Container[str]) -> dict[Session, set[
     return lost
 
 
-def plan_revival(repair: Plan, revivals: Sequence[Revival], dangling: Iterable[str]) -> Plan:
+def with_revivals(repair: Plan, revivals: Sequence[Revival], dangling: Iterable[str]) -> Plan:
     """An image that is only out of reach is not lost, so a store that cannot be read refuses."""
     mark = repair.mark
     places = mark.survey.places

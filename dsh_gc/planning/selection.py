@@ -10,19 +10,19 @@ from dsh_gc.base.paths import above
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.damage import unknown_lineage
 from dsh_gc.mark.databases import held_by_databases
-from dsh_gc.mark.families import freed_by, orphaned
-from dsh_gc.model.families import Family, members
-from dsh_gc.model.hits import TextSearch
-from dsh_gc.model.host import CacheRecords
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.plan import Skipped
+from dsh_gc.mark.lineage import freed_by, orphaned
+from dsh_gc.model.answers.hits import TextSearch
+from dsh_gc.model.home.conversations import Conversation, members
+from dsh_gc.model.home.host import CacheRecords
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.survey import Survey
+from dsh_gc.model.runs.plan import Skipped
 from dsh_gc.model.settings import Purge, Selectors
-from dsh_gc.model.survey import Survey
 from dsh_gc.planning.matching import Matches
 
 
 class Selection(NamedTuple):
-    families: list[Family]
+    conversations: list[Conversation]
     skipped: list[Skipped]
     already_purged: dict[str, str]
     has_orphans: bool
@@ -33,11 +33,11 @@ class Selection(NamedTuple):
 
 def select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRecords) -> Selection:
     """To purge them."""
-    bars = _bars(mark.survey)
+    unpurgeable = _unpurgeable(mark.survey)
     for id in (*matches.in_databases, *matches.trashed):
-        _require_unbarred(id, [id], bars)
-    for family in matches.families if selectors.ids else ():
-        _require_unbarred(family.head.id, family.ids, bars)
+        _require_purgeable(id, [id], unpurgeable)
+    for conversation in matches.conversations if selectors.ids else ():
+        _require_purgeable(conversation.head.id, conversation.ids, unpurgeable)
     return _select(mark, matches, selectors, records)
 
 
@@ -50,7 +50,7 @@ def select_to_read(
     refusals = _unknown_tags(mark) if selectors.archived else []
     warnings = [*matches.warnings]
     return Selection(
-        matches.families,
+        matches.conversations,
         _loose(matches),
         matches.trashed,
         False,
@@ -61,29 +61,37 @@ def select_to_read(
 
 
 def _select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRecords) -> Selection:
-    families, named = matches.families, matches.named
-    bars, orphans = _bars(mark.survey), set(orphaned(mark, families))
-    waiting = {f for f in families if f.head.is_subagent and f not in orphans and not selectors.ids}
-    reasons = {
-        family: Message("parent_elsewhere")
-        if family in waiting
-        else _bar(family.ids, bars) or _protection(mark, family, named)
-        for family in families
+    conversations, named = matches.conversations, matches.named
+    unpurgeable, orphans = _unpurgeable(mark.survey), set(orphaned(mark, conversations))
+    waiting = {
+        f for f in conversations if f.head.is_subagent and f not in orphans and not selectors.ids
     }
-    chosen, warnings = [family for family in families if not reasons[family]], [*matches.warnings]
+    reasons = {
+        conversation: Message("parent_elsewhere")
+        if conversation in waiting
+        else _obstacle(conversation.ids, unpurgeable) or _protection(mark, conversation, named)
+        for conversation in conversations
+    }
+    chosen, warnings = (
+        [conversation for conversation in conversations if not reasons[conversation]],
+        [*matches.warnings],
+    )
     if selectors.free is not None:
         logs_only = isinstance(selectors, Purge) and selectors.logs_only
         chosen, freed = _oldest(mark, chosen, selectors.free, records, logs_only)
         if freed < selectors.free:
             message = Message("cannot_free_that_much", bytes=freed, wanted=selectors.free)
             warnings.append(Problem(Cause.WARNING, mark.survey.settings.home, message))
-    needs_tags = selectors.archived or any(f.ids - named for f in families if f not in waiting)
+    needs_tags = selectors.archived or any(f.ids - named for f in conversations if f not in waiting)
     refusals = _unknown_tags(mark) if needs_tags else []
     if chosen and not selectors.ids:
         refusals += unknown_lineage(mark.survey)
     return Selection(
         chosen,
-        [*(Skipped(family.head, why) for family, why in reasons.items() if why), *_loose(matches)],
+        [
+            *(Skipped(conversation.head, why) for conversation, why in reasons.items() if why),
+            *_loose(matches),
+        ],
         matches.trashed,
         not orphans.isdisjoint(chosen),
         refusals,
@@ -93,15 +101,19 @@ def _select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRe
 
 
 def _loose(matches: Matches) -> list[Skipped]:
-    return [Skipped(family.head, Message("not_exact")) for family in matches.loose]
+    return [Skipped(conversation.head, Message("not_exact")) for conversation in matches.loose]
 
 
 def _oldest(
-    mark: Mark, families: Sequence[Family], wanted: int, records: CacheRecords, logs_only: bool
-) -> tuple[list[Family], int]:
+    mark: Mark,
+    conversations: Sequence[Conversation],
+    wanted: int,
+    records: CacheRecords,
+    logs_only: bool,
+) -> tuple[list[Conversation], int]:
     """The fewest that free so much, and what they free. A shared file goes with its last holder."""
-    dated = (family for family in families if family.last_event is not None)
-    by_age = sorted(dated, key=lambda family: (family.last_event, family.head.id))
+    dated = (conversation for conversation in conversations if conversation.last_event is not None)
+    by_age = sorted(dated, key=lambda conversation: (conversation.last_event, conversation.head.id))
 
     def freed(count: int) -> int:
         return freed_by(mark, members(by_age[:count]), records, logs_only)
@@ -114,12 +126,12 @@ def _unknown_tags(mark: Mark) -> list[Problem]:
     return list(dict.fromkeys(mark.survey.tags.unreadable))
 
 
-def _require_unbarred(id: str, ids: Iterable[str], bars: Mapping[str, Message]) -> None:
-    if why := _bar(ids, bars):
+def _require_purgeable(id: str, ids: Iterable[str], unpurgeable: Mapping[str, Message]) -> None:
+    if why := _obstacle(ids, unpurgeable):
         raise UsageError(Message("cannot_be_purged", id=id, why=why))
 
 
-def _bars(survey: Survey) -> dict[str, Message]:
+def _unpurgeable(survey: Survey) -> dict[str, Message]:
     """The sessions that cannot be purged even by name, and why."""
     waiting, held = survey.trash.awaiting_entries, held_by_databases(survey)
     return {
@@ -136,13 +148,13 @@ def _nests(survey: Survey) -> Iterator[tuple[str, str]]:
         yield from ((listed[one], session.path) for one in above(session.path) if one in listed)
 
 
-def _bar(ids: Iterable[str], bars: Mapping[str, Message]) -> Message | None:
-    return next((bars[id] for id in sorted(ids) if id in bars), None)
+def _obstacle(ids: Iterable[str], unpurgeable: Mapping[str, Message]) -> Message | None:
+    return next((unpurgeable[id] for id in sorted(ids) if id in unpurgeable), None)
 
 
-def _protection(mark: Mark, family: Family, named: set[str]) -> Message | None:
-    tags, head = mark.survey.tags, family.head.id
-    unnamed = family.ids - named
+def _protection(mark: Mark, conversation: Conversation, named: set[str]) -> Message | None:
+    tags, head = mark.survey.tags, conversation.head.id
+    unnamed = conversation.ids - named
     if pinned := unnamed & tags.pinned:
         if head in pinned:
             return Message("pinned")

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, parent, segments
-from dsh_gc.mark.families import Release
 from dsh_gc.mark.graph import reach, sources
 from dsh_gc.mark.holds import holds_on
-from dsh_gc.model.graph import Edge
-from dsh_gc.model.host import StorageEntry
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Attachment, Image, Object, Root, Session, Spill, Stored
-from dsh_gc.model.plan import Skipped, Survivor
+from dsh_gc.mark.lineage import Release
+from dsh_gc.model.home.graph import Edge
+from dsh_gc.model.home.host import StorageEntry
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Attachment, Image, Object, Root, Session, Spill, Stored
+from dsh_gc.model.runs.plan import Skipped, Survivor
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 

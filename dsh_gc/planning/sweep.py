@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.model.commands import Command
-from dsh_gc.model.host import SessionEntries
-from dsh_gc.model.mark import Mark, Verdict
-from dsh_gc.model.nodes import Staging, Variant
-from dsh_gc.model.plan import Plan
+from dsh_gc.model.home.host import SessionEntries
+from dsh_gc.model.home.mark import Mark, Verdict
+from dsh_gc.model.home.nodes import Staging, Variant
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.plan import Plan
 from dsh_gc.planning.removals import emptied_folders, ended_folders, removals
 
 _DERIVED = (Variant.kind, Staging.kind)

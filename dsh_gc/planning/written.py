@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, is_inside
-from dsh_gc.model.written import Authorship, WrittenFile
+from dsh_gc.model.home.written import Authorship, WrittenFile
 
 
 def obstacle(written: WrittenFile, by_survivors: Container[str] = ()) -> Message | None:

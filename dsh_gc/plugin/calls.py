@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any, TypedDict
 
 from dsh_gc.api import marking
-from dsh_gc.api.hosts import Host
+from dsh_gc.api.phases.hosts import Host
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.units import parse_date, parse_duration, parse_size
-from dsh_gc.model.approval import Shown
-from dsh_gc.model.live import LiveDsh
-from dsh_gc.model.mark import Mark
+from dsh_gc.model.home.live import LiveDsh
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.runs.approval import Preview
 from dsh_gc.model.settings import Options, Purge
 from dsh_gc.model.shapes import has_shape
 from dsh_gc.model.watcher import Watcher
@@ -69,9 +69,9 @@ class Call:
         return self.file
 
     @property
-    def approval(self) -> Shown | str:
+    def approval(self) -> Preview | str:
         id = str(self.required("plan"))
-        return id if self.extent is None else Shown(id, frozenset(self.extent))
+        return id if self.extent is None else Preview(id, frozenset(self.extent))
 
     def mark(self, options: Options | None = None) -> Mark:
         text = self.request.get("containing")

@@ -81,8 +81,8 @@ def _repair(call: Call) -> Json:
 def _revive(call: Call) -> Json:
     read_data = call.flag("read_data")
     if not call.flag("apply"):
-        return plans.revival(checking.plan_dropping(call.mark(), read_data=read_data))
-    done = checking.drop_lost(call.home, read_data=read_data, plan_id=call.approval, **call.how)
+        return plans.revival(checking.plan_revival(call.mark(), read_data=read_data))
+    done = checking.revive(call.home, read_data=read_data, plan_id=call.approval, **call.how)
     return views.receipt(done[1])
 
 

@@ -6,8 +6,8 @@ from typing import IO, Any
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.subjects import Subjects
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.subjects import Subjects
 from dsh_gc.model.watcher import Point, Watcher
 
 _BETWEEN_REPORTS = 0.2  # seconds

@@ -4,15 +4,15 @@ import base64
 from collections import Counter
 
 from dsh_gc.base.paths import plain
-from dsh_gc.model.answers import Dropping
-from dsh_gc.model.approval import Shown
-from dsh_gc.model.arrivals import Import
-from dsh_gc.model.export import EntryKind, PackedConversation
-from dsh_gc.model.mark import Verdict
-from dsh_gc.model.names import FileNames
-from dsh_gc.model.nodes import Session, Stored
-from dsh_gc.model.plan import WRITTEN_FILE, Plan, Survivor
-from dsh_gc.model.usage import Gallery
+from dsh_gc.model.answers.archives import Import
+from dsh_gc.model.answers.check import RevivalPlan
+from dsh_gc.model.answers.usage import Gallery
+from dsh_gc.model.archive import EntryKind, PackedConversation
+from dsh_gc.model.home.mark import Verdict
+from dsh_gc.model.home.names import FileNames
+from dsh_gc.model.home.nodes import Session, Stored
+from dsh_gc.model.runs.approval import Preview
+from dsh_gc.model.runs.plan import WRITTEN_FILE, Plan, Survivor
 from dsh_gc.plugin.views import MOST, conversation, message, named, problems, skipped
 from dsh_gc.report.data import Json
 
@@ -26,7 +26,7 @@ def _plan(plan: Plan) -> Json:
         sizes[removal.kind] += removal.frees
     return {
         "plan": plan.id[:_ID_LENGTH],
-        "extent": sorted(Shown.of(plan).extent),
+        "extent": sorted(Preview.of(plan).extent),
         "is_empty": plan.is_empty and not plan.mark.wanted_back,
         "frees": plan.frees,
         "keep_seconds": int(plan.keep.total_seconds()),
@@ -42,7 +42,9 @@ def purge(plan: Plan) -> Json:
     written = (one for one in plan.moves if one.kind == WRITTEN_FILE)
     return _plan(plan) | {
         "is_empty": not plan.purged,
-        "conversations": [conversation(plan.mark, one.family, one.frees) for one in plan.purged],
+        "conversations": [
+            conversation(plan.mark, one.conversation, one.frees) for one in plan.purged
+        ],
         "written": [{"path": plain(one.path), "bytes": one.frees} for one in written],
         "kept": [_survivor(one, names) for one in plan.survivors[:MOST]],
         "more_kept": len(plan.survivors[MOST:]),
@@ -76,17 +78,17 @@ def emptying(plan: Plan) -> Json:
     going += (item for erasure in plan.erasing for item in erasure.items)
     folders = {item.trashed for item in going}
     runs = (run.journal.run for run in trash.runs)
-    heads = (head for run in runs for head in trash.conversations(run) if head.path in folders)
+    heads = (head for run in runs for head in trash.heads(run) if head.path in folders)
     return _plan(plan) | {
         "conversations": list(map(named, heads)),
         "files": sum(item.kind != Session.kind for item in going) + len(plan.released),
     }
 
 
-def revival(dropping: Dropping) -> Json:
-    revivals = dropping.revivals
-    return _plan(dropping.plan) | {
-        "repairs": len(dropping.repairs),
+def revival(planned: RevivalPlan) -> Json:
+    revivals = planned.revivals
+    return _plan(planned.plan) | {
+        "repairs": len(planned.repairs),
         "revived": [
             named(one.session) | {"images": len(one.dropped)} for one in revivals if one.append
         ],

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from dsh_gc.api.hosts import live_dsh
 from dsh_gc.api.marking import prepare
+from dsh_gc.api.phases.hosts import live_dsh
 from dsh_gc.api.window import require_parts
 from dsh_gc.base.errors import Error, UsageError, os_errors
 from dsh_gc.base.messages import Message

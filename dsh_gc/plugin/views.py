@@ -8,22 +8,23 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.base.version import __version__
-from dsh_gc.model.answers import Check, ExportResult
-from dsh_gc.model.families import Family
-from dsh_gc.model.hits import TextSearch
-from dsh_gc.model.listing import Conversations, Listed
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Holder, Session
-from dsh_gc.model.plan import Skipped
-from dsh_gc.model.receipt import Receipt
-from dsh_gc.model.usage import Usage
-from dsh_gc.model.window import Overview, Status
+from dsh_gc.model.answers.archives import ExportResult
+from dsh_gc.model.answers.check import Check
+from dsh_gc.model.answers.hits import TextSearch
+from dsh_gc.model.answers.listing import ConversationList, Listed
+from dsh_gc.model.answers.usage import Usage
+from dsh_gc.model.answers.window import Overview, Status
+from dsh_gc.model.home.conversations import Conversation
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Holder, Session
+from dsh_gc.model.runs.plan import Skipped
+from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.report import data
+from dsh_gc.report.changing.trashes import run_json
 from dsh_gc.report.data import Json
 from dsh_gc.report.language import Language
-from dsh_gc.report.searches import hit_json
+from dsh_gc.report.looking.searches import hit_json
 from dsh_gc.report.times import rfc3339
-from dsh_gc.report.trashes import run_json
 
 MOST = 100  # of a list that is only read, and can be as long as the store
 _FOR_A_MODEL = 20
@@ -66,16 +67,16 @@ def skipped(found: Iterable[Skipped]) -> list[Json]:
     return [named(what) | {"reason": message(why)} for what, why in islice(found, MOST)]
 
 
-def conversation(mark: Mark, family: Family, frees: int) -> Json:
+def conversation(mark: Mark, conversation: Conversation, frees: int) -> Json:
     tags, live = mark.survey.tags, mark.survey.live
-    subagents = [named(one) for one in family.sessions if one.id != family.head.id]
-    return data.conversation(family) | {
+    subagents = [named(one) for one in conversation.sessions if one.id != conversation.head.id]
+    return data.conversation(conversation) | {
         "subagents": subagents,
         "frees": frees,
-        "archived": family.head.id in tags.archived,
-        "pinned": not tags.pinned.isdisjoint(family.ids),
-        "scheduled": not tags.scheduled.isdisjoint(family.ids),
-        "running": bool(live and not live.busy.isdisjoint(family.ids)),
+        "archived": conversation.head.id in tags.archived,
+        "pinned": not tags.pinned.isdisjoint(conversation.ids),
+        "scheduled": not tags.scheduled.isdisjoint(conversation.ids),
+        "running": bool(live and not live.busy.isdisjoint(conversation.ids)),
     }
 
 
@@ -116,12 +117,12 @@ def report(found: Overview) -> Json:
     }
 
 
-def search(found: Conversations) -> Json:
+def search(found: ConversationList) -> Json:
     """With the first place at which each conversation has the text."""
     hits, elsewhere, gaps = found.search or TextSearch({}, (), {})
     return {
-        "ids": [row.family.head.id for row in found.rows],
-        "hits": [hit_json(hits[row.family][0], row.family) for row in found.rows],
+        "ids": [row.conversation.head.id for row in found.rows],
+        "hits": [hit_json(hits[row.conversation][0], row.conversation) for row in found.rows],
         "elsewhere": [hit_json(hit) for hit in elsewhere[:MOST]],
         "not_searched": dict(gaps),
         "warnings": problems(found.warnings),
@@ -129,7 +130,7 @@ def search(found: Conversations) -> Json:
 
 
 def _rows(mark: Mark, rows: Iterable[Listed]) -> list[Json]:
-    return [conversation(mark, row.family, row.frees) for row in rows]
+    return [conversation(mark, row.conversation, row.frees) for row in rows]
 
 
 def _space(usage: Usage) -> Json:
@@ -180,7 +181,7 @@ def receipt(done: Receipt) -> Json:
 
 def export(done: ExportResult) -> Json:
     return {
-        "conversations": len(done.families),
+        "conversations": len(done.conversations),
         "bytes": done.exported.size if done.exported else 0,
         "is_complete": done.is_complete,
         "skipped": skipped(done.skipped),

@@ -9,13 +9,13 @@ from dsh_gc.base.errors import Error
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
-from dsh_gc.model.families import Family
-from dsh_gc.model.host import Running
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Holder, Session
-from dsh_gc.model.references import Attached
+from dsh_gc.model.home.conversations import Conversation
+from dsh_gc.model.home.host import Running
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Holder, Session
+from dsh_gc.model.home.references import Attached
+from dsh_gc.model.home.subjects import Subjects
 from dsh_gc.model.secrets import masked
-from dsh_gc.model.subjects import Subjects
 from dsh_gc.report.times import rfc3339
 
 SCHEMA = 1
@@ -111,13 +111,15 @@ def reference(node: Holder, attached: Attached) -> Json:
     return {"digest": attached.digest, "name": attached.name or None, "holder": holder(node)}
 
 
-def conversation(family: Family) -> Json:
+def conversation(conversation: Conversation) -> Json:
     return {
-        "id": family.head.id,
-        "title": family.head.title,
-        "project": family.head.project,
-        "last_activity": rfc3339(family.last_event),
-        "subagents": [session.id for session in family.sessions if session.id != family.head.id],
+        "id": conversation.head.id,
+        "title": conversation.head.title,
+        "project": conversation.head.project,
+        "last_activity": rfc3339(conversation.last_event),
+        "subagents": [
+            session.id for session in conversation.sessions if session.id != conversation.head.id
+        ],
     }
 
 

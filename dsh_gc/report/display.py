@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain, relative
 from dsh_gc.base.shells import Shell, is_plain, quote
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Holder, Session, Spill
+from dsh_gc.model.home.subjects import Subjects
 from dsh_gc.model.ids import short_session_ids, shorten
-from dsh_gc.model.mark import Mark
-from dsh_gc.model.nodes import Holder, Session, Spill
+from dsh_gc.model.runs.trash import Trash
 from dsh_gc.model.secrets import masked
-from dsh_gc.model.subjects import Subjects
-from dsh_gc.model.trash import Trash
 from dsh_gc.report.language import aside, labelled, quoted, sentence, tr
 from dsh_gc.report.layout import Lines, clipped
 from dsh_gc.report.nouns import kind_name

@@ -11,7 +11,7 @@ from dsh_gc.report.layout import Lines
 
 
 def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
-    """No doubt is left out: a standing --trust-roots must not hide a new one."""
+    """None that can be trusted is left out: a standing --trust-roots must not hide a new one."""
     lines = display.some([_warning(one, display) for one in warnings if not one.doubt], 3)
     for problem in warnings:
         if way_forward := problem.doubt and problem.way_forward:
@@ -60,10 +60,10 @@ def _by_cause(refusals: Sequence[Problem], display: Display) -> Lines:
         lines += display.some([f"  {problem_line(problem, display)}" for problem in problems], 4)
         if way_forward := problems[0].way_forward:
             lines.append(display.sentence(way_forward))
-    if doubts := [problem for problem in refusals if problem.doubt]:
-        flags = (word for problem in doubts for word in ("--trust", problem.doubt or ""))
+    if unverified := [problem for problem in refusals if problem.doubt]:
+        flags = (word for problem in unverified for word in ("--trust", problem.doubt or ""))
         lines += [
-            *(f"  {problem_line(problem, display)}" for problem in doubts),
+            *(f"  {problem_line(problem, display)}" for problem in unverified),
             tr(
                 "Give any other place with sessions as --root PATH. --trust-roots would accept\n"
                 "later doubts too, so accept just what is listed: {command}",

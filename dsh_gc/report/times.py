@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, timedelta
 
 from dsh_gc.base.units import format_duration
-from dsh_gc.model.journal import Journal, State
+from dsh_gc.model.runs.journal import Journal, State
 from dsh_gc.report.language import Language, later, spoken, tr
 
 _NEAR_DAYS = {-1: later("yesterday"), 0: later("today"), 1: later("tomorrow")}

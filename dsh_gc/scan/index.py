@@ -24,9 +24,9 @@ from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause
 from dsh_gc.base.version import __version__
 from dsh_gc.model import margins
-from dsh_gc.model.nodes import ColdArchive, Findings, Header, SpillName
-from dsh_gc.model.references import Attached, AttachedSet
-from dsh_gc.scan.reader import Reading
+from dsh_gc.model.home.nodes import ColdArchive, Findings, Header, SpillName
+from dsh_gc.model.home.references import Attached, AttachedSet
+from dsh_gc.scan.decoding.reader import Reading
 
 
 def _signature() -> bytes:
@@ -36,7 +36,7 @@ def _signature() -> bytes:
     """
     hasher, package = blake3(), ancestor(__file__, 2)
     for layer in ("base", "model", "dsh", "scan"):
-        for path in sorted(Path(package, layer).glob("*.py")):
+        for path in sorted(Path(package, layer).rglob("*.py")):
             hasher.update(path.read_bytes())
     return f"dsh-gc {__version__} index {hasher.hexdigest(length=16)}\n".encode()
 

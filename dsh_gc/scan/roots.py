@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from dsh_gc.base.files import File
 from dsh_gc.base.paths import above
+from dsh_gc.dsh.logs.sessions import is_project_name
 from dsh_gc.dsh.names import generation, session_at
-from dsh_gc.dsh.sessions import is_project_name
-from dsh_gc.model.nodes import Findings, OtherRoot, Session
+from dsh_gc.model.home.nodes import Findings, OtherRoot, Session
 from dsh_gc.scan.walk import Listing
 
 _UNREAD = Findings()

@@ -6,14 +6,14 @@ from collections.abc import Callable, Container, Iterable
 from functools import partial
 
 from dsh_gc.base.files import File, Identity
-from dsh_gc.dsh.sessions import LOCK_NAME
-from dsh_gc.model.nodes import Findings
+from dsh_gc.dsh.logs.sessions import LOCK_NAME
+from dsh_gc.model.home.nodes import Findings
 from dsh_gc.model.secrets import shows
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan import index
+from dsh_gc.scan.decoding.reader import Task, attempt
 from dsh_gc.scan.pool import work_on
-from dsh_gc.scan.reader import Task, attempt
 
 _NOTHING = Findings()
 

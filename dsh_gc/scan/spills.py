@@ -14,8 +14,7 @@ from dsh_gc.base.paths import can_be_path, is_inside
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh import spill
 from dsh_gc.dsh.names import owner_key
-from dsh_gc.model.journal import VOLUME_TRASH
-from dsh_gc.model.nodes import (
+from dsh_gc.model.home.nodes import (
     TEMP_FOLDER,
     Findings,
     Leftover,
@@ -26,9 +25,10 @@ from dsh_gc.model.nodes import (
     SpillName,
     Stored,
 )
-from dsh_gc.model.places import Places
+from dsh_gc.model.home.places import Places
+from dsh_gc.model.home.survey import TempFolder
+from dsh_gc.model.runs.journal import VOLUME_TRASH
 from dsh_gc.model.settings import Settings
-from dsh_gc.model.survey import TempFolder
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.walk import Listing, is_ignored
 

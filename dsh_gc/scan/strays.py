@@ -17,19 +17,19 @@ from dsh_gc.base.filesystem import (
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.logs.sessions import session_folder
 from dsh_gc.dsh.names import is_log_name
-from dsh_gc.dsh.sessions import session_folder
 from dsh_gc.dsh.spill import temp_folder
-from dsh_gc.model.journal import VOLUME_TRASH, home_trash
-from dsh_gc.model.nodes import Findings, Session
-from dsh_gc.model.places import Places
+from dsh_gc.execute.volumes import trash_in
+from dsh_gc.journal.runs import run_names
+from dsh_gc.model.home.nodes import Findings, Session
+from dsh_gc.model.home.places import Places
+from dsh_gc.model.runs.journal import VOLUME_TRASH, home_trash
+from dsh_gc.model.runs.trash import Stray, Trash
 from dsh_gc.model.settings import Settings
-from dsh_gc.model.trash import Stray, Trash
-from dsh_gc.scan.journals import run_names
 from dsh_gc.scan.roots import make_session
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.trash import readable
-from dsh_gc.scan.volumes import trash_in
 from dsh_gc.scan.walk import is_ignored, list_folders
 
 

@@ -12,15 +12,16 @@ from dsh_gc.base.filesystem import describe_folder
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.config.places import unshared
 from dsh_gc.dsh.host import Host, live_side
 from dsh_gc.dsh.known import known_bins
 from dsh_gc.dsh.names import is_log_name
-from dsh_gc.dsh.places import unshared
 from dsh_gc.dsh.runtimes import unused_runtimes
 from dsh_gc.dsh.store import list_store
 from dsh_gc.dsh.variants import find_sources, measure_image
-from dsh_gc.model.host import Activity
-from dsh_gc.model.nodes import (
+from dsh_gc.journal.runs import read_deferred, read_runs
+from dsh_gc.model.home.host import Activity
+from dsh_gc.model.home.nodes import (
     CACHE_RECORD,
     RUNTIME,
     Attachment,
@@ -34,19 +35,18 @@ from dsh_gc.model.nodes import (
     Spill,
     Unsent,
 )
-from dsh_gc.model.places import Places, own_folder
-from dsh_gc.model.references import AttachedSet, Size
+from dsh_gc.model.home.places import Places, own_folder
+from dsh_gc.model.home.references import AttachedSet, Size
+from dsh_gc.model.home.survey import Situation, Store, Survey
+from dsh_gc.model.home.traces import AllBut, session_traces
+from dsh_gc.model.runs.trash import Trash, TrashedRun
 from dsh_gc.model.settings import Settings
-from dsh_gc.model.survey import Situation, Store, Survey
-from dsh_gc.model.traces import AllBut, session_traces
-from dsh_gc.model.trash import Trash, TrashedRun
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.change_times import ChangeTimes
-from dsh_gc.scan.journals import read_deferred, read_runs
-from dsh_gc.scan.offloads import offloads_of_lost_images
+from dsh_gc.scan.decoding.segments import check_archives
+from dsh_gc.scan.lookups.offloads import offloads_of_lost_images
 from dsh_gc.scan.roots import group_roots
 from dsh_gc.scan.scanner import Scanner
-from dsh_gc.scan.segments import check_archives
 from dsh_gc.scan.spills import SpillFinder
 from dsh_gc.scan.strays import add_strays
 from dsh_gc.scan.trash import read_trash, trashed_digests

@@ -9,8 +9,8 @@ from dsh_gc.base.files import File, freed_sizes
 from dsh_gc.base.filesystem import describe, glance
 from dsh_gc.dsh.names import generation, session_id
 from dsh_gc.dsh.spill import unread_spill
-from dsh_gc.model.journal import Journal, Moved, State
-from dsh_gc.model.nodes import (
+from dsh_gc.journal.runs import require_listed
+from dsh_gc.model.home.nodes import (
     CACHE_RECORD,
     RUNTIME,
     TEMP_FOLDER,
@@ -25,8 +25,8 @@ from dsh_gc.model.nodes import (
     Spill,
     Stored,
 )
-from dsh_gc.model.trash import Trash, Trashed, TrashedRun
-from dsh_gc.scan.journals import require_listed
+from dsh_gc.model.runs.journal import Journal, Moved, State
+from dsh_gc.model.runs.trash import Trash, Trashed, TrashedRun
 from dsh_gc.scan.roots import make_session
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.walk import list_folders

@@ -14,10 +14,10 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain, relative
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import is_derived
+from dsh_gc.dsh.logs.sessions import COLD_FOLDER
 from dsh_gc.dsh.names import is_log_name
-from dsh_gc.dsh.sessions import COLD_FOLDER
 from dsh_gc.dsh.spill import spill_key
-from dsh_gc.model.places import Places, own_folder
+from dsh_gc.model.home.places import Places, own_folder
 from dsh_gc.model.settings import Settings
 from dsh_gc.scan.index import cache_folder
 

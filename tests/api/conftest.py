@@ -1,8 +1,8 @@
-"""A session that stays, and an archive with a family in it for the tests of `import`."""
+"""A session that stays, and an archive with a conversation in it for the tests of `import`."""
 
 import pytest
 
-from tests.archives import family
+from tests.archives import conversation
 from tests.support import run
 
 
@@ -13,7 +13,7 @@ def archive(tmp_path):
 
 @pytest.fixture
 def made(home, archive):
-    made = family(home)
+    made = conversation(home)
     run(home, "export", made.head.id, "-o", archive)
     return made
 

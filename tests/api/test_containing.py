@@ -10,7 +10,7 @@ import pytest
 
 import dsh_gc
 from dsh_gc.sample.builder import frame, line, write
-from dsh_gc.scan.frames import CHUNK
+from dsh_gc.scan.decoding.frames import CHUNK
 from tests.support import OWN, ask, codes, files, linux_only, listed, next_tick, offered, paste, run
 
 SECRET = 'p@ss"w\\ord/密<码'

@@ -3,7 +3,7 @@
 import pytest
 
 from dsh_gc.sample.builder import frame, write
-from dsh_gc.scan.validity import log_fault
+from dsh_gc.scan.lookups.validity import log_fault
 from tests.support import OWN, ask, codes, damage, files, listed, purged, run, sweep, swept, trashed
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import dsh_gc
 from dsh_gc.sample.builder import write
-from tests.archives import family, members
+from tests.archives import conversation, members
 from tests.support import (
     At,
     ask,
@@ -31,8 +31,8 @@ def out(tmp_path):
     return tmp_path / "user" / "旧 会话.zip"
 
 
-def test_an_export_has_the_family_byte_for_byte_and_changes_nothing(home, out):
-    made = family(home)
+def test_an_export_has_the_conversation_byte_for_byte_and_changes_nothing(home, out):
+    made = conversation(home)
     extra = write(made.head.folder / "plugin" / "notes.md", b"notes")
     ignored = write(made.head.folder / "big.bin", b"ignored by the scan")
     write(made.head.folder / "session.lock", b"")
@@ -47,8 +47,8 @@ def test_an_export_has_the_family_byte_for_byte_and_changes_nothing(home, out):
     assert {one["name"]: one["sha256"] for one in manifest["members"]} == {
         name: sha256(content).hexdigest() for name, content in contents.items()
     }
-    (conversation,) = manifest["conversations"]
-    assert sorted(one["kind"] for one in conversation["entries"]) == [
+    (packed,) = manifest["conversations"]
+    assert sorted(one["kind"] for one in packed["entries"]) == [
         "archived",
         "task",
         "workspace",
@@ -59,7 +59,7 @@ def test_an_export_has_the_family_byte_for_byte_and_changes_nothing(home, out):
 
 @pytest.mark.parametrize("command", [["export", "-o"], ["purge", "--apply", "--export"]])
 def test_an_export_replaces_nothing_and_stays_out_of_the_home(home, out, command):
-    head = family(home).head
+    head = conversation(home).head
     before, places = (
         state(home),
         {
@@ -74,7 +74,7 @@ def test_an_export_replaces_nothing_and_stays_out_of_the_home(home, out, command
 
 
 def test_nothing_selected_writes_no_file(home, out):
-    family(home)
+    conversation(home)
     run(home, "export", "-o", out, code=2)
     assert ask(home, "export", "--title", "none", "-o", out)["path"] is None
     run(home, "purge", "--title", "none", "--export", out, "--apply")
@@ -82,7 +82,7 @@ def test_nothing_selected_writes_no_file(home, out):
 
 
 def test_a_purge_previews_its_export_and_its_plan_includes_it(home, out):
-    head = family(home).head
+    head = conversation(home).head
     plan = ask(home, "purge", head.id, "--export", out, "--keep", "0")["plan"]
     assert not out.exists()
     run(home, "purge", head.id, "--keep", "0", "--apply", "--plan", plan, code=3)
@@ -91,7 +91,7 @@ def test_a_purge_previews_its_export_and_its_plan_includes_it(home, out):
 
 
 def test_nothing_is_purged_if_the_drive_gives_other_bytes_back(home, out, monkeypatch):
-    head, fsync = family(home).head, os.fsync
+    head, fsync = conversation(home).head, os.fsync
     before = state(home)
 
     def spoil(descriptor):
@@ -110,7 +110,7 @@ def test_nothing_is_purged_if_the_drive_gives_other_bytes_back(home, out, monkey
 
 
 def test_a_corrupt_attachment_stops_it_and_a_missing_one_is_told(home, out):
-    made = family(home)
+    made = conversation(home)
     remove(made.own.path)
     write(made.own.path, b"other bytes")
     error = ask(home, "purge", made.head.id, "--export", out, "--apply", code=1)
@@ -124,7 +124,7 @@ def test_a_corrupt_attachment_stops_it_and_a_missing_one_is_told(home, out):
 
 
 def test_a_conversation_that_goes_on_during_its_export_is_not_purged(home, out):
-    head = family(home).head
+    head = conversation(home).head
     request = dsh_gc.Purge(ids=[head.id], export=out)
     receipt = dsh_gc.apply(
         home.path, purge=request, watcher=At("exported", lambda: head.say("More"))
@@ -133,7 +133,7 @@ def test_a_conversation_that_goes_on_during_its_export_is_not_purged(home, out):
 
 
 def test_damage_refuses_only_the_export_of_the_damaged(home, out):
-    made = family(home)
+    made = conversation(home)
     write(made.stays.log, made.stays.log.read_bytes() + b"junk")
     run(home, "export", made.stays.id, "-o", out, code=3)
     assert codes(ask(home, "export", made.head.id, "-o", out)["warnings"]) == ["no_frame"]
@@ -144,7 +144,8 @@ def test_damage_refuses_only_the_export_of_the_damaged(home, out):
 def test_workspace_files_are_not_purged_in_the_belief_that_they_were_exported(home, out):
     flags = ("--export", out, "--written-files", "--apply")
     assert (
-        ask(home, "purge", family(home).head.id, *flags, code=2)["code"] == "written_not_exported"
+        ask(home, "purge", conversation(home).head.id, *flags, code=2)["code"]
+        == "written_not_exported"
     )
 
 
@@ -187,7 +188,7 @@ def test_a_purge_takes_only_what_an_import_would_give_back(home, other, out):
 
 
 def test_a_damaged_log_moves_out_only_with_salvage_and_arrives_with_a_warning(home, other, out):
-    head = family(home).head
+    head = conversation(home).head
     write(head.log, head.log.read_bytes() + b"junk")
     run(home, "purge", head.id, "--export", out, "--apply", code=3)
     run(home, "purge", head.id, "--export", out, "--apply", "--salvage")

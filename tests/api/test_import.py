@@ -7,7 +7,7 @@ import pytest
 import zstandard
 
 from dsh_gc.sample.builder import frame, line, write
-from tests.archives import PLAIN, as_dsh_exports, family, there, zipped
+from tests.archives import PLAIN, as_dsh_exports, conversation, there, zipped
 from tests.support import (
     ask,
     codes,
@@ -30,7 +30,7 @@ from tests.support import (
 
 
 def test_what_was_moved_out_for_good_comes_back_as_it_was(home, archive, temp):
-    made = family(home)
+    made = conversation(home)
     in_temp = [
         made.head.spill(root=temp / "dsh-spill-abc123"),
         made.head.shell_output(temp / "dsh-subprocess-abc123"),

@@ -6,7 +6,7 @@ import pytest
 
 from dsh_gc.api import importing
 from dsh_gc.sample.builder import write
-from tests.archives import family, there
+from tests.archives import conversation, there
 from tests.faults import Fault, Killed
 from tests.support import (
     ask,
@@ -86,7 +86,7 @@ def killed(other, archive, logs):
 
 @pytest.mark.parametrize(("logs", "titles"), [(1, []), (2, ["Moves"]), (3, ["Moves", "Zed"])])
 def test_what_had_arrived_whole_outlives_a_kill_and_its_archive(home, other, archive, logs, titles):
-    made = family(home)
+    made = conversation(home)
     zed = home.session("Zed", id="session-zed")
     run(home, "export", made.head.id, zed.id, "-o", archive)
     killed(other, archive, logs)

@@ -165,14 +165,16 @@ def machine(tmp_path, wait):
             if not head.is_listed:
                 return
             before = {one for one in self.sessions if one.exists}
-            family = [head]
-            for one in family:  # an interrupted purge is put back first, so the absent may count
-                family += [
+            conversation = [head]
+            for (
+                one
+            ) in conversation:  # an interrupted purge is put back first, so the absent may count
+                conversation += [
                     c for c in self.sessions if c.parent is one and c.builder.folder == c.listed_at
                 ]
             request = dsh_gc.Purge(ids=[head.builder.id], logs_only=logs_only)
             self.attempt(crash, lambda: dsh_gc.apply(self.home.path, purge=request))
-            assert all(one.exists for one in before.difference(family))
+            assert all(one.exists for one in before.difference(conversation))
             assert crash is not None or not head.exists
 
         @rule(crash=CRASH)
@@ -227,7 +229,7 @@ def machine(tmp_path, wait):
             session, self.losses = self.pick(number), self.losses + 1
             session.builder.say("Look", image := self.home.image(f"lost {self.losses}.png"))
             remove(image.path)
-            self.attempt(crash, lambda: checking.drop_lost(self.home.path)[1])
+            self.attempt(crash, lambda: checking.revive(self.home.path)[1])
 
         @precondition(has_sessions)
         @rule(number=PICK, crash=CRASH, how=CLEANING)

@@ -7,11 +7,12 @@ from contextlib import nullcontext
 import pytest
 
 import dsh_gc
-from dsh_gc.api import marking, places
-from dsh_gc.api.hosts import STOPPED_DSH
-from dsh_gc.applying.receipt import new_receipt
-from dsh_gc.applying.run import carry_out
-from dsh_gc.model.host import SessionEntries, SessionTags, StorageEntry
+from dsh_gc.api import marking
+from dsh_gc.api.phases import places
+from dsh_gc.api.phases.hosts import STOPPED_DSH
+from dsh_gc.execute.receipt import new_receipt
+from dsh_gc.execute.run import carry_out
+from dsh_gc.model.home.host import SessionEntries, SessionTags, StorageEntry
 from dsh_gc.sample.builder import write
 from dsh_gc.scan import survey
 from tests.support import NOW, At, ask, holding, run, snapshot, stored

@@ -159,7 +159,7 @@ def test_a_subagent_brings_its_conversation_back_but_never_deletes_it(home):
     assert parent.log.exists()
 
 
-def test_a_family_and_its_files_come_from_whichever_runs_hold_them(home):
+def test_a_conversation_and_its_files_come_from_whichever_runs_hold_them(home):
     image, mentioned = home.image("a.png"), home.image("mentioned.png")
     parent, other = home.session("Parent"), home.session("Other")
     parent.say(str(mentioned.path))

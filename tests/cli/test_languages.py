@@ -249,7 +249,7 @@ def test_a_double_click_shows_the_space_offers_the_plugin_and_waits(
     from dsh_gc.cli.welcome import welcome
 
     home.session("会话"), patch(home, "[]", "web")
-    monkeypatch.setattr("dsh_gc.api.config.desktop_homes", lambda: [str(home.path)])
+    monkeypatch.setattr("dsh_gc.api.phases.config.desktop_homes", lambda: [str(home.path)])
     pauses = []
     monkeypatch.setattr("click.pause", pauses.append)
     with CliRunner().isolation(f"{answer}\n") as streams:

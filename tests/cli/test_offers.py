@@ -104,7 +104,7 @@ def test_no_undo_is_offered_once_a_deletion_for_good_has_begun(home, monkeypatch
     def refuse(entry, count):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr("dsh_gc.applying.disk.delete_entry", refuse)
+    monkeypatch.setattr("dsh_gc.execute.disk.delete_entry", refuse)
     said = run(home, "purge", home.session("Gone").id, "--keep", "0", "--apply", code=5).stdout
     assert ("for good" in said, "dsh-gc undo" in said) == (True, False)
     assert offered(said, "trash empty")

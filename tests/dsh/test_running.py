@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from dsh_gc.dsh.processes import boots_a_profile, is_dsh_command
+from dsh_gc.dsh.host.processes import boots_a_profile, is_dsh_command
 from dsh_gc.sample.builder import HomeBuilder, line, write
 from tests.support import ask, holding, linux_only, posix_only, run, running, snapshot, sweep, swept
 

@@ -3,7 +3,7 @@
 import pytest
 
 from dsh_gc.mark.graph import build_graph, edges_of, reach, sources
-from dsh_gc.model.graph import STRONG, Edge
+from dsh_gc.model.home.graph import STRONG, Edge
 from tests.letters import name_of, names, survey
 
 

@@ -8,10 +8,10 @@ import pytest
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.mark.verdicts import mark_survey
-from dsh_gc.model.host import Activity, Running
-from dsh_gc.model.mark import Verdict
-from dsh_gc.model.nodes import TEMP_FOLDER, Leftover, ShellOutput
-from dsh_gc.model.survey import TempFolder
+from dsh_gc.model.home.host import Activity, Running
+from dsh_gc.model.home.mark import Verdict
+from dsh_gc.model.home.nodes import TEMP_FOLDER, Leftover, ShellOutput
+from dsh_gc.model.home.survey import TempFolder
 from tests.letters import HOUR, NOW, path, survey
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.model.host import Running
+from dsh_gc.model.home.host import Running
 from tests.letters import HOUR, NOW, mark, name_of, names, run
 
 NO_GRACE = timedelta(0)

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_gc.model.references import Attached, AttachedSet
+from dsh_gc.model.home.references import Attached, AttachedSet
 
 digests = st.sampled_from([letter * 64 for letter in "abcd"])
 names = st.text(max_size=5) | st.just("cut \ud83d")

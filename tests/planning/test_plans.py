@@ -8,16 +8,16 @@ import pytest
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.model.host import StorageEntry
-from dsh_gc.model.journal import Append, Creation, State
-from dsh_gc.model.plan import NewFile, Source
+from dsh_gc.model.home.host import StorageEntry
+from dsh_gc.model.home.written import Authorship, WrittenFile
+from dsh_gc.model.runs.journal import Append, Creation, State
+from dsh_gc.model.runs.plan import NewFile, Source
 from dsh_gc.model.settings import Settings
-from dsh_gc.model.written import Authorship, WrittenFile
-from dsh_gc.planning.deferral import with_disposal
-from dsh_gc.planning.emptying import plan_emptying
-from dsh_gc.planning.retention import dispose_of, due
 from dsh_gc.planning.sweep import plan_sweep
-from dsh_gc.planning.undo import choose_run
+from dsh_gc.planning.trash.deferral import with_disposal
+from dsh_gc.planning.trash.emptying import plan_emptying
+from dsh_gc.planning.trash.retention import dispose_of, due
+from dsh_gc.planning.trash.undo import choose_run
 from dsh_gc.planning.written import obstacle
 from tests.letters import HOME, HOUR, NOW, leaving, mark, name_of, path, purge, run
 
@@ -148,14 +148,14 @@ def test_a_shared_file_is_in_the_part_of_each_conversation_that_needs_it():
         ({"unreadable": [Problem.unreadable("workspace.json", OSError())]}, "tags_unknown"),
     ],
 )
-def test_a_protected_family_goes_only_when_named(tags, code):
+def test_a_protected_conversation_goes_only_when_named(tags, code):
     marked = mark("A starts B", tags={"archived": {"A"}, **tags})
     plan = purge(marked, archived=True)
     assert (leaving(plan.moves), [one.reason.code for one in plan.skipped]) == ("", [code])
     assert leaving(purge(marked, "A B").moves) == "A B"
 
 
-def test_a_family_is_as_old_as_its_latest_event_and_of_unknown_age_if_any_member_is():
+def test_a_conversation_is_as_old_as_its_latest_event_and_of_unknown_age_if_any_member_is():
     marked = mark("A starts B", "C starts D", unused="E F", hours={"B": 1, "D": None, "F": 24})
     assert leaving(purge(marked, older_than=timedelta(days=1)).moves) == "E"
 

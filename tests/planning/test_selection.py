@@ -10,7 +10,7 @@ from tests.support import ask, purged, run, selected, snapshot
 pytestmark = pytest.mark.portable
 
 
-def test_selectors_intersect_and_age_is_the_familys_last_event(home):
+def test_selectors_intersect_and_age_is_the_conversations_last_event(home):
     big = home.session("Big, old", home.image("big.png", padding=200_000), days_ago=100)
     small = home.session("Small, old", days_ago=100)
     busy = home.session("Old, with a busy subagent", days_ago=100)
@@ -84,7 +84,7 @@ def test_a_stray_log_does_not_make_a_project_a_session(home):
     assert selected(home, "--older-than", "1d") == set()
 
 
-def test_lineage_that_loops_is_one_family(home):
+def test_lineage_that_loops_is_one_conversation(home):
     for id, parent in (("aaaa", "bbbb"), ("bbbb", "aaaa"), ("0000", "bbbb"), ("self", "self")):
         home.session(id, id=id, origin="subagent", parentSession=parent)
     home.session("Stays")
@@ -97,7 +97,7 @@ def test_lineage_that_loops_is_one_family(home):
     ]
 
 
-def test_lineage_5000_deep_is_one_family(home):
+def test_lineage_5000_deep_is_one_conversation(home):
     head, stays = home.session("Head", id="d0"), home.session("Stays")
     for depth in range(1, 5001):
         header = {

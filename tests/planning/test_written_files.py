@@ -171,7 +171,7 @@ def test_a_path_that_no_system_takes_is_passed_over(home, session):
     assert purge(home, session) == {}
 
 
-def test_no_written_file_goes_while_a_family_stays(home, session, project):
+def test_no_written_file_goes_while_a_conversation_stays(home, session, project):
     write(session, "file")
     busy = home.session("Busy", cwd=session.cwd)
     request = dsh_gc.Purge(ids=[session.id, busy.id], written_files=True)

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import dsh_gc
-from dsh_gc.model.answers import Fault
-from dsh_gc.model.hits import Gap, Speaker
-from dsh_gc.model.usage import Action, Part
+from dsh_gc.model.answers.check import Fault
+from dsh_gc.model.answers.hits import Gap, Speaker
+from dsh_gc.model.answers.usage import Action, Part
 from dsh_gc.plugin import BUNDLE
 from dsh_gc.plugin.calls import SELECTORS
 from dsh_gc.plugin.jobs import JOBS

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from dsh_gc.dsh.patches import load_patch
+from dsh_gc.dsh.config.patches import load_patch
 from dsh_gc.plugin import BUNDLE
 from dsh_gc.sample.builder import HomeBuilder, write
 from tests.support import OWN, ask, files, patch, remove, run
@@ -174,7 +174,7 @@ def test_it_waits_for_dshs_lock_and_keeps_what_dsh_saved_meanwhile(home):
 
 
 def test_it_takes_over_the_lock_of_a_dead_process_only(home, monkeypatch):
-    monkeypatch.setattr("dsh_gc.applying.installing._WAIT", 0.3)
+    monkeypatch.setattr("dsh_gc.execute.installing._WAIT", 0.3)
     path = patch(home, NEW, "web")
     lock = write(path.with_name("package.json.lock"), b"%d\n" % os.getpid())
     assert ask(home, "plugin", "install", code=4)["code"] == "profile_locked"

@@ -119,7 +119,7 @@ def test_only_a_tick_deletes_for_good(scene):
     assert scene.dsh.apply("purge", ids=[scene.doomed.id])["until"]
 
 
-def test_a_model_never_takes_its_own_family_nor_skips_the_trash(scene):
+def test_a_model_never_takes_its_own_conversation_nor_skips_the_trash(scene):
     for caller in (scene.doomed, scene.child):
         both = [scene.doomed.id, scene.stays.id]
         plan = scene.dsh.job("purge", {"caller": caller.id}, ids=both, for_good=True)
@@ -174,9 +174,9 @@ def test_a_task_from_the_last_moment_is_not_lost(scene):
 
 
 def test_a_session_that_another_dsh_has_open_stops_a_deletion(scene, monkeypatch):
-    from dsh_gc.dsh.leases import lease_holders
+    from dsh_gc.dsh.host.leases import lease_holders
 
-    monkeypatch.setattr("dsh_gc.dsh.running.lease_holders", lease_holders)
+    monkeypatch.setattr("dsh_gc.dsh.host.running.lease_holders", lease_holders)
     request = scene.dsh.approved("purge", ids=[scene.doomed.id])
     with holding(scene.stays):
         assert scene.dsh.job("status")["other_dsh"]
@@ -202,7 +202,7 @@ def test_sessions_do_not_come_back_without_their_pins(scene):
 
 def test_a_sweep_leaves_the_legacy_cache_to_the_running_dsh(scene, monkeypatch, wait):
     scene.home.storage("session_projcache", 3, {"sessions": {"session-dead": {"title": "x"}}})
-    monkeypatch.setattr("dsh_gc.dsh.live.start_of", lambda pid: time.time_ns() + 10**10)
+    monkeypatch.setattr("dsh_gc.dsh.host.live.start_of", lambda pid: time.time_ns() + 10**10)
     wait(days=2)
     scene.dsh.apply("sweep")
     assert stored(scene.home, "session_projcache")["tables"]["sessions"]

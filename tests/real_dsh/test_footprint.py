@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from dsh_gc.dsh.processes import dsh_processes
+from dsh_gc.dsh.host.processes import dsh_processes
 from dsh_gc.sample.builder import HomeBuilder
 from tests.real_dsh.runtime import boot, check
 from tests.support import run, sweep, with_mounts
@@ -37,7 +37,7 @@ def test_dsh_goes_on_overflowing_through_a_sweep_of_all_temp(tmp_path, temp):
         theirs = overflow(unknown, "session-theirs", "Count in a home that is out of sight.")
         with pytest.MonkeyPatch.context() as patch:  # leave out the DSHs of other tests
             mine = [one for one in dsh_processes() if one.environ().get("TMPDIR") == str(temp)]
-            patch.setattr("dsh_gc.dsh.running.dsh_processes", lambda: mine)
+            patch.setattr("dsh_gc.dsh.host.running.dsh_processes", lambda: mine)
             sweep(home, "--all-temp")
         assert [one.exists() for one in (abandoned.parent, earlier, first, theirs)] == [
             False,

@@ -35,7 +35,7 @@ def test_a_running_dsh_is_seen_with_or_without_a_lease_and_is_not_disturbed(real
         runtime.harness.resume_session(real.id("archived"))
         before = snapshot(real.path / "sessions"), snapshot(real.path / "attachments")
         with pytest.MonkeyPatch.context() as patch:  # as if it were embedded under another name
-            patch.setattr("dsh_gc.dsh.running._dsh_processes", lambda homes: ())
+            patch.setattr("dsh_gc.dsh.host.running._dsh_processes", lambda homes: ())
             for command in (
                 "purge --archived --apply",
                 "sweep --keep 0 --apply",

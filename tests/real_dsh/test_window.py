@@ -49,7 +49,7 @@ def arrangement(live):
 
 def test_open_running_and_parent_vanish_from_two_tabs_and_come_back(browser, start, live):
     labels = ["images", "long", "parent"]
-    family = {live.id(label) for label in (*labels, "spawned", "forked")}
+    conversation = {live.id(label) for label in (*labels, "spawned", "forked")}
     with start() as dsh:
         dsh.steer("pin", id=live.id("parent")), dsh.steer("pin", id=live.id("files"))
         dsh.steer("schedule", id=live.id("images"), seconds=86_400)
@@ -73,11 +73,11 @@ def test_open_running_and_parent_vanish_from_two_tabs_and_come_back(browser, sta
         assert not tab.errors + other.errors
         tab.page.close(), other.page.close()
 
-    assert not [id for id in family if any(live.path.glob(f"sessions/*/{id}"))]
+    assert not [id for id in conversation if any(live.path.glob(f"sessions/*/{id}"))]
     storages = b"".join(path.read_bytes() for path in live.path.glob("storages/**/*.json"))
-    assert not [id for id in family if id.encode() in storages]
+    assert not [id for id in conversation if id.encode() in storages]
     with start() as dsh:
-        assert family.isdisjoint(dsh.steer("listed"))
+        assert conversation.isdisjoint(dsh.steer("listed"))
         tab = Tab(browser, dsh)
         trash = tab.open_storage("Trash")
         for label in reversed(labels):

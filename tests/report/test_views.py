@@ -98,9 +98,9 @@ def test_only_an_earlier_output_is_overwritten(home, odd, tmp_path):
         run(home, "report", tmp_path / "report.html")
 
 
-def test_each_format_holds_the_same_family(home, odd):
+def test_each_format_holds_the_same_conversation(home, odd):
     odd[1].subagent("Child", home.file("季度.txt"))
-    odd[1].fork("Not in the family")
+    odd[1].fork("Not in the conversation")
     exported = json.loads(run(home, "graph", odd[1].id, "--format", "json").stdout)
     assert sorted(node["kind"] for node in exported["nodes"]) == [
         "file",

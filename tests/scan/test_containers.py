@@ -14,7 +14,7 @@ import pytest
 import zstandard
 
 from dsh_gc.sample.builder import frame, line, write
-from dsh_gc.scan import search, streams
+from dsh_gc.scan.decoding import search, streams
 from tests.support import ask, next_tick, posix_only, run, stamps, swept
 
 pytestmark = pytest.mark.portable

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 from dsh_gc.cli import cli
 from dsh_gc.sample.builder import frame, line, write
-from tests.archives import as_dsh_exports, family, forge, zipped
+from tests.archives import as_dsh_exports, conversation, forge, zipped
 from tests.support import ask, codes, files, listed, run, stamps, stored
 
 
 @pytest.fixture
 def archive(home, tmp_path):
-    run(home, "export", family(home).head.id, "-o", path := tmp_path / "user" / "old.zip")
+    run(home, "export", conversation(home).head.id, "-o", path := tmp_path / "user" / "old.zip")
     return path
 
 

@@ -19,7 +19,8 @@ from hypothesis import strategies as st
 import dsh_gc
 from dsh_gc.model import margins
 from dsh_gc.sample.builder import HomeBuilder, frame, write
-from dsh_gc.scan import pool, reader, search
+from dsh_gc.scan import pool
+from dsh_gc.scan.decoding import reader, search
 from tests.support import NOW, files, next_tick, posix_only, run, spawn, swept
 
 
@@ -256,6 +257,6 @@ def test_a_change_to_the_scanner_starts_a_new_index(home, tmp_path):
         return json.loads(result.stdout)["conversations"][0]["title"]
 
     assert title() == "Stays"
-    source = package / "scan/search.py"
+    source = package / "scan/decoding/search.py"
     source.write_bytes(source.read_bytes().replace(b"title=self._title", b"title='Read again'"))
     assert title() == "Read again"

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from dsh_gc.base.problems import Cause
 from dsh_gc.sample.builder import frame, line
-from dsh_gc.scan import frames, search
-from dsh_gc.scan.reader import Task, read
+from dsh_gc.scan.decoding import frames, search
+from dsh_gc.scan.decoding.reader import Task, read
 
 pytestmark = pytest.mark.portable
 

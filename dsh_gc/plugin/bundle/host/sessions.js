@@ -15,7 +15,7 @@ export class Sessions {
   /** @type {Record<string, number>} How often each has had a message, or begun a turn. */
   #prompts = {}
   /** @type {Set<string>} */
-  #barred = new Set()
+  #locked = new Set()
   /** @type {Set<string>} A fork that had read one of these may still be on its way. */
   #gone = new Set()
   #lastGone = -Infinity
@@ -50,9 +50,9 @@ export class Sessions {
    * @param {string[]} sources Only of a new one. An older fork needs nothing of its parent.
    */
   #admit(id, sources) {
-    const isDeleting = this.#barred.size > 0 || performance.now() < this.#lastGone + FORKING_MS
+    const isDeleting = this.#locked.size > 0 || performance.now() < this.#lastGone + FORKING_MS
     if (isDeleting && sources.includes(ANY)) throw new Error('dsh-gc is deleting. Fork again in a moment')
-    if (this.#barred.has(id) || sources.some(one => this.#barred.has(one) || this.#gone.has(one))) {
+    if (this.#locked.has(id) || sources.some(one => this.#locked.has(one) || this.#gone.has(one))) {
       throw new Error('dsh-gc is deleting this conversation')
     }
     for (const source of sources) this.#parents.add(source)
@@ -101,7 +101,7 @@ export class Sessions {
     const close = closers(ctx)
     if (!wereOpen.every(id => close.has(id))) throw new Error('a session cannot be closed')
     for (const id of ids) {
-      this.#barred.add(id)
+      this.#locked.add(id)
       this.#touched.add(id)
     }
     const youngestFirst = this.open().filter(id => wereOpen.includes(id)).reverse()
@@ -160,16 +160,16 @@ export class Sessions {
     await cache(this.#ctx)?.delete('') // which waits in the queue behind those writes
   }
 
-  /** However the job has ended, lifts its bars and has every tab show what is on the disk now. */
+  /** However the job has ended, unlocks its sessions and has every tab show what is on the disk now. */
   async release() {
     const ctx = this.#ctx
     const touched = this.#touched
     this.#touched = new Set()
     if (touched.size === 0) return
-    const barred = this.#barred
-    for (const id of barred) this.#gone.add(id)
-    if (barred.size > 0) this.#lastGone = performance.now()
-    this.#barred = new Set()
+    const locked = this.#locked
+    for (const id of locked) this.#gone.add(id)
+    if (locked.size > 0) this.#lastGone = performance.now()
+    this.#locked = new Set()
     const { items } = await ctx.sessionController.list({})
     for (const item of items) {
       if (!touched.delete(item.sessionId)) continue

@@ -1,4 +1,4 @@
-// The references that DSH has only in memory. `dsh_gc/dsh/live.py` says why these are enough.
+// The references that DSH has only in memory. `dsh_gc/dsh/host/live.py` says why these are enough.
 import { promptsIn } from './events.js'
 import { interceptSaves, stagedFiles } from './internals.js'
 

@@ -1,0 +1,242 @@
+"""A run: the phases of a job that changes a home, in order."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from dsh_gc.api.marking import take_mark
+from dsh_gc.api.phases.places import places_for
+from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import is_disk_full
+from dsh_gc.dsh.host import Host
+from dsh_gc.execute.deferral import record_deferrals
+from dsh_gc.execute.forgetting import forget
+from dsh_gc.execute.interrupt import deferred_interrupt
+from dsh_gc.execute.lock import exclusive
+from dsh_gc.execute.receipt import new_receipt, save_receipt
+from dsh_gc.execute.restore import put_back, recover, undo_run
+from dsh_gc.execute.run import carry_out
+from dsh_gc.explain.sole_copies import sole_attachments
+from dsh_gc.model import margins
+from dsh_gc.model.archive import Export
+from dsh_gc.model.home.host import Running
+from dsh_gc.model.home.live import TO_CHANGE_SESSIONS, require_all
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.places import Places
+from dsh_gc.model.home.survey import Situation
+from dsh_gc.model.runs.approval import Approval, Preview
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import Journal
+from dsh_gc.model.runs.plan import Plan, needs_dsh_stopped
+from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.trash import RunPart
+from dsh_gc.model.settings import Settings
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.planning.trash.parts import needed_from_other_runs, sessions_of
+from dsh_gc.planning.trash.undo import has_half_a_run, interrupted
+from dsh_gc.scan.survey import look_up
+
+_SHORTEST_PLAN_ID = 8
+
+
+class Run:
+    """One hold of the home's lock, and the receipt of what is done under it."""
+
+    def __init__(self, command: Command, settings: Settings, host: Host, watcher: Watcher) -> None:
+        if not settings.keep and (command.only_adds or command is Command.UNDO):
+            settings = replace(settings, keep=margins.KEEP)  # `keep = '0'` is for what is removed
+        self._settings, self._host, self._watcher = settings, host, watcher
+        self._needs_dsh_stopped = needs_dsh_stopped(command, settings)
+        self.receipt = new_receipt(command)
+
+    def collect(self, planner: Callable[[Mark], Plan], plan_id: Approval | None) -> Receipt:
+        """A sweep, a purge or an emptying of the trash. Only their planners differ."""
+        with self.marked(plan_id) as mark:
+            plan = planner(self.rescue(mark))
+            self.approve(plan, plan_id)
+            self.apply(plan)
+        return self.receipt
+
+    @contextmanager
+    def marked(self, plan_id: Approval | None) -> Iterator[Mark]:
+        """How every job starts that is previewed and then applied."""
+        if isinstance(plan_id, str) and len(plan_id) < _SHORTEST_PLAN_ID:
+            raise UsageError(Message("plan_id_too_short", least=_SHORTEST_PLAN_ID))
+        with self._recording_failure(), self.lock() as situation:
+            yield self.mark(self.recover(situation, interrupted(situation.runs)))
+
+    @contextmanager
+    def lock(self) -> Iterator[Situation]:
+        places = places_for(self._settings, self._host)
+        with os_errors(), exclusive(places):
+            yield self._look_up(places)
+
+    def recover(self, situation: Situation, journals: Sequence[Journal]) -> Situation:
+        """Put back these runs, which were interrupted."""
+        if not journals:
+            return situation
+        with deferred_interrupt() as stop:
+            self._roll_back(situation, journals, Watcher())
+        if stop.is_set():
+            raise KeyboardInterrupt
+        situation = self._look_up(situation.places)
+        if (
+            self.receipt.failures
+            and self.receipt.command.needs_whole_conversations
+            and has_half_a_run(situation.runs, journals)
+        ):
+            first = self.receipt.failures[0]
+            raise Error(Message("recovery_failed", path=first.path, why=first.message))
+        return situation
+
+    def undo(self, situation: Situation, journal: Journal | None) -> None:
+        """Put back the other interrupted runs, and then this one."""
+        others = [one for one in interrupted(situation.runs) if one is not journal]
+        if journal:
+            _require_stopped_for([journal], situation)
+        with deferred_interrupt():  # putting back is quick, and best done whole
+            self._roll_back(situation, others, self._watcher)
+            if journal:
+                undo_run(journal, situation.places, self._host, self.receipt, self._watcher)
+
+    def undo_parts(self, mark: Mark, parts: Sequence[RunPart]) -> None:
+        """No session comes back before the files that it needs from other runs."""
+        with deferred_interrupt():
+            if put_back(needed_from_other_runs(mark, parts), self.receipt):
+                for session in sessions_of(mark, parts):
+                    self.receipt.fail(session.path, Message("waits_for_attachments"))
+                return
+            for journal, ids in parts:
+                undo_run(journal, mark.survey.places, self._host, self.receipt, self._watcher, ids)
+
+    def mark(self, situation: Situation) -> Mark:
+        mark = take_mark(self._settings, situation, self._host, self._watcher)
+        self._settings = replace(self._settings, rescan=False)  # once is enough
+        return mark
+
+    def mark_again(self) -> Mark:
+        return self.mark(self._look_up(places_for(self._settings, self._host)))
+
+    def rescue(self, mark: Mark) -> Mark:
+        """Put back what is referenced again. That removes nothing, so no refusal stops it."""
+        if not mark.wanted_back:
+            return mark
+        put_back(mark.wanted_back, self.receipt)
+        return self.mark_again()
+
+    def approve(self, plan: Plan, plan_id: Approval | None) -> None:
+        outcome = Message("nothing_removed")
+        if plan.command.only_adds:
+            outcome = Message("nothing_added")
+        if self.receipt.taken_back:
+            outcome = Message("only_recovered")
+        if count := self.receipt.restored_files:
+            outcome = Message("only_put_back", count=count)
+        if plan.refusals:
+            raise RefusedError(Message("refused", outcome=outcome), plan.refusals)
+        if isinstance(plan_id, Preview) and not plan_id.covers(plan):
+            raise RefusedError(Message("plan_changed", plan=plan_id.id, outcome=outcome))
+        if isinstance(plan_id, str) and not plan.id.startswith(plan_id.lower()):
+            raise RefusedError(Message("plan_changed", plan=plan_id, outcome=outcome))
+
+    def apply(self, plan: Plan) -> None:
+        """Journal, move, mark again and commit, as `carry_out` tells. Then leave the receipt."""
+        home, receipt = self._settings.home, self.receipt
+        receipt.plan = plan
+        receipt.warnings += plan.warnings
+        self._watcher.reached("planned")
+        if plan.export:
+            self._export(plan.export)
+        try:
+            carry_out(plan, self._mark_after_moving, self._host, receipt, self._watcher)
+        except Error as error:
+            if receipt.exported:
+                error.add_postscript(Message("export_stays", path=receipt.exported.path))
+            if receipt.deleted_files:
+                error.add_postscript(Message("only_derived_deleted", bytes=receipt.freed_bytes))
+            raise
+        except OSError as error:
+            if is_disk_full(error) and not plan.command.only_adds:
+                raise Error(Message("disk_full")) from error
+            raise
+        finally:
+            if plan.command.removes:
+                forget(home, receipt)
+        if plan.command.removes:
+            record_deferrals(home, plan.deferred)
+        for path, why in plan.shortfalls:
+            receipt.fail(path, why)
+        if not (plan.command.only_adds and plan.is_empty and not receipt.undone_runs):
+            save_receipt(home, receipt)
+
+    def require_dsh_stopped(self, situation: Situation) -> None:
+        """Now, and at every later mark."""
+        self._needs_dsh_stopped = True
+        _require_hold_of_sessions(situation)
+
+    def _mark_after_moving(self) -> Mark:
+        """A file also goes back if it was the store's last sound copy of bytes that are in use."""
+        mark = self.mark_again()
+        sole = sole_attachments(mark, self.receipt.run)
+        absent = (one for one in sole if not os.path.lexists(one.item.origin))
+        return replace(mark, wanted_back=list(dict.fromkeys([*mark.wanted_back, *absent])))
+
+    def _export(self, export: Export) -> None:
+        from dsh_gc.execute.export import write_export
+
+        try:
+            self.receipt.exported = write_export(export, self._watcher)
+        except Error as error:
+            error.add_postscript(Message("nothing_removed"))
+            raise
+        self._watcher.reached("exported")
+        try:
+            # DSH may have started in all that time.
+            self._look_up(places_for(self._settings, self._host))
+        except Error as error:
+            error.add_postscript(Message("export_stays", path=export.path))
+            raise
+
+    @contextmanager
+    def _recording_failure(self) -> Iterator[None]:
+        """A weekly run that has been refusing for months must be visible afterwards."""
+        try:
+            with os_errors():
+                yield
+        except UsageError:  # someone is at the keyboard
+            raise
+        except (Error, KeyboardInterrupt) as error:
+            ending = error if isinstance(error, Error) else Error(Message("interrupted"))
+            save_receipt(self._settings.home, self.receipt, ending)
+            raise
+
+    def _roll_back(
+        self, situation: Situation, journals: Sequence[Journal], watcher: Watcher
+    ) -> None:
+        _require_stopped_for(journals, situation)
+        for journal in journals:
+            recover(journal, situation.places, self._host, self.receipt, watcher)
+
+    def _look_up(self, places: Places) -> Situation:
+        situation = look_up(places, self._host)
+        if self._needs_dsh_stopped:
+            _require_stopped(situation.running)
+        return situation
+
+
+def _require_stopped_for(journals: Sequence[Journal], situation: Situation) -> None:
+    if any(journal.changes_sessions for journal in journals):
+        _require_hold_of_sessions(situation)
+
+
+def _require_hold_of_sessions(situation: Situation) -> None:
+    if situation.live:
+        require_all(TO_CHANGE_SESSIONS, situation.live.lacks)
+    _require_stopped(situation.running)
+
+
+def _require_stopped(running: Running | None) -> None:
+    if running:
+        raise BusyError(Message("dsh_running", evidence=running.evidence))

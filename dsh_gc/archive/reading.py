@@ -1,0 +1,83 @@
+"""Reading an export, ours or DSH's own, to its end. Nothing in it is trusted."""
+
+import hashlib
+import os
+import zipfile
+from collections.abc import Iterable
+
+from dsh_gc.archive.dsh_exports import conversations_in, logs_in
+from dsh_gc.archive.manifest import decode_manifest
+from dsh_gc.base.errors import UsageError
+from dsh_gc.base.filesystem import regular
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import ObstacleError, reason
+from dsh_gc.model.archive import (
+    LARGEST_MANIFEST,
+    MANIFEST,
+    MOST_MEMBERS,
+    Archive,
+    Member,
+)
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.scan.decoding.archives import DECODING_ERRORS
+from dsh_gc.scan.decoding.frames import LimitError
+from dsh_gc.scan.decoding.streams import chunks_of
+
+_ALWAYS_READ, _MOST_EXPANSION = 10**9, 500  # the best that an export of ours does is 230 to 1
+
+
+def read_export(path: str, watcher: Watcher) -> Archive:
+    """Raises UsageError unless every byte is as the archive says."""
+    try:
+        with open(path, "rb", opener=regular) as file, zipfile.ZipFile(file) as archive:
+            _require_limits(archive, os.path.getsize(path))
+            if MANIFEST in archive.namelist():
+                return _read_ours(path, archive, watcher)
+            logs = logs_in(archive)
+            members = _digests(archive, archive.namelist(), watcher)
+            return Archive(path, list(conversations_in(archive, logs, members)), members)
+    except (ObstacleError, LimitError) as error:
+        why = error.message
+    except (*DECODING_ERRORS, KeyError, OverflowError) as error:
+        why = Message("not_a_whole_zip", text=str(error)[:100])
+        if isinstance(error, OSError) and error.filename:
+            why = reason(error)
+    raise UsageError(Message("archive_unusable", path=path, why=why))
+
+
+def _require_limits(archive: zipfile.ZipFile, size: int) -> None:
+    members = archive.infolist()
+    if len(members) > MOST_MEMBERS:
+        raise ObstacleError(Message("too_many_members", most=MOST_MEMBERS))
+    if sum(one.file_size for one in members) > max(_ALWAYS_READ, size * _MOST_EXPANSION):
+        raise ObstacleError(Message("zip_expands", bytes=_ALWAYS_READ, ratio=_MOST_EXPANSION))
+    for one in members:
+        # The other methods are decoded without a bound, whatever size a member claims.
+        if one.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or one.flag_bits & 1:
+            raise ObstacleError(Message("zip_method"))
+        if one.filename == MANIFEST and one.file_size > LARGEST_MANIFEST:
+            raise ObstacleError(Message("manifest_too_large", mebibytes=LARGEST_MANIFEST >> 20))
+
+
+def _read_ours(path: str, archive: zipfile.ZipFile, watcher: Watcher) -> Archive:
+    with archive.open(MANIFEST) as manifest:
+        conversations, members = decode_manifest(b"".join(chunks_of(manifest)))
+    present = set(archive.namelist())
+    found = _digests(archive, filter(present.__contains__, members), watcher)
+    for name, member in members.items():
+        if found.get(name) != member:
+            raise ObstacleError(Message("member_wrong", member=name))
+    return Archive(path, conversations, members)
+
+
+def _digests(archive: zipfile.ZipFile, names: Iterable[str], watcher: Watcher) -> dict[str, Member]:
+    sizes = {name: archive.getinfo(name).file_size for name in names}
+    members, done, total = {}, 0, sum(sizes.values())
+    for name in sizes:
+        hasher, start = hashlib.sha256(), done
+        with archive.open(name) as content:
+            for chunk in chunks_of(content):
+                hasher.update(chunk)
+                watcher.scanned(done := done + len(chunk), total)
+        members[name] = Member(hasher.hexdigest(), done - start)
+    return members

@@ -1,0 +1,1 @@
+"""DSH's configuration, and the places that it sets."""

@@ -1,0 +1,81 @@
+"""All that dsh-gc asks of the DSH that owns a home, beyond reading its logs and its store."""
+
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from dsh_gc.base.messages import Message
+from dsh_gc.model.home.host import (
+    Activity,
+    CacheRecords,
+    Running,
+    SessionEntries,
+    SessionTags,
+    StorageEntry,
+)
+from dsh_gc.model.home.live import Live, LiveRoots
+from dsh_gc.model.home.places import Places
+
+
+class Host(Protocol):
+    def running(self, places: Places) -> Running | None:
+        """A DSH on this home that is beyond this host's control. Asked once before each mark."""
+
+    def activity(self, pids: Iterable[int]) -> Activity:
+        """When these processes started, and when any DSH did. Asked only if it has temp folders."""
+
+    def tags(self, places: Places) -> SessionTags:
+        """Which sessions are archived, pinned or scheduled."""
+
+    def cache_records(self, places: Places, ids: Container[str] | None = None) -> CacheRecords:
+        """The projection cache's files for these sessions, or for all."""
+
+    def title(self, places: Places, id: str) -> str | None:
+        """The one that DSH shows, for a session whose log no longer tells."""
+
+    def entries(self, places: Places, ids: Container[str]) -> SessionEntries:
+        """Where the storages name these sessions."""
+
+    def cache_entries(self, places: Places, ids: Container[str], before: float) -> SessionEntries:
+        """Their records in the legacy projection cache, if that last changed before this time."""
+
+    def lease(self, folder: str) -> AbstractContextManager[None]:
+        """Keep DSH out of the session in this folder, or raise BlockingIOError."""
+
+    def remove(self, entries: Sequence[StorageEntry]) -> None:
+        """Take these out of the storages. Raises an Error if their sessions' entries differ now."""
+
+    def add(self, entries: Sequence[StorageEntry]) -> Mapping[str, Message | OSError]:
+        """Like `restore`, for entries from another home. A storage that is absent is made."""
+
+    def restore(self, entries: Sequence[StorageEntry]) -> Mapping[str, Message | OSError]:
+        """Merge these back, which is harmless to repeat. Gives each storage that failed, and why.
+
+        Only an OSError is worth another try.
+        """
+
+
+class LiveSide:
+    """What a host that speaks for a running DSH does besides. As it stands, it is nothing."""
+
+    roots: LiveRoots | None = None
+
+    def flush(self) -> Live | None:
+        """Have DSH write out what it can, and tell the rest. Asked once before each mark."""
+
+    def close(self, ids: Collection[str], as_at: Live | None = None) -> set[str]:
+        """Lock these sessions until the job ends, and stop them. Returns those that were open.
+
+        With `as_at`, refuses if one has been given a prompt since then.
+        """
+        return set()
+
+    def announce(self, places: Places, ids: Collection[str]) -> None:
+        """These sessions have been put in place, so DSH's windows should show them."""
+
+    def hide(self, ids: Collection[str]) -> None:
+        """These have left their place. Any that is put back is shown again when the job ends."""
+
+
+def live_side(host: Host) -> LiveSide:
+    return host if isinstance(host, LiveSide) else LiveSide()

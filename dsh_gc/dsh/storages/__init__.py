@@ -1,0 +1,1 @@
+"""What DSH records about sessions outside their logs."""

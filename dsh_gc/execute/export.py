@@ -1,0 +1,90 @@
+"""Writing an export. It gets its name only once it has been read back whole."""
+
+import hashlib
+import os
+import sys
+import zipfile
+from contextlib import suppress
+from typing import IO
+
+from dsh_gc.archive.manifest import encode_manifest
+from dsh_gc.archive.reading import read_export
+from dsh_gc.base.errors import Error, UsageError
+from dsh_gc.base.filesystem import regular
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import ObstacleError, reason
+from dsh_gc.dsh.names import is_compressed
+from dsh_gc.execute import disk
+from dsh_gc.model.archive import MANIFEST, Export, Exported, Member
+from dsh_gc.model.home.places import OWN_PREFIX
+from dsh_gc.model.watcher import Watcher
+from dsh_gc.scan.decoding.streams import chunks_of
+
+_STAGED = OWN_PREFIX + ".tmp"
+
+
+def write_export(export: Export, watcher: Watcher) -> Exported:
+    """Raises an Error unless the archive is in its place, and has been read back whole."""
+    path, staged = export.path, export.path + _STAGED
+    try:
+        _discard(staged)
+        with disk.new_file(staged) as file:
+            members = _pack(export, file, watcher)
+        _forget(staged)
+        if read_export(staged, watcher).members != members:
+            raise ObstacleError(Message("source_changed"))
+        if os.path.lexists(path):
+            raise ObstacleError(Message("already_there", path=path))
+        disk.rename(staged, path)
+        disk.sync_folder(os.path.dirname(path))
+        return Exported(path, os.path.getsize(path))
+    except UsageError as error:
+        raise Error(Message("export_not_verified", path=path, why=error.message)) from None
+    except OSError as error:
+        why = reason(error)
+        if error.filename not in (None, staged):
+            why = Message("source_unreadable", path=error.filename, why=why)
+        raise Error(Message("export_not_written", path=path, why=why)) from None
+    finally:
+        with suppress(OSError):
+            _discard(staged)
+
+
+def _pack(export: Export, file: IO[bytes], watcher: Watcher) -> dict[str, Member]:
+    digests = {one.member: one.digest for c in export.conversations for one in c.attachments}
+    members: dict[str, Member] = {}
+    done, total = 0, export.size
+    with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
+        for name, source in export.sources.items():
+            is_dense = name in digests or is_compressed(name)
+            archive.compression = zipfile.ZIP_STORED if is_dense else zipfile.ZIP_DEFLATED
+            hasher, size = hashlib.sha256(), 0
+            with (
+                open(source.path, "rb", opener=regular) as content,
+                archive.open(name, "w", force_zip64=source.size > 1 << 30) as member,
+            ):
+                # What a running DSH has added since the mark may need files that are not in here.
+                for chunk in chunks_of(content, source.size):
+                    hasher.update(chunk)
+                    size += member.write(chunk)
+                    watcher.scanned(done + size, total)
+            members[name], done = Member(hasher.hexdigest(), size), done + size
+            if size != source.size:
+                raise ObstacleError(Message("source_changed"))
+            if name in digests and members[name].digest != digests[name]:
+                raise Error(Message("attachment_corrupt", path=source.path))
+        manifest = encode_manifest(export.conversations, members)
+        archive.writestr(MANIFEST, manifest, zipfile.ZIP_DEFLATED)
+    return members
+
+
+def _forget(path: str) -> None:
+    """Where the system allows it, what is read back comes from the drive and not from memory."""
+    if sys.platform == "linux":
+        with suppress(OSError), open(path, "rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def _discard(staged: str) -> None:
+    if os.path.lexists(staged):
+        disk.delete_file(staged)

@@ -1,0 +1,81 @@
+"""The answer of `check`, and what its remedies do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Problem
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Holder, Session
+from dsh_gc.model.home.references import Attached
+from dsh_gc.model.runs.journal import Append
+from dsh_gc.model.runs.plan import Plan
+
+
+class Fault(StrEnum):
+    MISSING = "missing"
+    CORRUPT = "corrupt"
+    WRONG_SIZE = "wrong_size"  # the bytes are right, so it is the log that is wrong
+
+
+class Damage(NamedTuple):
+    holder: Holder
+    reference: Attached
+    fault: Fault
+
+
+class Repaired(NamedTuple):
+    reference: Attached
+    source: str
+
+
+class Unopenable(NamedTuple):
+    """A session whose log DSH will not open."""
+
+    session: Session
+    path: str
+    why: Message
+
+
+@dataclass(frozen=True)
+class Check:
+    mark: Mark
+    checked: int  # distinct attachments
+    read_data: bool
+    damage: Sequence[Damage]
+    recoverable: frozenset[str]  # digests whose bytes were found
+    offloaded: Sequence[Damage] = ()  # of images that no turn needs
+    unopenable: Sequence[Unopenable] = ()
+    partly_checked: int = 0  # logs
+    repaired: Sequence[Repaired] = ()
+    failures: Sequence[tuple[str, Message]] = ()  # each attachment by its name
+    warnings: Sequence[Problem] = ()  # of the search for copies and the repair, beyond the mark's
+
+    @property
+    def is_sound(self) -> bool:
+        return not (self.damage or self.unopenable)
+
+    @property
+    def wanted(self) -> list[Attached]:
+        """The references that a copy of the right bytes would mend."""
+        found = (*self.damage, *self.offloaded)
+        mendable = (one.reference for one in found if one.fault is not Fault.WRONG_SIZE)
+        return list(dict.fromkeys(mendable))
+
+
+class Revival(NamedTuple):
+    session: Session
+    append: Append | None = None
+    dropped: Sequence[str] = ()  # the digests of the images that it goes on without
+    obstacle: Message | None = None  # why some lost image is not among them
+
+
+class RevivalPlan(NamedTuple):
+    """The plan of `check --drop-lost`, or what it did."""
+
+    check: Check  # from before a preview, and from after a run
+    plan: Plan
+    repairs: Sequence[Repaired]
+    revivals: Sequence[Revival]

@@ -1,0 +1,1 @@
+"""A home, as one look at it finds it."""

@@ -1,0 +1,87 @@
+"""One look at everything: the value that the graph and every plan are made from."""
+
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dsh_gc.base.files import File
+from dsh_gc.base.paths import is_inside
+from dsh_gc.base.problems import Problem
+from dsh_gc.model.home.host import Activity, Running, SessionTags
+from dsh_gc.model.home.live import Live
+from dsh_gc.model.home.nodes import (
+    Leftover,
+    Link,
+    Object,
+    OtherRoot,
+    Session,
+    Spill,
+    Staging,
+    Variant,
+)
+from dsh_gc.model.home.places import Places
+from dsh_gc.model.runs.trash import Trash, TrashedRun
+from dsh_gc.model.settings import Settings
+
+
+@dataclass
+class Store:
+    objects: list[Object] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    variants: list[Variant] = field(default_factory=list)
+    staging: list[Staging] = field(default_factory=list)
+    # What DSH can read but did not write, such as a symlink: never garbage, and not missing.
+    # Their paths, by digest and folded name. An image's name is empty.
+    unmanaged: dict[tuple[str, str], str] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+
+class TempFolder(NamedTuple):
+    """One of DSH's that is the user's own, and that no home claims."""
+
+    whole: Leftover
+    spills: Sequence[Spill]
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What is looked up once before a mark. A run checks it first, and the survey builds on it."""
+
+    places: Places
+    now: int
+    running: Running | None
+    live: Live | None
+    runs: Sequence[TrashedRun]
+    unusable_journals: Sequence[Problem]
+
+
+@dataclass(frozen=True)
+class Survey:
+    settings: Settings
+    places: Places
+    now: int  # when the survey began
+    running: Running | None
+    tags: SessionTags
+    store: Store
+    sessions: Sequence[Session]
+    others: Sequence[OtherRoot]
+    spills: Sequence[Spill]
+    sources: dict[str, str]  # the image that each variant was made from, where known
+    trash: Trash
+    problems: Sequence[Problem]
+    leftovers: Sequence[Leftover] = ()  # in the home
+    unclaimed: Sequence[TempFolder] = ()
+    activity: Activity = Activity()  # noqa: RUF009
+    offloaded: Mapping[Session, Container[str]] = field(default_factory=dict)  # of lost images
+    other_names: Sequence[str] = ()  # of folders, and of files that are not read
+    plugin_states: Sequence[str] = ()  # inside their packages, where only logs are roots
+    store_copies: Sequence[str] = ()  # the stores of backups among the roots, which are not read
+    live: Live | None = None  # of the DSH that asks, which `running` leaves out
+    # Gives a file its change time, which on Windows is left unread until the file is to go.
+    timed: Callable[[File], File] = lambda file: file
+
+    def is_own(self, path: str) -> bool:
+        """Whether this is in the home, or where its configuration or the user says to look."""
+        places = self.places
+        folders = (places.home, *places.session_roots, *places.databases, *self.settings.roots)
+        return any(is_inside(path, folder) for folder in folders)

@@ -1,0 +1,137 @@
+"""What earlier runs have in the trash today."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from dsh_gc.base.files import File
+from dsh_gc.model.home.conversations import Conversation
+from dsh_gc.model.home.nodes import Node, Session, Stored
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.deferred import Deferred
+from dsh_gc.model.runs.journal import Journal, Moved, State
+
+
+class TrashedRun(NamedTuple):
+    journal: Journal
+    items: Sequence[Moved]  # those that are in the trash now
+    unplugged: str | None  # a trash of this run whose drive is not there
+    error: OSError | None = None  # why its trash could not be listed: it must not pass for empty
+    lost: Sequence[Moved] = ()  # neither in the trash nor at their origin
+
+    @property
+    def sessions(self) -> int:
+        return sum(item.kind == Session.kind for item in self.items)
+
+    @property
+    def only_added(self) -> bool:
+        """Then it has nothing in the trash but the way to take that back."""
+        return self.journal.command.only_adds
+
+    @property
+    def bytes(self) -> int:
+        held = sum(entry.held for entry in self.journal.entries)
+        return held + sum(item.frees for item in self.items)
+
+    def added(self, in_place: Iterable[Session]) -> list[Session]:
+        """The heads of the conversations that it imported or revived."""
+        ids = {conversation.id for conversation in self.journal.conversations}
+        return [session for session in in_place if session.listed and session.id in ids]
+
+    def can_be_undone(self, in_place: Iterable[Session]) -> bool:
+        """An import or a revival is past it once each of its conversations has gone on, or gone."""
+        journal = self.journal
+        if self.only_added and journal.state == State.FINISHED:
+            return any((one.last_event or 0) <= journal.time for one in self.added(in_place))
+        return journal.state != State.EXPIRING
+
+
+class Stray(NamedTuple):
+    """A run's folder in a trash, with no journal to say what its files are."""
+
+    run: str
+    folder: File  # summed up
+    sessions: Sequence[tuple[Session, str | None]]  # each with its place, if its header tells
+    is_shared: bool  # in the temp folder, where it may be any home's
+
+
+class Trashed(NamedTuple):
+    journal: Journal
+    item: Moved
+
+
+class RunPart(NamedTuple):
+    """Some of a run's conversations."""
+
+    journal: Journal
+    ids: frozenset[str]
+
+
+class Erasure(NamedTuple):
+    """A part of a run that is deleted for good, while the rest stays."""
+
+    part: RunPart
+    items: Sequence[Moved]  # what no other conversation of the run needs, sessions first
+
+
+# What in the trash is sound, while its likes in the home are not, with those.
+# A path stands for what a session has beside its logs.
+SoleCopies = Mapping[Node | str, Sequence[Node]]
+
+
+@dataclass(frozen=True)
+class Trash:
+    runs: Sequence[TrashedRun] = ()  # oldest first
+    stored: Mapping[Stored, Trashed] = field(default_factory=dict)
+    sessions: Sequence[Session] = ()
+    strays: Sequence[Stray] = ()
+    deferred: Deferred = field(default_factory=dict)
+    now: int = 0
+
+    def heads(self, run: str) -> list[Session]:
+        """The head of each conversation in a run."""
+        sessions = [session for session in self.sessions if session.run == run]
+        ids = {session.id for session in sessions}
+        return [one for one in sessions if not (one.is_subagent and one.parent in ids)]
+
+    def conversation(self, head: Session) -> Conversation:
+        """A session with the subagents that went to the trash with it, if it is there."""
+        sessions = dict.fromkeys([head])
+        pending = [head] if head.run else []
+        for parent in pending:
+            children = [
+                one for one in self._subagents.get((head.run, parent.id), ()) if one not in sessions
+            ]
+            sessions |= dict.fromkeys(children)
+            pending += children
+        return Conversation(tuple(sessions))
+
+    @cached_property
+    def _subagents(self) -> dict[tuple[str | None, str | None], list[Session]]:
+        by_parent: dict[tuple[str | None, str | None], list[Session]] = {}
+        for session in self.sessions:
+            if session.is_subagent:
+                by_parent.setdefault((session.run, session.parent), []).append(session)
+        return by_parent
+
+    @property
+    def run_by_session(self) -> dict[str, str]:
+        return {session.id: session.run or "" for session in self.sessions}
+
+    @property
+    def awaiting_entries(self) -> dict[str, str]:
+        """Sessions that are out of the trash while their pins or tasks are not, with the run."""
+        trashed = {(session.id, session.run) for session in self.sessions}
+        return {
+            entry.session: journal.run
+            for journal, *_ in self.runs
+            if journal.command.takes_sessions and (journal.is_stuck or journal.state == State.OPEN)
+            for entry in journal.entries
+            if (entry.session, journal.run) not in trashed
+        }
+
+    @property
+    def interrupted(self) -> set[Command]:
+        """The commands of the runs that did not finish."""
+        return {run.journal.command for run in self.runs if run.journal.state == State.OPEN}

@@ -1,0 +1,1 @@
+"""Plans about what earlier runs left: undoing it, and deleting it for good."""

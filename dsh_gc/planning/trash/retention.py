@@ -1,0 +1,217 @@
+"""What leaves the trash for good, and what is spared. Expiry and emptying both go by this."""
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+from typing import NamedTuple
+
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.names import session_at
+from dsh_gc.mark.graph import reach
+from dsh_gc.mark.verdicts import wanted_by
+from dsh_gc.model.home.graph import STRONG
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import STORED_KINDS, Attachment, Link, Node, Session, Variant
+from dsh_gc.model.runs.journal import ConversationItems, Moved
+from dsh_gc.model.runs.plan import WRITTEN_FILE
+from dsh_gc.model.runs.trash import Erasure, RunPart, SoleCopies, Trashed, TrashedRun
+from dsh_gc.planning.trash.parts import by_conversation
+
+
+class Disposal(NamedTuple):
+    """As in a `Plan`."""
+
+    expiring: Sequence[TrashedRun] = ()
+    erasing: Sequence[Erasure] = ()
+    rescues: Sequence[Trashed] = ()
+    spared: Sequence[Problem] = ()
+    sessions: Sequence[Session] = ()  # all that these delete
+
+
+class _Choice(NamedTuple):
+    run: TrashedRun
+    erasure: Erasure
+    is_all: bool  # nothing of the run is to stay
+
+
+def due(mark: Mark) -> list[TrashedRun]:
+    """The runs whose time in the trash is up. A sandbox may be hiding a part of one."""
+    survey = mark.survey
+    is_hidden = survey.running and survey.running.is_hidden
+    runs = (run for run in survey.trash.runs if run.journal.is_due(survey.now))
+    return [run for run in runs if not (is_hidden and run.lost)]
+
+
+def dispose_of(
+    mark: Mark, runs: Sequence[TrashedRun], sole: SoleCopies, named: Sequence[RunPart] = ()
+) -> Disposal:
+    """Delete these runs, and the conversations that the user has `named`."""
+    if not (runs or named):
+        return Disposal()
+    trash, parts = mark.survey.trash, {part.journal.run: part for part in named}
+    whole = {run.journal.run for run in runs}
+    chosen = [run for run in trash.runs if run.journal.run in whole or run.journal.run in parts]
+    assumed = {session.path for session in trash.sessions}
+    while True:  # a session that is spared may need what another has
+        chooser = _Chooser(mark, sole, whole, assumed)
+        choices = [chooser.choose(run, parts.get(run.journal.run)) for run in chosen]
+        going = {item.trashed for one in choices for item in one.erasure.items}
+        if assumed <= going or not sole:
+            break
+        assumed &= going
+    staying = [session for session in trash.sessions if session.path not in going]
+    needed = dict(_still_needed(mark, sole, staying, going))
+    going -= needed.keys()
+    expiring, erasing = [], []
+    for run, erasure, is_all in choices:
+        items = [item for item in erasure.items if item.trashed in going]
+        if is_all and len(items) == len(erasure.items):
+            expiring.append(run)
+        elif items or erasure.part.ids:
+            erasing.append(erasure._replace(items=items))
+    wanted = wanted_by(mark.survey, mark.graph, staying) if staying else []
+    return Disposal(
+        expiring,
+        erasing,
+        [trashed for trashed in wanted if trashed.item.trashed in going],
+        [*chooser.spared, *dict.fromkeys(needed.values())],
+        [session for session in trash.sessions if session.path in going],
+    )
+
+
+def _still_needed(
+    mark: Mark, sole: SoleCopies, staying: Sequence[Session], going: set[str]
+) -> Iterator[tuple[str, Problem]]:
+    """The files whose bytes some conversation needs, and that the home does not have whole."""
+    reached = reach(mark.graph, [*mark.roots, *staying], STRONG) if sole else set()
+    for node, (_, item) in mark.survey.trash.stored.items():
+        if item.trashed in going and not reached.isdisjoint(sole.get(node, ())):
+            is_attachment = isinstance(node, Attachment)
+            why = Message("only_sound_copy") if is_attachment else Message("copy_differs")
+            yield item.trashed, Problem(Cause.WARNING, item.origin, why)
+
+
+class _Chooser:
+    def __init__(self, mark: Mark, sole: SoleCopies, whole: Set[str], going: Set[str]) -> None:
+        self._mark, self._sole, self._whole, survey = mark, sole, whole, mark.survey
+        self._going = going  # the sessions that are taken to be deleted, by their paths
+        self._is_damaged = any(problem.is_damage for problem in mark.refusals)
+        self._listed = {one.id: one for one in survey.sessions if one.listed}
+        self._waiting = {
+            id: run for id, run in survey.trash.awaiting_entries.items() if id in self._listed
+        }
+        self._trashed = {session.path: session for session in survey.trash.sessions}
+        self.spared: list[Problem] = []
+
+    def choose(self, run: TrashedRun, named: RunPart | None) -> _Choice:
+        journal, is_whole = by_conversation(self._mark, run.journal), run.journal.run in self._whole
+        # Also those that an erasure deleted before it was killed.
+        items = {item.origin: item for item in (*run.items, *run.lost)}
+        present = {item.origin: item for item in run.items}
+        kin = self._kin_in_place(run)
+        ids = set()
+        for one in journal.conversations:
+            is_named = named is not None and one.id in named.ids
+            if is_whole or is_named:
+                own = [present[path] for path in sorted(one.paths & present.keys())]
+                reasons = list(self._lacks(own))
+                if not is_named:
+                    reasons += (*self._damage(own), *self._life(run, one, own, kin))
+                self.spared += reasons[:1]
+                if not reasons and (is_named or self._waiting_in(run).isdisjoint(one.sessions)):
+                    ids.add(one.id)
+        others = [one for one in journal.conversations if one.id not in ids]
+        going = (
+            set(items) if is_whole else self._own(items.values(), RunPart(journal, frozenset(ids)))
+        )
+        going = going.intersection(items).difference(*(one.paths for one in others))
+        if self._is_damaged and (stored := [one for one in going if _is_stored(present.get(one))]):
+            self.spared += self._damage([present[min(stored)]])
+            going.difference_update(stored)
+        elif others:
+            going |= self._names_of_theirs(items.values(), ids)
+        # In format 1, a conversation that is back may have left its task in the journal.
+        has_entries = (not is_whole and journal.without(ids).entries) or (
+            self._waiting_in(run) and (is_whole or not run.items)
+        )
+        is_all = not (others or has_entries) and (len(going) == len(items) or not self._is_damaged)
+        chosen = [item for item in items.values() if is_all or item.origin in going]
+        return _Choice(run, Erasure(RunPart(journal, frozenset(ids)), chosen), is_all)
+
+    def _own(self, items: Iterable[Moved], part: RunPart) -> set[str]:
+        """A cached copy that is nobody's may be of their image, and is never missed."""
+        conversations = (one for one in part.journal.conversations if one.id in part.ids)
+        variants = {item.origin for item in items if item.kind == Variant.kind and part.ids}
+        return variants.union(*(one.paths for one in conversations))
+
+    def _names_of_theirs(self, items: Iterable[Moved], ids: set[str]) -> set[str]:
+        """Of a file that stays for another conversation, the names that only these gave it."""
+        trash = self._mark.survey.trash
+        sessions = set(self._sessions_among(items))
+        theirs = {
+            one for head in sessions if head.id in ids for one in trash.conversation(head).sessions
+        }
+        reached: set[Node] = reach(self._mark.graph, theirs, STRONG)
+        reached -= reach(self._mark.graph, sessions - theirs, STRONG)
+        return {
+            trash.stored[n].item.origin
+            for n in reached
+            if isinstance(n, Link) and n in trash.stored
+        }
+
+    def _damage(self, items: Iterable[Moved]) -> Iterator[Problem]:
+        for item in filter(_is_stored, items) if self._is_damaged else ():
+            yield Problem(Cause.WARNING, item.trashed, Message("damage_may_need_it"))
+
+    def _lacks(self, items: Sequence[Moved]) -> Iterator[Problem]:
+        """What others need, and have only in the folder of one of these sessions."""
+        for session in self._sessions_among(items):
+            if not all(map(self._goes, self._sole.get(session.path, ()))):
+                yield Problem(Cause.WARNING, session.path, Message("has_lost_attachment"))
+
+    def _goes(self, node: Node) -> bool:
+        return isinstance(node, Session) and node.path in self._going
+
+    def _life(
+        self,
+        run: TrashedRun,
+        conversation: ConversationItems,
+        items: Sequence[Moved],
+        kin: set[str],
+    ) -> Iterator[Problem]:
+        """What a conversation that is in DSH's list still has only here."""
+        sessions = self._sessions_among(items)
+        in_place = conversation.sessions & self._listed.keys()
+        is_live = in_place or not kin.isdisjoint(conversation.sessions)
+        part = Message("part_of_live", run=run.journal.run)
+        for session in sessions:
+            if not all(map(self._goes, self._sole.get(session, ()))):
+                why = Message("only_sound_log", run=run.journal.run)
+                yield Problem(Cause.WARNING, session.path, why)
+            elif is_live and session.id not in in_place:
+                yield Problem(Cause.WARNING, session.path, part)
+        if in_place.difference(session.id for session in sessions):  # so an undo brought it back
+            written = (item for item in items if item.kind == WRITTEN_FILE)
+            yield from (Problem(Cause.WARNING, item.origin, part) for item in written)
+
+    def _kin_in_place(self, run: TrashedRun) -> set[str]:
+        """Its sessions whose parent or subagent was to come back with them, and did.
+
+        A subagent that was purged by itself has a parent in place too, and is meant to go.
+        """
+        moved = {session_at(item.origin) for item in run.journal.moves if item.kind == Session.kind}
+        back = self._listed.keys() if run.journal.is_stuck else self._listed.keys() & moved
+        sessions = self._sessions_among(run.items)
+        children = {one.id for one in sessions if one.is_subagent and one.parent in back}
+        subagents = (self._listed[id] for id in back if self._listed[id].is_subagent)
+        return children | {one.parent or "" for one in subagents}
+
+    def _sessions_among(self, items: Iterable[Moved]) -> list[Session]:
+        return [self._trashed[one.trashed] for one in items if one.trashed in self._trashed]
+
+    def _waiting_in(self, run: TrashedRun) -> set[str]:
+        """The sessions that are back, and whose pins or tasks are still in its journal."""
+        return {id for id, name in self._waiting.items() if name == run.journal.run}
+
+
+def _is_stored(item: Moved | None) -> bool:
+    return item is not None and item.kind in STORED_KINDS

@@ -1,0 +1,109 @@
+"""Which runs are to be put back."""
+
+from collections.abc import Iterable, Sequence
+
+from dsh_gc.base.errors import Error, UsageError
+from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import parent
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import Journal, State
+from dsh_gc.model.runs.receipt import Deed
+from dsh_gc.model.runs.trash import TrashedRun
+
+_TO_THE_SECOND = len("20260101-120000")  # a run is named after its time
+_NAMED = 5
+
+
+def interrupted(runs: Iterable[TrashedRun]) -> list[Journal]:
+    return [run.journal for run in runs if run.journal.state == State.OPEN]
+
+
+def has_half_a_run(runs: Iterable[TrashedRun], recovered: Iterable[Journal]) -> bool:
+    """Whether files of these are still in the trash. Entries that wait split no conversation."""
+    names = {journal.run for journal in recovered}
+    return any(run.items or run.unplugged or run.error for run in runs if run.journal.run in names)
+
+
+def choose_run(
+    runs: Sequence[TrashedRun], name: str | None, unusable: Iterable[str] = ()
+) -> Journal | None:
+    """The run that is named, or else the latest that has anything to undo.
+
+    `unusable` are the runs whose journal is damaged or gone. None of them is ever passed over.
+    """
+    if name is None:
+        latest = next((run.journal for run in reversed(runs) if _can_be_undone(run)), None)
+        since = latest.run[:_TO_THE_SECOND] if latest else ""
+        if later := [run for run in unusable if run[:_TO_THE_SECOND] >= since]:
+            raise Error(Message("run_unusable", run=max(later)))
+        return latest
+    journal = find_run(runs, name, unusable)
+    if journal.state == State.EXPIRING:
+        raise Error(Message("run_partly_deleted", run=journal.run))
+    return journal
+
+
+def final_run(
+    latest: Journal | None, runs: Sequence[TrashedRun], deeds: Sequence[Deed]
+) -> str | None:
+    """A run after `latest` that cannot be undone. A bare `undo` means that one."""
+    if latest and latest.state == State.OPEN:
+        return None
+    expired = {run for deed in deeds for run in deed.expired_runs}
+    undone = {run for deed in deeds for run in deed.undone_runs}
+    kept = {run.journal.run for run in runs}
+
+    def is_final(deed: Deed) -> bool:
+        if deed.run in kept or deed.run in undone or deed.command == Command.UNDO:
+            return False
+        if deed.command == Command.REPAIR:  # passing over it is wrong only if that removes
+            return deed.has_added and latest is not None and latest.command.only_adds
+        if deed.command == Command.EMPTY_TRASH and latest and latest.is_stuck:
+            return False  # it spared what this undo is to finish
+        return deed.run in expired or (deed.has_deleted and not deed.has_trashed)
+
+    finals = [(deed.time, deed.run) for deed in deeds if is_final(deed)]
+    finals += ((j.time, j.run) for j, *_ in runs if j.state == State.EXPIRING)
+    time, run = max(finals, default=(0, None))
+    return run if not latest or time > latest.time else None
+
+
+def require_no_final_run(final: str | None, runs: Sequence[TrashedRun]) -> None:
+    if final:
+        older = tuple(run.journal.run for run in reversed(runs) if _can_be_undone(run))
+        raise Error(Message("latest_run_is_final", run=final, older=older[:_NAMED]))
+
+
+def require_logs_in_place(journal: Journal | None, runs: Iterable[TrashedRun]) -> None:
+    """What was appended to a log cannot be cut off while that log is in the trash."""
+    if journal and journal.state == State.FINISHED:
+        folders = {parent(append.path) for append in journal.appends}
+        for run in runs if folders else ():
+            if any(item.origin in folders for item in run.items):
+                raise Error(Message("log_is_in_trash", run=journal.run, other=run.journal.run))
+
+
+def find_run(runs: Iterable[TrashedRun], name: str, unusable: Iterable[str] = ()) -> Journal:
+    matches = [run.journal for run in runs if _is_called(run.journal.run, name)]
+    broken = {run for run in unusable if _is_called(run, name)}
+    if len(matches) + len(broken) > 1:
+        raise UsageError(Message("ambiguous_run", run=name))
+    if broken:
+        raise Error(Message("run_unusable", run=broken.pop()))
+    if not matches:
+        raise UsageError(Message("unknown_run", run=name))
+    return matches[0]
+
+
+def _is_called(run: str, name: str) -> bool:
+    return bool(name) and (run.startswith(name) or run[-4:] == name)
+
+
+def _can_be_undone(run: TrashedRun) -> bool:
+    """Undoing twice goes two runs back, so it passes over what the first undo moved."""
+    journal = run.journal
+    if journal.command is Command.UNDO_IMPORT:
+        return False
+    if journal.state == State.FINISHED:
+        return any((run.items, run.lost, run.unplugged, run.error, journal.has_edits))
+    return journal.state == State.OPEN

@@ -1,0 +1,1 @@
+"""Views of previews, and of what a run did."""

@@ -1,0 +1,1 @@
+"""From the bytes of one file, however it is packed, to its findings."""

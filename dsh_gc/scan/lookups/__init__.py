@@ -1,0 +1,1 @@
+"""Reading files again, for a question that a mark does not answer."""

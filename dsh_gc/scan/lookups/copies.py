@@ -1,0 +1,144 @@
+"""Finding files by their SHA-256, in folders, zips and tars."""
+
+import hashlib
+import os
+import zipfile
+from collections.abc import Collection, Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import IO
+
+from dsh_gc.archive.recoding import recoded
+from dsh_gc.base.filesystem import content_digest, regular
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
+from dsh_gc.dsh.names import is_picture_name, picture_stem
+from dsh_gc.model.home.references import Attached
+from dsh_gc.model.runs.plan import Source
+from dsh_gc.scan.decoding.archives import (
+    DECODING_ERRORS,
+)
+from dsh_gc.scan.decoding.frames import LimitError
+from dsh_gc.scan.decoding.members import Member, content_of, members_of
+from dsh_gc.scan.decoding.streams import chunks_of
+
+
+def find_copies(
+    wanted: Collection[Attached], places: Iterable[str], warnings: list[Problem]
+) -> dict[str, Source]:
+    """The first file with each of these digests, in the order of finding."""
+    digests, found = {one.digest for one in wanted}, {}
+    images = {picture_stem(one.name): one.digest for one in wanted if one.is_image and one.name}
+    namesakes: dict[str, tuple[str, str]] = {}
+    unread: dict[str, Message] = {}
+    files = (path for place in places for path in _files(place, unread))
+    candidates = (one for path in files for one in _digests(path, unread))
+    for source, name, digest in candidates if digests else ():
+        if digest in digests:
+            found[digest] = source
+            digests.remove(digest)
+            if not digests:
+                break
+        elif is_picture_name(name) and (image := images.get(picture_stem(name))):
+            namesakes.setdefault(image, (source.path, name))
+    warnings += (
+        Problem(Cause.WARNING, path, Message("re_encoded", name=name))
+        for digest, (path, name) in namesakes.items()
+        if digest in digests
+    )
+    warnings += (
+        Problem(Cause.WARNING, path, Message("source_not_searched", why=why))
+        for path, why in unread.items()
+    )
+    return found
+
+
+def digests_at(paths: Iterable[str]) -> dict[str, str | None]:
+    """The digest of whatever is at each path: None for what is no file that can be read."""
+    digests: dict[str, str | None] = dict.fromkeys(filter(os.path.lexists, paths))
+    for path in filter(os.path.isfile, digests):
+        with suppress(OSError):
+            digests[path] = content_digest(path)
+    return digests
+
+
+class SourceReader:
+    """The latest archive stays open where it is, since a tar can only be read forwards."""
+
+    def __init__(self) -> None:
+        self._members: Generator[Member, None, None] | None = None
+        self._path, self._next = "", 0
+        self._zips: dict[str, zipfile.ZipFile] = {}
+
+    def read(self, source: Source) -> Iterator[bytes]:
+        """Raises OSError, whatever is wrong."""
+        if source.member is None:
+            with open(source.path, "rb", opener=regular) as file:
+                yield from chunks_of(file)
+            return
+        try:
+            if isinstance(source.member, int):
+                yield from content_of(self._find(source.path, source.member))
+                return
+            with self.open_member(source.path, source.member) as member:
+                yield from (
+                    recoded(member, source.recoding) if source.recoding else chunks_of(member)
+                )
+        except (LimitError, KeyError, *DECODING_ERRORS) as error:
+            self.close()
+            raise ObstacleError(Message("source_changed")) from error
+
+    def open_member(self, path: str, name: str) -> IO[bytes]:
+        if path not in self._zips:
+            self._zips[path] = zipfile.ZipFile(path)
+        return self._zips[path].open(name)
+
+    def close(self) -> None:
+        while self._zips:
+            self._zips.popitem()[1].close()
+        if self._members:
+            self._members.close()
+            self._members = None
+
+    def _find(self, path: str, position: int) -> Member:
+        if not self._members or self._path != path or position < self._next:
+            self.close()
+            self._members, self._path, self._next = members_of(path), path, 0
+        skipped, self._next = position - self._next, position + 1
+        for member in islice(self._members, skipped, None):
+            return member
+        raise EOFError(path)
+
+
+def _files(place: str, unread: dict[str, Message]) -> Iterator[str]:
+    def note(error: OSError) -> None:
+        unread[error.filename] = Message("unreadable", why=reason(error))
+
+    walk = os.walk(place, onerror=note)
+    below = (os.path.join(folder, name) for folder, _, names in walk for name in sorted(names))
+    return filter(os.path.isfile, below if os.path.isdir(place) else [place])
+
+
+def _digests(path: str, unread: dict[str, Message]) -> Iterator[tuple[Source, str, str]]:
+    """Of a file, and of each of its members, after their names."""
+    with _noting_failure(path, unread):
+        yield Source(path), os.path.basename(path), content_digest(path)
+        for position, member in enumerate(members_of(path)):
+            with _noting_failure(path, unread):
+                hasher = hashlib.sha256()
+                for chunk in content_of(member):
+                    hasher.update(chunk)
+                yield Source(path, position), member[0].rpartition("/")[2], hasher.hexdigest()
+
+
+@contextmanager
+def _noting_failure(path: str, unread: dict[str, Message]) -> Iterator[None]:
+    try:
+        yield
+    except (LimitError, ObstacleError) as error:
+        unread.setdefault(path, error.message)
+    except DECODING_ERRORS as error:
+        why = Message("archive_damaged", text=str(error)[:100])
+        if isinstance(error, OSError) and error.errno:
+            why = Message("unreadable", why=reason(error))
+        unread.setdefault(path, why)

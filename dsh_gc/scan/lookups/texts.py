@@ -1,0 +1,232 @@
+"""Looking for a text in files, whatever they are packed in. Nothing of the text is remembered.
+
+Parsing every event would take twenty times as long as decoding it. So a quick look at the bytes
+picks the few lines that may have the text, in any case or spelling, and only those are parsed.
+"""
+
+import codecs
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+from unicodedata import normalize
+
+import stringzilla
+
+from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import regular
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import reason
+from dsh_gc.dsh.logs.messages import pieces_in_event, readings, speaker_of, texts_in, unknown_part
+from dsh_gc.dsh.logs.offloads import NOT_UNDERSTOOD
+from dsh_gc.dsh.logs.sessions import event_time
+from dsh_gc.dsh.names import is_log_name
+from dsh_gc.model.answers.hits import Gap, Sighting, Speaker
+from dsh_gc.model.secrets import excerpt, spans, word_at
+from dsh_gc.scan.decoding.containers import Unpacker
+from dsh_gc.scan.decoding.frames import LimitError, UnprovenError, decode_whole, is_zstd
+from dsh_gc.scan.decoding.search import Search
+from dsh_gc.scan.decoding.streams import LONGEST_LINE, Budget, chunks_of, peek, stream_of
+
+_MOST_WORDS, _MOST_SEEN = 20, 200  # in one file: words to show, and matches to look at
+_MAY_BE_ESCAPED = re.compile(r'[\x00-\x1f"\\/\ud800-\udfff]')
+_ESCAPED_LETTER = re.compile(rb"\\u(?!00[01])[0-9a-fA-F]{4}")
+# These keep their text in pieces, even where the bytes can be read.
+_DOCUMENT = re.compile(rb"\A%PDF-|\A{\\rtf|schemas\.openxmlformats\.org|oasis\.opendocument")
+_IN_STORE = re.compile(r"[0-9a-f]{64}[\\/][^\\/]+\Z")
+_PIECES = (b'"texts":[', b'"args":[')
+_JOINTS = b'",\\\n'
+# Streams that no whole copy follows: an abandoned answer, and rows of the oldest formats.
+_ONLY_PIECES = (b'assistant/attempt"', b'assistant/chunk"', b'-chunks","seq0"')
+
+
+class Wanted:
+    def __init__(self, given: str, match_case: bool) -> None:
+        self.given, self.match_case = given.replace("\r\n", "\n"), match_case
+        self.text = normalize("NFC", self.given.strip())
+        # JSON spells these parts in one way, short of `\\uXXXX`. macOS decomposes accents.
+        forms = {self.given.strip(), self.text, normalize("NFD", self.text)}
+        self._anchors = {max(_MAY_BE_ESCAPED.split(form), key=len).encode() for form in forms}
+        self._squeezed = {anchor.translate(None, _JOINTS) for anchor in self._anchors}
+
+    def is_in(self, text: str) -> bool:
+        return self.text in text if self.match_case else self.text.casefold() in text.casefold()
+
+    def may_be_in_events(self, lines: bytes) -> bool:
+        return (
+            _has(lines, self._anchors)
+            or _has_escapes(lines)
+            or any(stringzilla.find(lines, marker) >= 0 for marker in _ONLY_PIECES)
+            or _has(b"".join(_streams(lines)).translate(None, _JOINTS), self._squeezed)
+        )
+
+    def may_be_in_text(self, text: bytes) -> bool:
+        return _has(text.translate(None, _JOINTS), self._squeezed) or _has_escapes(text)
+
+
+def _has(text: bytes, parts: Iterable[bytes]) -> bool:
+    return any(not part or stringzilla.utf8_uncased_search(text, part) >= 0 for part in parts)
+
+
+def _has_escapes(text: bytes) -> bool:
+    at = stringzilla.find(text, b"\\u")
+    return at >= 0 and _ESCAPED_LETTER.search(text, at) is not None
+
+
+def _streams(lines: bytes) -> Iterator[bytes]:
+    for marker in _PIECES:
+        end = 0
+        while end >= 0 and (start := stringzilla.find(lines, marker, end)) >= 0:
+            end = lines.find(b"\n", start)
+            yield lines[start:] if end < 0 else lines[start:end]
+
+
+class Searched(NamedTuple):
+    sightings: list[Sighting]
+    gap: Gap | None = None
+    failure: Message | None = None
+
+
+def search_file(wanted: Wanted, file: File) -> Searched:
+    name = os.path.basename(file.path)
+    is_log = is_log_name(name) and not _IN_STORE.search(file.path)
+    search = _TextSearch(wanted, is_log)
+    unpacker = Unpacker(search, Budget(file.path, file.size), skips_derived=False)
+    try:
+        with open(file.path, "rb", opener=regular) as content, suppress(_EnoughError):
+            if is_log and is_zstd(content.peek(4)):
+                with suppress(UnprovenError):
+                    text = Budget(file.path, file.size).metered(decode_whole(content.read))
+                    search.read(text, log=True)
+                    return Searched(search.sightings)
+                content.seek(0)
+            unpacker.read_file(content, name)
+    except FileNotFoundError:
+        return Searched([])
+    except OSError as error:
+        return Searched(search.sightings, Gap.UNREADABLE, Message("unreadable", why=reason(error)))
+    except LimitError as error:
+        return Searched(search.sightings, Gap.UNREADABLE, error.message)
+    flaws = (flaw for _, flaw in unpacker.flaws)
+    is_flawed = any(flaw.code not in ("trailing_zeros", "archive_not_supported") for flaw in flaws)
+    if unpacker.is_cut or is_flawed:
+        return Searched(search.sightings, Gap.DAMAGED)
+    return Searched(search.sightings, Gap.BINARY if search.has_met_binary else None)
+
+
+def search_value(wanted: Wanted, text: bytes) -> list[Sighting]:
+    search = _TextSearch(wanted)
+    with suppress(_EnoughError):
+        search.read([text])
+    return search.sightings
+
+
+class _EnoughError(Exception):
+    """Ends the reading of a file, from however deep in it."""
+
+
+class _TextSearch(Search):
+    def __init__(self, wanted: Wanted, is_log: bool = False) -> None:
+        super().__init__(())
+        self._wanted, self._seen, self._is_log = wanted, 0, is_log
+        self._is_also_text = False  # what only looks like a log, such as an attached one
+        self._overlap = 1024 + 48 * len(wanted.text)  # as a character may be spelled at worst
+        self._by_word: dict[tuple[Speaker | None, str], Sighting] = {}
+        self._pieces: dict[object, list[str]] = {}  # of the answer that is being read
+        self._answer: tuple[object, int | None] = (None, None)  # which that is, and its time
+        self.has_met_binary = False
+
+    @property
+    def sightings(self) -> list[Sighting]:
+        return list(self._by_word.values())
+
+    def read(self, chunks: Iterable[bytes], *, log: bool = False, spill: bool = False) -> bool:
+        head, chunks = peek(iter(chunks))
+        self.has_met_binary = self.has_met_binary or _DOCUMENT.search(head) is not None
+        if log or head.startswith(b'{"type":"session"'):
+            self._is_also_text = not (log or self._is_log)
+            self._read_log(chunks)
+        else:
+            is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # from Windows
+            self._read_text(chunks, "utf-16" if is_utf16 else "utf-8")
+        return False
+
+    def _read_text(self, chunks: Iterable[bytes], encoding: str = "utf-8") -> None:
+        tail = ""
+        for text in codecs.iterdecode(chunks_of(stream_of(chunks)), encoding, errors="replace"):
+            self.has_met_binary = self.has_met_binary or "\0" in text or "\ufffd" in text
+            if self._wanted.may_be_in_text((window := tail + text).encode()):
+                self._examine(window)
+            tail = window[-self._overlap :]
+
+    def _read_log(self, chunks: Iterable[bytes]) -> None:
+        start: list[bytes] = []  # of a line that has not ended yet
+        length = 0
+        for chunk in chunks:
+            if end := chunk.rfind(b"\n") + 1:
+                self._read_lines(b"".join([*start, memoryview(chunk)[:end]]))
+                start, length = [], 0
+            start.append(chunk[end:])
+            if (length := length + len(chunk) - end) > LONGEST_LINE:
+                self._read_text(start)
+                start, length = [b"".join(start[-4:])[-self._overlap :]], 0
+        self._read_lines(b"".join(start))
+        self._end_answer()
+
+    def _read_lines(self, lines: bytes) -> None:
+        if self._wanted.may_be_in_events(lines):
+            for line in filter(self._wanted.may_be_in_events, lines.split(b"\n")):
+                try:
+                    self._read_event(json.loads(line))
+                except NOT_UNDERSTOOD:  # then all of it counts as said
+                    self._examine(line.decode(errors="replace"))
+                if self._is_also_text:
+                    self._examine(line.decode(errors="replace"), is_loose=True)
+
+    def _read_event(self, event: dict[str, object]) -> None:
+        speaker, time = speaker_of(event), event_time(event.get("time", event.get("time0")))
+        for text in texts_in(event):
+            self._examine(text, speaker, time)
+        self._examine(unknown_part(event), speaker, time, is_loose=True)
+        if pieces := list(pieces_in_event(event)):
+            data = event["data"]
+            answer = (data.get("turn"), data.get("step")) if isinstance(data, dict) else None
+            if answer != self._answer[0]:
+                self._end_answer()
+                self._answer = answer, time
+            for block, text in pieces:
+                self._pieces.setdefault(block, []).append(text)
+
+    def _end_answer(self) -> None:
+        blocks, self._pieces = self._pieces, {}
+        for pieces in blocks.values():
+            self._examine("".join(pieces), Speaker.MODEL, self._answer[1], is_loose=True)
+
+    def _examine(
+        self,
+        text: str,
+        speaker: Speaker | None = None,
+        time: int | None = None,
+        is_loose: bool = False,
+    ) -> None:
+        wanted, is_exact, plainest = self._wanted, False, ""
+        for reading, is_joined in readings(text):
+            is_exact = is_exact or (wanted.given in reading and not (is_joined or is_loose))
+            plainest = reading if wanted.is_in(reading) else plainest
+        for span in islice(spans(plainest, wanted.text, wanted.match_case), _MOST_SEEN):
+            self._seen += 1
+            key = speaker, plainest[slice(*word_at(plainest, span))]
+            known = self._by_word.get(key)
+            if known:
+                self._by_word[key] = known._replace(is_exact=known.is_exact or is_exact)
+            elif len(self._by_word) < _MOST_WORDS or (is_exact and not self._has_exact()):
+                shown = excerpt(plainest, span, wanted.text)
+                self._by_word[key] = Sighting(shown, is_exact, speaker, time)
+        if self._seen >= _MOST_SEEN and self._has_exact():
+            raise _EnoughError
+
+    def _has_exact(self) -> bool:
+        return any(sighting.is_exact for sighting in self._by_word.values())
