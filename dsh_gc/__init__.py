@@ -37,12 +37,12 @@ __all__ = [
 
 
 _MODULES = {
-    "Mark": "model.mark",
+    "Mark": "model.home.mark",
     "Options": "model.settings",
-    "Plan": "model.plan",
+    "Plan": "model.runs.plan",
     "Purge": "model.settings",
-    "Receipt": "model.receipt",
-    "Verdict": "model.mark",
+    "Receipt": "model.runs.receipt",
+    "Verdict": "model.home.mark",
     "apply": "api.collecting",
     "mark": "api.marking",
     "plan": "api.collecting",

@@ -20,7 +20,8 @@ from dsh_gc.model.home.references import Attached, AttachedSet
 from dsh_gc.model.home.survey import Store, Survey
 from dsh_gc.model.home.written import Workspaces
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.journal import Journal, Moved, State
+from dsh_gc.model.runs.journal import Journal, State
+from dsh_gc.model.runs.steps import Move
 from dsh_gc.model.runs.trash import Trash, Trashed, TrashedRun
 from dsh_gc.model.settings import Purge, Settings
 from dsh_gc.planning.matching import match
@@ -154,7 +155,7 @@ def survey(
         ]
 
     stored = {
-        one: Trashed(runs[0].journal, Moved(one.kind, path(name_of(one)), one.file.path, 10))
+        one: Trashed(runs[0].journal, Move(path(name_of(one)), one.kind, 10, trashed=one.file.path))
         for one in of(nodes.Stored, in_trash=True)
     }
     return Survey(

@@ -6,35 +6,43 @@ import dsh_gc
 from dsh_gc.api.phases.config import load_settings
 from dsh_gc.api.phases.hosts import STOPPED_DSH
 from dsh_gc.api.phases.run import Run
-from dsh_gc.base.filesystem import absolute
+from dsh_gc.base.filesystem import absolute, describe
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.journal import Append, ConversationItems, Creation
-from dsh_gc.model.runs.plan import NewFile, Plan, Source
-from dsh_gc.planning.trash.undo import interrupted
+from dsh_gc.model.runs.plan import Plan
+from dsh_gc.model.runs.steps import Append, ConversationPart, Create, Replace, Source
+from dsh_gc.planning.common import additions
 
 
 def new_file(kind, path, source):
     digest = sha256(source.read_bytes()).hexdigest()
-    return NewFile(Creation(kind, absolute(path), digest, 0o600), Source(str(source)))
+    return Create(absolute(path), Kind(kind), digest, 0o600, Source(str(source)))
 
 
 def appended(log, content):
     return Append(absolute(log), log.stat().st_size, content)
 
 
+def replaced(log, source):
+    old, digest = describe(absolute(log)), sha256(source.read_bytes()).hexdigest()
+    return Replace(
+        old.path, Kind.EARLIER_LOG, old.size, (old,), digest=digest, source=Source(str(source))
+    )
+
+
 def conversation(id, *paths):
-    return ConversationItems(id, None, frozenset([id]), frozenset(map(absolute, paths)))
+    return ConversationPart(id, None, frozenset([id]), frozenset(map(absolute, paths)))
 
 
-def _run(command, home, watcher=None):
-    return Run(command, load_settings(home, None), STOPPED_DSH, watcher or dsh_gc.Watcher())
+def apply_additions(home, watcher=None, new_files=(), appends=(), conversations=()):
+    return apply_steps(home, [*new_files, *appends], watcher, conversations, Command.REPAIR)
 
 
-def apply_additions(home, watcher=None, **additions):
-    run = _run(Command.REPAIR, home, watcher)
-    with run.lock() as situation:
-        mark = run.mark(run.recover(situation, interrupted(situation.runs)))
-        run.apply(Plan(command=Command.REPAIR, mark=mark, refusals=(), **additions))
+def apply_steps(home, steps, watcher=None, conversations=(), command=Command.PURGE):
+    run = Run(command, load_settings(home, None), STOPPED_DSH, watcher or dsh_gc.Watcher())
+    with run.marked(None) as mark:
+        steps = additions(steps)
+        run.apply(Plan(command=command, mark=mark, steps=steps, conversations=conversations))
     return run.receipt
 
 

@@ -22,15 +22,16 @@ from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.references import Attached
 from dsh_gc.model.runs.approval import Approval
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.plan import Plan, Source
+from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.steps import Append, Create, Source
 from dsh_gc.model.settings import Options
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.repair import places_of, plan_repair
-from dsh_gc.planning.revival import lost_images, with_revivals
+from dsh_gc.planning.revival import lost_images, revival_of, with_revivals
 from dsh_gc.planning.trash.undo import interrupted
 from dsh_gc.scan.lookups.copies import digests_at, find_copies
-from dsh_gc.scan.lookups.offloads import revival_of
+from dsh_gc.scan.lookups.offloads import read_surface
 
 
 def check(
@@ -80,11 +81,14 @@ def plan_revival(
     damaged, copies = _search(mark, read_data, sources)
     warnings = list(damaged.warnings)
     references = _references_to(copies, damaged)
-    revivals = [revival_of(*lost) for lost in lost_images(damaged, copies).items()]
+    revivals = [
+        revival_of(one, lost, read_surface(one))
+        for one, lost in lost_images(damaged, copies).items()
+    ]
     places = (path for one in damaged.wanted for _, path in places_of(mark, one))
     dangling = sorted(set(filter(None, map(dangling_link, places))))
     plan = with_revivals(_plan_repair(mark, references, copies), revivals, dangling)
-    if plan.appends and not os.path.isdir(store := mark.survey.places.stores[-1]):
+    if plan.of(Append) and not os.path.isdir(store := mark.survey.places.stores[-1]):
         warnings.append(Problem(Cause.WARNING, store, Message("store_absent")))
     plan = replace(plan, warnings=(*warnings, *plan.warnings))
     repairs = [Repaired(one, copies[one.digest].path) for one in references]
@@ -156,7 +160,7 @@ def _with_outcome(
 ) -> Check:
     """Tell a repair by the references that it was for, since users know no paths in the store."""
     why = {failure.path: failure.message for failure in receipt.failures}
-    not_made = {new.creation.path for new in receipt.plan.new_files} if receipt.plan else set()
+    not_made = {new.path for new in receipt.plan.of(Create)} if receipt.plan else set()
     not_made.difference_update(receipt.added)
     repaired, failures = [], []
     for reference in references:

@@ -15,10 +15,11 @@ from dsh_gc.base.paths import PathLike
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
-from dsh_gc.execute.receipt import new_receipt, save_receipt
+from dsh_gc.execute.records import save_receipt
 from dsh_gc.execute.volumes import obstacles
 from dsh_gc.explain.dead import dead_entries
 from dsh_gc.explain.sole_copies import sole_copies
+from dsh_gc.journal.receipts import new_receipt
 from dsh_gc.model.home.conversations import members
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Session

@@ -13,7 +13,7 @@ from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.dsh.host import Host
-from dsh_gc.execute.trash import rewrite_journal
+from dsh_gc.execute.journals import rewrite_journal
 from dsh_gc.execute.volumes import require_room_to_add
 from dsh_gc.model.answers.archives import Import
 from dsh_gc.model.archive import Archive
@@ -68,7 +68,7 @@ def apply(
 def undo_import(run: Run, mark: Mark, part: RunPart, host: Host) -> None:
     """Move what it added to the trash, except a conversation that has gone on since."""
     journal, places, receipt = part.journal.part(part.ids), mark.survey.places, run.receipt
-    present = digests_at(one.path for one in journal.creations if one.is_log)
+    present = digests_at(journal.logs)
     conversations, changed = imported_conversations(mark, journal, present)
     receipt.undone_runs.append(journal.run)
     for session in changed:
@@ -76,7 +76,7 @@ def undo_import(run: Run, mark: Mark, part: RunPart, host: Host) -> None:
     ids = {session.id for session in members(conversations)}
     if conversations:
         records, entries = host.cache_records(places, ids), host.entries(places, ids)
-        run.apply(plan_undoing_import(mark, conversations, set(journal.paths), records, entries))
+        run.apply(plan_undoing_import(mark, conversations, journal.paths, records, entries))
     stuck = ids.difference(receipt.purged_sessions)
     done = {one.id for one in journal.conversations if one.sessions.isdisjoint(stuck)}
     rewrite_journal(part.journal.without(done))
@@ -96,7 +96,7 @@ def _plan(mark: Mark, archive: Archive, profile: str | None, host: Host) -> Impo
     sessions = [s for one in arrivals for s in one.sessions]
     files = [new for one in arrivals for new in one.files]
     files += (new for s in sessions if s.is_contained or not s.existing for new in s.files)
-    present = digests_at({new.creation.path for new in files})
+    present = digests_at({new.path for new in files})
     had = host.entries(places, {session.header.id for session in sessions})
     planned = plan_import(mark, archive.path, arrivals, present, had)
     require_room_to_add(planned.plan)

@@ -9,14 +9,19 @@ from dsh_gc.api.phases.other_homes import yield_to_other_homes
 from dsh_gc.api.phases.places import places_for
 from dsh_gc.base.errors import os_errors
 from dsh_gc.base.paths import PathLike
-from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.host import Host, live_side
+from dsh_gc.journal.deferred import read_deferred
+from dsh_gc.journal.runs import read_runs, runs_of_other_homes
+from dsh_gc.journal.upgrade import with_conversations
 from dsh_gc.mark.graph import new_graph
 from dsh_gc.mark.verdicts import mark_survey
 from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.places import Places
 from dsh_gc.model.home.survey import Situation
 from dsh_gc.model.settings import Options, Settings
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.scan.survey import look_up, take_survey
+from dsh_gc.scan import survey
+from dsh_gc.scan.survey import take_survey
 
 
 def mark(
@@ -55,7 +60,14 @@ def take_mark(settings: Settings, situation: Situation, host: Host, watcher: Wat
         found = look_up(places_for(theirs, STOPPED_DSH), STOPPED_DSH)
         return mark_survey(take_survey(theirs, found, STOPPED_DSH, watcher, new_graph))
 
-    survey = take_survey(settings, situation, host, watcher, meanwhile=new_graph)
-    found = mark_survey(yield_to_other_homes(survey, mark_other))
+    surveyed = take_survey(settings, situation, host, watcher, meanwhile=new_graph)
+    found = mark_survey(with_conversations(yield_to_other_homes(surveyed, mark_other)))
     watcher.marked(found)
     return found
+
+
+def look_up(places: Places, host: Host) -> Situation:
+    now, running = survey.clock(), host.running(places)
+    live, (runs, unusable) = live_side(host).flush(), read_runs(places.home)
+    theirs = runs_of_other_homes(places)
+    return Situation(places, now, running, live, runs, unusable, theirs, read_deferred(places.home))

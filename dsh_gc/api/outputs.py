@@ -9,7 +9,8 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.outputs import is_own_output
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import reason
-from dsh_gc.model.home.places import OWN_PREFIX
+from dsh_gc.execute import disk
+from dsh_gc.model.home.places import staged_beside
 
 
 def save_output(path: str, text: str) -> str:
@@ -31,16 +32,8 @@ def save_output(path: str, text: str) -> str:
 
 
 def _replace(path: str, content: bytes) -> None:
-    """If this fails, the earlier one is whole."""
-    staged = os.path.join(os.path.dirname(path), f"{OWN_PREFIX}-{os.urandom(4).hex()}.tmp")
-    try:
-        with open(staged, "xb") as file:
-            with suppress(FileNotFoundError):
-                shutil.copymode(path, staged)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(staged, path)
-    finally:
-        with suppress(OSError):
-            os.unlink(staged)
+    staged = staged_beside(path, os.urandom(4).hex())
+    with disk.publishing(path, staged, replaces=True), disk.new_file(staged, 0o666) as file:
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, staged)
+        file.write(content)

@@ -15,11 +15,10 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.config.places import find_places
 from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
-from dsh_gc.execute.deferral import end_deferrals
-from dsh_gc.execute.receipt import save_receipt
+from dsh_gc.execute.records import end_deferrals, save_receipt
 from dsh_gc.execute.transfers import discard_transfers
-from dsh_gc.journal.receipts import read_deeds
-from dsh_gc.journal.runs import read_runs
+from dsh_gc.journal.receipts import read_receipts
+from dsh_gc.journal.runs import read_runs, runs_of_other_homes
 from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.home.places import RUN_ID
 from dsh_gc.model.home.survey import Situation
@@ -62,7 +61,9 @@ def undo(
         if run is not None or not sessions:
             journal = choose_run(situation.runs, run, _unusable(settings, situation))
         if run is None and not sessions:
-            final = final_run(journal, situation.runs, list(read_deeds(settings.home)))
+            final = final_run(
+                journal, situation.runs, list(read_receipts(settings.home, only_recent=False))
+            )
             if journal:
                 require_no_final_run(final, situation.runs)
             elif final:
@@ -124,9 +125,8 @@ def list_trash(home: PathLike | None) -> tuple[Trash, list[Session], list[Proble
     settings = Settings(home=find_home(home))
     runs, problems = read_runs(settings.home)
     scanner = Scanner(settings, (), Watcher(), lambda: None)
-    trash = add_strays(
-        read_trash(runs, scanner), settings, find_places(settings.home), scanner, problems
-    )
+    places, trash = find_places(settings.home), read_trash(runs, scanner)
+    trash = add_strays(trash, runs_of_other_homes(places), settings, places, scanner, problems)
     trash = replace(trash, now=survey.clock())
     return trash, read_added(runs, scanner), [problem.as_warning() for problem in problems]
 
@@ -134,7 +134,8 @@ def list_trash(home: PathLike | None) -> tuple[Trash, list[Session], list[Proble
 def _unusable(settings: Settings, situation: Situation) -> set[str]:
     """The runs whose journal is damaged, and those that have a trash and no journal."""
     scanner = Scanner(settings, (), Watcher(), lambda: None)
-    strays = add_strays(Trash(situation.runs), settings, situation.places, scanner, []).strays
+    trash, of_others = Trash(situation.runs), situation.runs_of_others
+    strays = add_strays(trash, of_others, settings, situation.places, scanner, []).strays
     damaged = (os.path.basename(one.path).partition(".")[0] for one in situation.unusable_journals)
     return {
         *damaged,

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from dsh_gc.archive.recoding import first_record
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import describe, entries, is_link, regular
 from dsh_gc.base.paths import relative
@@ -13,6 +12,7 @@ from dsh_gc.dsh.logs.writing import listable_header, side_files
 from dsh_gc.dsh.names import generation, is_compressed
 from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.home.survey import Store
+from dsh_gc.scan.decoding.frames import first_record
 
 
 def files_of(session: Session) -> list[File]:

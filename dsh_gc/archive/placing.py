@@ -9,14 +9,15 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from dsh_gc.archive.recoding import (
-    first_record,
     recoded,
     starts_with_bytes,
     starts_with_events,
     whole_lines_length,
 )
+from dsh_gc.archive.sources import SourceReader
 from dsh_gc.archive.target import existing_sessions
 from dsh_gc.base.filesystem import is_users_own, resolved
 from dsh_gc.base.messages import Message
@@ -28,22 +29,12 @@ from dsh_gc.dsh.names import fold, generation, is_compressed, link_path, object_
 from dsh_gc.dsh.spill import is_shell_output, is_temp_folder, spill_key, temp_folder
 from dsh_gc.model.answers.archives import Arrival, ArrivingSession, Target
 from dsh_gc.model.archive import Archive, PackedAttachment, PackedConversation, PackedSession
-from dsh_gc.model.home.nodes import (
-    SESSION_FILE,
-    FileObject,
-    Header,
-    Image,
-    Link,
-    Session,
-    ShellOutput,
-    Spill,
-)
+from dsh_gc.model.home.nodes import Header
 from dsh_gc.model.home.places import Places
-from dsh_gc.model.runs.journal import Creation
-from dsh_gc.model.runs.plan import NewFile, Recoding, Source
-from dsh_gc.scan.decoding.frames import LimitError
+from dsh_gc.model.kinds import Kind
+from dsh_gc.model.runs.steps import Create, Recoding, Source
+from dsh_gc.scan.decoding.frames import LimitError, first_record
 from dsh_gc.scan.decoding.streams import Budget
-from dsh_gc.scan.lookups.copies import SourceReader
 
 _PRIVATE, _READ_ONLY = 0o600, 0o400
 
@@ -86,15 +77,15 @@ class _Placer:
         if not names:
             raise ObstacleError(Message("log_header_invalid", member=packed.id))
         header, newest = self._log(packed, name := names.pop())
-        folder, logs = parent(newest.creation.path), {name: newest}
+        folder, logs = parent(newest.path), {name: newest}
         for older in reversed(names):  # DSH reads only the newest, so a bad one here stops nothing
             with suppress(ObstacleError):
                 new = self._log(packed, older)[1]
                 is_second = any(generation(older) == generation(other) for other in logs)
-                if parent(new.creation.path) == folder and not is_second:
+                if parent(new.path) == folder and not is_second:
                     logs[older] = new
         files = {
-            path: self._copy(Session.kind, locate(path, folder), packed.files[path], _PRIVATE)
+            path: self._copy(Kind.SESSION, locate(path, folder), packed.files[path], _PRIVATE)
             for path in side_files(packed.files)
         } | logs
         left_out += sorted(packed.files.keys() - files.keys())
@@ -130,7 +121,7 @@ class _Placer:
             return starts_with_bytes(path, content)
         return False
 
-    def _log(self, packed: PackedSession, path: str) -> tuple[Header, NewFile]:
+    def _log(self, packed: PackedSession, path: str) -> tuple[Header, Create]:
         member, compresses = packed.files[path], self._target.compresses
         version = generation(path) or 0
         with self._reader.open_member(self._archive.path, member) as log:
@@ -139,11 +130,11 @@ class _Placer:
             raise ObstacleError(Message("log_header_invalid", member=member))
         folder = session_folder(self._target.session_root, header)
         new = self._copy(
-            Session.kind, join(folder, log_name(version, compresses)), member, _PRIVATE
+            Kind.SESSION, join(folder, log_name(version, compresses)), member, _PRIVATE
         )
         return header, new if is_compressed(path) == compresses else self._recoded(new, member)
 
-    def _recoded(self, new: NewFile, member: str) -> NewFile:
+    def _recoded(self, new: Create, member: str) -> Create:
         """It is recoded now for its digest, and again when it is written."""
         path, recoding = self._archive.path, Recoding(compresses=False)
         if self._target.compresses:
@@ -154,42 +145,40 @@ class _Placer:
             for chunk in Budget(path, new.size).metered(recoded(log, recoding)):
                 hasher.update(chunk)
                 size += len(chunk)
-        creation = new.creation._replace(digest=hasher.hexdigest())
-        return NewFile(creation, Source(path, member, recoding), size=size)
+        source = Source(path, member, recoding)
+        return replace(new, digest=hasher.hexdigest(), source=source, size=size)
 
-    def _attachment(self, one: PackedAttachment, left_out: list[str]) -> Iterator[NewFile]:
-        store, kind = self._target.store, Image.kind if one.is_image else FileObject.kind
+    def _attachment(self, one: PackedAttachment, left_out: list[str]) -> Iterator[Create]:
+        store, kind = self._target.store, Kind.IMAGE if one.is_image else Kind.FILE
         stored = object_path(store, one.digest, image=one.is_image)
         yield self._copy(kind, stored, one.member, _READ_ONLY)
         for name in () if one.is_image else one.names:
             if is_plain_name(name):
                 link = self._copy(
-                    Link.kind, link_path(store, one.digest, name), one.member, _READ_ONLY
+                    Kind.LINK, link_path(store, one.digest, name), one.member, _READ_ONLY
                 )
-                yield link._replace(link_to=stored, size=0)
+                yield replace(link, link_to=stored, size=0)
             else:
                 left_out.append(name)
 
-    def _spill_place(self, origin: str) -> tuple[str, str] | None:
+    def _spill_place(self, origin: str) -> tuple[Kind, str] | None:
         """Where the logs say, if DSH would spill there. Otherwise it is at least kept with them."""
         *above, folder, name = ["", *re.split(r"[\\/]+", origin)]
         if not is_plain_name(name):
             return None
         if is_shell_output(name):
             root = _own_temp_folder(folder)
-            return (ShellOutput.kind, join(root, name)) if root else None
+            return (Kind.SHELL_OUTPUT, join(root, name)) if root else None
         if not spill_key(folder, name):
             return None
         roots = [*self._places.spill_roots[::-1], join(self._places.home, "spill")]
         candidates = filter(None, (*roots, _own_temp_folder(above[-1])))
         same = (root for root in candidates if plain(join(root, folder, name)) == origin)
-        return Spill.kind, join(next(same, roots[0]), folder, name)
+        return Kind.SPILL, join(next(same, roots[0]), folder, name)
 
-    def _copy(self, kind: str, path: str, member: str, mode: int) -> NewFile:
+    def _copy(self, kind: Kind, path: str, member: str, mode: int) -> Create:
         digest, size = self._archive.members[member]
-        return NewFile(
-            Creation(kind, path, digest, mode), Source(self._archive.path, member), size=size
-        )
+        return Create(path, kind, digest, mode, Source(self._archive.path, member), size=size)
 
 
 def _blocker(folder: str, path: str) -> str | None:
@@ -204,10 +193,10 @@ def _blocker(folder: str, path: str) -> str | None:
     return None
 
 
-def _beside(new: NewFile, folder: str, existing: str) -> NewFile:
+def _beside(new: Create, folder: str, existing: str) -> Create:
     """The same file, for a session that is here. An undo leaves it, as it does an attachment."""
-    path = locate(relative(new.creation.path, folder), existing)
-    return new._replace(creation=new.creation._replace(kind=SESSION_FILE, path=path))
+    path = locate(relative(new.path, folder), existing)
+    return replace(new, kind=Kind.SESSION_FILE, path=path)
 
 
 def _is_a_folder_here(project: str) -> bool:

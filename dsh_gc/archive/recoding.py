@@ -11,24 +11,11 @@ import zstandard
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
+from dsh_gc.dsh.logs.framing import frame
 from dsh_gc.dsh.logs.sessions import parse_header
-from dsh_gc.dsh.logs.writing import frame
-from dsh_gc.model.runs.plan import Recoding
-from dsh_gc.scan.decoding.frames import MAX_WINDOW
+from dsh_gc.model.runs.steps import Recoding
+from dsh_gc.scan.decoding.frames import LONGEST_HEADER, MAX_WINDOW
 from dsh_gc.scan.decoding.streams import chunks_of, pieces_in, pieces_of
-
-LONGEST_HEADER = 64 << 10
-
-
-def first_record(log: IO[bytes], is_compressed: bool) -> bytes:
-    """The first line, or all of the first frame: DSH wants the header alone in it."""
-    if not is_compressed:
-        return log.readline(LONGEST_HEADER)
-    decoder = zstandard.ZstdDecompressor(max_window_size=MAX_WINDOW)
-    try:
-        return decoder.stream_reader(log, read_across_frames=False).read(LONGEST_HEADER)
-    except zstandard.ZstdError:
-        return b""
 
 
 def whole_lines_length(log: IO[bytes]) -> int:

@@ -152,3 +152,9 @@ def is_same_folder(one: str, other: str) -> bool:
 def content_digest(path: str) -> str:
     with open(path, "rb", opener=regular) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def nearest_existing(path: str) -> str:
+    while not os.path.exists(path) and path != os.path.dirname(path):
+        path = os.path.dirname(path)
+    return path

@@ -1,4 +1,4 @@
-"""Every kind of change that dsh-gc makes to a disk."""
+"""The system calls by which dsh-gc changes a disk, each made safe once."""
 
 import errno
 import os
@@ -19,6 +19,7 @@ if sys.platform == "win32":
 
 _DENIED, _IN_USE = 5, 32  # Windows' error codes
 _PAUSES = (0.05, 0.1, 0.2, 0.4)
+_STAGED = OWN_PREFIX + ".tmp"
 
 
 def _patiently(change: Callable[..., None], *paths: str) -> None:
@@ -41,27 +42,32 @@ def rename(source: str, target: str) -> None:
     _patiently(os.rename, source, target)
 
 
-def move_back(trashed: str, origin: str, staged_name: str) -> None:
+def move_back(trashed: str, path: str, staged: str) -> None:
     """A copy, if the home has been moved to another volume than the file came from."""
     try:
-        rename(trashed, origin)
+        rename(trashed, path)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
         if not os.path.isfile(trashed):  # half a session in its root would break DSH's list
             raise ObstacleError(Message("place_on_other_volume", trashed=trashed)) from error
-        if os.path.lexists(staged := os.path.join(os.path.dirname(origin), staged_name)):
-            delete_file(staged)
-        with open(trashed, "rb") as file:
-            chunks = iter(lambda: file.read(1 << 20), b"")
-            write_new(staged, chunks, stat.S_IMODE(os.stat(trashed).st_mode))
-        rename(staged, origin)
-        sync_folder(os.path.dirname(origin))
+        with publishing(path, staged):
+            copy(trashed, staged)
         delete_file(trashed)
 
 
-def link(source: str, target: str) -> None:
-    os.link(source, target)
+def link(source: str, target: str) -> bool:
+    """Returns false where a volume has no hard links."""
+    with suppress(OSError):
+        os.link(source, target)
+        return True
+    return False
+
+
+def copy(source: str, target: str) -> None:
+    with open(source, "rb") as file:
+        chunks = iter(lambda: file.read(1 << 20), b"")
+        write_new(target, chunks, stat.S_IMODE(os.stat(source).st_mode))
 
 
 def append(path: str, content: bytes) -> None:
@@ -85,6 +91,11 @@ def delete_file(path: str) -> int:
         unlink = windows.unlink_read_only
     _patiently(unlink, path)
     return status.st_size if stat.S_ISREG(status.st_mode) and status.st_nlink <= 1 else 0
+
+
+def discard(path: str) -> None:
+    if os.path.lexists(path):
+        delete_file(path)
 
 
 def delete_entry(entry: os.DirEntry[str], freed: Callable[[int], None]) -> None:
@@ -125,10 +136,10 @@ def sync_folder(folder: str) -> None:
 
 
 @contextmanager
-def new_file(path: str) -> Iterator[IO[bytes]]:
+def new_file(path: str, mode: int = 0o600) -> Iterator[IO[bytes]]:
     """Write and sync a file that did not exist. After a failure, it does not exist again."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-    descriptor = os.open(path, flags, 0o600)
+    descriptor = os.open(path, flags, mode)
     try:
         with open(descriptor, "wb") as file:
             yield file
@@ -146,24 +157,35 @@ def write_new(path: str, chunks: Iterable[bytes], mode: int) -> None:
         os.chmod(path, mode)
 
 
-def write_atomically(path: str, chunks: Iterable[bytes]) -> None:
-    """Readers see the old content or the new, and a power cut leaves one of them whole."""
-    path = os.path.realpath(path)
-    folder = os.path.dirname(path)
-    staged = discard_staged(folder)
-    mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else 0o600
-    write_new(staged, chunks, mode)
+@contextmanager
+def publishing(path: str, staged: str, *, replaces: bool = False) -> Iterator[str]:
+    """The caller writes and checks `staged`. Only if that goes well does it become `path`.
+
+    Readers see the old content or the new, and a power cut leaves one of them whole.
+    """
+    discard(staged)  # what a kill left
     try:
-        _patiently(os.replace, staged, path)
-    except OSError as error:
-        error.filename = path  # the user knows nothing of the staged one
+        yield staged
+        if not replaces and os.path.lexists(path):
+            raise ObstacleError(Message("already_there", path=path))
+        _patiently(os.replace if replaces else os.rename, staged, path)
+    except BaseException as error:
+        if isinstance(error, OSError) and error.filename == staged:
+            error.filename = path  # the user knows nothing of the staged one
+        with suppress(OSError):
+            discard(staged)
         raise
-    sync_folder(folder)
+    sync_folder(os.path.dirname(path))
 
 
-def discard_staged(folder: str) -> str:
-    """Remove what an interrupted write left in a folder, and return the path that it had."""
-    staged = os.path.join(folder, OWN_PREFIX + ".tmp")
-    if os.path.lexists(staged):
-        delete_file(staged)
-    return staged
+def write_atomically(path: str, chunks: Iterable[bytes]) -> None:
+    """Under a lock, since all such files in a folder are staged under one name."""
+    path = os.path.realpath(path)
+    mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else 0o600
+    with publishing(path, os.path.join(os.path.dirname(path), _STAGED), replaces=True) as staged:
+        write_new(staged, chunks, mode)
+
+
+def discard_staged(folder: str) -> None:
+    """Remove what an interrupted `write_atomically` left in a folder."""
+    discard(os.path.join(folder, _STAGED))

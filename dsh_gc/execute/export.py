@@ -20,34 +20,25 @@ from dsh_gc.model.home.places import OWN_PREFIX
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.decoding.streams import chunks_of
 
-_STAGED = OWN_PREFIX + ".tmp"
-
 
 def write_export(export: Export, watcher: Watcher) -> Exported:
     """Raises an Error unless the archive is in its place, and has been read back whole."""
-    path, staged = export.path, export.path + _STAGED
+    path = export.path
     try:
-        _discard(staged)
-        with disk.new_file(staged) as file:
-            members = _pack(export, file, watcher)
-        _forget(staged)
-        if read_export(staged, watcher).members != members:
-            raise ObstacleError(Message("source_changed"))
-        if os.path.lexists(path):
-            raise ObstacleError(Message("already_there", path=path))
-        disk.rename(staged, path)
-        disk.sync_folder(os.path.dirname(path))
+        with disk.publishing(path, f"{path}{OWN_PREFIX}.tmp") as staged:
+            with disk.new_file(staged) as file:
+                members = _pack(export, file, watcher)
+            _forget(staged)
+            if read_export(staged, watcher).members != members:
+                raise ObstacleError(Message("source_changed"))
         return Exported(path, os.path.getsize(path))
     except UsageError as error:
         raise Error(Message("export_not_verified", path=path, why=error.message)) from None
     except OSError as error:
         why = reason(error)
-        if error.filename not in (None, staged):
+        if error.filename not in (None, path):
             why = Message("source_unreadable", path=error.filename, why=why)
         raise Error(Message("export_not_written", path=path, why=why)) from None
-    finally:
-        with suppress(OSError):
-            _discard(staged)
 
 
 def _pack(export: Export, file: IO[bytes], watcher: Watcher) -> dict[str, Member]:
@@ -83,8 +74,3 @@ def _forget(path: str) -> None:
     if sys.platform == "linux":
         with suppress(OSError), open(path, "rb") as file:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-
-
-def _discard(staged: str) -> None:
-    if os.path.lexists(staged):
-        disk.delete_file(staged)

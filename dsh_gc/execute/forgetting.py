@@ -6,8 +6,8 @@ from collections.abc import Set
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import above
 from dsh_gc.execute import disk
+from dsh_gc.execute.journals import rewrite_journal
 from dsh_gc.execute.transfers import discard_transfers
-from dsh_gc.execute.trash import rewrite_journal
 from dsh_gc.journal.runs import read_runs
 from dsh_gc.model.runs.journal import State, journal_folder
 from dsh_gc.model.runs.receipt import Receipt
@@ -29,7 +29,7 @@ def forget(home: str, receipt: Receipt) -> None:
 
 def _clear_journals(runs: list[TrashedRun], gone: Set[str]) -> None:
     """An import lists the files that it made, and a sweep those that it took and gave back."""
-    trashed = {item.origin for run in runs for item in run.items}
+    trashed = {item.path for run in runs for item in run.items}
     for journal, *_ in (run for run in runs if not (run.error or run.unplugged)):
         if journal.state == State.FINISHED:
             paths = (one for one in journal.paths if _is_in(one, gone) and not _is_in(one, trashed))

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import stat
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -10,14 +9,16 @@ from functools import cache
 import psutil
 
 from dsh_gc.base.errors import Error
-from dsh_gc.base.filesystem import absolute, resolved
+from dsh_gc.base.filesystem import nearest_existing, resolved
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import is_inside, parent
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.model.home.nodes import Link
 from dsh_gc.model.home.places import Places
-from dsh_gc.model.runs.journal import VOLUME_TRASH, home_trash, journal_folder
-from dsh_gc.model.runs.plan import Plan, Removal
+from dsh_gc.model.kinds import Kind
+from dsh_gc.model.runs.journal import home_trash, journal_folder
+from dsh_gc.model.runs.plan import Plan
+from dsh_gc.model.runs.steps import Create, Move, Removal, Trashing
+from dsh_gc.scan.strays import trash_in
 
 # Generous: a journal's line and a folder's entry for each move, and the new folders' blocks.
 _ROOM_FOR_A_MOVE, _ROOM_TO_START = 512, 128 << 10
@@ -31,11 +32,11 @@ class Trashes:
         self._mounts = {mount.mountpoint for mount in mounts}
         self._real = cache(resolved)
         self._volume, self._trash = cache(self._find_volume), cache(self._find_trash)
-        self._home_volume = self._volume(self._real(_existing(home_trash(places.home))))
+        self._home_volume = self._volume(self._real(nearest_existing(home_trash(places.home))))
 
-    def of(self, move: Removal) -> str | None:
-        folder, depth = parent(move.path), move.depth
-        if move.kind == Link.kind:  # each has a folder of its own, which is never a link
+    def of(self, move: Trashing) -> str | None:
+        folder, depth = parent(move.path), move.depth or move.kind.depth
+        if move.kind == Kind.LINK:  # each has a folder of its own, which is never a link
             folder, depth = parent(folder), depth - 1
         if self._real(folder) + move.path[len(folder) :] in self._mounts:
             return None
@@ -48,7 +49,7 @@ class Trashes:
         mount = real_folder
         while mount not in self._mounts and mount != os.path.dirname(mount):
             mount = os.path.dirname(mount)
-        return os.stat(_existing(real_folder)).st_dev, mount
+        return os.stat(nearest_existing(real_folder)).st_dev, mount
 
     def _find_trash(self, folder: str, depth: int) -> str | None:
         """`depth` folders above the file and outside the session roots, as far as the volume goes.
@@ -68,27 +69,14 @@ class Trashes:
         return trash_in(top)
 
 
-def trash_in(folder: str) -> str:
-    """In a folder that all users share, such as the temp folder, each has their own."""
-    trash = os.path.join(folder, VOLUME_TRASH)
-    if sys.platform != "win32" and os.stat(_existing(folder)).st_mode & stat.S_ISVTX:
-        trash += f"-{os.geteuid()}"
-    return absolute(trash)
-
-
-def _existing(path: str) -> str:
-    while not os.path.exists(path) and path != os.path.dirname(path):
-        path = os.path.dirname(path)
-    return path
-
-
 def has_room(plan: Plan) -> bool:
     """For the journal, and for a new copy of each storage that the plan edits."""
     needed = _ROOM_TO_START + sum(map(os.path.getsize, _storages(plan)))
-    needed += _ROOM_FOR_A_MOVE * (len(plan.moves) + len(plan.entries))
+    needed += _ROOM_FOR_A_MOVE * (len(plan.of(Move)) + len(plan.entries))
     needed += sum(len(entry.packed) for entry in plan.entries)
     return (
-        shutil.disk_usage(_existing(journal_folder(plan.mark.survey.settings.home))).free > needed
+        shutil.disk_usage(nearest_existing(journal_folder(plan.mark.survey.settings.home))).free
+        > needed
     )
 
 
@@ -96,8 +84,8 @@ def require_room_to_add(plan: Plan) -> None:
     """Before the first byte: filling a disk would harm the sessions that are on it."""
     needed: dict[int, int] = {}
     folders: dict[int, str] = {}
-    for new in plan.new_files:
-        folder = _existing(parent(new.creation.path))
+    for new in plan.of(Create):
+        folder = nearest_existing(parent(new.path))
         folders[device := os.stat(folder).st_dev] = folder
         needed[device] = needed.get(device, _ROOM_TO_START) + new.size + _ROOM_FOR_A_MOVE
     for device, size in needed.items():
@@ -107,9 +95,9 @@ def require_room_to_add(plan: Plan) -> None:
 
 def obstacles(plan: Plan) -> Iterator[Problem]:
     """What a preview can tell already will not work."""
-    folders = {parent(removal.path) for removal in (*plan.deletions, *plan.moves)}
+    folders = {parent(removal.path) for removal in plan.of(Removal)}
     if plan.needs_journal:
-        folders.add(_existing(journal_folder(plan.mark.survey.settings.home)))
+        folders.add(nearest_existing(journal_folder(plan.mark.survey.settings.home)))
         folders.update(parent(os.path.realpath(storage)) for storage in _storages(plan))
         yield from (Problem(Cause.WARNING, *obstacle) for obstacle in _obstacles_to_moving(plan))
     told = None
@@ -124,10 +112,10 @@ def _obstacles_to_moving(plan: Plan) -> Iterator[tuple[str, Message]]:
     trashes, is_full = Trashes(survey.places), not has_room(plan)
     if is_full and survey.settings.keep:
         yield survey.settings.home, Message("little_room")
-    for move in plan.moves:
+    for move in plan.of(Move):
         if not trashes.of(move):
             yield move.path, Message("no_place_for_trash")
-    freed = sum(removal.frees for removal in (*plan.deletions, *plan.moves))
+    freed = sum(removal.frees for removal in plan.of(Removal))
     for storage in _storages(plan):
         if trashes.is_mount_point(storage):
             yield storage, Message("storage_is_mounted")

@@ -15,6 +15,7 @@ from dsh_gc.model.home.conversations import members
 from dsh_gc.model.home.mark import Mark, Tally, Verdict
 from dsh_gc.model.home.nodes import Root, Stored
 from dsh_gc.model.runs.receipt import PastRun
+from dsh_gc.model.runs.trash_steps import Erase
 from dsh_gc.model.settings import Purge
 from dsh_gc.planning.matching import match
 from dsh_gc.planning.selection import select
@@ -36,7 +37,7 @@ def summarise(mark: Mark, host: Host) -> Summary:
         mentioners=_mentioners(mark),
         steps=largest_first(ways_to_free(mark, lineage, host)),
         trash=Tally(len(held), sum(item.frees for item in held)),
-        last_run=_last_run(list(read_receipts(survey.settings.home))),
+        last_run=_last_run(list(read_receipts(survey.settings.home, only_recent=True))),
     )
 
 
@@ -53,7 +54,7 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Suggestio
     if mark.abandoned and not settings.all_temp:
         yield Suggestion(Action.ALL_TEMP, total_size(node.file for node in mark.abandoned))
     emptying = plan_emptying(mark, {})  # an estimate, so nothing is read to prove it
-    if emptying.erasing or not all(run.only_added for run in emptying.expiring):
+    if emptying.of(Erase) or not all(run.only_added for run in emptying.expiring):
         yield Suggestion(Action.EMPTY_TRASH, emptying.frees)
     for action, purge in _PURGES.items():
         if conversations := select(mark, match(mark, lineage, purge, {}), purge, {}).conversations:

@@ -21,19 +21,15 @@ from dsh_gc.model.home.host import CacheRecords
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.names import FileNames
 from dsh_gc.model.home.nodes import (
-    CACHE_RECORD,
-    RUNTIME,
-    FileObject,
-    Image,
     Link,
     Session,
-    ShellOutput,
     Spill,
     Stored,
     Unsent,
     Variant,
 )
 from dsh_gc.model.home.subjects import Subjects
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.lookups.texts import Wanted, search_file, search_value
 from dsh_gc.scan.pool import read_each
@@ -56,7 +52,7 @@ def search(
     elsewhere = dict(places.outside())
     everything = dict(chain(elsewhere.items(), *(files.items() for files in own.values())))
     # The names of a stored file are read once.
-    by_inode = {file.identity: file for file, one in everything.items() if one.kind != Image.kind}
+    by_inode = {file.identity: file for file, one in everything.items() if one.kind != Kind.IMAGE}
     jobs = mark.survey.settings.jobs
     results = read_each(partial(search_file, wanted), list(by_inode.values()), jobs, watcher)
 
@@ -69,7 +65,7 @@ def search(
 
     outside = [*map(places.with_holder, hits(elsewhere)), *_in_journals(mark, wanted)]
     gaps = Counter(result.gap for result in results.values())
-    gaps[Gap.IMAGES] = sum(place.kind == Image.kind for place in everything.values())
+    gaps[Gap.IMAGES] = sum(place.kind == Kind.IMAGE for place in everything.values())
     gaps[Gap.FOREIGN] = sum(not (one.ours or one in mark.live) for one in mark.survey.spills)
     unread = {one.path for one in mark.survey.problems if one.cause == Cause.UNREADABLE}
     gaps[Gap.UNREADABLE] += len(unread.difference(file.path for file in results))
@@ -88,7 +84,7 @@ def search(
 
 def is_exact(hit: Hit) -> bool:
     """Whether a run that nobody has previewed may act on it."""
-    kinds = (Session.kind, Spill.kind, ShellOutput.kind)
+    kinds = (Kind.SESSION, Kind.SPILL, Kind.SHELL_OUTPUT)
     return hit.sighting.is_exact and hit.place.kind in kinds
 
 
@@ -118,7 +114,7 @@ class _Places:
         for session in sessions:
             yield from _folder(session)
             for file in self._records.get(session.id, ()):
-                yield file, Place(file.path, CACHE_RECORD, session=session)
+                yield file, Place(file.path, Kind.CACHE_RECORD, session=session)
         reached = reach(self._mark.graph, sessions, STRONG)
         yield from self._stored(node for node in reached if isinstance(node, Stored))
 
@@ -139,7 +135,7 @@ class _Places:
         yield from self._stored(node for node in nodes if node not in theirs)
         ids = {session.id for session in listed}
         records = (file for id, files in self._records.items() if id not in ids for file in files)
-        yield from ((file, Place(file.path, CACHE_RECORD)) for file in records)
+        yield from ((file, Place(file.path, Kind.CACHE_RECORD)) for file in records)
         roots = (root.file for root in survey.others if not isinstance(root, Unsent))
         yield from ((file, Place(file.path, OTHER)) for file in roots)
         unread = [*derived_texts(survey.places), *survey.plugin_states, *store.unmanaged.values()]
@@ -173,7 +169,7 @@ class _Places:
                     node.file.path,
                     self._names.of(node) if isinstance(node, Link | Spill) else None,
                 )
-                kind = FileObject.kind if isinstance(node, Link) else node.kind
+                kind = Kind.FILE if isinstance(node, Link) else node.kind
                 self._nodes[path] = node
                 yield node.file, Place(path, kind, name, is_in_trash=node in trashed)
 
@@ -184,7 +180,7 @@ class _Places:
         subjects = Subjects()
         subjects.learn((), trash)
         for item in (item for run in trash.runs for item in run.items):
-            if item.trashed not in known and item.kind not in (Variant.kind, RUNTIME):
+            if item.trashed not in known and item.kind not in (Kind.VARIANT, Kind.RUNTIME):
                 head = subjects.at(item.trashed)
                 for file in self._below([item.trashed]):
                     yield file, Place(file.path, item.kind, session=head, is_in_trash=True)
@@ -196,4 +192,4 @@ class _Places:
 
 def _folder(session: Session) -> _Files:
     for file in session.files:
-        yield file, Place(file.path, Session.kind, session=session, is_in_trash=bool(session.run))
+        yield file, Place(file.path, Kind.SESSION, session=session, is_in_trash=bool(session.run))

@@ -55,7 +55,7 @@ def _attachments(mark: Mark, trashed: Iterable[Stored]) -> Iterator[tuple[Stored
 def _spills(mark: Mark, trashed: Iterable[Stored]) -> _Found:
     by_path = {spill.file.path: spill for spill in mark.survey.spills}
     for node in (node for node in trashed if isinstance(node, Spill)):
-        other = by_path.get(mark.survey.trash.stored[node].item.origin)
+        other = by_path.get(mark.survey.trash.stored[node].item.path)
         if other and (_digest(other) or "") != _digest(node):
             yield node, [other]
 

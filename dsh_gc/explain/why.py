@@ -19,8 +19,9 @@ from dsh_gc.model.home.graph import Edge
 from dsh_gc.model.home.host import CacheRecords
 from dsh_gc.model.home.mark import Mark, Verdict
 from dsh_gc.model.home.names import FileNames, id_of
-from dsh_gc.model.home.nodes import CACHE_RECORD, Attachment, Link, Object, Session, Spill, Stored
+from dsh_gc.model.home.nodes import Attachment, Link, Object, Session, Spill, Stored
 from dsh_gc.model.ids import SHORTEST, match_sessions
+from dsh_gc.model.kinds import Kind
 
 _MOST_MATCHES = 50
 _SPILL_NAME = re.compile(r"session-([0-9a-f]{4,12})[\\/]+([0-9a-f]{4,12})")
@@ -139,7 +140,7 @@ class _Finder:
         prefix = in_path[1] if in_path else query.lower().removeprefix("sha256:")
         if len(prefix) >= SHORTEST:
             yield from (digest for digest in self._by_digest if digest.startswith(prefix))
-            passed_over = (Spill.kind, CACHE_RECORD)  # a record is named like its session
+            passed_over = (Kind.SPILL, Kind.CACHE_RECORD)  # a record is named like its session
             others = (
                 n for n in self._nodes if not (isinstance(n, Attachment) or n.kind in passed_over)
             )

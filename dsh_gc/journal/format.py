@@ -1,149 +1,241 @@
-"""A journal as bytes. Format 1 has only moves, and does not say whose they are."""
+"""A journal as bytes. It is written in format 3, and formats 1 and 2 become that as they are read.
 
-import json
-from dataclasses import replace
+Paths inside the home are relative to it, so that a home can move with its trash.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dsh_gc.base.paths import ancestor, join, locate, parent, relative
+import msgspec
+from msgspec import Struct
+
+from dsh_gc.base.paths import join, locate, parent, relative, segments
+from dsh_gc.base.records import Count, PathText, decode_record, encode_record
 from dsh_gc.model.home.host import StorageEntry
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.journal import Append, ConversationItems, Creation, Journal, Moved, State
-from dsh_gc.model.shapes import PATH, has_shape
-
-FORMAT = 2
-
-_SHAPES: dict[str, Any] = {
-    "time_ns": int,
-    "keep_until_ns": int,
-    "ignore_mentions": bool,
-    "trashes": [PATH],
-    "moves": [(str, PATH, int, int)],
-    "creations": [(str, PATH, str, int, str | None)],
-    "appends": [(PATH, int, str)],
-    "conversations": [{"id": str, "project": str | None, "sessions": [str], "items": [int]}],
-    "entries_for": [str],
-    "undoing": [str],
-    "stuck": bool,
-    "takes_files": bool,
-    "folder_modes": dict,
-    "entries": [{"session": str, "storage": PATH, "place": [str], "position": int, "key": str}],
-}
+from dsh_gc.model.runs.journal import Journal, State
+from dsh_gc.model.runs.steps import (
+    AddEntries,
+    Append,
+    Change,
+    ConversationPart,
+    Create,
+    Move,
+    RemoveEntries,
+    Replace,
+    Trashing,
+)
 
 
-def encode(journal: Journal) -> bytes:
-    """Paths inside the home are relative to it, so that a home can move with its trash."""
-    home = journal.home
-    folders = {folder: number for number, folder in enumerate(sorted(journal.folders))}
-    paths = journal.paths if journal.conversations else []
-    positions = {path: position for position, path in enumerate(paths)}
-    document = {
-        "format": FORMAT,
-        "command": journal.command,
-        "time_ns": journal.time,
-        "keep_until_ns": journal.keep_until,
-        "ignore_mentions": journal.ignore_mentions,
-        "trashes": [relative(ancestor(folder, 1), home) for folder in folders],
-        # A moved item lies at <its trash>/<run>/<its position in this list>.
-        "moves": [
-            (kind, relative(origin, home), folders[parent(trashed)], frees)
-            for kind, origin, trashed, frees in journal.moves
+class _Move(Struct, array_like=True, tag="move"):
+    kind: Kind
+    path: PathText
+    trash: Count  # its position in `trashes`. The item lies at <trash>/<run>/<number>
+    number: Count
+    frees: Count
+
+
+class _Replace(Struct, array_like=True, tag="replace"):
+    sha256: str
+    path: PathText
+    trash: Count
+    number: Count
+    frees: Count
+
+
+class _Create(Struct, array_like=True, tag="create"):
+    kind: Kind
+    path: PathText
+    sha256: str
+    mode: Count
+    set_aside: PathText | None
+
+
+class _Append(Struct, array_like=True, tag="append"):
+    path: PathText
+    length: Count
+    hex: str
+
+
+class _Entry(Struct):
+    session: str
+    storage: PathText
+    place: tuple[str, ...]
+    position: Count
+    key: str
+    value: Any
+    packed: str = ""  # format 1 has even a record of the legacy cache as its value
+    size: Count = 0
+
+
+class _RemoveEntries(Struct, array_like=True, tag="remove_entries"):
+    path: PathText
+    entries: list[_Entry]
+
+
+class _AddEntries(Struct, array_like=True, tag="add_entries"):
+    path: PathText
+    sessions: list[str]
+
+
+_Step = _Move | _Replace | _Create | _Append | _RemoveEntries | _AddEntries
+
+
+class _Conversation(Struct):
+    id: str
+    project: str | None
+    sessions: list[str]
+    items: list[Count]  # positions among the steps
+
+
+class _AnyFormat(Struct, kw_only=True, tag_field="format"):
+    command: Command
+    time_ns: Count
+    keep_until_ns: Count
+    ignore_mentions: bool
+    trashes: list[PathText]
+    folder_modes: dict[PathText, int]
+    conversations: list[_Conversation] = []
+    undoing: list[str] = []
+    stuck: bool = False
+    takes_files: bool = False
+
+
+class _Format3(_AnyFormat, kw_only=True, tag=3):
+    steps: list[_Step]
+
+
+_OldMove = tuple[
+    str, PathText, Count, Count
+]  # kind, path, trash, frees. Its number is its position
+
+
+class _Format2(_AnyFormat, kw_only=True, tag=2):
+    moves: list[_OldMove]
+    creations: list[tuple[Kind, PathText, str, Count, PathText | None]]
+    appends: list[tuple[PathText, Count, str]]
+    entries_for: list[str]
+    entries: list[_Entry]
+
+
+class _Format1(_AnyFormat, kw_only=True, tag=1):
+    items: list[_OldMove]
+    entries: list[_Entry]
+
+
+def encode_journal(journal: Journal) -> bytes:
+    home, steps = journal.home, journal.steps
+    trashes = {folder: number for number, folder in enumerate(journal.folders)}
+    positions = {step.path: n for n, step in enumerate(steps)} if journal.conversations else {}
+    stored = _Format3(
+        command=journal.command,
+        time_ns=journal.time,
+        keep_until_ns=journal.keep_until,
+        ignore_mentions=journal.ignore_mentions,
+        trashes=[relative(parent(folder), home) for folder in trashes],
+        folder_modes={relative(path, home): mode for path, mode in journal.folder_modes.items()},
+        conversations=[
+            _Conversation(
+                id, project, sorted(ids), sorted(positions[p] for p in paths if p in positions)
+            )
+            for id, project, ids, paths in journal.conversations
         ],
-        "creations": [
-            (kind, relative(path, home), digest, mode, set_aside and relative(set_aside, home))
-            for kind, path, digest, mode, set_aside in journal.creations
-        ],
-        "appends": [
-            (relative(path, home), length, content.hex())
-            for path, length, content in journal.appends
-        ],
-        # An item's position counts through the moves, then the creations, then the appends.
-        "conversations": [
-            {
-                "id": one.id,
-                "project": one.project,
-                "sessions": sorted(one.sessions),
-                "items": sorted(positions[path] for path in one.paths if path in positions),
-            }
-            for one in journal.conversations
-        ],
-        "entries_for": journal.entries_for,
-        "undoing": sorted(journal.undoing),
-        "stuck": journal.is_stuck,
-        "takes_files": journal.takes_files,
-        "folder_modes": {relative(path, home): mode for path, mode in journal.folder_modes.items()},
-        "entries": [
-            entry._replace(storage=relative(entry.storage, home))._asdict()
-            for entry in journal.entries
-        ],
-    }
-    return json.dumps(document).encode()
+        undoing=sorted(journal.undoing),
+        stuck=journal.is_stuck,
+        takes_files=journal.takes_files,
+        steps=[_encoded(step, home, trashes) for step in steps],
+    )
+    return encode_record(stored)
 
 
-def decode(content: bytes, home: str, run: str, state: State) -> Journal:
-    """Raises ValueError, LookupError, TypeError or AttributeError unless it is a known format."""
-    document = _upgraded(json.loads(content))
-    document.setdefault("takes_files", False)
-    if not has_shape(document, _SHAPES):
-        raise TypeError(run)
-    folders = [join(locate(trash, home), run, "") for trash in document["trashes"]]
-    journal = Journal(
+def _encoded(step: Change, home: str, trashes: Mapping[str, int]) -> _Step:
+    path = relative(step.path, home)
+    if isinstance(step, Trashing):
+        item = path, trashes[parent(step.trashed)], int(segments(step.trashed)[-1]), step.frees
+        return (
+            _Replace(step.digest, *item) if isinstance(step, Replace) else _Move(step.kind, *item)
+        )
+    match step:
+        case Create(set_aside=aside):
+            return _Create(step.kind, path, step.digest, step.mode, aside and relative(aside, home))
+        case Append():
+            return _Append(path, step.length, step.content.hex())
+        case RemoveEntries():
+            return _RemoveEntries(path, [_Entry(*e._replace(storage=path)) for e in step.entries])
+        case AddEntries():
+            return _AddEntries(path, sorted(step.sessions))
+    raise TypeError(step)
+
+
+def decode_journal(content: bytes, home: str, run: str, state: State) -> Journal:
+    """Raises ValueError or IndexError unless it is of a known format."""
+    formats: Any = _Format1 | _Format2 | _Format3
+    stored: _Format1 | _Format2 | _Format3 = decode_record(content, formats)
+    folders = [join(locate(trash, home), run) for trash in stored.trashes]
+    rows = stored.steps if isinstance(stored, _Format3) else _upgraded(stored)
+    steps = [_decoded(row, home, folders) if row else None for row in rows]
+    return Journal(
         home=home,
         run=run,
         state=state,
-        command=Command(document["command"]),
-        time=document["time_ns"],
-        keep_until=document["keep_until_ns"],
-        ignore_mentions=document["ignore_mentions"],
-        entries_for=document["entries_for"],
-        undoing=frozenset(document["undoing"]),
-        is_stuck=document["stuck"],
-        takes_files=document["takes_files"],
-        moves=[
-            Moved(kind, locate(origin, home), f"{folders[trash]}{position}", frees)
-            for position, (kind, origin, trash, frees) in enumerate(document["moves"])
-        ],
-        creations=[
-            Creation(kind, locate(path, home), digest, mode, aside and locate(aside, home))
-            for kind, path, digest, mode, aside in document["creations"]
-        ],
-        appends=[
-            Append(locate(path, home), length, bytes.fromhex(content))
-            for path, length, content in document["appends"]
-        ],
-        folder_modes={
-            locate(path, home): mode & 0o7777 for path, mode in document["folder_modes"].items()
-        },
-        entries=[
-            StorageEntry(
-                **one | {"storage": locate(one["storage"], home), "place": tuple(one["place"])}
+        command=stored.command,
+        time=stored.time_ns,
+        keep_until=stored.keep_until_ns,
+        ignore_mentions=stored.ignore_mentions,
+        steps=list(filter(None, steps)),
+        folders=folders,
+        conversations=[
+            ConversationPart(
+                one.id,
+                one.project,
+                frozenset(one.sessions),
+                frozenset(step.path for position in one.items if (step := steps[position])),
             )
-            for one in document["entries"]
+            for one in stored.conversations
         ],
+        undoing=frozenset(stored.undoing),
+        takes_files=stored.takes_files,
+        is_stuck=stored.stuck,
+        folder_modes={locate(p, home): mode & 0o7777 for p, mode in stored.folder_modes.items()},
     )
-    paths = journal.paths
-    conversations = [
-        ConversationItems(
-            id=one["id"],
-            project=one["project"],
-            sessions=frozenset(one["sessions"]),
-            paths=frozenset(paths[position] for position in one["items"]),
+
+
+def _decoded(row: _Step, home: str, folders: Sequence[str]) -> Change:
+    path = locate(row.path, home)
+    match row:
+        case _Move():
+            return Move(
+                path, row.kind, row.frees, trashed=join(folders[row.trash], str(row.number))
+            )
+        case _Replace():
+            trashed = join(folders[row.trash], str(row.number))
+            return Replace(path, Kind.EARLIER_LOG, row.frees, trashed=trashed, digest=row.sha256)
+        case _Create(set_aside=aside):
+            return Create(
+                path, row.kind, row.sha256, row.mode, set_aside=aside and locate(aside, home)
+            )
+        case _Append():
+            return Append(path, row.length, bytes.fromhex(row.hex))
+        case _RemoveEntries():
+            entries = (StorageEntry(*msgspec.structs.astuple(one)) for one in row.entries)
+            return RemoveEntries(path, [entry._replace(storage=path) for entry in entries])
+        case _AddEntries():
+            return AddEntries(path, frozenset(row.sessions))
+
+
+def _upgraded(old: _Format1 | _Format2) -> list[_Step | None]:
+    """In the order by which its conversations count. None is a move that has left the trash."""
+    rows: list[_Step | None] = [
+        None if kind == "settled" else _Move(Kind(kind), path, trash, number, frees)
+        for number, (kind, path, trash, frees) in enumerate(
+            old.items if isinstance(old, _Format1) else old.moves
         )
-        for one in document["conversations"]
     ]
-    return replace(journal, conversations=conversations)
-
-
-def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
-    if document["format"] == 1:
-        return document | {
-            "moves": document["items"],
-            "creations": [],
-            "appends": [],
-            "conversations": [],
-            "entries_for": [],
-            "undoing": [],
-            "stuck": False,
-        }
-    if document["format"] != FORMAT:
-        raise ValueError(document["format"])
-    return document
+    if isinstance(old, _Format2):
+        rows += (_Create(*creation) for creation in old.creations)
+        rows += (_Append(*append) for append in old.appends)
+        rows += [_AddEntries("storages", old.entries_for)] if old.entries_for else []
+    for path in sorted({entry.storage for entry in old.entries}):
+        rows.append(_RemoveEntries(path, [one for one in old.entries if one.storage == path]))
+    return rows

@@ -1,66 +1,109 @@
-"""Reading how the latest runs ended."""
+"""A receipt, in format 1. It has only numbers and codes: it outlives the trash, and names can be
+secrets."""
 
-import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
-from typing import Any
+from datetime import UTC, datetime
 
-from dsh_gc.base.errors import DONE_IN_PART
+from msgspec import UNSET, Struct, UnsetType
+
+from dsh_gc.base.errors import DONE_IN_PART, Error, RefusedError
 from dsh_gc.base.filesystem import entries, read_file
+from dsh_gc.base.records import decode_record, encode_record
 from dsh_gc.model.home.places import receipt_folder
-from dsh_gc.model.runs.receipt import Deed, PastRun
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.receipt import PastRun, Receipt
 
 _ENOUGH = 60  # over a year of weekly runs
-_UNUSABLE = (OSError, ValueError, LookupError, TypeError, RecursionError, OverflowError)
 
 
-def read_receipts(home: str) -> Iterator[PastRun]:
+class _Stored(Struct, kw_only=True):
+    """Those with a default were added after the first release."""
+
+    format: int
+    run: str
+    command: str
+    time: datetime
+    marked_ns: int | None = None
+    can_be_undone: bool = False
+    trashed_files: int
+    trashed_bytes: int
+    deleted_files: int
+    freed_bytes: int
+    restored_files: int
+    added_files: int = 0
+    purged_sessions: int
+    undone_runs: tuple[str, ...]
+    expired_runs: tuple[str, ...]
+    failures: int
+    interrupted: bool
+    # Only after an error.
+    error: str | UnsetType = UNSET
+    exit_code: int | UnsetType = UNSET
+    refusals: tuple[str, ...] | UnsetType = UNSET
+
+
+def new_receipt(command: Command) -> Receipt:
+    return Receipt(command, f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
+
+
+def encode_receipt(receipt: Receipt, error: Error | None) -> bytes:
+    stored = _Stored(
+        format=1,
+        run=receipt.run,
+        command=receipt.command,
+        time=datetime.now(UTC).replace(microsecond=0),
+        marked_ns=receipt.plan.mark.survey.now if receipt.plan else None,
+        can_be_undone=receipt.keep_until is not None,
+        trashed_files=receipt.trashed_files,
+        trashed_bytes=receipt.trashed_bytes,
+        deleted_files=receipt.deleted_files,
+        freed_bytes=receipt.freed_bytes,
+        restored_files=receipt.restored_files,
+        added_files=len(receipt.added),
+        purged_sessions=len(receipt.purged_sessions),
+        undone_runs=tuple(receipt.undone_runs),
+        expired_runs=tuple(receipt.expired_runs),
+        failures=len(receipt.failures),
+        interrupted=receipt.interrupted,
+    )
+    if error:
+        problems = error.problems if isinstance(error, RefusedError) else ()
+        stored.error, stored.exit_code = error.code, error.exit_code
+        stored.refusals = tuple(sorted({problem.code for problem in problems}))
+    return encode_record(stored, indent=2) + b"\n"
+
+
+def read_receipts(home: str, *, only_recent: bool) -> Iterator[PastRun]:
     """The latest first. One that is damaged says nothing."""
     with suppress(OSError):
-        latest = _paths(home)[-_ENOUGH:]
-        for _, path in sorted(((os.stat(one).st_mtime_ns, one) for one in latest), reverse=True):
-            with suppress(*_UNUSABLE):
-                yield _past_run(json.loads(read_file(path)))
+        paths = sorted(e.path for e in entries(receipt_folder(home)) if e.name.endswith(".json"))
+        for path in sorted(paths[-_ENOUGH:] if only_recent else paths, key=_written, reverse=True):
+            with suppress(OSError, ValueError, OverflowError):
+                yield _past_run(decode_record(read_file(path), _Stored))
 
 
-def read_deeds(home: str) -> Iterator[Deed]:
-    with suppress(OSError):
-        for path in _paths(home):
-            with suppress(*_UNUSABLE):
-                yield _deed(json.loads(read_file(path)))
+def _written(path: str) -> tuple[int, str]:
+    return os.lstat(path).st_mtime_ns, path
 
 
-def _paths(home: str) -> list[str]:
-    return sorted(one.path for one in entries(receipt_folder(home)) if one.name.endswith(".json"))
-
-
-def _ending(stored: dict[str, Any]) -> int:
-    return int(datetime.fromisoformat(stored["time"]).timestamp()) * 10**9
-
-
-def _deed(stored: dict[str, Any]) -> Deed:
-    return Deed(
-        run=str(stored["run"]),
-        command=str(stored["command"]),
-        # Where only the second is known, the run may have been at its very end.
-        time=int(stored.get("marked_ns") or _ending(stored) + 10**9),
-        has_trashed=bool(stored["trashed_files"] or stored.get("can_be_undone")),
-        has_deleted=bool(stored["deleted_files"] or stored["expired_runs"]),
-        has_added=bool(stored.get("added_files")),
-        undone_runs=tuple(map(str, stored["undone_runs"])),
-        expired_runs=tuple(map(str, stored["expired_runs"])),
-    )
-
-
-def _past_run(stored: dict[str, Any]) -> PastRun:
-    is_partial = stored["failures"] or stored["interrupted"]
+def _past_run(stored: _Stored) -> PastRun:
+    ending = int(stored.time.timestamp()) * 10**9
     return PastRun(
-        run=str(stored["run"]),
-        command=str(stored["command"]),
-        time=_ending(stored),
-        exit_code=int(stored.get("exit_code", DONE_IN_PART if is_partial else 0)),
-        error=str(stored["error"]) if "error" in stored else None,
-        refusals=tuple(map(str, stored.get("refusals", ()))),
+        run=stored.run,
+        command=stored.command,
+        time=ending,
+        # Where only the second is known, the run may have been at its very end.
+        marked=stored.marked_ns or ending + 10**9,
+        exit_code=stored.exit_code
+        or (DONE_IN_PART if stored.failures or stored.interrupted else 0),
+        error=stored.error or None,
+        refusals=stored.refusals or (),
+        has_trashed=bool(stored.trashed_files or stored.can_be_undone),
+        has_deleted=bool(stored.deleted_files or stored.expired_runs),
+        has_added=bool(stored.added_files),
+        undone_runs=stored.undone_runs,
+        expired_runs=stored.expired_runs,
     )

@@ -149,5 +149,5 @@ def wanted_by(survey: Survey, graph: Graph, roots: Sequence[Root]) -> list[Trash
     return [
         trashed
         for node, trashed in survey.trash.stored.items()
-        if node in reached[trashed.journal.ignore_mentions] and trashed.item.origin not in present
+        if node in reached[trashed.journal.ignore_mentions] and trashed.item.path not in present
     ]

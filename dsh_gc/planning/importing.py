@@ -1,6 +1,7 @@
 """The plan of `import`, which adds and never replaces."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import join, parent
@@ -10,11 +11,12 @@ from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.refusals import refusals_to_add
 from dsh_gc.model.answers.archives import Arrival, ArrivingSession, Import
 from dsh_gc.model.archive import EntryKind, PackedConversation, PackedEntry
-from dsh_gc.model.home.host import SessionEntries, StorageEntry
+from dsh_gc.model.home.host import SessionEntries, StorageEntry, by_storage
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.journal import ConversationItems
-from dsh_gc.model.runs.plan import NewFile, Plan
+from dsh_gc.model.runs.plan import Plan
+from dsh_gc.model.runs.steps import AddEntries, ConversationPart, Create
+from dsh_gc.planning.common import additions
 from dsh_gc.planning.export import gaps
 
 
@@ -31,8 +33,8 @@ def plan_import(
     keys = {entry.key for entry in had.entries}
     added, skipped, conversations = [], [], []
     faults = [(one.conversation, one.fault) for one in arrivals if one.fault]
-    stored: dict[str, NewFile] = {}
-    logs: list[NewFile] = []
+    stored: dict[str, Create] = {}
+    logs: list[Create] = []
     clashes: list[Problem] = []
     warnings = [*mark.warnings, *had.warnings]
     for arrival in (one for one in arrivals if not one.fault):
@@ -48,7 +50,7 @@ def plan_import(
         if sessions or not differs:  # one that is here may have lost a file since
             lost = (new for one in arrival.sessions if one.is_contained for new in one.files)
             files = [*arrival.files, *lost]
-            stored |= {new.creation.path: new for new in _absent(files, present)}
+            stored |= {new.path: new for new in _absent(files, present)}
             clashes += _in_the_way([*files, *own], present)
             blockers = (path for one in arrival.sessions for path in one.blockers)
             clashes += map(_clash, blockers)
@@ -56,23 +58,27 @@ def plan_import(
             warnings += (Problem(Cause.WARNING, archive, one) for one in caveats)
         if sessions:
             logs += _absent(own, present)
-            paths = frozenset(new.creation.path for new in (*arrival.files, *own))
-            conversations.append(ConversationItems(packed.id, sessions[0].header.cwd, ids, paths))
+            paths = frozenset(new.path for new in (*arrival.files, *own))
+            conversations.append(ConversationPart(packed.id, sessions[0].header.cwd, ids, paths))
             new_sessions = [session for session in packed.sessions if session.id in ids]
             taken_in = [entry for entry in packed.entries if is_well_formed(entry, version)]
             added.append(
                 packed._replace(sessions=new_sessions, entries=_entries(taken_in, sessions))
             )
     entries, unplaced = _placed(mark, [entry for one in added for entry in one.entries])
+    known = {entry.session for entry in had.entries}
+    adding = [
+        AddEntries(path, frozenset(entry.session for entry in some) - known, some)
+        for path, some in by_storage(entries)
+    ]
     plan = Plan(
         command=Command.IMPORT,
         mark=mark,
         refusals=refusals_to_add(mark),
         warnings=tuple(dict.fromkeys([*warnings, *unplaced])),
-        new_files=[*stored.values(), *logs],
+        # Entries and files first, so that no log is ever there without them.
+        steps=additions([*adding, *stored.values(), *logs]),
         conversations=conversations,
-        new_entries=entries,
-        entries_for=sorted({e.session for e in entries} - {e.session for e in had.entries}),
     )
     return Import(archive, plan, added, skipped, faults, list(dict.fromkeys(clashes)))
 
@@ -87,18 +93,18 @@ def _new_sessions(
             yield session
 
 
-def _absent(files: Iterable[NewFile], present: Mapping[str, str | None]) -> Iterator[NewFile]:
+def _absent(files: Iterable[Create], present: Mapping[str, str | None]) -> Iterator[Create]:
     for new in files:
-        if new.creation.path not in present:
-            is_sound = present.get(new.link_to or "", new.creation.digest) == new.creation.digest
-            yield new if is_sound else new._replace(link_to=None)
+        if new.path not in present:
+            is_sound = present.get(new.link_to or "", new.digest) == new.digest
+            yield new if is_sound else replace(new, link_to=None)
 
 
-def _in_the_way(files: Sequence[NewFile], present: Mapping[str, str | None]) -> Iterator[Problem]:
+def _in_the_way(files: Sequence[Create], present: Mapping[str, str | None]) -> Iterator[Problem]:
     linked = {new.link_to for new in files}  # DSH reads a file by its link
-    for creation in (new.creation for new in files if new.creation.path not in linked):
-        if present.get(creation.path, creation.digest) != creation.digest:
-            yield _clash(creation.path)
+    for new in files:
+        if new.path not in linked and present.get(new.path, new.digest) != new.digest:
+            yield _clash(new.path)
 
 
 def _clash(path: str) -> Problem:

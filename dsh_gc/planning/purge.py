@@ -1,29 +1,24 @@
 """The plan of `purge`: whole conversations of sessions, and what only they hold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from dsh_gc.base.files import freed_sizes
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import depth_below, is_inside
 from dsh_gc.mark.graph import reach
-from dsh_gc.mark.lineage import freed_by, release
+from dsh_gc.mark.lineage import freed_by, own_files, release
 from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.home.conversations import Conversation, members
 from dsh_gc.model.home.host import CacheRecords, SessionEntries
 from dsh_gc.model.home.mark import Mark
-from dsh_gc.model.home.nodes import CACHE_RECORD, Session, Stored
+from dsh_gc.model.home.nodes import Session, Stored
 from dsh_gc.model.home.written import Workspaces, WrittenFile
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.journal import ConversationItems
-from dsh_gc.model.runs.plan import (
-    WRITTEN_FILE,
-    Plan,
-    Purged,
-    Removal,
-    Skipped,
-)
+from dsh_gc.model.runs.plan import Plan, Purged, PurgeNotes, Skipped
+from dsh_gc.model.runs.steps import CloseSessions, ConversationPart, Move, Step, Together
 from dsh_gc.model.settings import Purge
-from dsh_gc.planning.removals import emptied_folders, removals
+from dsh_gc.planning.common import emptied_folders, entry_removals, moves_of
 from dsh_gc.planning.selection import Selection
 from dsh_gc.planning.survivors import (
     possible_copies,
@@ -53,22 +48,19 @@ def plan_purge(
     going = [] if why_left else released.going
     obstacles = {w: obstacle(w, workspaces.by_survivors) or unsure for w in workspaces.written}
     written = [one for one, reason in obstacles.items() if not reason]
-    moves = _moves(mark, sessions, records, going, written)
-    purged = list(_purged(mark, purge, selection.conversations, records, written))
+    files = [*own_files(sessions, records), *(node.file for node in going)]
+    files += (one.file for one in written if one.file)
+    sizes = dict(zip((file.path for file in files), freed_sizes(files), strict=True))
+    groups = list(_groups(mark, selection.conversations, records, written, sizes))
+    steps = [*_closing(mark, sessions, entries), *groups, *_files(mark, going, written, sizes)]
     refusals = (problem for problem in mark.refusals if not problem.is_damage)
     excused = (problem.as_warning() for problem in damage)
     copies = list(surviving_sessions(mark, sessions))
-    return Plan(
-        command=Command.PURGE,
-        mark=mark,
-        refusals=tuple(dict.fromkeys([*refusals, *selection.refusals])),
-        warnings=(*mark.warnings, *excused, *selection.warnings, *entries.warnings),
-        takes_files=not why_left,
-        moves=moves,
-        purged=purged,
-        conversations=[_items(one) for one in purged],
-        entries=entries.entries,
-        folders=emptied_folders(going),
+    notes = PurgeNotes(
+        purged=[
+            Purged(one, freed_by(mark, one.sessions, records, purge.logs_only))
+            for one in selection.conversations
+        ],
         survivors=[
             *copies,
             *surviving_names(mark, sessions, copies, entries.entries, naming),
@@ -83,52 +75,61 @@ def plan_purge(
         has_orphans=selection.has_orphans,
         already_purged=selection.already_purged,
     )
+    return Plan(
+        command=Command.PURGE,
+        mark=mark,
+        # Sessions go first, so that no kill can leave one without its attachments.
+        steps=[*steps, *entry_removals(entries.entries)],
+        conversations=[group.part for group in groups],
+        folders=emptied_folders(going),
+        refusals=tuple(dict.fromkeys([*refusals, *selection.refusals])),
+        warnings=(*mark.warnings, *excused, *selection.warnings, *entries.warnings),
+        takes_files=not why_left,
+        notes=notes,
+    )
 
 
-def _moves(
+def _closing(mark: Mark, sessions: Sequence[Session], entries: SessionEntries) -> Iterator[Step]:
+    """What is deleted for good must be as the preview showed it."""
+    survey = mark.survey
+    if sessions and survey.live:
+        yield CloseSessions(
+            sessions, entries.entries, None if survey.settings.keep else survey.live
+        )
+
+
+def _groups(
     mark: Mark,
-    sessions: Sequence[Session],
-    records: CacheRecords,
-    going: Sequence[Stored],
-    written: Sequence[WrittenFile],
-) -> list[Removal]:
-    """Sessions go first, so that no crash can leave one without its attachments."""
-    moves = [Removal(Session.kind, s.path, s.files, 0, 2) for s in sessions]
-    # A record moves with its session, changed or not, so it needs no change time.
-    for id in sorted({session.id for session in sessions}):
-        moves += [Removal(CACHE_RECORD, f.path, (f,), 0, 3) for f in records.get(id, ())]
-    moves += removals(mark.survey, going, [0] * len(going))
-    moves += [
-        Removal(WRITTEN_FILE, one.path, (one.file,), 0, depth_below(one.path, one.project))
-        for one in written
-        if one.file and one.project
-    ]
-    sizes = iter(freed_sizes(file for move in moves for file in move.files))
-    return [move._replace(frees=sum(next(sizes) for _ in move.files)) for move in moves]
-
-
-def _purged(
-    mark: Mark,
-    purge: Purge,
     conversations: Sequence[Conversation],
     records: CacheRecords,
     written: Sequence[WrittenFile],
-) -> Iterator[Purged]:
-    paths_by_writer: dict[Session, list[str]] = {}
+    sizes: Mapping[str, int],
+) -> Iterator[Together]:
+    """A record of the projection cache goes with its session, changed or not."""
+    written_by: dict[Session, list[str]] = {}
     for one in written:
         for session in one.writers:
-            paths_by_writer.setdefault(session, []).append(one.path)
+            written_by.setdefault(session, []).append(one.path)
     for conversation in conversations:
-        reached = with_links(mark.graph, reach(mark.graph, conversation.sessions, mark.strong))
-        needs = {node.file.path for node in reached if isinstance(node, Stored)}
-        needs.update(*(paths_by_writer.get(session, ()) for session in conversation.sessions))
-        cached = {file.path for id in conversation.ids for file in records.get(id, ())}
-        frees = freed_by(mark, conversation.sessions, records, purge.logs_only)
-        yield Purged(conversation, frees, frozenset(cached), frozenset(needs))
+        head, sessions, ids = conversation.head, conversation.sessions, conversation.ids
+        moves = [
+            Move(one.path, Kind.SESSION, sum(sizes[file.path] for file in one.files), one.files)
+            for one in sessions
+        ]
+        cached = sorted(file.path for id in ids for file in records.get(id, ()))
+        moves += (Move(path, Kind.CACHE_RECORD, sizes[path]) for path in cached)
+        reached = with_links(mark.graph, reach(mark.graph, sessions, mark.strong))
+        paths = {node.file.path for node in reached if isinstance(node, Stored)}
+        paths.update((move.path for move in moves), *(written_by.get(s, ()) for s in sessions))
+        part = ConversationPart(head.id, head.project, frozenset(ids), frozenset(paths))
+        yield Together(part, moves)
 
 
-def _items(purged: Purged) -> ConversationItems:
-    conversation = purged.conversation
-    paths = purged.needs.union(purged.records, (session.path for session in conversation.sessions))
-    head = conversation.head
-    return ConversationItems(head.id, head.project, frozenset(conversation.ids), paths)
+def _files(
+    mark: Mark, going: Sequence[Stored], written: Iterable[WrittenFile], sizes: Mapping[str, int]
+) -> Iterator[Move]:
+    yield from moves_of(mark.survey, going, (sizes[node.file.path] for node in going))
+    for one in written:
+        if one.file and one.project:
+            depth = depth_below(one.path, one.project)
+            yield Move(one.path, Kind.WRITTEN_FILE, sizes[one.file.path], (one.file,), depth)

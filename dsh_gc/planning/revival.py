@@ -5,13 +5,17 @@ from dataclasses import replace
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.logs.framing import frame
+from dsh_gc.dsh.logs.offloads import CheckedLog, Surface
+from dsh_gc.dsh.names import is_compressed
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.refusals import refusals_to_add
 from dsh_gc.model.answers.check import Check, Fault, Revival
 from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.journal import ConversationItems
 from dsh_gc.model.runs.plan import Plan
+from dsh_gc.model.runs.steps import Append, ConversationPart, Create
+from dsh_gc.planning.common import additions
 
 
 def lost_images(check: Check, recoverable: Container[str]) -> dict[Session, set[str]]:
@@ -29,6 +33,22 @@ def lost_images(check: Check, recoverable: Container[str]) -> dict[Session, set[
         ):
             lost.setdefault(holder, set()).add(reference.digest)
     return lost
+
+
+def revival_of(
+    session: Session, lost: set[str], read: tuple[Surface, CheckedLog] | Message
+) -> Revival:
+    """What to append so that this session goes on without those images, or why nothing can be."""
+    if isinstance(read, Message):
+        return Revival(session, obstacle=read)
+    surface, log = read
+    queued = Message("image_is_queued") if lost & surface.queued else None
+    if not (targets := surface.targets(lost)):
+        return Revival(session, obstacle=queued or Message("no_turn_needs_it"))
+    event = log.offload_event(targets)
+    content = b"".join(frame([event])) if is_compressed(session.log.path) else event
+    append = Append(session.log.path, session.log.size, content)
+    return Revival(session, append, sorted(lost & surface.sent), queued)
 
 
 def with_revivals(repair: Plan, revivals: Sequence[Revival], dangling: Iterable[str]) -> Plan:
@@ -50,9 +70,9 @@ def with_revivals(repair: Plan, revivals: Sequence[Revival], dangling: Iterable[
         command=Command.REVIVE,
         refusals=tuple(refusals) if appends else (),
         warnings=mark.warnings,
-        appends=list(appends.values()),
+        steps=additions([*repair.of(Create), *appends.values()]),
         conversations=[
-            ConversationItems(one.id, one.project, frozenset([one.id]), frozenset([append.path]))
+            ConversationPart(one.id, one.project, frozenset([one.id]), frozenset([append.path]))
             for one, append in appends.items()
         ],
     )

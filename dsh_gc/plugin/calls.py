@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
+import msgspec
+
 from dsh_gc.api import marking
 from dsh_gc.api.phases.hosts import Host
 from dsh_gc.base.errors import UsageError
@@ -13,7 +15,6 @@ from dsh_gc.model.home.live import LiveDsh
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.runs.approval import Preview
 from dsh_gc.model.settings import Options, Purge
-from dsh_gc.model.shapes import has_shape
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.report.data import Json
 
@@ -25,8 +26,8 @@ _PARSED = {
     "after": parse_date,
 }
 SELECTORS: dict[str, Any] = {
-    "ids": [str],
-    "except_ids": [str],
+    "ids": list[str],
+    "except_ids": list[str],
     **dict.fromkeys(("archived", "orphaned_subagents", "empty", "match_case"), bool),
     **dict.fromkeys(("project", "title", "containing", *_PARSED), str),
 }
@@ -92,6 +93,10 @@ def checked(request: object, shapes: Mapping[str, Any]) -> Json:
     if not isinstance(request, dict):
         raise UsageError(Message("bad_request", name="request"))
     for name, value in request.items():
-        if name not in shapes or not has_shape(value, shapes[name]) or value == []:
+        try:
+            is_usable = msgspec.convert(value, shapes[name]) != []
+        except (KeyError, msgspec.ValidationError):
+            is_usable = False
+        if not is_usable:
             raise UsageError(Message("bad_request", name=name))
     return request

@@ -1,7 +1,6 @@
 """Previews, as the page shows them before it asks."""
 
 import base64
-from collections import Counter
 
 from dsh_gc.base.paths import plain
 from dsh_gc.model.answers.archives import Import
@@ -10,9 +9,11 @@ from dsh_gc.model.answers.usage import Gallery
 from dsh_gc.model.archive import EntryKind, PackedConversation
 from dsh_gc.model.home.mark import Verdict
 from dsh_gc.model.home.names import FileNames
-from dsh_gc.model.home.nodes import Session, Stored
+from dsh_gc.model.home.nodes import Stored
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.approval import Preview
-from dsh_gc.model.runs.plan import WRITTEN_FILE, Plan, Survivor
+from dsh_gc.model.runs.plan import Plan, Survivor
+from dsh_gc.model.runs.steps import Create, Delete, Move
 from dsh_gc.plugin.views import MOST, conversation, message, named, problems, skipped
 from dsh_gc.report.data import Json
 
@@ -20,17 +21,14 @@ _ID_LENGTH = 16
 
 
 def _plan(plan: Plan) -> Json:
-    files, sizes = Counter[str](), Counter[str]()
-    for removal in plan.by_conversation((*plan.moves, *plan.deletions)):
-        files[removal.kind] += 1
-        sizes[removal.kind] += removal.frees
+    totals = plan.totals([*plan.of(Move), *plan.of(Delete)])
     return {
         "plan": plan.id[:_ID_LENGTH],
         "extent": sorted(Preview.of(plan).extent),
         "is_empty": plan.is_empty and not plan.mark.wanted_back,
         "frees": plan.frees,
         "keep_seconds": int(plan.keep.total_seconds()),
-        "goes": [{"kind": kind, "files": files[kind], "bytes": sizes[kind]} for kind in files],
+        "goes": [{"kind": kind, **total._asdict()} for kind, total in totals.items()],
         "expiring": {"runs": len(plan.expiring), "bytes": plan.expiring_bytes},
         "warnings": problems([*plan.spared, *plan.warnings]),
         "refusals": problems(plan.refusals),
@@ -39,16 +37,16 @@ def _plan(plan: Plan) -> Json:
 
 def purge(plan: Plan) -> Json:
     names = FileNames(plan.mark)
-    written = (one for one in plan.moves if one.kind == WRITTEN_FILE)
+    written = (one for one in plan.of(Move) if one.kind == Kind.WRITTEN_FILE)
     return _plan(plan) | {
-        "is_empty": not plan.purged,
+        "is_empty": not plan.notes.purged,
         "conversations": [
-            conversation(plan.mark, one.conversation, one.frees) for one in plan.purged
+            conversation(plan.mark, one.conversation, one.frees) for one in plan.notes.purged
         ],
         "written": [{"path": plain(one.path), "bytes": one.frees} for one in written],
-        "kept": [_survivor(one, names) for one in plan.survivors[:MOST]],
-        "more_kept": len(plan.survivors[MOST:]),
-        "skipped": skipped(plan.skipped),
+        "kept": [_survivor(one, names) for one in plan.notes.survivors[:MOST]],
+        "more_kept": len(plan.notes.survivors[MOST:]),
+        "skipped": skipped(plan.notes.skipped),
     }
 
 
@@ -74,14 +72,13 @@ def sweep(plan: Plan, gallery: Gallery) -> Json:
 
 def emptying(plan: Plan) -> Json:
     trash = plan.mark.survey.trash
-    going = [item for run in plan.expiring for item in run.items]
-    going += (item for erasure in plan.erasing for item in erasure.items)
+    going = plan.leaving_trash
     folders = {item.trashed for item in going}
     runs = (run.journal.run for run in trash.runs)
     heads = (head for run in runs for head in trash.heads(run) if head.path in folders)
     return _plan(plan) | {
         "conversations": list(map(named, heads)),
-        "files": sum(item.kind != Session.kind for item in going) + len(plan.released),
+        "files": sum(item.kind != Kind.SESSION for item in going) + len(plan.of(Move)),
     }
 
 
@@ -104,7 +101,7 @@ def arrival(planned: Import) -> Json:
     left_out = (*planned.faults, *planned.skipped)
     return _plan(planned.plan) | {
         "conversations": list(map(_packed, planned.added)),
-        "bytes": sum(new.size for new in planned.plan.new_files),
+        "bytes": sum(new.size for new in planned.plan.of(Create)),
         "skipped": [_packed(one) | {"reason": message(why)} for one, why in left_out],
         "warnings": problems([*planned.clashes, *planned.plan.warnings]),
     }
@@ -112,4 +109,4 @@ def arrival(planned: Import) -> Json:
 
 def _packed(one: PackedConversation) -> Json:
     is_scheduled = any(entry.kind is EntryKind.TASK for entry in one.entries)
-    return {"kind": Session.kind, "id": one.id, "title": one.title, "scheduled": is_scheduled}
+    return {"kind": Kind.SESSION, "id": one.id, "title": one.title, "scheduled": is_scheduled}

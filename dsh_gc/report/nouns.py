@@ -21,6 +21,7 @@ _COUNTED = {
 _KINDS = {
     "attachment": later_plural("attachment", "attachments"),
     "session_file": later_plural("session file", "session files"),
+    "earlier_log": later_plural("earlier log", "earlier logs"),
     "image": later_plural("image", "images"),
     "file": later_plural("file", "files"),
     "link": later_plural("file name", "file names"),

@@ -42,7 +42,7 @@ def _signature() -> bytes:
 
 
 _SIGNATURE = _signature()
-_NAME = re.compile(r"[0-9a-f]{24}\.index(\.[0-9]+)?")  # with a process id while it is written
+_NAME = re.compile(r"[0-9a-f]{24}\.index(\.[0-9]+)?")  # a release staged it with a process id
 
 Stamp = tuple[File, ...]  # a file, and its write-ahead log if it has one
 
@@ -115,15 +115,12 @@ def _read(path: str) -> dict[str, IndexRecord]:
 
 
 def _write(path: str, index: dict[str, IndexRecord]) -> None:
-    content, staged = pickle.dumps(index, pickle.HIGHEST_PROTOCOL), f"{path}.{os.getpid()}"
+    """In place, and not synced: one that is torn fails its checksum."""
+    content = pickle.dumps(index, pickle.HIGHEST_PROTOCOL)
     with suppress(OSError):
         os.makedirs(cache_folder(), 0o700, exist_ok=True)
-        try:
-            with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(_SIGNATURE + blake3(content).digest() + content)
-            os.replace(staged, path)
-        except OSError:
-            os.unlink(staged)
+        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(_SIGNATURE + blake3(content).digest() + content)
 
 
 def _remove(paths: Iterable[str]) -> list[str]:

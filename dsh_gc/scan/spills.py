@@ -15,7 +15,6 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh import spill
 from dsh_gc.dsh.names import owner_key
 from dsh_gc.model.home.nodes import (
-    TEMP_FOLDER,
     Findings,
     Leftover,
     Root,
@@ -27,6 +26,7 @@ from dsh_gc.model.home.nodes import (
 )
 from dsh_gc.model.home.places import Places
 from dsh_gc.model.home.survey import TempFolder
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.journal import VOLUME_TRASH
 from dsh_gc.model.settings import Settings
 from dsh_gc.scan.scanner import Scanner
@@ -88,7 +88,7 @@ class SpillFinder:
                     whole = describe_folder(folder)
                     # A log may name a file in it that has no name that we know.
                     if inside or not (whole.size and os.path.basename(folder) in named):
-                        yield TempFolder(Leftover(TEMP_FOLDER, whole), inside)
+                        yield TempFolder(Leftover(Kind.TEMP_FOLDER, whole), inside)
 
     def _has_what_must_stay(self, folder: str) -> bool:
         """Some home's trash, or anything that is to be ignored."""

@@ -1,7 +1,9 @@
 """Trash that no journal of this home accounts for. Its sessions may yet come back."""
 
 import os
-from collections.abc import Sequence
+import stat
+import sys
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -12,6 +14,7 @@ from dsh_gc.base.filesystem import (
     describe_folder,
     entries,
     is_users_own,
+    nearest_existing,
     resolved,
 )
 from dsh_gc.base.messages import Message
@@ -20,8 +23,6 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.logs.sessions import session_folder
 from dsh_gc.dsh.names import is_log_name
 from dsh_gc.dsh.spill import temp_folder
-from dsh_gc.execute.volumes import trash_in
-from dsh_gc.journal.runs import run_names
 from dsh_gc.model.home.nodes import Findings, Session
 from dsh_gc.model.home.places import Places
 from dsh_gc.model.runs.journal import VOLUME_TRASH, home_trash
@@ -34,7 +35,12 @@ from dsh_gc.scan.walk import is_ignored, list_folders
 
 
 def add_strays(
-    trash: Trash, settings: Settings, places: Places, scanner: Scanner, problems: list[Problem]
+    trash: Trash,
+    of_others: Container[str],
+    settings: Settings,
+    places: Places,
+    scanner: Scanner,
+    problems: list[Problem],
 ) -> Trash:
     """The runs of other homes hold their files too, but are theirs to report."""
 
@@ -55,7 +61,6 @@ def add_strays(
             if run.name not in known and (items := listed(run.path)):
                 parts.setdefault(run.name, {})[run.path] = items
 
-    of_others = set().union(*map(run_names, places.other_homes)) if parts else set()
     sessions, strays = list(trash.sessions), []
     for name, folders in parts.items():
         found = _sessions([*chain(*folders.values())], name, settings.home, scanner)
@@ -113,3 +118,11 @@ def _names(folder: str) -> list[str]:
 
 def _place(session: Session, places: Places) -> str | None:
     return session_folder(places.session_roots[-1], session.header) if session.header else None
+
+
+def trash_in(folder: str) -> str:
+    """In a folder that all users share, such as the temp folder, each has their own."""
+    trash = os.path.join(folder, VOLUME_TRASH)
+    if sys.platform != "win32" and os.stat(nearest_existing(folder)).st_mode & stat.S_ISVTX:
+        trash += f"-{os.geteuid()}"
+    return absolute(trash)

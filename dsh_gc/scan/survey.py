@@ -13,17 +13,14 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.config.places import unshared
-from dsh_gc.dsh.host import Host, live_side
+from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.known import known_bins
 from dsh_gc.dsh.names import is_log_name
 from dsh_gc.dsh.runtimes import unused_runtimes
 from dsh_gc.dsh.store import list_store
 from dsh_gc.dsh.variants import find_sources, measure_image
-from dsh_gc.journal.runs import read_deferred, read_runs
 from dsh_gc.model.home.host import Activity
 from dsh_gc.model.home.nodes import (
-    CACHE_RECORD,
-    RUNTIME,
     Attachment,
     Findings,
     Holder,
@@ -39,6 +36,7 @@ from dsh_gc.model.home.places import Places, own_folder
 from dsh_gc.model.home.references import AttachedSet, Size
 from dsh_gc.model.home.survey import Situation, Store, Survey
 from dsh_gc.model.home.traces import AllBut, session_traces
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.trash import Trash, TrashedRun
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.watcher import Watcher
@@ -75,11 +73,6 @@ class _StoredDigests:
         return digest in self._digests
 
 
-def look_up(places: Places, host: Host) -> Situation:
-    now, running = clock(), host.running(places)
-    return Situation(places, now, running, live_side(host).flush(), *read_runs(places.home))
-
-
 def take_survey(
     settings: Settings,
     situation: Situation,
@@ -99,13 +92,14 @@ def take_survey(
     sessions, others = group_roots(listing, findings, places.session_roots)
     sessions = [_with_title(session, places, host) for session in sessions]
     store = listed_store()
-    trash = add_strays(read_trash(runs, scanner), settings, places, scanner, listing.problems)
+    trash = read_trash(runs, scanner)
+    trash = add_strays(trash, situation.runs_of_others, settings, places, scanner, listing.problems)
 
     roots: list[Root] = [*sessions, *others, *trash.sessions]
     finder = SpillFinder(settings, places, roots)
     spills = finder.find(listing, trash.stored, scanner)
     trash = _with_spill_read(trash, finder)
-    trash = replace(trash, deferred=read_deferred(settings.home), now=situation.now)
+    trash = replace(trash, deferred=situation.deferred, now=situation.now)
     unclaimed = list(finder.unclaimed_folders(spills, listing))
     pids = {spill.pid for spill in spills if isinstance(spill, ShellOutput)}
     holders: list[Holder] = [*roots, *spills, *(n for n in trash.stored if isinstance(n, Spill))]
@@ -184,11 +178,11 @@ def _leftovers(
 ) -> Iterator[Leftover]:
     for files in host.cache_records(unshared(places), nowhere).values():
         wanted = (file for file in files if not is_ignored(file.path, settings))
-        yield from (Leftover(CACHE_RECORD, file) for file in wanted)
+        yield from (Leftover(Kind.CACHE_RECORD, file) for file in wanted)
     for folder in unused_runtimes(places.home):
         if not (is_ignored(folder, settings) or is_ignored(parent(folder), settings)):
             with suppress(OSError):  # what cannot be seen whole is left alone
-                yield Leftover(RUNTIME, describe_folder(folder))
+                yield Leftover(Kind.RUNTIME, describe_folder(folder))
 
 
 def _read_roots(

@@ -7,13 +7,10 @@ from dataclasses import replace
 
 from dsh_gc.base.files import File, freed_sizes
 from dsh_gc.base.filesystem import describe, glance
+from dsh_gc.base.paths import parent
 from dsh_gc.dsh.names import generation, session_id
 from dsh_gc.dsh.spill import unread_spill
-from dsh_gc.journal.runs import require_listed
 from dsh_gc.model.home.nodes import (
-    CACHE_RECORD,
-    RUNTIME,
-    TEMP_FOLDER,
     Attachment,
     FileObject,
     Findings,
@@ -21,11 +18,12 @@ from dsh_gc.model.home.nodes import (
     Leftover,
     Link,
     Session,
-    ShellOutput,
     Spill,
     Stored,
 )
-from dsh_gc.model.runs.journal import Journal, Moved, State
+from dsh_gc.model.kinds import Kind, Trait
+from dsh_gc.model.runs.journal import Journal, State
+from dsh_gc.model.runs.steps import Move, Trashing
 from dsh_gc.model.runs.trash import Trash, Trashed, TrashedRun
 from dsh_gc.scan.roots import make_session
 from dsh_gc.scan.scanner import Scanner
@@ -34,62 +32,70 @@ from dsh_gc.scan.walk import list_folders
 
 def read_trash(runs: Sequence[TrashedRun], scanner: Scanner) -> Trash:
     """What is wrong with a session in the trash stops nothing. Spill is not read yet."""
-    require_listed(runs)
     stored: dict[Stored, Trashed] = {}
-    contents: dict[Moved, list[File]] = {}
-    folders: list[Trashed] = []
+    contents: dict[Trashing, list[File]] = {}
+    folders: list[tuple[Journal, Trashing]] = []
     for run in runs:
+        if run.error:  # a trash that cannot be listed must not pass for empty
+            raise run.error
         journal = run.journal
         for item in run.items:
             with suppress(FileNotFoundError):
-                if item.kind == Session.kind:
+                if not isinstance(item, Move) or item.kind is Kind.SESSION:
                     contents[item] = list_folders([item.trashed], journal.home).roots
                     if contents[item] and journal.state != State.EXPIRING:
-                        folders.append(Trashed(journal, item))
+                        folders.append((journal, item))
                 elif node := _attachment(item) or _spill(item) or _swept_record(item, journal):
                     stored[node], contents[item] = Trashed(journal, item), [node.file]
-                elif item.kind not in (RUNTIME, TEMP_FOLDER):
+                elif Trait.FOLDER not in item.kind.traits:
                     contents[item] = [glance(item.trashed)]
 
     findings = readable(scanner.scan(file for _, item in folders for file in contents[item]))
-    sessions = [
-        make_session(
-            item.trashed,
-            contents[item],
-            findings,
-            listed=False,
-            run=journal.run,
-            origin=item.origin,
-        )
-        for journal, item in folders
-    ]
+    sessions = [_session(*one, contents[one[1]], findings) for one in folders]
     return Trash(_measured(runs, contents), stored, sessions)
 
 
-def _measured(runs: Iterable[TrashedRun], contents: Mapping[Moved, list[File]]) -> list[TrashedRun]:
+def _session(
+    journal: Journal, item: Trashing, files: list[File], findings: Mapping[str, Findings]
+) -> Session:
+    is_log = item.kind is Kind.EARLIER_LOG
+    origin = parent(item.path) if is_log else item.path
+    found = make_session(
+        item.trashed, files, findings, listed=False, run=journal.run, origin=origin
+    )
+    return replace(found, is_earlier_log=is_log)
+
+
+def _measured(
+    runs: Iterable[TrashedRun], contents: Mapping[Trashing, list[File]]
+) -> list[TrashedRun]:
     """A journal has what each item would free then. Links may have come and gone since."""
     sizes = iter(freed_sizes(file for files in contents.values() for file in files))
     frees = {item: sum(next(sizes) for _ in files) for item, files in contents.items()}
 
-    def measured(item: Moved) -> Moved:
+    def measured(item: Trashing) -> Trashing:
         size = frees.get(item, item.frees)
-        return item if size == item.frees else item._replace(frees=size)
+        return item if size == item.frees else replace(item, frees=size)
 
     return [run._replace(items=list(map(measured, run.items))) for run in runs]
 
 
-def _swept_record(item: Moved, journal: Journal) -> Leftover | None:
+def _swept_record(item: Trashing, journal: Journal) -> Leftover | None:
     """Unless DSH has made another."""
-    if item.kind != CACHE_RECORD or journal.command.takes_sessions or os.path.lexists(item.origin):
+    if (
+        item.kind != Kind.CACHE_RECORD
+        or journal.command.takes_sessions
+        or os.path.lexists(item.path)
+    ):
         return None
-    id = session_id(os.path.basename(item.origin).partition(".json")[0])
-    return Leftover(CACHE_RECORD, glance(item.trashed), id)
+    id = session_id(os.path.basename(item.path).partition(".json")[0])
+    return Leftover(Kind.CACHE_RECORD, glance(item.trashed), id)
 
 
-def _spill(item: Moved) -> Spill | None:
-    if item.kind not in (Spill.kind, ShellOutput.kind):
+def _spill(item: Trashing) -> Spill | None:
+    if item.kind not in (Kind.SPILL, Kind.SHELL_OUTPUT):
         return None
-    return replace(unread_spill(describe(item.trashed), item.origin), ours=True)
+    return replace(unread_spill(describe(item.trashed), item.path), ours=True)
 
 
 def trashed_digests(runs: Iterable[TrashedRun]) -> Iterator[str]:
@@ -99,14 +105,14 @@ def trashed_digests(runs: Iterable[TrashedRun]) -> Iterator[str]:
                 yield attachment.digest
 
 
-def _attachment(item: Moved) -> Attachment | None:
-    *_, folder, name = item.origin.rsplit(os.sep, 2)
+def _attachment(item: Trashing) -> Attachment | None:
+    *_, folder, name = item.path.rsplit(os.sep, 2)
     match item.kind:
-        case Image.kind:
+        case Kind.IMAGE:
             return Image(glance(item.trashed), name)
-        case FileObject.kind:
+        case Kind.FILE:
             return FileObject(glance(item.trashed), name)
-        case Link.kind:
+        case Kind.LINK:
             return Link(glance(item.trashed), folder, name)
     return None
 
@@ -119,8 +125,7 @@ def read_added(runs: Iterable[TrashedRun], scanner: Scanner) -> list[Session]:
     """The sessions that runs have imported or revived, since a journal has no titles."""
     folders: dict[str, list[File]] = {}
     for journal, *_ in runs:
-        created = (creation.path for creation in journal.creations if creation.is_log)
-        for path in (*created, *(append.path for append in journal.appends)):
+        for path in sorted(journal.logs):
             with suppress(OSError):
                 if generation(os.path.basename(path)) is not None:
                     file = describe(path, follow=True)

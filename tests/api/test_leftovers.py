@@ -103,7 +103,7 @@ def test_a_legacy_cache_costs_little_more_memory_than_its_size(home):
     receipt = dsh_gc.apply(home.path, NOW)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (receipt.removed_entries, peak < 3 * size) == (200, True)
+    assert (len(receipt.removed_entries), peak < 3 * size) == (200, True)
 
 
 def test_the_bytes_of_legacy_records_are_counted_once_from_preview_to_emptying(home):

@@ -10,11 +10,11 @@ import dsh_gc
 from dsh_gc.api import marking
 from dsh_gc.api.phases import places
 from dsh_gc.api.phases.hosts import STOPPED_DSH
-from dsh_gc.execute.receipt import new_receipt
 from dsh_gc.execute.run import carry_out
+from dsh_gc.execute.site import Site
+from dsh_gc.journal.receipts import new_receipt
 from dsh_gc.model.home.host import SessionEntries, SessionTags, StorageEntry
 from dsh_gc.sample.builder import write
-from dsh_gc.scan import survey
 from tests.support import NOW, At, ask, holding, run, snapshot, stored
 
 
@@ -87,7 +87,7 @@ def test_places_journals_and_processes_are_looked_up_once_for_each_mark(
         monkeypatch.setattr(owner, name, lambda *given: calls.update([name]) or real(*given))
 
     count(places, "find_places")
-    count(survey, "read_runs"), count(STOPPED_DSH, "running"), count(marking, "mark_survey")
+    count(marking, "read_runs"), count(STOPPED_DSH, "running"), count(marking, "mark_survey")
     run(home, *command.split(), "--grace", "0")
     assert calls == dict.fromkeys(["find_places", "read_runs", "running", "mark_survey"], marks)
 
@@ -98,7 +98,10 @@ def test_the_code_that_deletes_refuses_a_plan_that_has_refusals(home):
     plan, before = dsh_gc.plan(dsh_gc.mark(home.path, NOW)), snapshot(home, own=True)
     assert len(plan.paths) == 2
     with pytest.raises(dsh_gc.RefusedError) as refused:
-        carry_out(plan, pytest.fail, STOPPED_DSH, new_receipt(plan.command), dsh_gc.Watcher())
+        site = Site(
+            plan.mark.survey.places, STOPPED_DSH, new_receipt(plan.command), dsh_gc.Watcher()
+        )
+        carry_out(plan, site, pytest.fail, pytest.fail)
     assert refused.value.problems == plan.refusals
     assert snapshot(home, own=True) == before
 

@@ -32,13 +32,18 @@ def to_format_1(home):
         journal = json.loads(path.read_bytes())
         keys = ("command", "time_ns", "keep_until_ns", "ignore_mentions", "trashes", "folder_modes")
         entries = [
-            {k: v for k, v in e.items() if k not in ("packed", "size")} for e in journal["entries"]
+            {k: v for k, v in entry.items() if k not in ("packed", "size")}
+            for step in journal["steps"]
+            if step[0] == "remove_entries"
+            for entry in step[2]
         ]
-        old = {"format": 1, "items": journal["moves"], "entries": entries}
+        moves = (step[1:] for step in journal["steps"] if step[0] == "move")
+        items = [[kind, origin, trash, frees] for kind, origin, trash, _, frees in moves]
+        old = {"format": 1, "items": items, "entries": entries}
         path.write_text(json.dumps(old | {key: journal[key] for key in keys}))
 
 
-@pytest.fixture(params=[1, 2], ids=["format 1", "format 2"])
+@pytest.fixture(params=[1, 3], ids=["format 1", "format 3"])
 def three(home, request):
     """Purged in one run. All share an image, and each has a file, a subagent and a task."""
     shared = home.image("shared.png")
@@ -229,7 +234,7 @@ def test_deleting_the_last_one_of_a_format_1_run_keeps_the_task_of_one_that_is_b
     assert list(stored(home, "schedule")["tables"]["tasks"]) == ["task"]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 3])
 def test_emptying_the_trash_keeps_the_pin_of_one_that_is_back(home, version):
     pinned, other = (home.session(title, days_ago=9) for title in ("Pinned", "Other"))
     home.session("Stays")
@@ -250,7 +255,7 @@ def test_emptying_the_trash_keeps_the_pin_of_one_that_is_back(home, version):
     assert stored(home, "workspace")["global"]["pinnedSessionIds"] == [pinned.id]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 3])
 @pytest.mark.parametrize("stuck", ["head", "child"])
 def test_emptying_the_trash_spares_the_rest_of_one_that_is_partly_back(home, version, stuck):
     child = (head := home.session("Head")).subagent("Child")

@@ -1,5 +1,7 @@
 """Files that a run creates and bytes that it appends, and what an undo takes back of them."""
 
+from dataclasses import replace
+
 import pytest
 
 import dsh_gc
@@ -92,7 +94,7 @@ def test_no_log_is_created_without_its_attachment(home, arrival):
     _, additions = arrival
     before = state(home)
     first, *logs = additions["new_files"]
-    additions["new_files"] = [first._replace(source=logs[0].source), *logs]
+    additions["new_files"] = [replace(first, source=logs[0].source), *logs]
     with pytest.raises(dsh_gc.Error, match="source changed"):
         apply_additions(home.path, **additions)
     assert state(home) == before

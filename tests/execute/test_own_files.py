@@ -169,10 +169,10 @@ def test_any_value_of_the_wrong_type_makes_a_journal_unusable(home, registered):
     path = journal_of(home, ask(home, "purge", registered.id, "--apply")["run"])
     good = json.loads(path.read_bytes())
     wrong = [good | {key: 1.5} for key in good]
-    wrong += [
-        good | {key: [[None] * 4]} for key in ("moves", "entries", "conversations", "trashes")
-    ]
-    wrong += [good | {"time_ns": float("inf")}, good | {"trashes": ["a\0"]}]
+    wrong += [good | {key: [[None] * 4]} for key in ("steps", "conversations", "trashes")]
+    wrong += [good | {"time_ns": float("inf")}, good | {"trashes": ["a\0"]}, good | {"trashes": []}]
+    for step in good["steps"]:
+        wrong += (good | {"steps": [[*step[:n], 1.5, *step[n + 1 :]]]} for n in range(len(step)))
     for document in wrong:
         write(path, json.dumps(document).encode())
         assert "journal_unusable" in codes(ask(home, "trash", "list")["warnings"])

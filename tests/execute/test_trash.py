@@ -31,7 +31,7 @@ def test_a_journal_that_cannot_be_read_keeps_its_trash(home, session, wait):
     home.image("orphan.png")
     sweep(home)
     (journal,) = home.path.glob("plugin-data/dsh-gc/journals/*")
-    journal.write_bytes(journal.read_bytes().replace(b'"format": 2', b'"format": 3'))
+    journal.write_bytes(journal.read_bytes().replace(b'"format": 3', b'"format": 4'))
     wait(days=8)
     assert "newer dsh-gc" in ask(home, "trash", "empty", "--apply")["warnings"][0]["detail"]
     assert swept(home) == set()
@@ -49,7 +49,7 @@ def test_a_session_in_a_trash_without_a_usable_journal_still_holds_its_files(
     run(home, "purge", home.session("Purged", image).id, "--logs-only", "--apply")
     (journal,) = home.path.glob(f"{OWN}/journals/*")
     whole = journal.read_bytes()
-    journal.write_bytes(whole.replace(b'"format": 2', b'"format": 3'))
+    journal.write_bytes(whole.replace(b'"format": 3', b'"format": 4'))
     assert swept(home, "--keep", "0") == set()
 
 

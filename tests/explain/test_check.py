@@ -131,8 +131,8 @@ def test_a_repair_is_journalled_leaves_a_receipt_and_is_never_undone(
         assert not image.path.exists()
 
     checking.repair(home.path, sources=[backup], watcher=At("journalled", look))
-    assert [creation[2] for journal in journals for creation in journal["creations"]] == [
-        image.digest
+    assert [(step[0], step[3]) for one in journals for step in one["steps"]] == [
+        ("create", image.digest)
     ]
     (receipt,) = (json.loads(path.read_bytes()) for path in files(home.path / OWN).values())
     assert (receipt["command"], receipt["added_files"]) == ("check --repair", 1)

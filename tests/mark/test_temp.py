@@ -10,8 +10,9 @@ from dsh_gc.base.messages import Message
 from dsh_gc.mark.verdicts import mark_survey
 from dsh_gc.model.home.host import Activity, Running
 from dsh_gc.model.home.mark import Verdict
-from dsh_gc.model.home.nodes import TEMP_FOLDER, Leftover, ShellOutput
+from dsh_gc.model.home.nodes import Leftover, ShellOutput
 from dsh_gc.model.home.survey import TempFolder
+from dsh_gc.model.kinds import Kind
 from tests.letters import HOUR, NOW, path, survey
 
 
@@ -26,7 +27,7 @@ def verdicts(pid_started=None, first_dsh=None, hidden=False, running=None, hours
 
     output = ShellOutput(file(f"full{os.sep}output", 100), "key", (), False, 7)
     folders = [
-        TempFolder(Leftover(TEMP_FOLDER, file(name, hours)), inside)
+        TempFolder(Leftover(Kind.TEMP_FOLDER, file(name, hours)), inside)
         for name, inside in (("empty", []), ("full", [output]))
     ]
     activity = Activity({7: ago(pid_started)} if pid_started else {}, ago(first_dsh), hidden)

@@ -18,7 +18,7 @@ def verdicts(*facts, **more):
 
 
 def wanted(*facts, **more):
-    return " ".join(sorted(one.item.origin[-1] for one in mark(*facts, **more).wanted_back))
+    return " ".join(sorted(one.item.path[-1] for one in mark(*facts, **more).wanted_back))
 
 
 def dsh(hours_ago):

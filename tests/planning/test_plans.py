@@ -10,8 +10,9 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.model.home.host import StorageEntry
 from dsh_gc.model.home.written import Authorship, WrittenFile
-from dsh_gc.model.runs.journal import Append, Creation, State
-from dsh_gc.model.runs.plan import NewFile, Source
+from dsh_gc.model.kinds import Kind
+from dsh_gc.model.runs.journal import State
+from dsh_gc.model.runs.steps import Append, Create, Delete, Move, Replace
 from dsh_gc.model.settings import Settings
 from dsh_gc.planning.sweep import plan_sweep
 from dsh_gc.planning.trash.deferral import with_disposal
@@ -56,7 +57,7 @@ def expire(plan):
 
 def test_a_sweep_moves_links_before_their_objects_and_deletes_only_what_is_derived():
     plan = plan_sweep(mark("A attaches x", unused="f1 f2 s v w y z", hours={"z": 1}))
-    assert (leaving(plan.moves), leaving(plan.deletions)) == ("f1 f2 f y s", "v w")
+    assert (leaving(plan.of(Move)), leaving(plan.of(Delete))) == ("f1 f2 f y s", "v w")
 
 
 def test_only_runs_whose_time_is_up_expire_and_an_open_one_never():
@@ -85,7 +86,7 @@ def test_only_damage_is_excused_in_a_log_that_is_purged(cause, is_excused):
 
 def test_a_purge_moves_sessions_first_and_objects_after_their_links():
     marked = mark("A starts B", "B attaches f1", "A attaches x", "x makes v", unused="f2 y")
-    assert leaving(purge(marked, "A", records={"B": [file("b")]}).moves) == "A B b f1 f2 v x f"
+    assert leaving(purge(marked, "A", records={"B": [file("b")]}).of(Move)) == "A B b f1 f2 v x f"
 
 
 @pytest.mark.parametrize(
@@ -102,27 +103,27 @@ def test_a_purge_moves_sessions_first_and_objects_after_their_links():
 )
 def test_a_purge_leaves_what_any_other_root_reaches(facts, more):
     plan = purge(mark("A attaches x", "A attaches y", *facts, **more), "A")
-    assert leaving(plan.moves) == "A y"
-    assert "x" in [name_of(one.what) for one in plan.survivors]
+    assert leaving(plan.of(Move)) == "A y"
+    assert "x" in [name_of(one.what) for one in plan.notes.survivors]
 
 
 def test_what_a_shared_file_leads_to_stays_with_it():
     marked = mark("A spills s", "B spills s", "s attaches x", "x makes v")
-    assert leaving(purge(marked, "A").moves) == "A"
-    assert leaving(purge(marked, "A B").moves) == "A B s v x"
+    assert leaving(purge(marked, "A").of(Move)) == "A"
+    assert leaving(purge(marked, "A B").of(Move)) == "A B s v x"
 
 
 def test_garbage_does_not_save_a_file_from_a_purge():
-    assert leaving(purge(mark("A attaches x", "s attaches x"), "A").moves) == "A x"
+    assert leaving(purge(mark("A attaches x", "s attaches x"), "A").of(Move)) == "A x"
 
 
 def test_a_purge_leaves_spill_that_may_be_another_homes_and_what_is_in_the_trash():
     marked = mark("A spills s", "A attaches x", foreign="s", trashed="x")
-    assert leaving(purge(marked, "A").moves) == "A"
+    assert leaving(purge(marked, "A").of(Move)) == "A"
 
 
 def test_logs_only_takes_no_file():
-    assert leaving(purge(mark("A attaches x"), "A", logs_only=True).moves) == "A"
+    assert leaving(purge(mark("A attaches x"), "A", logs_only=True).of(Move)) == "A"
 
 
 def test_a_shared_file_is_in_the_part_of_each_conversation_that_needs_it():
@@ -151,19 +152,19 @@ def test_a_shared_file_is_in_the_part_of_each_conversation_that_needs_it():
 def test_a_protected_conversation_goes_only_when_named(tags, code):
     marked = mark("A starts B", tags={"archived": {"A"}, **tags})
     plan = purge(marked, archived=True)
-    assert (leaving(plan.moves), [one.reason.code for one in plan.skipped]) == ("", [code])
-    assert leaving(purge(marked, "A B").moves) == "A B"
+    assert (leaving(plan.of(Move)), [one.reason.code for one in plan.notes.skipped]) == ("", [code])
+    assert leaving(purge(marked, "A B").of(Move)) == "A B"
 
 
 def test_a_conversation_is_as_old_as_its_latest_event_and_of_unknown_age_if_any_member_is():
     marked = mark("A starts B", "C starts D", unused="E F", hours={"B": 1, "D": None, "F": 24})
-    assert leaving(purge(marked, older_than=timedelta(days=1)).moves) == "E"
+    assert leaving(purge(marked, older_than=timedelta(days=1)).of(Move)) == "E"
 
 
 def test_a_subagent_whose_parent_is_in_the_trash_waits_for_it():
     marked = mark("A starts B", trashed="A")
-    assert leaving(purge(marked, older_than=timedelta(0)).moves) == ""
-    assert leaving(purge(marked, orphaned_subagents=True).moves) == ""
+    assert leaving(purge(marked, older_than=timedelta(0)).of(Move)) == ""
+    assert leaving(purge(marked, orphaned_subagents=True).of(Move)) == ""
 
 
 def test_a_plans_id_covers_all_that_it_would_do():
@@ -213,15 +214,18 @@ def test_undo_takes_the_latest_run_that_has_anything_or_was_interrupted():
 
 def test_a_plans_id_covers_its_home_each_files_state_and_what_it_adds():
     plan = plan_sweep(mark(unused="A x"))
-    (move,) = plan.moves
+    (move,) = plan.steps
     elsewhere = replace(plan.mark.survey, settings=Settings(home=path("other")))
-    new = NewFile(Creation("image", path("y"), "digest", 0o400), Source(path("backup")))
-    changes = [
-        {},
-        {"mark": replace(plan.mark, survey=elsewhere)},
-        {"moves": [move._replace(files=(move.files[0]._replace(size=11),))]},
-        {"moves": [move._replace(files=(move.files[0]._replace(modified=2),))]},
-        {"new_files": [new]},
-        {"appends": [Append(path("A"), 10, b"event")]},
+    swap = Replace(path("A"), Kind.EARLIER_LOG, 0, digest="one")
+    other_steps = [
+        replace(move, files=(move.files[0]._replace(size=11),)),
+        replace(move, files=(move.files[0]._replace(modified=2),)),
+        *(Create(path("y"), Kind.IMAGE, digest, 0o400) for digest in ("one", "other")),
+        *(Append(path("A"), *facts) for facts in ((10, b"one"), (11, b"one"), (10, b"other"))),
+        swap,
+        replace(swap, digest="other"),
+        replace(swap, files=move.files),
     ]
+    changes = [{}, {"mark": replace(plan.mark, survey=elsewhere)}]
+    changes += ({"steps": [step]} for step in other_steps)
     assert len({replace(plan, **change).id for change in changes}) == len(changes)

@@ -17,7 +17,7 @@ from tests.support import ask, next_tick, run, swept, windows_only
 @pytest.fixture(autouse=True)
 def as_on_windows(monkeypatch):
     if os.name != "nt":
-        for module in ("dsh.store", "dsh.storages", "scan.trash"):
+        for module in ("dsh.store", "dsh.storages.files", "scan.trash"):
             monkeypatch.setattr(
                 f"dsh_gc.{module}.glance", lambda path: glance(path)._replace(changed=UNREAD)
             )

@@ -5,20 +5,21 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from dsh_gc.api.marking import take_mark
+from dsh_gc.api.marking import look_up, take_mark
 from dsh_gc.api.phases.places import places_for
 from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import is_disk_full
 from dsh_gc.dsh.host import Host
-from dsh_gc.execute.deferral import record_deferrals
 from dsh_gc.execute.forgetting import forget
+from dsh_gc.execute.forwards import take
 from dsh_gc.execute.interrupt import deferred_interrupt
 from dsh_gc.execute.lock import exclusive
-from dsh_gc.execute.receipt import new_receipt, save_receipt
-from dsh_gc.execute.restore import put_back, recover, undo_run
+from dsh_gc.execute.records import record_deferrals, save_receipt
 from dsh_gc.execute.run import carry_out
+from dsh_gc.execute.site import Site
 from dsh_gc.explain.sole_copies import sole_attachments
+from dsh_gc.journal.receipts import new_receipt
 from dsh_gc.model import margins
 from dsh_gc.model.archive import Export
 from dsh_gc.model.home.host import Running
@@ -31,12 +32,14 @@ from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.plan import Plan, needs_dsh_stopped
 from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.steps import Step
 from dsh_gc.model.runs.trash import RunPart
+from dsh_gc.model.runs.trash_steps import PutBack, Undo
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.planning.trash.parts import needed_from_other_runs, sessions_of
-from dsh_gc.planning.trash.undo import has_half_a_run, interrupted
-from dsh_gc.scan.survey import look_up
+from dsh_gc.planning.full_disk import without_trash
+from dsh_gc.planning.trash.parts import plan_undoing_parts
+from dsh_gc.planning.trash.undo import has_half_a_run, interrupted, plan_recovery
 
 _SHORTEST_PLAN_ID = 8
 
@@ -77,9 +80,8 @@ class Run:
         """Put back these runs, which were interrupted."""
         if not journals:
             return situation
-        with deferred_interrupt() as stop:
-            self._roll_back(situation, journals, Watcher())
-        if stop.is_set():
+        _require_stopped_for(journals, situation)
+        if self._revert(self._plan_recovery(journals), situation.places, Watcher()):
             raise KeyboardInterrupt
         situation = self._look_up(situation.places)
         if (
@@ -94,22 +96,13 @@ class Run:
     def undo(self, situation: Situation, journal: Journal | None) -> None:
         """Put back the other interrupted runs, and then this one."""
         others = [one for one in interrupted(situation.runs) if one is not journal]
-        if journal:
-            _require_stopped_for([journal], situation)
-        with deferred_interrupt():  # putting back is quick, and best done whole
-            self._roll_back(situation, others, self._watcher)
-            if journal:
-                undo_run(journal, situation.places, self._host, self.receipt, self._watcher)
+        _require_stopped_for(list(filter(None, [*others, journal])), situation)
+        steps = self._plan_recovery(others)
+        steps += [Undo(journal, is_asked_for=True)] if journal else []
+        self._revert(steps, situation.places, self._watcher)
 
     def undo_parts(self, mark: Mark, parts: Sequence[RunPart]) -> None:
-        """No session comes back before the files that it needs from other runs."""
-        with deferred_interrupt():
-            if put_back(needed_from_other_runs(mark, parts), self.receipt):
-                for session in sessions_of(mark, parts):
-                    self.receipt.fail(session.path, Message("waits_for_attachments"))
-                return
-            for journal, ids in parts:
-                undo_run(journal, mark.survey.places, self._host, self.receipt, self._watcher, ids)
+        self._revert(plan_undoing_parts(mark, parts), mark.survey.places, self._watcher)
 
     def mark(self, situation: Situation) -> Mark:
         mark = take_mark(self._settings, situation, self._host, self._watcher)
@@ -123,7 +116,7 @@ class Run:
         """Put back what is referenced again. That removes nothing, so no refusal stops it."""
         if not mark.wanted_back:
             return mark
-        put_back(mark.wanted_back, self.receipt)
+        take([PutBack(*one) for one in mark.wanted_back], self._site(mark.survey.places))
         return self.mark_again()
 
     def approve(self, plan: Plan, plan_id: Approval | None) -> None:
@@ -150,7 +143,8 @@ class Run:
         if plan.export:
             self._export(plan.export)
         try:
-            carry_out(plan, self._mark_after_moving, self._host, receipt, self._watcher)
+            site = self._site(plan.mark.survey.places)
+            carry_out(plan, site, self._mark_after_moving, without_trash)
         except Error as error:
             if receipt.exported:
                 error.add_postscript(Message("export_stays", path=receipt.exported.path))
@@ -180,7 +174,7 @@ class Run:
         """A file also goes back if it was the store's last sound copy of bytes that are in use."""
         mark = self.mark_again()
         sole = sole_attachments(mark, self.receipt.run)
-        absent = (one for one in sole if not os.path.lexists(one.item.origin))
+        absent = (one for one in sole if not os.path.lexists(one.item.path))
         return replace(mark, wanted_back=list(dict.fromkeys([*mark.wanted_back, *absent])))
 
     def _export(self, export: Export) -> None:
@@ -212,12 +206,20 @@ class Run:
             save_receipt(self._settings.home, self.receipt, ending)
             raise
 
-    def _roll_back(
-        self, situation: Situation, journals: Sequence[Journal], watcher: Watcher
-    ) -> None:
-        _require_stopped_for(journals, situation)
-        for journal in journals:
-            recover(journal, situation.places, self._host, self.receipt, watcher)
+    def _plan_recovery(self, journals: Sequence[Journal]) -> list[Step]:
+        present = {log for journal in journals for log in journal.logs if os.path.lexists(log)}
+        steps, warnings = plan_recovery(journals, present, self.receipt.command is Command.UNDO)
+        self.receipt.warnings += warnings
+        return steps
+
+    def _revert(self, steps: Sequence[Step], places: Places, watcher: Watcher) -> bool:
+        """That is quick, and best done whole. Returns whether Ctrl-C was pressed meanwhile."""
+        with deferred_interrupt() as stop:
+            take(steps, Site(places, self._host, self.receipt, watcher))
+        return stop.is_set()
+
+    def _site(self, places: Places) -> Site:
+        return Site(places, self._host, self.receipt, self._watcher)
 
     def _look_up(self, places: Places) -> Situation:
         situation = look_up(places, self._host)

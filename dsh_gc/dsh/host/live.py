@@ -28,10 +28,10 @@ from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import LiveSide
 from dsh_gc.dsh.host.processes import start_of
 from dsh_gc.dsh.host.running import find_others
-from dsh_gc.dsh.host.stopped import StoppedHost, Writer, by_storage, require_unchanged
+from dsh_gc.dsh.host.stopped import StoppedHost, Writer, require_unchanged
 from dsh_gc.dsh.names import session_id
 from dsh_gc.dsh.storages.files import list_cache_records, read_cache_record
-from dsh_gc.model.home.host import Activity, Running, StorageEntry
+from dsh_gc.model.home.host import Activity, Running, StorageEntry, by_storage
 from dsh_gc.model.home.live import DshPart, Live, LiveDsh, LiveRoots
 from dsh_gc.model.home.places import Places
 from dsh_gc.model.home.references import Attached

@@ -1,7 +1,7 @@
 """The host that is nothing but its files: a DSH that is stopped, or is to be left alone."""
 
 import os
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -33,6 +33,7 @@ from dsh_gc.model.home.host import (
     SessionEntries,
     SessionTags,
     StorageEntry,
+    by_storage,
 )
 from dsh_gc.model.home.places import Places
 
@@ -126,8 +127,3 @@ def require_unchanged(
     if not present.issubset(entry.content for entry in expected):
         raise Error(Message("storage_changed", path=path))
     return storage if present else None
-
-
-def by_storage(entries: Sequence[StorageEntry]) -> Iterator[tuple[str, list[StorageEntry]]]:
-    for path in sorted({entry.storage for entry in entries}):
-        yield path, [entry for entry in entries if entry.storage == path]

@@ -3,11 +3,12 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from dsh_gc.base.filesystem import entries
+from dsh_gc.dsh.names import generation
 from dsh_gc.model.home.nodes import Header
 
 LOCK_NAME = "session.lock"
@@ -81,3 +82,9 @@ def _subfolders(folder: str) -> list[os.DirEntry[str]]:
     with suppress(OSError):  # the scan reports folders that cannot be listed
         return [entry for entry in entries(folder) if entry.is_dir()]
     return []
+
+
+def listed_logs(roots: Iterable[str]) -> Iterator[str]:
+    """Every log that DSH would find in these session roots."""
+    for folder in (folder for root in roots for folder in session_folders(root)):
+        yield from (entry.path for entry in entries(folder) if generation(entry.name) is not None)

@@ -1,10 +1,8 @@
-"""Writing a log as DSH would: its name, its frames, and a header that cannot break DSH's list."""
+"""Writing a log as DSH would: its name, and a header that cannot break DSH's list."""
 
 import json
 import os
-from collections.abc import Iterable, Iterator
-
-import zstandard
+from collections.abc import Iterable
 
 from dsh_gc.base.paths import can_be_path, segments
 from dsh_gc.dsh.logs.sessions import LOCK_NAME, parse_header, session_folder
@@ -61,13 +59,3 @@ def side_files(paths: Iterable[str]) -> list[str]:
 
 def _is_reserved(name: str) -> bool:
     return generation(name) is not None or name == LOCK_NAME or name.startswith(OWN_PREFIX)
-
-
-def frame(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """One frame, with a checksum. No text gives none."""
-    stream, is_empty = zstandard.ZstdCompressor(write_checksum=True).compressobj(), True
-    for chunk in chunks:
-        is_empty = False
-        yield stream.compress(chunk)
-    if not is_empty:
-        yield stream.flush()

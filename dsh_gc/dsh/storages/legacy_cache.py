@@ -104,6 +104,5 @@ class LegacyCache:
                 return zstandard.decompress(base64.b64decode(entry.packed))
             except zstandard.ZstdError as error:
                 raise ValueError(entry.key) from error
-        # A format 1 journal has the value itself.
         text = json.dumps({entry.key: entry.value}, indent=2, ensure_ascii=False)[4:-2]
         return text.replace("\n  ", self._indent).encode(errors="backslashreplace")

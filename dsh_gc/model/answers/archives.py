@@ -10,7 +10,8 @@ from dsh_gc.model.archive import Exported, PackedConversation
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Header
-from dsh_gc.model.runs.plan import NewFile, Plan, Skipped
+from dsh_gc.model.runs.plan import Plan, Skipped
+from dsh_gc.model.runs.steps import Create
 
 
 class Target(NamedTuple):
@@ -25,7 +26,7 @@ class ArrivingSession(NamedTuple):
     header: Header
     # Its logs last, and the newest of those first: DSH reads that one. If it is here already,
     # only those that it lacks, or has otherwise.
-    files: Sequence[NewFile]
+    files: Sequence[Create]
     existing: str | None  # the folder of a session that has its id
     is_contained: bool  # that session has every event of this one's newest log
     blockers: Sequence[str]  # what stands where its other files need a folder
@@ -34,7 +35,7 @@ class ArrivingSession(NamedTuple):
 class Arrival(NamedTuple):
     conversation: PackedConversation
     sessions: Sequence[ArrivingSession] = ()
-    files: Sequence[NewFile] = ()  # attachments and spill, each object before its links
+    files: Sequence[Create] = ()  # attachments and spill, each object before its links
     fault: Message | None = None  # why it cannot be imported
     caveats: Sequence[Message] = ()
 

@@ -10,8 +10,8 @@ from dsh_gc.base.problems import Problem
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Holder, Session
 from dsh_gc.model.home.references import Attached
-from dsh_gc.model.runs.journal import Append
 from dsh_gc.model.runs.plan import Plan
+from dsh_gc.model.runs.steps import Append
 
 
 class Fault(StrEnum):

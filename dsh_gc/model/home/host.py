@@ -1,7 +1,7 @@
 """What DSH knows and no log says: whether it runs, and what its storages hold."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -72,3 +72,10 @@ class SessionEntries(NamedTuple):
 
     entries: Sequence[StorageEntry] = ()
     warnings: Sequence[Problem] = ()  # of storages that cannot be read, and are left alone
+
+
+def by_storage(entries: Iterable[StorageEntry]) -> list[tuple[str, list[StorageEntry]]]:
+    found: dict[str, list[StorageEntry]] = {}
+    for entry in entries:
+        found.setdefault(entry.storage, []).append(entry)
+    return sorted(found.items())

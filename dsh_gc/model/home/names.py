@@ -37,7 +37,7 @@ class FileNames:
     def origin(self, node: Stored) -> str:
         """Where the file is, or was before it went to the trash."""
         trashed = self._mark.survey.trash.stored.get(node)
-        return trashed.item.origin if trashed else node.file.path
+        return trashed.item.path if trashed else node.file.path
 
 
 def id_of(node: Stored) -> str:

@@ -11,6 +11,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause
 from dsh_gc.model.home.references import AttachedSet
+from dsh_gc.model.kinds import Kind
 
 
 class Header(NamedTuple):
@@ -72,7 +73,7 @@ class Findings(NamedTuple):
 class Session:
     """A folder with a session log, and everything else in that folder."""
 
-    kind: ClassVar[str] = "session"
+    kind: ClassVar[Kind] = Kind.SESSION
     id: str
     path: str
     files: tuple[File, ...]
@@ -83,6 +84,7 @@ class Session:
     last_event: int | None
     listed: bool  # where DSH looks for it, and not in some bin or backup
     run: str | None = None  # the run whose trash it is in
+    is_earlier_log: bool = False  # there: only a log that the run replaced, and no conversation
 
     @property
     def contents(self) -> list[tuple[File, Findings]]:
@@ -132,14 +134,14 @@ class Unsent(OtherRoot):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Image:
-    kind: ClassVar[str] = "image"
+    kind: ClassVar[Kind] = Kind.IMAGE
     file: File
     digest: str
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class FileObject:
-    kind: ClassVar[str] = "file"
+    kind: ClassVar[Kind] = Kind.FILE
     file: File
     digest: str
 
@@ -148,7 +150,7 @@ class FileObject:
 class Link:
     """One name of a file object: the path that DSH reads."""
 
-    kind: ClassVar[str] = "link"
+    kind: ClassVar[Kind] = Kind.LINK
     file: File
     digest: str
     name: str
@@ -158,7 +160,7 @@ class Link:
 class Variant:
     """A resized copy of an image, which DSH makes again when it is gone."""
 
-    kind: ClassVar[str] = "variant"
+    kind: ClassVar[Kind] = Kind.VARIANT
     file: File
     id: str
     in_old_place: bool  # inside the store, where 0.1 puts them
@@ -168,13 +170,13 @@ class Variant:
 class Staging:
     """What an interrupted upload or resize left behind."""
 
-    kind: ClassVar[str] = "staging"
+    kind: ClassVar[Kind] = Kind.STAGING
     file: File
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Spill:
-    kind: ClassVar[str] = "spill"
+    kind: ClassVar[Kind] = Kind.SPILL
     file: File
     key: str
     findings: tuple[Findings, ...]
@@ -194,7 +196,7 @@ class Spill:
 class ShellOutput(Spill):
     """All that a command printed. It is spill that no session owns, named after DSH's process."""
 
-    kind: ClassVar[str] = "shell_output"
+    kind: ClassVar[Kind] = Kind.SHELL_OUTPUT
     pid: int = 0
 
     @property
@@ -206,17 +208,11 @@ class ShellOutput(Spill):
         return ancestor(self.file.path, 1)
 
 
-CACHE_RECORD, RUNTIME, TEMP_FOLDER = "cache_record", "runtime", "temp_folder"
-SESSION_FILE = "session_file"  # what an import gives back to a session that is there
-STORED_KINDS = (Image.kind, FileObject.kind, Link.kind, Spill.kind, ShellOutput.kind, TEMP_FOLDER)
-TEMP_KINDS = (Spill.kind, ShellOutput.kind, TEMP_FOLDER)
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Leftover:
     """What DSH has done with, and no log refers to. A folder is summed up as one file."""
 
-    kind: str
+    kind: Kind
     file: File
     session: str | None = None  # whose record it is, should that session come back
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dsh_gc.base.paths import join
+from dsh_gc.base.paths import join, parent
 from dsh_gc.base.problems import Problem
 
 # Whatever dsh-gc puts outside its own folder has a name that starts so.
@@ -14,9 +14,9 @@ RUN_ID = r"[0-9]{8}-[0-9]{6}-[0-9a-f]{4}"
 _STAGED = re.compile(rf"\{OWN_PREFIX}-{RUN_ID}\.tmp")
 
 
-def staged_name(run: str) -> str:
-    """Of a new file that is not yet verified."""
-    return f"{OWN_PREFIX}-{run}.tmp"
+def staged_beside(path: str, run: str) -> str:
+    """Where a run writes a file until it is verified. DSH and the scan pass over such a name."""
+    return join(parent(path), f"{OWN_PREFIX}-{run}.tmp")
 
 
 def is_staged_name(name: str) -> bool:

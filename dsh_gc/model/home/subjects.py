@@ -15,7 +15,7 @@ class Subjects:
         self._by_id: dict[str, Session] = {}
 
     def learn(self, sessions: Iterable[Session], trash: Trash) -> None:
-        origins = {item.trashed: item.origin for run in trash.runs for item in run.items}
+        origins = {item.trashed: item.path for run in trash.runs for item in run.items}
         for session in sorted((*sessions, *trash.sessions), key=lambda one: not one.listed):
             self._by_id.setdefault(session.id, session)
             self._by_path.setdefault(session.path, session)
@@ -24,7 +24,7 @@ class Subjects:
         for journal, items, *_ in trash.runs:
             ids = {path: one.id for one in journal.conversations for path in one.paths}
             for item in items:
-                if head := heads.get((journal.run, ids.get(item.origin, ""))):
+                if head := heads.get((journal.run, ids.get(item.path, ""))):
                     self._by_path.setdefault(item.trashed, head)
 
     def at(self, path: str) -> Session | None:

@@ -20,6 +20,7 @@ from dsh_gc.model.home.nodes import (
     Variant,
 )
 from dsh_gc.model.home.places import Places
+from dsh_gc.model.runs.deferred import Deferred
 from dsh_gc.model.runs.trash import Trash, TrashedRun
 from dsh_gc.model.settings import Settings
 
@@ -53,6 +54,8 @@ class Situation:
     live: Live | None
     runs: Sequence[TrashedRun]
     unusable_journals: Sequence[Problem]
+    runs_of_others: Container[str]  # other homes, whose trash may lie beside ours
+    deferred: Deferred
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 from blake3 import blake3
 
+from dsh_gc.model.home.conversations import members
 from dsh_gc.model.home.live import Live
-from dsh_gc.model.home.nodes import CACHE_RECORD, Session, Variant
-from dsh_gc.model.runs.plan import WRITTEN_FILE, Plan
+from dsh_gc.model.home.nodes import Session
+from dsh_gc.model.kinds import Kind, Trait
+from dsh_gc.model.runs.plan import Plan
+from dsh_gc.model.runs.steps import AddEntries, Append, Create, Move, Replace
+from dsh_gc.model.runs.trash_steps import Expire
 
 
 class Preview(NamedTuple):
@@ -32,22 +36,18 @@ def _losses(plan: Plan) -> Iterator[str]:
     """All that a user could mind. DSH makes its caches again, so those do not count."""
     survey = plan.mark.survey
     yield f"{plan.command} {survey.settings.home} {survey.settings.keep}"
-    for removal in plan.moves:
-        if removal.kind == WRITTEN_FILE:
-            yield f"{removal.path} {removal.files[0].modified}"
-        elif removal.kind not in (CACHE_RECORD, Variant.kind, Session.kind):
-            yield removal.path
-    for session in (one for purged in plan.purged for one in purged.conversation.sessions):
-        yield session.path
-        if not survey.settings.keep:  # then what was said since the preview could not come back
+    for move in plan.of(Move):
+        if move.kind is Kind.WRITTEN_FILE:
+            yield f"{move.path} {move.files[0].modified}"
+        elif Trait.CACHE not in move.kind.traits:
+            yield move.path
+    if not survey.settings.keep:  # then what was said since the preview could not come back
+        for session in members([one.conversation for one in plan.notes.purged]):
             yield f"{session.path} {_progress(session, survey.live)}"
-    yield from (item.trashed for run in plan.expiring for item in run.items)
-    yield from (run.journal.run for run in plan.expiring)
-    yield from (item.trashed for erasure in plan.erasing for item in erasure.items)
+    yield from (item.trashed for item in plan.leaving_trash)
     yield from (f"{one.storage} {one.place} {one.key}" for one in plan.entries)
-    yield from (entry.content for entry in plan.new_entries)
-    yield from (f"{new.creation.path} {new.creation.digest}" for new in plan.new_files)
-    yield from (f"{append.path} {append.content.hex()}" for append in plan.appends)
+    for kind in (Expire, AddEntries, Create, Append, Replace):
+        yield from (line for step in plan.of(kind) for line in step.fingerprint())
 
 
 def _progress(session: Session, live: Live | None) -> str:

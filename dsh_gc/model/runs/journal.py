@@ -1,75 +1,40 @@
-"""The journal of a run: all that it moves, creates and appends, and for which conversation.
+"""The journal of a run: the steps that it takes, and for which conversation.
 
 A run's state is in its journal's file name, so changing it takes a rename and no free space.
 """
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple
+from functools import cached_property
+from typing import TypeVar
 
-from dsh_gc.base.paths import join, parent
+from dsh_gc.base.paths import join
 from dsh_gc.model.home.host import StorageEntry
-from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.home.places import OWN_PREFIX, own_folder
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.steps import (
+    AddEntries,
+    Append,
+    Change,
+    ConversationPart,
+    Create,
+    Move,
+    RemoveEntries,
+    Step,
+    Trashing,
+)
 
 VOLUME_TRASH = OWN_PREFIX + "-trash"
-SETTLED = "settled"  # the kind of a move whose conversation has left the trash, either way
+
+S = TypeVar("S", bound=Step)
 
 
 class State(StrEnum):
     OPEN = "open"  # files are on their way in or out; whoever finds this puts them back
     FINISHED = "kept"
     EXPIRING = "expiring"  # deleting has begun, so there is no way back
-
-
-class Moved(NamedTuple):
-    """A file or a session's folder that goes to the trash."""
-
-    kind: str
-    origin: str
-    trashed: str
-    frees: int
-
-
-class Creation(NamedTuple):
-    """A new file. It takes the place of nothing, unless that is corrupt and is set aside.
-
-    It may soon be the only copy, so once its run has finished, only a sweep or a purge takes it
-    away. Rolling back an unfinished run removes its logs, but no attachment, on
-    which DSH may rely already.
-    """
-
-    kind: str
-    path: str
-    digest: str  # the SHA-256 of its bytes
-    mode: int
-    set_aside: str | None = None
-
-    @property
-    def is_log(self) -> bool:
-        return self.kind == Session.kind
-
-
-class Append(NamedTuple):
-    """Bytes added to a session's log."""
-
-    path: str
-    length: int  # of the log without them
-    content: bytes
-
-
-class ConversationItems(NamedTuple):
-    """One conversation's part of a run. A shared file is in the part of each that needs it.
-
-    It has no title: that can be a secret, and a journal may outlive the conversation.
-    """
-
-    id: str
-    project: str | None
-    sessions: frozenset[str]
-    paths: frozenset[str]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -81,12 +46,9 @@ class Journal:
     time: int
     keep_until: int
     ignore_mentions: bool
-    moves: Sequence[Moved] = ()
-    creations: Sequence[Creation] = ()
-    appends: Sequence[Append] = ()
-    entries: Sequence[StorageEntry] = ()  # those that the run removes
-    conversations: Sequence[ConversationItems] = ()
-    entries_for: Sequence[str] = ()  # sessions that had none until the run added theirs
+    steps: Sequence[Change] = ()
+    folders: Sequence[str] = ()  # its part of the trash on each volume
+    conversations: Sequence[ConversationPart] = ()
     undoing: frozenset[str] = frozenset()  # while it is open: the conversations, unless it is all
     takes_files: bool = False  # a purge that was to take all that only its sessions need
     is_stuck: bool = False  # an undo could not finish, so the run does not expire by itself
@@ -97,19 +59,23 @@ class Journal:
     def path(self) -> str:
         return join(journal_folder(self.home), f"{self.run}.{self.state}.json")
 
-    @property
-    def paths(self) -> list[str]:
-        """Where in the home each item is, or was."""
-        return [
-            *(moved.origin for moved in self.moves),
-            *(creation.path for creation in self.creations),
-            *(append.path for append in self.appends),
-        ]
+    def of(self, kind: type[S]) -> list[S]:
+        return [step for step in self.steps if isinstance(step, kind)]
 
     @property
-    def folders(self) -> set[str]:
-        """This run's part of the trash on each volume."""
-        return {parent(moved.trashed) for moved in self.moves}
+    def paths(self) -> set[str]:
+        """Of the files and session folders that it moves or writes."""
+        return {one.path for one in self.steps if not isinstance(one, AddEntries | RemoveEntries)}
+
+    @cached_property
+    def logs(self) -> set[str]:
+        """Those that it creates, extends or replaces."""
+        return {step.path for step in self.steps if step.writes_log}
+
+    @property
+    def entries(self) -> list[StorageEntry]:
+        """Those that it removes."""
+        return [entry for step in self.of(RemoveEntries) for entry in step.entries]
 
     @property
     def sessions(self) -> set[str]:
@@ -117,21 +83,16 @@ class Journal:
         return {session for one in self.conversations for session in one.sessions}
 
     @property
-    def writes_logs(self) -> bool:
-        """Whether it creates or extends a session's log."""
-        return bool(self.appends) or any(creation.is_log for creation in self.creations)
-
-    @property
     def changes_sessions(self) -> bool:
         """Whether undoing it touches what a running DSH has in memory."""
-        moves_sessions = any(moved.kind == Session.kind for moved in self.moves)
-        return moves_sessions or self.writes_logs or self.command.takes_sessions
+        moves_sessions = any(move.kind is Kind.SESSION for move in self.of(Move))
+        return moves_sessions or bool(self.logs) or self.command.takes_sessions
 
     @property
     def has_edits(self) -> bool:
         """Whether there is something to undo that is not in the trash."""
         is_import = self.command is Command.IMPORT and bool(self.conversations)
-        return bool(self.appends or self.entries) or is_import
+        return is_import or any(isinstance(step, Append | RemoveEntries) for step in self.steps)
 
     def is_due(self, now: int) -> bool:
         """Whether its time in the trash is up."""
@@ -141,81 +102,53 @@ class Journal:
 
     def part(self, ids: Container[str]) -> "Journal":
         """The same run, as if it had been about these conversations alone. Never to be stored."""
-        conversations = [one for one in self.conversations if one.id in ids]
-        paths = {path for one in conversations for path in one.paths}
-        sessions = {session for one in conversations for session in one.sessions}
-        return replace(
-            self,
-            moves=[moved for moved in self.moves if moved.origin in paths],
-            creations=[creation for creation in self.creations if creation.path in paths],
-            appends=[append for append in self.appends if append.path in paths],
-            entries=[entry for entry in self.entries if entry.session in sessions],
-            conversations=conversations,
-        )
+        own = [one for one in self.conversations if one.id in ids]
+        paths = self.paths.difference(*(one.paths for one in own))
+        sessions = self.sessions.union(entry.session for entry in self.entries)
+        sessions.difference_update(*(one.sessions for one in own))
+        return replace(self, steps=self._steps_without(paths, sessions), conversations=own)
+
+    def without(self, ids: Container[str], paths: Container[str] = ()) -> "Journal":
+        """What is still to undo, once these conversations and files no longer can be."""
+        sessions = {id for one in self.conversations if one.id in ids for id in one.sessions}
+        staying = [one for one in self.conversations if one.id not in ids]
+        return replace(self, steps=self._steps_without(paths, sessions), conversations=staying)
 
     def after_undoing(
-        self, part: "Journal", left: Sequence[Moved], waiting: Sequence[StorageEntry]
+        self, part: "Journal", left: Iterable[Trashing], waiting: Sequence[StorageEntry]
     ) -> "Journal":
-        """What is still to undo, when all of `part` is back but for these moves and entries."""
-        undone, origins = set(part.paths), {moved.origin for moved in left}
-        dealt_with = {entry.session for entry in part.entries}
-        unfinished = {entry.session for entry in waiting}
-        whole = {
-            one.id
-            for one in part.conversations
-            if one.sessions.isdisjoint(unfinished) and one.paths.isdisjoint(origins)
-        }
-        back = {path for one in part.conversations if one.id in whole for path in one.paths}
-        return replace(
-            self,
-            moves=self._settled(back),
-            creations=[creation for creation in self.creations if creation.path not in undone],
-            appends=[append for append in self.appends if append.path not in undone],
-            entries=[
-                *(entry for entry in self.entries if entry.session not in dealt_with),
-                *waiting,
-            ],
-            conversations=[one for one in self.conversations if one.id not in whole],
-            entries_for=(),
-            is_stuck=bool(left or waiting or (self.is_stuck and self.undoing)),
-        )
-
-    def without(self, ids: Container[str], deleted: Iterable[Moved] = ()) -> "Journal":
-        """What is still to undo, once these conversations no longer can be."""
-        sessions = {id for one in self.conversations if one.id in ids for id in one.sessions}
-        return replace(
-            self,
-            moves=self._settled({moved.origin for moved in deleted}),
-            entries=[entry for entry in self.entries if entry.session not in sessions],
-            conversations=[one for one in self.conversations if one.id not in ids],
-        )
-
-    def forgetting(self, paths: Container[str]) -> "Journal":
-        """With no word of these items, nor of an added conversation whose logs are among them."""
-        logs = {one.path for one in self.creations if one.is_log} | {a.path for a in self.appends}
-        gone = {
+        """What is still to undo, when all of `part` is back but for these files and entries."""
+        paths, sessions = {item.path for item in left}, {entry.session for entry in waiting}
+        whole = [
             one
-            for one in self.conversations
-            if (own := one.paths & logs) and all(path in paths for path in own)
-        }
-        staying = [one for one in self.conversations if one not in gone]
-        theirs = set().union(*(one.paths for one in gone)).difference(*(s.paths for s in staying))
-        sessions = {id for one in gone for id in one.sessions}
-        return replace(
-            self,
-            moves=self._settled(paths),
-            creations=[c for c in self.creations if c.path not in paths and c.path not in theirs],
-            appends=[append for append in self.appends if append.path not in paths],
-            conversations=staying,
-            entries_for=[id for id in self.entries_for if id not in sessions],
-        )
-
-    def _settled(self, origins: Container[str]) -> list[Moved]:
-        """Every move stays listed, since its position is its name in the trash."""
-        return [
-            Moved(SETTLED, one.trashed, one.trashed, 0) if one.origin in origins else one
-            for one in self.moves
+            for one in part.conversations
+            if one.sessions.isdisjoint(sessions) and one.paths.isdisjoint(paths)
         ]
+        # A move stays listed until its conversation is whole: it shows who came back without whom.
+        undone = part.paths.difference(move.path for move in part.of(Move))
+        rest = self.without(
+            {one.id for one in whole}, undone.union(*(w.paths for w in whole)) - paths
+        )
+        dealt_with = {entry.session for entry in part.entries}
+        steps = (
+            step.without((), dealt_with - {e.session for e in waiting if e.storage == step.path})
+            for step in rest.steps
+        )
+        is_stuck = bool(paths or waiting or (self.is_stuck and self.undoing))
+        return replace(rest, steps=list(filter(None, steps)), is_stuck=is_stuck)
+
+    def forgetting(self, paths: Set[str]) -> "Journal":
+        """With no word of these files, nor of an added conversation whose logs are among them."""
+        gone = [
+            one for one in self.conversations if (own := one.paths & self.logs) and own <= paths
+        ]
+        ids = {one.id for one in gone}
+        theirs = {step.path for step in self.of(Create)} & set().union(*(one.paths for one in gone))
+        theirs.difference_update(*(one.paths for one in self.conversations if one.id not in ids))
+        return self.without(ids, theirs | paths)
+
+    def _steps_without(self, paths: Container[str], sessions: Container[str]) -> list[Change]:
+        return list(filter(None, (step.without(paths, sessions) for step in self.steps)))
 
 
 def journal_folder(home: str) -> str:

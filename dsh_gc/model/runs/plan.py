@@ -1,14 +1,13 @@
 """A plan: the value that a preview shows and that `--apply` carries out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from blake3 import blake3
 
-from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
@@ -16,54 +15,25 @@ from dsh_gc.model.answers.hits import TextSearch
 from dsh_gc.model.archive import Export
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.host import StorageEntry
-from dsh_gc.model.home.mark import Mark
-from dsh_gc.model.home.nodes import CACHE_RECORD, Root, Session, Stored
+from dsh_gc.model.home.mark import Mark, Tally
+from dsh_gc.model.home.nodes import Root, Session, Stored
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.journal import Append, ConversationItems, Creation
-from dsh_gc.model.runs.trash import Erasure, Trashed, TrashedRun
+from dsh_gc.model.runs.steps import (
+    ConversationPart,
+    Move,
+    Removal,
+    RemoveEntries,
+    Stage,
+    Step,
+    Together,
+    Trashing,
+)
+from dsh_gc.model.runs.trash import TrashedRun
+from dsh_gc.model.runs.trash_steps import Erase, Expire, PutBack
 from dsh_gc.model.settings import Settings
 
-WRITTEN_FILE = "written_file"
-
-
-class Removal(NamedTuple):
-    """One file, or one session's folder."""
-
-    kind: str
-    path: str
-    files: tuple[File, ...]  # as they were marked; if any has changed, it all stays
-    frees: int
-    depth: int  # how many folders up a trash may be made, if it is on a volume of its own
-
-
-class Recoding(NamedTuple):
-    """Turns a log into the other compression."""
-
-    compresses: bool
-    length: int = 0  # of the plain log, up to the end of its last whole line
-
-
-class Source(NamedTuple):
-    """Where the bytes for a new file are."""
-
-    path: str
-    # In the archive at that path: its position among the files, or its name if that is a zip.
-    member: int | str | None = None
-    recoding: Recoding | None = None
-
-
-class NewFile(NamedTuple):
-    creation: Creation
-    source: Source
-    link_to: str | None = None  # a file to share the bytes with, where the volume allows it
-    size: int = 0
-
-
-class Purged(NamedTuple):
-    conversation: Conversation
-    frees: int  # if it alone were purged
-    records: frozenset[str]  # in the projection cache: no sweep would ever take these
-    needs: frozenset[str]  # the files that stay if it cannot go, and come back if it does
+S = TypeVar("S", bound=Step)
 
 
 class Survivor(NamedTuple):
@@ -79,112 +49,123 @@ class Skipped(NamedTuple):
     reason: Message
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Plan:
-    command: Command
-    mark: Mark
-    refusals: tuple[Problem, ...]
-    warnings: tuple[Problem, ...] = ()
-    expiring: Sequence[TrashedRun] = ()  # runs whose trash is deleted
-    erasing: Sequence[Erasure] = ()  # and parts of runs
-    rescues: Sequence[Trashed] = ()  # what other conversations in the trash need of those
-    spared: Sequence[Problem] = ()  # what of those stays in the trash all the same, and why
-    released: frozenset[str] = frozenset()  # of the moves: files that waited only for that trash
-    # The files that go on waiting for the trash, each with the sessions whose purge left it.
-    deferred: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    takes_files: bool = False  # as in the journal
-    export: Export | None = None  # written and verified before anything else is done
-    deletions: Sequence[Removal] = ()  # derived files, which skip the trash
-    moves: Sequence[Removal] = ()  # to the trash, in this order
-    new_files: Sequence[NewFile] = ()  # in this order, so attachments go before their logs
-    appends: Sequence[Append] = ()
+class Purged(NamedTuple):
+    conversation: Conversation
+    frees: int  # if it alone were purged
+
+
+class PurgeNotes(NamedTuple):
+    """What a purge has to tell beside its steps. Nothing is done because of these."""
+
     purged: Sequence[Purged] = ()
-    conversations: Sequence[ConversationItems] = ()
-    entries: Sequence[StorageEntry] = ()
-    new_entries: Sequence[StorageEntry] = ()
-    entries_for: Sequence[str] = ()  # the sessions that have no entries but those
-    folders: Sequence[str] = ()  # to remove if the moves leave them empty, the deepest first
     survivors: Sequence[Survivor] = ()
     skipped: Sequence[Skipped] = ()
     search: TextSearch | None = None
     has_orphans: bool = False
-    already_purged: Mapping[str, str] = field(default_factory=dict)  # ids, with their runs
+    already_purged: Mapping[str, str] = {}  # ids, with their runs
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Plan:
+    command: Command
+    mark: Mark
+    steps: Sequence[Step] = ()  # those of each stage are taken in this order
+    conversations: Sequence[ConversationPart] = ()
+    folders: Sequence[str] = ()  # to remove if the steps leave them empty, the deepest first
+    export: Export | None = None  # written and verified before the home is touched
+    refusals: tuple[Problem, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+    spared: Sequence[Problem] = ()  # what was to leave the trash for good and stays, and why
+    # The files that go on waiting for the trash, each with the sessions whose purge left it.
+    deferred: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    takes_files: bool = False  # as in the journal
+    notes: PurgeNotes = PurgeNotes()  # noqa: RUF009
 
     @cached_property
     def id(self) -> str:
         """The BLAKE3 of all that the plan does, and of how soon."""
         settings = self.mark.survey.settings
         lines = [self.command, settings.home, str(settings.keep)]
-        lines += [run.journal.run for run in self.expiring]
-        lines += sorted(
-            f"{file.path}\0{file.size}\0{file.modified}"
-            for removal in (*self.deletions, *self.moves)
-            for file in removal.files
-        )
-        lines += [item.trashed for erasure in self.erasing for item in erasure.items]
         lines += [self.export.path] if self.export else []
-        lines += sorted(entry.content for entry in (*self.entries, *self.new_entries))
-        lines += [f"{new.creation.path}\0{new.creation.digest}" for new in self.new_files]
-        lines += [f"{one.path}\0{one.length}\0{one.content.hex()}" for one in self.appends]
+        lines += sorted(line for step in self.steps for line in step.fingerprint())
         return blake3("\0".join(lines).encode(errors="surrogatepass")).hexdigest()
+
+    def of(self, kind: type[S]) -> list[S]:
+        """Its steps of this kind, in their order, even those inside a `Together`."""
+        groups = ([one, *one.steps] if isinstance(one, Together) else [one] for one in self.steps)
+        return [step for group in groups for step in group if isinstance(step, kind)]
+
+    def at(self, stage: Stage) -> list[Step]:
+        return [step for step in self.steps if step.stage is stage]
+
+    @property
+    def entries(self) -> list[StorageEntry]:
+        """Those that it removes."""
+        return [entry for step in self.of(RemoveEntries) for entry in step.entries]
 
     @property
     def paths(self) -> list[str]:
         """The files and session folders that leave their place."""
-        return sorted(plain(removal.path) for removal in (*self.deletions, *self.moves))
+        return sorted(plain(removal.path) for removal in self.of(Removal))
 
     @property
     def frees(self) -> int:
         """The bytes that this frees, once it has all left the trash."""
-        removals = (*self.deletions, *self.moves)
-        size = sum(removal.frees for removal in removals) + sum(one.size for one in self.entries)
+        size = sum(one.frees for one in self.of(Removal)) + sum(one.size for one in self.entries)
         return size + (self.expiring_bytes if self.command is Command.EMPTY_TRASH else 0)
 
     @property
     def keep(self) -> timedelta:
-        """How long the trash keeps its moves."""
-        return (
-            timedelta(0) if self.command is Command.EMPTY_TRASH else self.mark.survey.settings.keep
-        )
+        """How long the trash keeps what is moved there."""
+        is_emptying = self.command is Command.EMPTY_TRASH
+        return timedelta(0) if is_emptying else self.mark.survey.settings.keep
+
+    def is_final(self, move: Removal) -> bool:
+        """Whether it only passes through the trash, whatever `keep` says."""
+        return isinstance(move, Move) and move.is_released and not self.mark.survey.running
 
     @property
-    def final(self) -> frozenset[str]:
-        """The moves that are deleted at once, whatever `keep` says. Beside a DSH, none is."""
-        return frozenset() if self.mark.survey.running else self.released
+    def expiring(self) -> list[TrashedRun]:
+        names = {step.journal.run for step in self.of(Expire)}
+        return [run for run in self.mark.survey.trash.runs if run.journal.run in names]
 
     @property
-    def shortfalls(self) -> list[tuple[str, Message]]:
-        """What was asked for and is not done, so that the run is done only in part."""
-        if self.command is Command.EMPTY_TRASH:
-            return [(problem.path, problem.message) for problem in self.spared]
-        loose = (one for one in self.skipped if one.reason.code == "not_exact")
-        return [(what.path, why) for what, why in loose if isinstance(what, Session)]
+    def leaving_trash(self) -> list[Trashing]:
+        """What it deletes there, unless that is put back first."""
+        expired = (item for run in self.expiring for item in run.items)
+        return [*expired, *(item for step in self.of(Erase) for item in step.items)]
 
-    def by_conversation(self, removals: Iterable[Removal]) -> list[Removal]:
-        """For counting: each session has the kind `conversation`, or else `subagent`."""
-        heads = {purged.conversation.head.path for purged in self.purged}
-        return [
-            one._replace(kind="conversation" if one.path in heads else "subagent")
-            if one.kind == Session.kind
-            else one
-            for one in removals
-        ]
+    @property
+    def expiring_bytes(self) -> int:
+        """What is referenced again goes back instead."""
+        back = {one.item.trashed for one in self.mark.wanted_back}
+        back.update(step.item.trashed for step in self.of(PutBack))
+        held = sum(entry.held for step in self.of(Expire) for entry in step.journal.entries)
+        return held + sum(item.frees for item in self.leaving_trash if item.trashed not in back)
 
-    def split_moves(self) -> tuple[list[Removal], list[Removal]]:
-        """Those that only pass through the trash, and the rest."""
-        final = self.final
-        passing = [move for move in self.moves if move.path in final]
-        return passing, [move for move in self.moves if move.path not in final]
+    @property
+    def is_empty(self) -> bool:
+        return not self.steps
 
-    def without_released(self) -> "Plan":
-        moves = [move for move in self.moves if move.path not in self.released]
-        return replace(self, moves=moves, released=frozenset())
+    @property
+    def needs_journal(self) -> bool:
+        return any(step.stage is not Stage.CLEAR for step in self.steps)
+
+    @property
+    def needs_second_mark(self) -> bool:
+        """An undo that is unsure of the home takes no stored file, and so has none to ask about."""
+        is_unsure_undo = self.command is Command.UNDO_IMPORT and self.mark.refusals
+        return bool(self.of(Move)) and not is_unsure_undo
+
+    @property
+    def needs_dsh_stopped(self) -> bool:
+        return needs_dsh_stopped(self.command, self.mark.survey.settings)
 
     def objections(self, refusals: Iterable[Problem]) -> list[Problem]:
         """Those of a later mark that matter to what this plan takes."""
-        takes_logs = self.purged or self.expiring or self.erasing  # perhaps the last ones
+        takes_logs = any(isinstance(step, Together | Expire | Erase) for step in self.steps)
         takes_stored = self.command is Command.SWEEP or any(
-            move.kind not in (Session.kind, CACHE_RECORD) for move in self.moves
+            one.kind not in (Kind.SESSION, Kind.CACHE_RECORD) for one in self.of(Removal)
         )
         return [
             problem
@@ -194,35 +175,21 @@ class Plan:
         ]
 
     @property
-    def expiring_bytes(self) -> int:
-        """What is referenced again goes back instead."""
-        runs = {run.journal.run for run in self.expiring}
-        erased = {item.trashed: item.frees for one in self.erasing for item in one.items}
-        wanted = {
-            item
-            for journal, item in (*self.mark.wanted_back, *self.rescues)
-            if journal.run in runs or item.trashed in erased
-        }
-        total = sum(run.bytes for run in self.expiring) + sum(erased.values())
-        return total - sum(item.frees for item in wanted)
+    def shortfalls(self) -> list[tuple[str, Message]]:
+        """What was asked for and is not done, so that the run is done only in part."""
+        if self.command is Command.EMPTY_TRASH:
+            return [(problem.path, problem.message) for problem in self.spared]
+        loose = (one for one in self.notes.skipped if one.reason.code == "not_exact")
+        return [(what.path, why) for what, why in loose if isinstance(what, Session)]
 
-    @property
-    def is_empty(self) -> bool:
-        return not (self.expiring or self.erasing or self.deletions or self.needs_journal)
-
-    @property
-    def needs_journal(self) -> bool:
-        return bool(self.moves or self.entries or self.new_files or self.appends)
-
-    @property
-    def needs_second_mark(self) -> bool:
-        """An undo that is unsure of the home takes no stored file, and so has none to ask about."""
-        is_unsure_undo = self.command is Command.UNDO_IMPORT and self.mark.refusals
-        return bool(self.moves) and not is_unsure_undo
-
-    @property
-    def needs_dsh_stopped(self) -> bool:
-        return needs_dsh_stopped(self.command, self.mark.survey.settings)
+    def totals(self, removals: Iterable[Removal]) -> dict[str, Tally]:
+        """By kind, where a session counts as a `conversation` or else as a `subagent`."""
+        heads = {step.steps[0].path for step in self.of(Together)}
+        sizes: dict[str, list[int]] = {}
+        for one in removals:
+            role = "conversation" if one.path in heads else "subagent"
+            sizes.setdefault(role if one.kind is Kind.SESSION else one.kind, []).append(one.frees)
+        return {kind: Tally(len(each), sum(each)) for kind, each in sizes.items()}
 
 
 def needs_dsh_stopped(command: Command, settings: Settings) -> bool:

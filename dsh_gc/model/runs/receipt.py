@@ -7,8 +7,20 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem, reason
 from dsh_gc.model.archive import Exported
+from dsh_gc.model.home.host import StorageEntry
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
+from dsh_gc.model.runs.steps import (
+    AddEntries,
+    Append,
+    Change,
+    Create,
+    Move,
+    RemoveEntries,
+    Replace,
+    Step,
+)
+from dsh_gc.model.runs.trash_steps import Erase
 
 
 @dataclass(frozen=True)
@@ -36,31 +48,58 @@ class Failure:
 class Receipt:
     command: Command
     run: str = ""
+    plan: Plan | None = field(default=None, repr=False)
+    done: list[Step] = field(default_factory=list, repr=False)
+    undone: list[Change] = field(default_factory=list, repr=False)  # of this run, or of any other
+    failures: list[Failure] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    interrupted: bool = False
+    exported: Exported | None = None
+
+    purged_sessions: list[str] = field(default_factory=list)
     trashed_files: int = 0  # a session's folder counts as one
     trashed_bytes: int = 0
+    keep_until: int | None = None  # None if there is nothing to undo
+
     deleted_files: int = 0
     freed_bytes: int = 0
-    restored_files: int = 0
-    failures: list[Failure] = field(default_factory=list)
-    interrupted: bool = False
+    gone: set[str] = field(default_factory=set)  # where all that it deleted for good had once been
+    expired_runs: list[str] = field(default_factory=list)
 
-    keep_until: int | None = None
-    purged_sessions: list[str] = field(default_factory=list)
-    added: list[str] = field(default_factory=list)  # the files that it created or appended to
-    taken_back: list[str] = field(default_factory=list)  # logs that it cut short or removed again
-    erased: list[str] = field(default_factory=list)  # conversations, out of runs that stay
-    exported: Exported | None = None
     restored: list[str] = field(default_factory=list)  # sessions
     restored_subagents: int = 0  # of those, the ones that came back with their parent
-    gone: set[str] = field(default_factory=set)  # where all that it deleted for good had once been
-    removed_entries: int = 0  # from DSH's storages
-    restored_entries: int = 0
     undone_runs: list[str] = field(default_factory=list)
     unfinished_runs: list[str] = field(default_factory=list)  # still to be undone, in part
-    is_past_undoing: bool = False  # the deletion of its own trash has begun
-    expired_runs: list[str] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)
-    plan: Plan | None = field(default=None, repr=False)
+
+    @property
+    def added(self) -> list[str]:
+        """The files that it wrote."""
+        return [step.path for step in self.done if isinstance(step, Create | Append | Replace)]
+
+    @property
+    def erased(self) -> list[str]:
+        """The conversations that it deleted out of runs that stay."""
+        return [id for step in self.done if isinstance(step, Erase) for id in sorted(step.ids)]
+
+    @property
+    def removed_entries(self) -> list[StorageEntry]:
+        return [
+            one for step in self.done if isinstance(step, RemoveEntries) for one in step.entries
+        ]
+
+    @property
+    def restored_entries(self) -> int:
+        added = sum(len(step.entries) for step in self.done if isinstance(step, AddEntries))
+        return added + sum(len(s.entries) for s in self.undone if isinstance(s, RemoveEntries))
+
+    @property
+    def restored_files(self) -> int:
+        return sum(isinstance(step, Move) for step in self.undone)
+
+    @property
+    def taken_back(self) -> list[str]:
+        """The logs that it cut short, removed or swapped back."""
+        return [step.path for step in self.undone if step.writes_log]
 
     @property
     def is_complete(self) -> bool:
@@ -69,7 +108,7 @@ class Receipt:
     @property
     def purged_conversations(self) -> list[str]:
         purged = set(self.purged_sessions)
-        heads = (one.conversation.head.id for one in self.plan.purged) if self.plan else ()
+        heads = (one.id for one in self.plan.conversations) if self.plan else ()
         return [id for id in heads if id in purged]
 
     def fail(self, path: str, why: Message | OSError) -> None:
@@ -81,25 +120,18 @@ class Receipt:
 
 
 class PastRun(NamedTuple):
-    """What a stored receipt says of how its run ended."""
+    """What a stored receipt says."""
 
     run: str
     command: str
-    time: int
+    time: int  # when it ended
+    marked: int  # comparable with a journal's time
     exit_code: int
     error: str | None  # the code of what ended it
     refusals: tuple[str, ...]  # likewise
-    streak: int = 1  # how many runs of this command in a row have failed, if this one did
-
-
-class Deed(NamedTuple):
-    """What a stored receipt says of what its run did."""
-
-    run: str
-    command: str
-    time: int  # comparable with a journal's
     has_trashed: bool
     has_deleted: bool
     has_added: bool
     undone_runs: tuple[str, ...]
     expired_runs: tuple[str, ...]
+    streak: int = 1  # how many runs of this command in a row have failed, if this one did

@@ -8,21 +8,23 @@ from typing import NamedTuple
 from dsh_gc.base.files import File
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.nodes import Node, Session, Stored
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.deferred import Deferred
-from dsh_gc.model.runs.journal import Journal, Moved, State
+from dsh_gc.model.runs.journal import Journal, State
+from dsh_gc.model.runs.steps import Move, Trashing
 
 
 class TrashedRun(NamedTuple):
     journal: Journal
-    items: Sequence[Moved]  # those that are in the trash now
+    items: Sequence[Trashing]  # those that are in the trash now
     unplugged: str | None  # a trash of this run whose drive is not there
     error: OSError | None = None  # why its trash could not be listed: it must not pass for empty
-    lost: Sequence[Moved] = ()  # neither in the trash nor at their origin
+    lost: Sequence[Trashing] = ()  # neither in the trash nor at their origin
 
     @property
     def sessions(self) -> int:
-        return sum(item.kind == Session.kind for item in self.items)
+        return sum(item.kind == Kind.SESSION for item in self.items)
 
     @property
     def only_added(self) -> bool:
@@ -58,7 +60,7 @@ class Stray(NamedTuple):
 
 class Trashed(NamedTuple):
     journal: Journal
-    item: Moved
+    item: Move
 
 
 class RunPart(NamedTuple):
@@ -66,13 +68,6 @@ class RunPart(NamedTuple):
 
     journal: Journal
     ids: frozenset[str]
-
-
-class Erasure(NamedTuple):
-    """A part of a run that is deleted for good, while the rest stays."""
-
-    part: RunPart
-    items: Sequence[Moved]  # what no other conversation of the run needs, sessions first
 
 
 # What in the trash is sound, while its likes in the home are not, with those.
@@ -84,14 +79,18 @@ SoleCopies = Mapping[Node | str, Sequence[Node]]
 class Trash:
     runs: Sequence[TrashedRun] = ()  # oldest first
     stored: Mapping[Stored, Trashed] = field(default_factory=dict)
-    sessions: Sequence[Session] = ()
+    sessions: Sequence[Session] = ()  # and earlier logs, which keep their files just the same
     strays: Sequence[Stray] = ()
     deferred: Deferred = field(default_factory=dict)
     now: int = 0
 
+    @property
+    def purged(self) -> list[Session]:
+        return [session for session in self.sessions if not session.is_earlier_log]
+
     def heads(self, run: str) -> list[Session]:
         """The head of each conversation in a run."""
-        sessions = [session for session in self.sessions if session.run == run]
+        sessions = [session for session in self.purged if session.run == run]
         ids = {session.id for session in sessions}
         return [one for one in sessions if not (one.is_subagent and one.parent in ids)]
 
@@ -110,19 +109,19 @@ class Trash:
     @cached_property
     def _subagents(self) -> dict[tuple[str | None, str | None], list[Session]]:
         by_parent: dict[tuple[str | None, str | None], list[Session]] = {}
-        for session in self.sessions:
+        for session in self.purged:
             if session.is_subagent:
                 by_parent.setdefault((session.run, session.parent), []).append(session)
         return by_parent
 
     @property
     def run_by_session(self) -> dict[str, str]:
-        return {session.id: session.run or "" for session in self.sessions}
+        return {session.id: session.run or "" for session in self.purged}
 
     @property
     def awaiting_entries(self) -> dict[str, str]:
         """Sessions that are out of the trash while their pins or tasks are not, with the run."""
-        trashed = {(session.id, session.run) for session in self.sessions}
+        trashed = {(session.id, session.run) for session in self.purged}
         return {
             entry.session: journal.run
             for journal, *_ in self.runs

@@ -12,37 +12,38 @@ from dsh_gc.model.home.mark import Mark, Verdict
 from dsh_gc.model.home.nodes import Node, Session, Stored
 from dsh_gc.model.runs.deferred import deferral_key
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.planning.removals import emptied_folders, removals
+from dsh_gc.model.runs.steps import Move, Removal
+from dsh_gc.model.runs.trash_steps import PutBack
+from dsh_gc.planning.common import emptied_folders, moves_of
 from dsh_gc.planning.trash.retention import Disposal
 
 
 def with_disposal(plan: Plan, disposal: Disposal) -> Plan:
     """The plan, which also deletes this trash and what was left only for it."""
     mark, survey = plan.mark, plan.mark.survey
-    purged = members([one.conversation for one in plan.purged])
+    purged = members([one.conversation for one in plan.notes.purged])
     waiting = {**_deferred(mark), **(_left_for_trash(mark, purged) if plan.takes_files else {})}
     going = _released(mark, waiting, [*disposal.sessions, *(() if plan.keep else purged)])
-    taken = {removal.path for removal in (*plan.deletions, *plan.moves)}
+    taken = {removal.path for removal in plan.of(Removal)}
     going = [node for node in going if node.file.path not in taken]
     gone = [node.file for node in survey.trash.stored]
-    gone += (file for move in plan.moves for file in move.files)
-    moves = removals(survey, going, freed_sizes([node.file for node in going], gone))
+    gone += (file for move in plan.of(Move) for file in move.files)
+    moves = moves_of(survey, going, freed_sizes([node.file for node in going], gone))
     released = frozenset(move.path for move in moves)
     deferred = {node.file.path: ids for node, ids in waiting.items()}
-    deferred |= {item.origin: () for journal, item in disposal.rescues if journal.takes_files}
-    due = {(session.id, session.run) for session in disposal.sessions}
+    rescues = (step for step in disposal.steps if isinstance(step, PutBack))
+    deferred |= {step.item.path: () for step in rescues if step.journal.takes_files}
+    due, notes = {(session.id, session.run) for session in disposal.sessions}, plan.notes
     return replace(
         plan,
-        expiring=disposal.expiring,
-        erasing=disposal.erasing,
-        rescues=disposal.rescues,
-        spared=disposal.spared,
-        already_purged={id: run for id, run in plan.already_purged.items() if (id, run) not in due},
-        moves=[*plan.moves, *moves],
-        released=released,
-        deferred={path: ids for path, ids in deferred.items() if path not in released},
+        steps=[*plan.steps, *disposal.steps, *(replace(one, is_released=True) for one in moves)],
         folders=[*emptied_folders(going), *plan.folders],
-        survivors=[one for one in plan.survivors if not _is_among(one.what, released)],
+        spared=disposal.spared,
+        deferred={path: ids for path, ids in deferred.items() if path not in released},
+        notes=notes._replace(
+            already_purged=dict(one for one in notes.already_purged.items() if one not in due),
+            survivors=[one for one in notes.survivors if not _is_among(one.what, released)],
+        ),
     )
 
 

@@ -28,7 +28,7 @@ def plan_emptying(
         warnings += in_place
     disposal = dispose_of(mark, [*runs, *due(mark)], sole, parts)
     waits_for_repair = any(one.code == "damage_may_need_it" for one in disposal.spared)
-    goes_on = disposal.expiring or disposal.erasing or not waits_for_repair
+    goes_on = disposal.steps or not waits_for_repair
     passed = [one for one in mark.refusals if one.is_damage and goes_on]
     plan = Plan(
         command=Command.EMPTY_TRASH,

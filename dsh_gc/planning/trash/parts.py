@@ -1,21 +1,18 @@
 """Single conversations in the trash: which runs hold them, and which items are theirs."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import segments
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.graph import reach
-from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.home.graph import STRONG
 from dsh_gc.model.home.mark import Mark
-from dsh_gc.model.home.nodes import CACHE_RECORD, Root, Session
-from dsh_gc.model.runs.journal import ConversationItems, Journal
-from dsh_gc.model.runs.plan import WRITTEN_FILE
-from dsh_gc.model.runs.trash import RunPart, Trashed
+from dsh_gc.model.runs.journal import Journal
+from dsh_gc.model.runs.steps import ConversationPart, Step, Trashing
+from dsh_gc.model.runs.trash import RunPart
+from dsh_gc.model.runs.trash_steps import PutBack, Undo
 from dsh_gc.planning.matching import resolve_id
 
 
@@ -28,12 +25,12 @@ class _Copy(NamedTuple):
     """A conversation as one run has it. One that was imported in between can be in two."""
 
     journal: Journal
-    conversation: ConversationItems
+    conversation: ConversationPart
 
 
 def parts_to_bring_back(mark: Mark, given: Sequence[str], run: Journal | None) -> Parts:
     """Of several copies, the one that went on longest."""
-    ages = {(one.run, one.id): one.last_event or 0 for one in mark.survey.trash.sessions}
+    ages = {(one.run, one.id): one.last_event or 0 for one in mark.survey.trash.purged}
 
     def last_events(copy: _Copy) -> list[int]:
         times = (ages.get((copy.journal.run, id), 0) for id in copy.conversation.sessions)
@@ -67,7 +64,7 @@ def _copies(mark: Mark, run: Journal | None) -> dict[str, list[_Copy]]:
     """By the id of each session. An import or a revival counts only if it is the run named."""
     journals = (one.journal for one in mark.survey.trash.runs if one.journal.command.takes_sessions)
     copies: dict[str, list[_Copy]] = {}
-    for journal in (by_conversation(mark, one) for one in ([run] if run else journals)):
+    for journal in [run] if run else journals:
         for conversation in journal.conversations:
             for id in conversation.sessions:
                 copies.setdefault(id, []).append(_Copy(journal, conversation))
@@ -76,7 +73,7 @@ def _copies(mark: Mark, run: Journal | None) -> dict[str, list[_Copy]]:
 
 def _resolve(mark: Mark, given: Sequence[str], in_runs: Iterable[str]) -> list[str]:
     found = {*in_runs, *(session.id for session in mark.survey.sessions if session.listed)}
-    known = found.union(session.id for session in mark.survey.trash.sessions)
+    known = found.union(session.id for session in mark.survey.trash.purged)
     named = list(dict.fromkeys(resolve_id(text, known) for text in given))
     for id in named:
         if id not in found:
@@ -93,7 +90,7 @@ def _with_subagents(
     """A subagent that was purged before its parent is a conversation of an earlier run."""
     listed = {session.id: session for session in mark.survey.sessions if session.listed}
     children: dict[str | None, list[str]] = {}
-    for session in mark.survey.trash.sessions:
+    for session in mark.survey.trash.purged:
         if session.is_subagent and session.id not in listed:
             children.setdefault(session.parent, []).append(session.id)
     chosen: dict[Journal, set[str]] = {}
@@ -116,53 +113,22 @@ def _with_subagents(
     )
 
 
-def sessions_of(mark: Mark, parts: Iterable[RunPart]) -> list[Session]:
-    paths = _trashed_paths(parts)
-    return [session for session in mark.survey.trash.sessions if session.path in paths]
-
-
 def other_copies(mark: Mark, parts: Sequence[RunPart]) -> Iterator[Problem]:
     """A warning for each copy of these conversations that stays in the trash."""
     runs = {id: journal.run for journal, ids in parts for id in ids}
-    for session in mark.survey.trash.sessions:
+    for session in mark.survey.trash.purged:
         if session.run and runs.get(session.id, session.run) != session.run:
             message = Message("other_copy_stays", id=session.id, run=session.run)
             yield Problem(Cause.WARNING, mark.survey.settings.home, message)
 
 
-def needed_from_other_runs(mark: Mark, parts: Sequence[RunPart]) -> list[Trashed]:
-    own = _trashed_paths(parts)
-    reached = reach(mark.graph, sessions_of(mark, parts), STRONG)
-    return [
-        trashed
-        for node, trashed in mark.survey.trash.stored.items()
-        if node in reached and trashed.item.trashed not in own
-    ]
-
-
-def _trashed_paths(parts: Iterable[RunPart]) -> set[str]:
-    return {moved.trashed for journal, ids in parts for moved in journal.part(ids).moves}
-
-
-def by_conversation(mark: Mark, journal: Journal) -> Journal:
-    """Format 1 does not say whose its items are. The graph does."""
-    if journal.conversations or not journal.command.takes_sessions:
-        return journal
-    return replace(journal, conversations=list(_conversations(mark, journal)))
-
-
-def _conversations(mark: Mark, journal: Journal) -> Iterator[ConversationItems]:
+def plan_undoing_parts(mark: Mark, parts: Sequence[RunPart]) -> list[Step]:
+    """First the files that their sessions need from other runs."""
     trash = mark.survey.trash
-    origins = {moved.trashed: moved.origin for moved in journal.moves}
-    records = [moved.origin for moved in journal.moves if moved.kind == CACHE_RECORD]
-    # Nothing tells whose these are, so they are everyone's.
-    written = {moved.origin for moved in journal.moves if moved.kind == WRITTEN_FILE}
-    for head in trash.heads(journal.run):
-        conversation = trash.conversation(head)
-        reached = with_links(mark.graph, reach(mark.graph, conversation.sessions, STRONG))
-        places = (node.path if isinstance(node, Root) else node.file.path for node in reached)
-        paths = {origins[place] for place in places if place in origins}
-        names = tuple(f"{segments(origins[one.path])[-1]}.json" for one in conversation.sessions)
-        paths.update(record for record in records if segments(record)[-1].startswith(names))
-        ids = frozenset(conversation.ids)
-        yield ConversationItems(head.id, head.project, ids, frozenset(paths | written))
+    own = {item.trashed for journal, ids in parts for item in journal.part(ids).of(Trashing)}
+    reached = reach(mark.graph, (one for one in trash.sessions if one.path in own), STRONG)
+    needed = (one for node, one in trash.stored.items() if node in reached)
+    return [
+        *(PutBack(*one) for one in needed if one.item.trashed not in own),
+        *(Undo(*part, is_asked_for=True) for part in parts),
+    ]

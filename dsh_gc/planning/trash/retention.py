@@ -1,6 +1,7 @@
 """What leaves the trash for good, and what is spared. Expiry and emptying both go by this."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from dsh_gc.base.messages import Message
@@ -10,26 +11,22 @@ from dsh_gc.mark.graph import reach
 from dsh_gc.mark.verdicts import wanted_by
 from dsh_gc.model.home.graph import STRONG
 from dsh_gc.model.home.mark import Mark
-from dsh_gc.model.home.nodes import STORED_KINDS, Attachment, Link, Node, Session, Variant
-from dsh_gc.model.runs.journal import ConversationItems, Moved
-from dsh_gc.model.runs.plan import WRITTEN_FILE
-from dsh_gc.model.runs.trash import Erasure, RunPart, SoleCopies, Trashed, TrashedRun
-from dsh_gc.planning.trash.parts import by_conversation
+from dsh_gc.model.home.nodes import Attachment, Link, Node, Session
+from dsh_gc.model.kinds import Kind, Trait
+from dsh_gc.model.runs.journal import Journal
+from dsh_gc.model.runs.steps import ConversationPart, Move, Step, Trashing
+from dsh_gc.model.runs.trash import RunPart, SoleCopies, TrashedRun
+from dsh_gc.model.runs.trash_steps import Erase, Expire, PutBack
 
 
 class Disposal(NamedTuple):
-    """As in a `Plan`."""
-
-    expiring: Sequence[TrashedRun] = ()
-    erasing: Sequence[Erasure] = ()
-    rescues: Sequence[Trashed] = ()
+    steps: Sequence[Step] = ()
     spared: Sequence[Problem] = ()
-    sessions: Sequence[Session] = ()  # all that these delete
+    sessions: Sequence[Session] = ()  # all that the steps delete
 
 
 class _Choice(NamedTuple):
-    run: TrashedRun
-    erasure: Erasure
+    erase: Erase
     is_all: bool  # nothing of the run is to stay
 
 
@@ -54,25 +51,24 @@ def dispose_of(
     while True:  # a session that is spared may need what another has
         chooser = _Chooser(mark, sole, whole, assumed)
         choices = [chooser.choose(run, parts.get(run.journal.run)) for run in chosen]
-        going = {item.trashed for one in choices for item in one.erasure.items}
+        going = {item.trashed for one in choices for item in one.erase.items}
         if assumed <= going or not sole:
             break
         assumed &= going
     staying = [session for session in trash.sessions if session.path not in going]
     needed = dict(_still_needed(mark, sole, staying, going))
     going -= needed.keys()
-    expiring, erasing = [], []
-    for run, erasure, is_all in choices:
-        items = [item for item in erasure.items if item.trashed in going]
-        if is_all and len(items) == len(erasure.items):
-            expiring.append(run)
-        elif items or erasure.part.ids:
-            erasing.append(erasure._replace(items=items))
+    # What other conversations in the trash need of all that is put back first.
     wanted = wanted_by(mark.survey, mark.graph, staying) if staying else []
+    steps: list[Step] = [PutBack(*one) for one in wanted if one.item.trashed in going]
+    for erase, is_all in choices:
+        items = [item for item in erase.items if item.trashed in going]
+        if is_all and len(items) == len(erase.items):
+            steps.append(Expire(erase.journal))
+        elif items or erase.ids:
+            steps.append(replace(erase, items=items))
     return Disposal(
-        expiring,
-        erasing,
-        [trashed for trashed in wanted if trashed.item.trashed in going],
+        steps,
         [*chooser.spared, *dict.fromkeys(needed.values())],
         [session for session in trash.sessions if session.path in going],
     )
@@ -87,7 +83,7 @@ def _still_needed(
         if item.trashed in going and not reached.isdisjoint(sole.get(node, ())):
             is_attachment = isinstance(node, Attachment)
             why = Message("only_sound_copy") if is_attachment else Message("copy_differs")
-            yield item.trashed, Problem(Cause.WARNING, item.origin, why)
+            yield item.trashed, Problem(Cause.WARNING, item.path, why)
 
 
 class _Chooser:
@@ -96,6 +92,7 @@ class _Chooser:
         self._going = going  # the sessions that are taken to be deleted, by their paths
         self._is_damaged = any(problem.is_damage for problem in mark.refusals)
         self._listed = {one.id: one for one in survey.sessions if one.listed}
+        # The sessions that are back, and whose pins or tasks are still in a journal.
         self._waiting = {
             id: run for id, run in survey.trash.awaiting_entries.items() if id in self._listed
         }
@@ -103,47 +100,38 @@ class _Chooser:
         self.spared: list[Problem] = []
 
     def choose(self, run: TrashedRun, named: RunPart | None) -> _Choice:
-        journal, is_whole = by_conversation(self._mark, run.journal), run.journal.run in self._whole
-        # Also those that an erasure deleted before it was killed.
-        items = {item.origin: item for item in (*run.items, *run.lost)}
-        present = {item.origin: item for item in run.items}
-        kin = self._kin_in_place(run)
-        ids = set()
-        for one in journal.conversations:
-            is_named = named is not None and one.id in named.ids
-            if is_whole or is_named:
-                own = [present[path] for path in sorted(one.paths & present.keys())]
-                reasons = list(self._lacks(own))
-                if not is_named:
-                    reasons += (*self._damage(own), *self._life(run, one, own, kin))
-                self.spared += reasons[:1]
-                if not reasons and (is_named or self._waiting_in(run).isdisjoint(one.sessions)):
-                    ids.add(one.id)
+        journal, is_whole = run.journal, run.journal.run in self._whole
+        ids = frozenset(self._conversations(run, named.ids if named else ()))
         others = [one for one in journal.conversations if one.id not in ids]
-        going = (
-            set(items) if is_whole else self._own(items.values(), RunPart(journal, frozenset(ids)))
-        )
-        going = going.intersection(items).difference(*(one.paths for one in others))
-        if self._is_damaged and (stored := [one for one in going if _is_stored(present.get(one))]):
-            self.spared += self._damage([present[min(stored)]])
-            going.difference_update(stored)
+        # Also those that an erasure deleted before it was killed.
+        items = {item.path: item for item in (*run.items, *run.lost)}
+        going = set(items) if is_whole else _own(items.values(), journal, ids) & items.keys()
+        going.difference_update(*(one.paths for one in others))
+        stored = [item for item in run.items if item.path in going and _is_referenced(item)]
+        if self._is_damaged and stored:
+            self.spared += self._damage([min(stored, key=lambda item: item.path)])
+            going.difference_update(item.path for item in stored)
         elif others:
             going |= self._names_of_theirs(items.values(), ids)
-        # In format 1, a conversation that is back may have left its task in the journal.
-        has_entries = (not is_whole and journal.without(ids).entries) or (
-            self._waiting_in(run) and (is_whole or not run.items)
-        )
-        is_all = not (others or has_entries) and (len(going) == len(items) or not self._is_damaged)
-        chosen = [item for item in items.values() if is_all or item.origin in going]
-        return _Choice(run, Erasure(RunPart(journal, frozenset(ids)), chosen), is_all)
+        is_all = not others and (len(going) == len(items) or not self._is_damaged)
+        chosen = [item for item in items.values() if is_all or item.path in going]
+        return _Choice(Erase(journal, ids, chosen), is_all)
 
-    def _own(self, items: Iterable[Moved], part: RunPart) -> set[str]:
-        """A cached copy that is nobody's may be of their image, and is never missed."""
-        conversations = (one for one in part.journal.conversations if one.id in part.ids)
-        variants = {item.origin for item in items if item.kind == Variant.kind and part.ids}
-        return variants.union(*(one.paths for one in conversations))
+    def _conversations(self, run: TrashedRun, named: Container[str]) -> Iterator[str]:
+        """Those that may go. One that the user has named is spared only for the sake of others."""
+        present, kin = {item.path: item for item in run.items}, self._kin_in_place(run)
+        waiting = {id for id, name in self._waiting.items() if name == run.journal.run}
+        for one in run.journal.conversations:
+            if one.id in named or run.journal.run in self._whole:
+                own = [present[path] for path in sorted(one.paths & present.keys())]
+                reasons = list(self._lacks(own))
+                if one.id not in named:
+                    reasons += (*self._damage(own), *self._life(run, one, own, kin))
+                self.spared += reasons[:1]
+                if not reasons and (one.id in named or waiting.isdisjoint(one.sessions)):
+                    yield one.id
 
-    def _names_of_theirs(self, items: Iterable[Moved], ids: set[str]) -> set[str]:
+    def _names_of_theirs(self, items: Iterable[Trashing], ids: Set[str]) -> set[str]:
         """Of a file that stays for another conversation, the names that only these gave it."""
         trash = self._mark.survey.trash
         sessions = set(self._sessions_among(items))
@@ -153,16 +141,14 @@ class _Chooser:
         reached: set[Node] = reach(self._mark.graph, theirs, STRONG)
         reached -= reach(self._mark.graph, sessions - theirs, STRONG)
         return {
-            trash.stored[n].item.origin
-            for n in reached
-            if isinstance(n, Link) and n in trash.stored
+            trash.stored[n].item.path for n in reached if isinstance(n, Link) and n in trash.stored
         }
 
-    def _damage(self, items: Iterable[Moved]) -> Iterator[Problem]:
-        for item in filter(_is_stored, items) if self._is_damaged else ():
+    def _damage(self, items: Iterable[Trashing]) -> Iterator[Problem]:
+        for item in filter(_is_referenced, items) if self._is_damaged else ():
             yield Problem(Cause.WARNING, item.trashed, Message("damage_may_need_it"))
 
-    def _lacks(self, items: Sequence[Moved]) -> Iterator[Problem]:
+    def _lacks(self, items: Sequence[Trashing]) -> Iterator[Problem]:
         """What others need, and have only in the folder of one of these sessions."""
         for session in self._sessions_among(items):
             if not all(map(self._goes, self._sole.get(session.path, ()))):
@@ -174,8 +160,8 @@ class _Chooser:
     def _life(
         self,
         run: TrashedRun,
-        conversation: ConversationItems,
-        items: Sequence[Moved],
+        conversation: ConversationPart,
+        items: Sequence[Trashing],
         kin: set[str],
     ) -> Iterator[Problem]:
         """What a conversation that is in DSH's list still has only here."""
@@ -190,28 +176,32 @@ class _Chooser:
             elif is_live and session.id not in in_place:
                 yield Problem(Cause.WARNING, session.path, part)
         if in_place.difference(session.id for session in sessions):  # so an undo brought it back
-            written = (item for item in items if item.kind == WRITTEN_FILE)
-            yield from (Problem(Cause.WARNING, item.origin, part) for item in written)
+            written = (item for item in items if item.kind == Kind.WRITTEN_FILE)
+            yield from (Problem(Cause.WARNING, item.path, part) for item in written)
 
     def _kin_in_place(self, run: TrashedRun) -> set[str]:
         """Its sessions whose parent or subagent was to come back with them, and did.
 
         A subagent that was purged by itself has a parent in place too, and is meant to go.
         """
-        moved = {session_at(item.origin) for item in run.journal.moves if item.kind == Session.kind}
+        moved = {
+            session_at(item.path) for item in run.journal.of(Move) if item.kind == Kind.SESSION
+        }
         back = self._listed.keys() if run.journal.is_stuck else self._listed.keys() & moved
         sessions = self._sessions_among(run.items)
         children = {one.id for one in sessions if one.is_subagent and one.parent in back}
         subagents = (self._listed[id] for id in back if self._listed[id].is_subagent)
         return children | {one.parent or "" for one in subagents}
 
-    def _sessions_among(self, items: Iterable[Moved]) -> list[Session]:
+    def _sessions_among(self, items: Iterable[Trashing]) -> list[Session]:
         return [self._trashed[one.trashed] for one in items if one.trashed in self._trashed]
 
-    def _waiting_in(self, run: TrashedRun) -> set[str]:
-        """The sessions that are back, and whose pins or tasks are still in its journal."""
-        return {id for id, name in self._waiting.items() if name == run.journal.run}
+
+def _own(items: Iterable[Trashing], journal: Journal, ids: Set[str]) -> set[str]:
+    """A cached copy that is nobody's may be of their image, and is never missed."""
+    variants = {item.path for item in items if item.kind is Kind.VARIANT and ids}
+    return variants.union(*(one.paths for one in journal.conversations if one.id in ids))
 
 
-def _is_stored(item: Moved | None) -> bool:
-    return item is not None and item.kind in STORED_KINDS
+def _is_referenced(item: Trashing) -> bool:
+    return Trait.REFERENCED in item.kind.traits

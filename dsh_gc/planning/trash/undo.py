@@ -1,14 +1,19 @@
 """Which runs are to be put back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 
 from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import parent
+from dsh_gc.base.paths import parent, segments
+from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.dsh.names import generation, session_at
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal, State
-from dsh_gc.model.runs.receipt import Deed
+from dsh_gc.model.runs.receipt import PastRun
+from dsh_gc.model.runs.steps import Append, Replace, Step
 from dsh_gc.model.runs.trash import TrashedRun
+from dsh_gc.model.runs.trash_steps import Finish, Undo
 
 _TO_THE_SECOND = len("20260101-120000")  # a run is named after its time
 _NAMED = 5
@@ -16,6 +21,35 @@ _NAMED = 5
 
 def interrupted(runs: Iterable[TrashedRun]) -> list[Journal]:
     return [run.journal for run in runs if run.journal.state == State.OPEN]
+
+
+def plan_recovery(
+    journals: Iterable[Journal], present: Container[str], is_asked_for: bool
+) -> tuple[list[Step], list[Problem]]:
+    """Revert these interrupted runs. `present` has those of their logs that exist.
+
+    The conversations that an import had finished stay. They have been in DSH's list since, and
+    whoever saw them there may have deleted the archive.
+    """
+    steps, warnings = list[Step](), []
+    for journal in journals:
+        if whole := _arrived(journal, present):
+            message = Message("import_interrupted", run=journal.run, count=len(whole))
+            warnings.append(Problem(Cause.WARNING, journal.home, message))
+            journal = replace(
+                journal, undoing=frozenset(c.id for c in journal.conversations) - whole
+            )
+        is_whole = whole and not journal.undoing
+        steps.append(Finish(journal) if is_whole else Undo(journal, journal.undoing, is_asked_for))
+    return steps, warnings
+
+
+def _arrived(journal: Journal, present: Container[str]) -> set[str]:
+    """The conversations of an import in which every session has a log by now."""
+    logs = (path for path in journal.logs if generation(segments(path)[-1]) is not None)
+    ids = {session_at(parent(path)) for path in logs if path in present}
+    imported = journal.conversations if journal.command is Command.IMPORT else ()
+    return {one.id for one in imported if one.sessions <= ids}
 
 
 def has_half_a_run(runs: Iterable[TrashedRun], recovered: Iterable[Journal]) -> bool:
@@ -44,25 +78,25 @@ def choose_run(
 
 
 def final_run(
-    latest: Journal | None, runs: Sequence[TrashedRun], deeds: Sequence[Deed]
+    latest: Journal | None, runs: Sequence[TrashedRun], past: Sequence[PastRun]
 ) -> str | None:
     """A run after `latest` that cannot be undone. A bare `undo` means that one."""
     if latest and latest.state == State.OPEN:
         return None
-    expired = {run for deed in deeds for run in deed.expired_runs}
-    undone = {run for deed in deeds for run in deed.undone_runs}
+    expired = {run for one in past for run in one.expired_runs}
+    undone = {run for one in past for run in one.undone_runs}
     kept = {run.journal.run for run in runs}
 
-    def is_final(deed: Deed) -> bool:
-        if deed.run in kept or deed.run in undone or deed.command == Command.UNDO:
+    def is_final(one: PastRun) -> bool:
+        if one.run in kept or one.run in undone or one.command == Command.UNDO:
             return False
-        if deed.command == Command.REPAIR:  # passing over it is wrong only if that removes
-            return deed.has_added and latest is not None and latest.command.only_adds
-        if deed.command == Command.EMPTY_TRASH and latest and latest.is_stuck:
+        if one.command == Command.REPAIR:  # passing over it is wrong only if that removes
+            return one.has_added and latest is not None and latest.command.only_adds
+        if one.command == Command.EMPTY_TRASH and latest and latest.is_stuck:
             return False  # it spared what this undo is to finish
-        return deed.run in expired or (deed.has_deleted and not deed.has_trashed)
+        return one.run in expired or (one.has_deleted and not one.has_trashed)
 
-    finals = [(deed.time, deed.run) for deed in deeds if is_final(deed)]
+    finals = [(one.marked, one.run) for one in past if is_final(one)]
     finals += ((j.time, j.run) for j, *_ in runs if j.state == State.EXPIRING)
     time, run = max(finals, default=(0, None))
     return run if not latest or time > latest.time else None
@@ -77,9 +111,11 @@ def require_no_final_run(final: str | None, runs: Sequence[TrashedRun]) -> None:
 def require_logs_in_place(journal: Journal | None, runs: Iterable[TrashedRun]) -> None:
     """What was appended to a log cannot be cut off while that log is in the trash."""
     if journal and journal.state == State.FINISHED:
-        folders = {parent(append.path) for append in journal.appends}
+        folders = {
+            parent(step.path) for step in journal.steps if isinstance(step, Append | Replace)
+        }
         for run in runs if folders else ():
-            if any(item.origin in folders for item in run.items):
+            if any(item.path in folders for item in run.items):
                 raise Error(Message("log_is_in_trash", run=journal.run, other=run.journal.run))
 
 

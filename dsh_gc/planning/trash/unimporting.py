@@ -7,11 +7,12 @@ from dsh_gc.base.paths import parent
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.host import CacheRecords, SessionEntries
 from dsh_gc.model.home.mark import Mark
-from dsh_gc.model.home.nodes import CACHE_RECORD, Session
+from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.home.written import Workspaces
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.plan import Plan
+from dsh_gc.model.runs.steps import Create, Move
 from dsh_gc.model.settings import Purge
 from dsh_gc.planning.purge import plan_purge
 from dsh_gc.planning.selection import Selection
@@ -21,7 +22,7 @@ def imported_conversations(
     mark: Mark, journal: Journal, present: Mapping[str, str | None]
 ) -> tuple[list[Conversation], list[Session]]:
     """Those that are as the import left them, and the sessions that have gone on since."""
-    created = {creation.path: creation.digest for creation in journal.creations if creation.is_log}
+    created = {step.path: step.digest for step in journal.of(Create) if step.writes_log}
     untouched = {path for path, digest in created.items() if present.get(path) == digest}
     folders = set(map(parent, created))
     listed = {one.id: one for one in mark.survey.sessions if one.listed and one.path in folders}
@@ -52,10 +53,5 @@ def plan_undoing_import(
     )
     selection = Selection(conversations, [], {}, False, [], [])
     plan = plan_purge(mark, purge, selection, records, entries, Workspaces())
-    own_kinds = (Session.kind, CACHE_RECORD)
-    return replace(
-        plan,
-        command=Command.UNDO_IMPORT,
-        refusals=(),
-        moves=[move for move in plan.moves if move.kind in own_kinds or move.path in created],
-    )
+    steps = [step for step in plan.steps if not isinstance(step, Move) or step.path in created]
+    return replace(plan, command=Command.UNDO_IMPORT, steps=steps, refusals=())

@@ -6,10 +6,11 @@ from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import plain
 from dsh_gc.model.answers.archives import Import
 from dsh_gc.model.archive import EntryKind, PackedConversation
-from dsh_gc.model.home.nodes import Link, Session
 from dsh_gc.model.ids import short_session_ids
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.steps import Create
 from dsh_gc.report import data
 from dsh_gc.report.changing.plans import next_step
 from dsh_gc.report.changing.receipts import failure_lines, receipt_json
@@ -25,7 +26,7 @@ def import_lines(result: Import, receipt: Receipt | None, display: Display) -> L
     is_done = bool(receipt and receipt.added)
     what = joined([count(len(result.added), "conversation"), format_size(_size(plan))])
     if not result.added:
-        files = count(len(plan.new_files), "file")
+        files = count(len(plan.of(Create)), "file")
         what = tr("{files} that its conversations had lost", files=files)
     headline = (
         tr("nothing to import") if plan.is_empty else tr("importing would add {what}", what=what)
@@ -59,11 +60,11 @@ def _added_lines(result: Import, display: Display) -> Lines:
     for one in result.added:
         about = [_title(one, display), display.project(one.project), f"{len(one.sessions):,}"]
         rows.append([display.text(short.get(one.id, one.id), 44), *about])
-    kinds = Counter(new.creation.kind for new in result.plan.new_files)
+    kinds = Counter(new.kind for new in result.plan.of(Create))
     files = [
         tr("{n:,} {things}", n=n, things=kind_name(kind, n))
         for kind, n in kinds.items()
-        if kind not in (Session.kind, Link.kind)
+        if kind not in (Kind.SESSION, Kind.LINK)
     ]
     notes = [tr("With them: {things}.", things=joined(files))] if files else []
     if tasks := _tasks(result):
@@ -76,7 +77,7 @@ def _title(conversation: PackedConversation, display: Display) -> str:
 
 
 def _size(plan: Plan) -> int:
-    return sum(new.size for new in plan.new_files)
+    return sum(new.size for new in plan.of(Create))
 
 
 def _tasks(result: Import) -> int:
@@ -93,8 +94,8 @@ def import_json(result: Import, receipt: Receipt | None) -> Json:
         "archive": plain(result.archive),
         "conversations": [] if is_void else list(map(_conversation, result.added)),
         "files": [
-            {"kind": new.creation.kind, "path": plain(new.creation.path), "bytes": new.size}
-            for new in (() if is_void else plan.new_files)
+            {"kind": new.kind, "path": plain(new.path), "bytes": new.size}
+            for new in (() if is_void else plan.of(Create))
         ],
         "scheduled_tasks": 0 if is_void else _tasks(result),
         "skipped": [

@@ -7,7 +7,9 @@ from dsh_gc.model.home.mark import Verdict
 from dsh_gc.model.home.names import FileNames
 from dsh_gc.model.home.nodes import Root, Session, Stored
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.plan import Plan, Removal, Skipped
+from dsh_gc.model.runs.plan import Plan, Skipped
+from dsh_gc.model.runs.steps import Delete, Move, Removal
+from dsh_gc.model.runs.trash_steps import Erase
 from dsh_gc.report import data
 from dsh_gc.report.changing.trashes import run_json
 from dsh_gc.report.data import Json
@@ -16,23 +18,27 @@ from dsh_gc.report.times import rfc3339
 
 
 def plan_json(plan: Plan) -> Json:
-    mark, (final, moves) = plan.mark, plan.split_moves()
+    mark, moves = plan.mark, plan.of(Move)
     body = data.scanned(mark) | {
         "applied": False,
         "plan": plan.id,
         "frees": plan.frees,
         "keep_seconds": int(mark.survey.settings.keep.total_seconds()),
-        "to_trash": [_removal(removal) for removal in moves],
-        "to_delete": [_removal(removal) for removal in (*plan.deletions, *final)],
+        "to_trash": [_removal(move) for move in moves if not plan.is_final(move)],
+        "to_delete": list(map(_removal, [*plan.of(Delete), *filter(plan.is_final, moves)])),
         "to_expire": [
             run_json(one, mark.survey.trash, mark.survey.sessions) for one in plan.expiring
         ],
         "to_erase": [
-            {"run": journal.run, "conversations": sorted(ids), "bytes": sum(i.frees for i in items)}
-            for (journal, ids), items in plan.erasing
+            {
+                "run": one.journal.run,
+                "conversations": sorted(one.ids),
+                "bytes": sum(i.frees for i in one.items),
+            }
+            for one in plan.of(Erase)
         ],
         "entries_to_remove": len(plan.entries),
-        "to_put_back": [plain(trashed.item.origin) for trashed in mark.wanted_back],
+        "to_put_back": [plain(trashed.item.path) for trashed in mark.wanted_back],
     }
     if plan.command == Command.SWEEP:
         young = mark.tallies[Verdict.YOUNG]._asdict()
@@ -47,18 +53,18 @@ def purge_json(plan: Plan) -> Json:
     names = FileNames(plan.mark)
     return {
         "conversations": [
-            data.conversation(p.conversation) | {"frees": p.frees} for p in plan.purged
+            data.conversation(p.conversation) | {"frees": p.frees} for p in plan.notes.purged
         ],
         "kept": [
             _survivor(what, names)
             | data.reason(reason)
             | {"held_by": [data.holder(holder) for holder in holders]}
-            for what, reason, holders in plan.survivors
+            for what, reason, holders in plan.notes.survivors
         ],
-        "skipped": skipped_json(plan.skipped),
-        "already_purged": list(plan.already_purged),
+        "skipped": skipped_json(plan.notes.skipped),
+        "already_purged": list(plan.notes.already_purged),
         "export": plan.export and plain(plan.export.path),
-    } | search_json(plan.search)
+    } | search_json(plan.notes.search)
 
 
 def spared_json(plan: Plan) -> Json:

@@ -1,14 +1,18 @@
 """The previews of `sweep`, `purge` and `trash empty`."""
 
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 
 from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import plain
-from dsh_gc.model.home.mark import Verdict
+from dsh_gc.model.home.mark import Tally, Verdict
 from dsh_gc.model.home.names import FileNames, id_of
 from dsh_gc.model.home.nodes import Root, Session
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.plan import WRITTEN_FILE, Plan, Removal, Skipped, Survivor
+from dsh_gc.model.runs.plan import Plan, Skipped, Survivor
+from dsh_gc.model.runs.steps import Delete, Move
+from dsh_gc.model.runs.trash_steps import Erase, Expire
 from dsh_gc.report.changing.trashes import head_lines, nothing_in, run_lines, stray_lines
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import joined, labelled, said_of, tr
@@ -22,7 +26,7 @@ from dsh_gc.report.times import day, span
 
 def sweep_lines(plan: Plan, display: Display) -> Lines:
     mark = plan.mark
-    rows = [*_move_rows(plan), *_kind_rows(plan.deletions, tr("deleted"))]
+    rows = [*_move_rows(plan), *_kind_rows(plan.totals(plan.of(Delete)), tr("deleted"))]
     if plan.entries:
         size = format_size(sum(entry.size for entry in plan.entries))
         rows.append(
@@ -58,14 +62,14 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
             spared_lines(plan, display),
             stray_lines(trash, display),
         )
-    size, runs = format_size(plan.frees), count(len(plan.expiring) + len(plan.erasing), "run")
+    size, runs = format_size(plan.frees), count(len(plan.of(Expire)) + len(plan.of(Erase)), "run")
     headline = tr("deleting this would free {size}, from {runs}, with no undo")
     if is_all:
         headline = tr("emptying the trash would free {size}, from {runs}, with no undo")
     released = table(_move_rows(plan), (1, 2))
     parts = [
         line
-        for journal, ids in (erasure.part for erasure in plan.erasing)
+        for journal, ids in ((step.journal, step.ids) for step in plan.of(Erase))
         for line in (
             "  " + tr("Of run {run}, the rest of which stays:", run=journal.run),
             *display.some(
@@ -92,17 +96,17 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
 
 
 def purge_lines(plan: Plan, display: Display) -> Lines:
-    if not plan.purged:
+    if not plan.notes.purged:
         return paragraphs(
             display.headline(tr("nothing to purge")),
-            search_lines(plan.search, (), display),
+            search_lines(plan.notes.search, (), display),
             table([*_move_rows(plan), *_expiring_rows(plan)], (1, 2)),
             leftover_lines(plan, display),
             spared_lines(plan, display),
             [] if plan.is_empty else next_step(plan, display),
         )
     rows = [["ID", tr("Title"), tr("Project"), tr("Last active"), tr("Subagents"), tr("Frees")]]
-    for conversation, frees, *_ in sorted(plan.purged, key=lambda purged: -purged.frees):
+    for conversation, frees, *_ in sorted(plan.notes.purged, key=lambda purged: -purged.frees):
         head = conversation.head
         about = [
             display.title(head, 30),
@@ -117,8 +121,10 @@ def purge_lines(plan: Plan, display: Display) -> Lines:
                 format_size(frees),
             ]
         )
-    written = [f"  {display.text(plain(m.path))}" for m in plan.moves if m.kind == WRITTEN_FILE]
-    what, size = count(len(plan.purged), "conversation"), format_size(plan.frees)
+    written = [
+        f"  {display.text(plain(m.path))}" for m in plan.of(Move) if m.kind == Kind.WRITTEN_FILE
+    ]
+    what, size = count(len(plan.notes.purged), "conversation"), format_size(plan.frees)
     caveat = tr(
         "An absent parent can also mean a partial copy of a home: check that none is to come."
     )
@@ -128,20 +134,20 @@ def purge_lines(plan: Plan, display: Display) -> Lines:
         ),
         display.some(table(rows, right=(4, 5)), 11),
         table([*_move_rows(plan), *_expiring_rows(plan)], (1, 2)),
-        search_lines(plan.search, (one.conversation for one in plan.purged), display),
+        search_lines(plan.notes.search, (one.conversation for one in plan.notes.purged), display),
         _guarded_lines(plan, display),
         _export_lines(plan, display),
         written and [tr("Written files that go:"), *display.some(written)],
         leftover_lines(plan, display),
         spared_lines(plan, display),
-        [caveat] * plan.has_orphans + next_step(plan, display),
+        [caveat] * plan.notes.has_orphans + next_step(plan, display),
     )
 
 
 def _guarded_lines(plan: Plan, display: Display) -> Lines:
     tags = plan.mark.survey.tags
     guarded = tags.pinned | tags.scheduled
-    sessions = (one for purged in plan.purged for one in purged.conversation.sessions)
+    sessions = (one for purged in plan.notes.purged for one in purged.conversation.sessions)
     lines = [f"  {display.holder(one)}" for one in sessions if one.id in guarded]
     return lines and [
         tr("Pinned or scheduled, and going because you gave the id:"),
@@ -159,15 +165,17 @@ def _export_lines(plan: Plan, display: Display) -> Lines:
 def leftover_lines(plan: Plan, display: Display) -> Lines:
     """What outlives a purge, and what it passes over."""
     names = FileNames(plan.mark)
-    stays = [f"  {_survivor_line(one, names, display)}" for one in plan.survivors]
+    stays = [f"  {_survivor_line(one, names, display)}" for one in plan.notes.survivors]
     # When nothing can be undone, the user is getting rid of something: list all that is left.
     lines = stays and [
         tr("Stays:"),
         *(display.some(stays, 5) if plan.mark.survey.settings.keep else stays),
     ]
-    skipped = [one for one in plan.skipped if one.reason.code != "not_exact"]  # those are failures
-    lines += skipped_lines(skipped, plan.already_purged, display)
-    if plan.purged:
+    skipped = [
+        one for one in plan.notes.skipped if one.reason.code != "not_exact"
+    ]  # those are failures
+    lines += skipped_lines(skipped, plan.notes.already_purged, display)
+    if plan.notes.purged:
         lines.append(tr("Copies that were uploaded to a model provider are beyond dsh-gc's reach."))
     return lines
 
@@ -213,25 +221,22 @@ def _destination(plan: Plan) -> str:
 
 
 def _move_rows(plan: Plan) -> list[list[str]]:
-    final, moves = plan.split_moves()
+    moves = plan.of(Move)
     return [
-        *_kind_rows(plan.by_conversation(moves), _destination(plan)),
-        *_kind_rows(final, tr("deleted for good")),
+        *_kind_rows(plan.totals(filterfalse(plan.is_final, moves)), _destination(plan)),
+        *_kind_rows(plan.totals(filter(plan.is_final, moves)), tr("deleted for good")),
     ]
 
 
-def _kind_rows(removals: Sequence[Removal], fate: str) -> list[list[str]]:
-    totals: dict[str, list[int]] = {}
-    for removal in removals:
-        totals.setdefault(removal.kind, []).append(removal.frees)
+def _kind_rows(totals: Mapping[str, Tally], fate: str) -> list[list[str]]:
     return [
-        [kind_label(kind), f"{len(sizes):,}", format_size(sum(sizes)), fate]
-        for kind, sizes in totals.items()
+        [kind_label(kind), f"{files:,}", format_size(size), fate]
+        for kind, (files, size) in totals.items()
     ]
 
 
 def _expiring_rows(plan: Plan) -> list[list[str]]:
-    runs, size = len(plan.expiring) + len(plan.erasing), format_size(plan.expiring_bytes)
+    runs, size = len(plan.of(Expire)) + len(plan.of(Erase)), format_size(plan.expiring_bytes)
     return (
         [[tr("Old runs in the trash"), f"{runs:,}", size, tr("deleted for good")]] if runs else []
     )
@@ -269,7 +274,7 @@ def next_step(plan: Plan, display: Display) -> Lines:
     step = tr("Next, quit DSH, then") if must_quit else tr("Next, to apply exactly this")
     command = display.again("--apply", "--plan", id)
     # The text must not be repeated, and ids spare the user from typing it again.
-    if display.secret and plan.purged and not display.operands:
-        heads = [purged.conversation.head for purged in plan.purged]
+    if display.secret and plan.notes.purged and not display.operands:
+        heads = [purged.conversation.head for purged in plan.notes.purged]
         command = display.again_for(heads, "--apply", "--plan", id)
     return [*lines, labelled(step, command)]

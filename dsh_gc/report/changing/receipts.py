@@ -35,7 +35,12 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
             rows.append([tr("With them"), count(subagents, "subagent"), "", fate])
     if receipt.removed_entries and receipt.command is Command.SWEEP:
         rows.append(
-            [tr("Removed"), count(receipt.removed_entries, "record"), "", tr("from the old cache")]
+            [
+                tr("Removed"),
+                count(len(receipt.removed_entries), "record"),
+                "",
+                tr("from the old cache"),
+            ]
         )
     if receipt.deleted_files or receipt.freed_bytes:
         rows.append(
@@ -85,7 +90,7 @@ def _notes(receipt: Receipt, display: Display) -> Lines:
     if plan and plan.command == Command.PURGE:
         where = [import_hint(receipt.exported.path, display)] if receipt.exported else []
         return paragraphs(
-            search_lines(plan.search, (), display), [*leftover_lines(plan, display), *where]
+            search_lines(plan.notes.search, (), display), [*leftover_lines(plan, display), *where]
         )
     if not plan or plan.command != Command.SWEEP:
         return []
@@ -188,7 +193,7 @@ def receipt_json(receipt: Receipt, home: str) -> Json:
         },
         "restored": {"files": receipt.restored_files, "sessions": len(receipt.restored)},
         "storage_entries": {
-            "removed": receipt.removed_entries,
+            "removed": len(receipt.removed_entries),
             "restored": receipt.restored_entries,
         },
         "purged_conversations": receipt.purged_conversations,

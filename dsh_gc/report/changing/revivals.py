@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dsh_gc.model.answers.check import Revival, RevivalPlan
 from dsh_gc.model.home.names import FileNames
 from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.steps import Append
 from dsh_gc.report import data
 from dsh_gc.report.changing.plans import next_step
 from dsh_gc.report.changing.receipts import failure_lines, receipt_json
@@ -72,7 +73,7 @@ def revival_lines(result: RevivalPlan, receipt: Receipt | None, display: Display
 
 
 def _revived(result: RevivalPlan, receipt: Receipt | None) -> list[Revival]:
-    done = set(receipt.added) if receipt else {append.path for append in result.plan.appends}
+    done = set(receipt.added) if receipt else {append.path for append in result.plan.of(Append)}
     return [one for one in result.revivals if one.append and one.append.path in done]
 
 

@@ -36,7 +36,7 @@ def graph_json(subgraph: Subgraph, display: Display) -> Json:
             facts = (id_of(node), label, node.file.size, verdicts.get(node, "in_trash"))
         key, label, size, state = facts
         texts = {"key": display.text(key), "label": display.text(label)}
-        return {"kind": node.kind, **texts, "bytes": size, "state": state}
+        return {"kind": str(node.kind), **texts, "bytes": size, "state": state}
 
     ids = {node: f"n{number}" for number, node in enumerate(subgraph.nodes)}
     return {

@@ -187,5 +187,10 @@ def mark_json(summary: Summary) -> Json:
         "unclaimed_temp": Tally(
             len(mark.abandoned), total_size(n.file for n in mark.abandoned)
         )._asdict(),
-        "last_run": last and last._asdict() | {"time": rfc3339(last.time)},
+        "last_run": last and _last_run_json(last),
     }
+
+
+def _last_run_json(past: PastRun) -> Json:
+    keys = ("run", "command", "time", "exit_code", "error", "refusals", "streak")
+    return {key: getattr(past, key) for key in keys} | {"time": rfc3339(past.time)}

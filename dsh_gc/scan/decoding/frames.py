@@ -213,3 +213,17 @@ def _window_size(head: bytes) -> int:
     if head[4] & 0x20:  # a single segment: the window is the content
         return int(zstandard.get_frame_parameters(head).window_size)
     return (8 + (head[5] & 7)) << (7 + (head[5] >> 3))
+
+
+LONGEST_HEADER = 64 << 10
+
+
+def first_record(log: IO[bytes], is_compressed: bool) -> bytes:
+    """The first line, or all of the first frame: DSH wants the header alone in it."""
+    if not is_compressed:
+        return log.readline(LONGEST_HEADER)
+    decoder = zstandard.ZstdDecompressor(max_window_size=MAX_WINDOW)
+    try:
+        return decoder.stream_reader(log, read_across_frames=False).read(LONGEST_HEADER)
+    except zstandard.ZstdError:
+        return b""

@@ -1,6 +1,5 @@
 """Reading a log again, in the rare case that one of its images is lost."""
 
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -13,12 +12,9 @@ from dsh_gc.dsh.logs.offloads import (
     Surface,
     offloaded_images,
 )
-from dsh_gc.dsh.logs.writing import frame
-from dsh_gc.dsh.names import generation, is_compressed
-from dsh_gc.model.answers.check import Revival
+from dsh_gc.dsh.names import log_version
 from dsh_gc.model.home.nodes import Image, Session
 from dsh_gc.model.home.survey import Store
-from dsh_gc.model.runs.journal import Append
 from dsh_gc.scan.decoding.frames import LimitError
 from dsh_gc.scan.decoding.streams import lines_of, whole_lines_of
 
@@ -44,24 +40,14 @@ def offloads_of_lost_images(sessions: Iterable[Session], store: Store) -> dict[S
     }
 
 
-def revival_of(session: Session, lost: set[str]) -> Revival:
-    """What to append so that this session goes on without those images, or why nothing can be."""
-    path = session.log.path
-    if generation(os.path.basename(path)) != CONFIRMED_VERSION:
-        return Revival(
-            session, obstacle=Message("version_not_confirmed", version=CONFIRMED_VERSION)
-        )
+def read_surface(session: Session) -> tuple[Surface, CheckedLog] | Message:
+    """What its next turn would send, and where its log ends. Or why an event cannot be added."""
+    if log_version(session.log.path) != CONFIRMED_VERSION:
+        return Message("version_not_confirmed", version=CONFIRMED_VERSION)
     try:
-        log = CheckedLog(whole_lines_of(path))
-        surface = Surface(log)
+        log = CheckedLog(whole_lines_of(session.log.path))
+        return Surface(log), log
     except OSError as error:
-        return Revival(session, obstacle=reason(error))
+        return reason(error)
     except NOT_UNDERSTOOD:
-        return Revival(session, obstacle=Message("log_not_understood"))
-    queued = Message("image_is_queued") if lost & surface.queued else None
-    if not (targets := surface.targets(lost)):
-        return Revival(session, obstacle=queued or Message("no_turn_needs_it"))
-    event = log.offload_event(targets)
-    content = b"".join(frame([event])) if is_compressed(path) else event
-    append = Append(path, session.log.size, content)
-    return Revival(session, append, sorted(lost & surface.sent), queued)
+        return Message("log_not_understood")

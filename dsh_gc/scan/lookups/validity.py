@@ -7,14 +7,19 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import IO, Any
 
-from dsh_gc.archive.recoding import first_record
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.logs.validity import first_fault, is_known_format
 from dsh_gc.dsh.logs.writing import listable_header
 from dsh_gc.dsh.names import is_compressed, log_version
-from dsh_gc.scan.decoding.frames import FrameWalk, LimitError, UnprovenError, decode_whole
+from dsh_gc.scan.decoding.frames import (
+    FrameWalk,
+    LimitError,
+    UnprovenError,
+    decode_whole,
+    first_record,
+)
 from dsh_gc.scan.decoding.streams import LONGEST_LINE, chunks_of, pieces_in
 
 

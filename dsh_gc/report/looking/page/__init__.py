@@ -12,7 +12,8 @@ from dsh_gc.base.paths import plain
 from dsh_gc.model.answers.usage import Gallery, Usage
 from dsh_gc.model.home.mark import Mark, Verdict
 from dsh_gc.model.home.names import FileNames, id_of
-from dsh_gc.model.home.nodes import Image, Link, Stored
+from dsh_gc.model.home.nodes import Link, Stored
+from dsh_gc.model.kinds import Kind
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import Language, aside, joined, labelled, spoken, tr
 from dsh_gc.report.looking import marks, usages
@@ -83,7 +84,7 @@ def _heap(
 
     return {
         "tally": mark.tallies[verdict],
-        "images": len(by_kind.pop(Image.kind, ())),
+        "images": len(by_kind.pop(Kind.IMAGE, ())),
         "pictures": [(one, webp and _url(webp)) for one, webp in gallery.largest if one in nodes],
         "kinds": [
             (kind_label(kind), list(map(size, some)), list(map(named, some[:_NAMED])))

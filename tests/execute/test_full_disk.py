@@ -89,7 +89,7 @@ def test_no_storage_is_edited_once_dsh_has_started(home, registered, monkeypatch
 
     write_atomically, before = disk.write_atomically, stored(home, "schedule")
     monkeypatch.setattr(disk, "write_atomically", full)
-    monkeypatch.setattr("dsh_gc.execute.in_place.time.sleep", start_dsh)
+    monkeypatch.setattr("dsh_gc.execute.run.time.sleep", start_dsh)
     receipt = dsh_gc.apply(home.path, FOR_GOOD, purge=dsh_gc.Purge(ids=[registered.id]))
     assert {one.code for one in receipt.failures} == {"dsh_running", "entries_left"}
     assert stored(home, "schedule") == before

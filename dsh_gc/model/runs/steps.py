@@ -1,0 +1,221 @@
+"""The steps that plans are lists of. `execute/steps/` has how each is checked, done and reverted.
+
+A run's journal is the list of those that it takes under it.
+"""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from enum import Enum, auto
+from typing import NamedTuple, Self
+
+from dsh_gc.base.files import File
+from dsh_gc.model.home.host import StorageEntry
+from dsh_gc.model.home.live import Live
+from dsh_gc.model.home.nodes import Session
+from dsh_gc.model.kinds import Kind
+
+
+class Stage(Enum):
+    CLEAR = auto()  # before the journal is written, so that it works on a full disk
+    CHANGE = auto()
+    COMMIT = auto()  # only once a second mark has agreed with the first
+
+
+class Step:
+    __slots__ = ()
+    stage: Stage = Stage.CHANGE
+    is_vital: bool = False  # Ctrl-C does not skip it, and the run cannot go on without it
+
+    def fingerprint(self) -> Iterable[str]:
+        """Its part of the plan's id."""
+        return ()
+
+    def without(self, paths: Container[str], sessions: Container[str]) -> Self | None:
+        """What is left of it, if these paths and the entries of these sessions are left alone."""
+        return self
+
+
+@dataclass(frozen=True, slots=True)
+class Change(Step):
+    """A step that is about one file, or one session's folder."""
+
+    path: str
+    _: KW_ONLY
+    stage: Stage = Stage.CHANGE
+    is_vital: bool = False
+
+    @property
+    def writes_log(self) -> bool:
+        return False
+
+    def without(self, paths: Container[str], sessions: Container[str]) -> Self | None:
+        return None if self.path in paths else self
+
+
+@dataclass(frozen=True, slots=True)
+class Removal(Change):
+    kind: Kind
+    frees: int
+    files: tuple[File, ...] = ()  # as they were marked. If any has changed, it all stays
+
+    def fingerprint(self) -> Iterable[str]:
+        return self.path, *(f"{file.path}\0{file.size}\0{file.modified}" for file in self.files)
+
+
+@dataclass(frozen=True, slots=True)
+class Delete(Removal):
+    """For good, and without the trash."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trashing(Removal):
+    """A step that leaves something in the trash."""
+
+    depth: int = 0  # as its kind's, unless its place is unusual
+    trashed: str = ""  # its place there, which it is given when the journal is written
+
+
+@dataclass(frozen=True, slots=True)
+class Move(Trashing):
+    """To the trash, by a rename."""
+
+    is_released: bool = False  # it waited only for trash that this run deletes
+
+
+class Recoding(NamedTuple):
+    """Turns a log into the other compression."""
+
+    compresses: bool
+    length: int = 0  # of the plain log, up to the end of its last whole line
+
+
+class Source(NamedTuple):
+    """Where the bytes for a new file are."""
+
+    path: str
+    # In the archive at that path: its position among the files, or its name if that is a zip.
+    member: int | str | None = None
+    recoding: Recoding | None = None
+
+
+_UNKNOWN = Source("")  # as in a journal
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Replace(Trashing):
+    """Swap a session's log for other bytes. The old log goes to the trash, and keeps its files."""
+
+    digest: str  # the SHA-256 of the new bytes
+    source: Source = _UNKNOWN
+
+    @property
+    def writes_log(self) -> bool:
+        return True
+
+    def fingerprint(self) -> Iterable[str]:
+        return *Removal.fingerprint(self), f"{self.path}\0{self.digest}"
+
+
+@dataclass(frozen=True, slots=True)
+class Create(Change):
+    """A new file. It takes the place of nothing, unless that is corrupt and is set aside.
+
+    It may soon be the only copy, so it is reverted only if its run did not finish. Even then an
+    attachment stays, since DSH may rely on it already.
+    """
+
+    kind: Kind
+    digest: str
+    mode: int
+    source: Source = _UNKNOWN
+    set_aside: str | None = None
+    link_to: str | None = None  # a file to share the bytes with, where the volume allows it
+    size: int = 0
+
+    @property
+    def writes_log(self) -> bool:
+        return self.kind is Kind.SESSION
+
+    def fingerprint(self) -> Iterable[str]:
+        return [f"{self.path}\0{self.digest}"]
+
+
+@dataclass(frozen=True, slots=True)
+class Append(Change):
+    """Add events to a session's log."""
+
+    length: int  # of the log without them
+    content: bytes
+
+    @property
+    def writes_log(self) -> bool:
+        return True
+
+    def fingerprint(self) -> Iterable[str]:
+        return [f"{self.path}\0{self.length}\0{self.content.hex()}"]
+
+
+@dataclass(frozen=True, slots=True)
+class RemoveEntries(Change):
+    """From the storage at its path."""
+
+    entries: Sequence[StorageEntry]
+
+    def fingerprint(self) -> Iterable[str]:
+        return (entry.content for entry in self.entries)
+
+    def without(self, paths: Container[str], sessions: Container[str]) -> Self | None:
+        entries = [entry for entry in self.entries if entry.session not in sessions]
+        return replace(self, entries=entries) if entries else None
+
+
+@dataclass(frozen=True, slots=True)
+class AddEntries(Change):
+    """To the storage at its path. A journal has only `sessions`."""
+
+    sessions: frozenset[str]  # those that had no entries before, so that all theirs can go again
+    entries: Sequence[StorageEntry] = ()
+
+    def fingerprint(self) -> Iterable[str]:
+        return (entry.content for entry in self.entries)
+
+    def without(self, paths: Container[str], sessions: Container[str]) -> Self | None:
+        gone = {id for id in self.sessions if id in sessions}
+        return (
+            None if gone and gone == self.sessions else replace(self, sessions=self.sessions - gone)
+        )
+
+
+class ConversationPart(NamedTuple):
+    """One conversation's part of a run. A shared file is in the part of each that needs it.
+
+    It has no title: that can be a secret, and a journal may outlive the conversation.
+    """
+
+    id: str
+    project: str | None
+    sessions: frozenset[str]
+    paths: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Together(Step):
+    """The steps that take one conversation out of DSH: all of them, or none.
+
+    If it has to stay, so does all else in its part of the run.
+    """
+
+    part: ConversationPart
+    steps: Sequence[Removal]
+
+    def fingerprint(self) -> Iterable[str]:
+        return (line for step in self.steps for line in step.fingerprint())
+
+
+@dataclass(frozen=True)
+class CloseSessions(Step):
+    """Have a running DSH let go of them. That writes their last events, which go with them."""
+
+    sessions: Sequence[Session]
+    entries: Sequence[StorageEntry]  # all that they may have, since only these could be put back
+    as_at: Live | None  # if given, none may have had a prompt since then
