@@ -3,6 +3,7 @@ import os
 import shutil
 import tempfile
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from dsh_gc.model import margins
 from dsh_gc.sample.builder import HomeBuilder, write
 from dsh_gc.scan import survey
+from tests.releases import unpacked
 
 pytest.register_assert_rewrite("tests.support", "tests.faults")
 settings.register_profile(
@@ -128,3 +130,8 @@ def brisk(monkeypatch):
 def other(tmp_path):
     """A second home, away from the first."""
     return HomeBuilder(tmp_path / "laptop" / "home", seed=1)
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    return cache(lambda commit: unpacked(commit, tmp_path_factory.mktemp("release")))

@@ -20,6 +20,7 @@ from click.testing import CliRunner
 
 import dsh_gc
 from dsh_gc.cli import cli
+from dsh_gc.dsh.host import leases
 from dsh_gc.sample.builder import line, write
 
 NOW = dsh_gc.Options(grace=timedelta(0))
@@ -244,3 +245,9 @@ def with_mounts(script, folder):
     result = spawn(prefix=[*inside, textwrap.dedent(script), "sh"], cwd=folder, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     return result
+
+
+def on_lease(monkeypatch, action):
+    """DSH does something at the last moment before dsh-gc gets a session's lease."""
+    real = leases.lease
+    monkeypatch.setattr(leases, "lease", lambda folder: (action(), real(folder))[1])

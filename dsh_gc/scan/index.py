@@ -29,16 +29,16 @@ from dsh_gc.model.home.references import Attached, AttachedSet
 from dsh_gc.scan.decoding.reader import Reading
 
 
-def _signature() -> bytes:
-    """Other code may find other things in the same bytes, so it starts a new index.
+def scanning_code() -> list[Path]:
+    """The standalone build carries its source for this."""
+    layers = (Path(ancestor(__file__, 2), name) for name in ("base", "model", "dsh", "scan"))
+    return sorted(path for layer in layers for path in layer.rglob("*.py"))
 
-    The standalone build carries its source for this.
-    """
-    hasher, package = blake3(), ancestor(__file__, 2)
-    for layer in ("base", "model", "dsh", "scan"):
-        for path in sorted(Path(package, layer).rglob("*.py")):
-            hasher.update(path.read_bytes())
-    return f"dsh-gc {__version__} index {hasher.hexdigest(length=16)}\n".encode()
+
+def _signature() -> bytes:
+    """Other code may find other things in the same bytes, so it starts a new index."""
+    code = b"".join(path.read_bytes() for path in scanning_code())
+    return f"dsh-gc {__version__} index {blake3(code).hexdigest(length=16)}\n".encode()
 
 
 _SIGNATURE = _signature()

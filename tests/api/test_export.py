@@ -221,3 +221,27 @@ def test_an_export_of_one_that_is_in_the_trash_is_done_only_in_part(home, out):
     here, purged = home.session("Here"), home.session("Purged")
     run(home, "purge", purged.id, "--apply")
     assert ask(home, "export", here.id, purged.id, "-o", out, code=5)["in_trash"] == [purged.id]
+
+
+def test_a_file_that_is_only_mentioned_is_exported_too(home, other, out):
+    image = home.image("mentioned.png")
+    session = home.session("Mentions")
+    session.say(f"It is at {image.path}")
+    run(home, "export", session.id, "-o", out, "--ignore-mentions")
+    run(other, "import", out, "--apply")
+    assert (other.path / image.path.relative_to(home.path)).read_bytes() == image.content
+
+
+def test_a_file_that_appears_while_the_archive_is_written_is_not_replaced(home, out):
+    class Saver(dsh_gc.Watcher):
+        def scanned(self, done, total):
+            if list(out.parent.glob("*.tmp")):
+                write(out, b"the user's own")
+
+    request = dsh_gc.Purge(ids=[(session := home.session("Moves")).id], export=out)
+    with pytest.raises(dsh_gc.Error) as caught:
+        dsh_gc.apply(home.path, purge=request, watcher=Saver())
+    assert (caught.value.code, session.log.exists()) == ("export_not_written", True)
+    assert {one.name: one.read_bytes() for one in out.parent.iterdir()} == {
+        out.name: b"the user's own"
+    }

@@ -8,7 +8,7 @@ import dsh_gc
 from dsh_gc.sample.builder import HomeBuilder, frame, write
 from tests.faults import Fault, Killed
 from tests.runs import appended, apply_additions, conversation, new_file, undo_one
-from tests.support import At, ask, holding, run, state
+from tests.support import At, ask, codes, holding, on_lease, run, state
 
 EVENT = frame(b'{"type":"image/offload"}\n')
 
@@ -155,3 +155,30 @@ def test_additions_stay_when_their_run_expires(home, session):
     assert len(ask(home, "trash", "empty", "--apply")["expired_runs"]) == 1
     run(home, "undo")
     assert session.log.read_bytes().endswith(EVENT)
+
+
+def test_an_undo_does_not_cut_off_a_message_that_came_just_before_the_lease(
+    home, session, monkeypatch
+):
+    apply_additions(home.path, appends=[appended(session.log, EVENT)])
+    grown = session.log.read_bytes() + frame(b"a new message\n")
+    on_lease(monkeypatch, lambda: write(session.log, grown))
+    assert codes(ask(home, "undo", code=5)["failures"]) == ["log_has_gone_on"]
+    assert session.log.read_bytes() == grown
+
+
+def test_a_new_log_that_goes_on_just_before_the_lease_is_not_removed(home, arrival, monkeypatch):
+    (_, parent, child), additions = arrival
+    killed_at_the_end(home, **additions)
+    on_lease(monkeypatch, lambda: write(child, child.read_bytes() + EVENT))
+    run(home, "undo", code=5)
+    assert (child.read_bytes().endswith(EVENT), parent.exists()) == (True, True)
+
+
+def test_nothing_is_appended_after_a_message_that_came_just_before_the_lease(
+    home, session, monkeypatch
+):
+    on_lease(monkeypatch, lambda: session.say("Go on"))
+    with pytest.raises(dsh_gc.Error, match="changed since the mark"):
+        apply_additions(home.path, appends=[appended(session.log, EVENT)])
+    assert EVENT not in session.log.read_bytes()

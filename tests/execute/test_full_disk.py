@@ -16,7 +16,8 @@ from tests.execute.test_crashes import (
     sweep,
 )
 from tests.faults import FAULTS, at_every_step
-from tests.support import At, stored
+from tests.scripted import Scripted
+from tests.support import At, stored, trashed
 
 pytestmark = pytest.mark.usefixtures("brisk")
 
@@ -93,3 +94,14 @@ def test_no_storage_is_edited_once_dsh_has_started(home, registered, monkeypatch
     receipt = dsh_gc.apply(home.path, FOR_GOOD, purge=dsh_gc.Purge(ids=[registered.id]))
     assert {one.code for one in receipt.failures} == {"dsh_running", "entries_left"}
     assert stored(home, "schedule") == before
+
+
+def test_beside_a_running_dsh_nothing_is_deleted_without_the_trash(home):
+    """A file that is sent again at the last moment could not be put back."""
+    image, dsh = home.image("a.png"), Scripted(home)
+    stays, doomed = home.session("Stays"), home.session("Doomed", image)
+    request = dsh.approved("purge", ids=[doomed.id], for_good=True)
+    dsh.at("moved", lambda: stays.say("Again", image) or seen.append(trashed(home)))
+    seen = []
+    assert dsh.job("purge", **request)["deleted"] == [doomed.id]
+    assert (len(seen[0]), image.path.exists()) == (3, True)

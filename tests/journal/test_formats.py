@@ -58,6 +58,32 @@ JOURNAL_2 = """{
     "place": ["global", "archivedSessionIds"], "position": 0, "key": "old", "value": null
   }]
 }"""
+JOURNAL_3 = """{
+  "format": 3, "command": "purge", "time_ns": 1798200000000000000,
+  "keep_until_ns": 1798804800000000000, "ignore_mentions": false,
+  "trashes": ["plugin-data/dsh-gc/trash"],
+  "folder_modes": {"spill/session-cba06b5736fa": 448},
+  "conversations": [
+    {"id": "old", "project": "/p", "sessions": ["old"], "items": [4, 5]},
+    {"id": "new", "project": null, "sessions": ["new", "long"], "items": [1, 2, 3]}
+  ],
+  "undoing": [], "stuck": false, "takes_files": true,
+  "steps": [
+    ["add_entries", "storages/workspace.json", ["new"]],
+    ["create", "session", "sessions/--p--/new/session.jsonl",
+     "ca3d163bab055381827226140568f3bef7eaac187cebd76878e0b63e9e442356", 384, null],
+    ["append", "sessions/--p--/long/session.jsonl", 3, "5b5d0a"],
+    ["replace", "ca3d163bab055381827226140568f3bef7eaac187cebd76878e0b63e9e442356",
+     "sessions/--p--/swapped/session.jsonl", 0, 2, 3],
+    ["move", "session", "sessions/--p--/old", 0, 0, 30],
+    ["move", "spill", "spill/session-cba06b5736fa/0123456789ab-bash.txt", 0, 1, 6],
+    ["remove_entries", "storages/workspace.json", [{
+      "session": "old", "storage": "storages/workspace.json",
+      "place": ["global", "archivedSessionIds"], "position": 0, "key": "old", "value": null,
+      "packed": "", "size": 0
+    }]]
+  ]
+}"""
 SPILL = "spill/session-cba06b5736fa/0123456789ab-bash.txt"
 
 
@@ -73,7 +99,7 @@ def assert_old_is_back(home):
     assert [one["id"] for one in ask(home, "list", "--archived")["conversations"]] == ["old"]
 
 
-@pytest.mark.parametrize("journal", [JOURNAL_1, JOURNAL_2], ids=["1", "2"])
+@pytest.mark.parametrize("journal", [JOURNAL_1, JOURNAL_2, JOURNAL_3], ids=["1", "2", "3"])
 def test_a_finished_run_is_listed_and_undone(home, journal):
     plant(home, journal)
     (listed,) = ask(home, "trash", "list")["runs"]
@@ -83,7 +109,7 @@ def test_a_finished_run_is_listed_and_undone(home, journal):
 
 
 @pytest.mark.parametrize("command", ["undo", "sweep --apply"])
-@pytest.mark.parametrize("journal", [JOURNAL_1, JOURNAL_2], ids=["1", "2"])
+@pytest.mark.parametrize("journal", [JOURNAL_1, JOURNAL_2, JOURNAL_3], ids=["1", "2", "3"])
 def test_an_interrupted_run_is_put_back(home, journal, command):
     plant(home, journal, "open", spill=SPILL)
     assert ask(home, *command.split())["undone_runs"] == [RUN]
@@ -111,6 +137,14 @@ def test_format_2_says_which_items_are_whose(home):
     )
     undo_one(home.path, "old")
     assert_old_is_back(home)
+
+
+def test_format_3_has_an_earlier_log_in_a_folder_of_its_own(home):
+    plant(home, JOURNAL_3)
+    swapped = write(home.path / "sessions/--p--/swapped/session.jsonl", b"{}\n")
+    write(home.path / OWN / f"trash/{RUN}/2/session.jsonl", b"[]\n")
+    undo_one(home.path, "new")
+    assert (swapped.read_bytes(), (home.path / SPILL).exists()) == (b"[]\n", False)
 
 
 def test_each_run_leaves_a_receipt_of_format_1(home):

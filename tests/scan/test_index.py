@@ -5,10 +5,13 @@ import os
 import pickle
 import shutil
 import stat
+import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import replace
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -21,6 +24,7 @@ from dsh_gc.model import margins
 from dsh_gc.sample.builder import HomeBuilder, frame, write
 from dsh_gc.scan import pool
 from dsh_gc.scan.decoding import reader, search
+from dsh_gc.scan.index import scanning_code
 from tests.support import NOW, files, next_tick, posix_only, run, spawn, swept
 
 
@@ -260,3 +264,13 @@ def test_a_change_to_the_scanner_starts_a_new_index(home, tmp_path):
     source = package / "scan/decoding/search.py"
     source.write_bytes(source.read_bytes().replace(b"title=self._title", b"title='Read again'"))
     assert title() == "Read again"
+
+
+def test_the_index_is_signed_by_all_code_that_a_scan_imports():
+    script = "import sys, dsh_gc.scan.survey; print(*(m for m in sys.modules if 'dsh_gc.' in m))"
+    names = subprocess.check_output(
+        [sys.executable, "-c", script], stdin=subprocess.DEVNULL
+    ).split()
+    imported = {Path(find_spec(name.decode()).origin) for name in names if name != b"dsh_gc.mark"}
+    assert len(imported) > 60
+    assert imported <= set(scanning_code())

@@ -1,0 +1,201 @@
+"""A log that is swapped for other bytes, while the old one keeps its files from the trash."""
+
+import os
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+import dsh_gc
+from dsh_gc.sample.builder import HomeBuilder, write
+from tests.faults import FAULTS, Killed, at_every_step
+from tests.runs import apply_steps, conversation, replaced, undo_one
+from tests.support import (
+    NOW,
+    OWN,
+    At,
+    ask,
+    codes,
+    files,
+    holding,
+    on_lease,
+    posix_only,
+    run,
+    state,
+    swept,
+)
+
+
+def build(path):
+    """A session whose new log no longer refers to its image."""
+    home = HomeBuilder(path / "home")
+    session, image = home.session("Shrinks"), home.image("a.png")
+    home.session("Stays")
+    session.say("Look", image)
+    (twin := HomeBuilder(path / "twin").session("Shrinks")).say("Look, with no image")
+    new = write(path / "new", twin.log.read_bytes())
+    step, before = replaced(session.log, new), state(home)
+
+    def swap(watcher=None, step=step):
+        return apply_steps(home.path, [step], watcher, [conversation(session.id, session.log)])
+
+    logs = {"old": session.log.read_bytes(), "new": new.read_bytes()}
+    return SimpleNamespace(
+        home=home.path, session=session, image=image, step=step, swap=swap, before=before, **logs
+    )
+
+
+@pytest.fixture
+def scene(tmp_path):
+    return build(tmp_path)
+
+
+def test_the_old_log_keeps_its_image_until_it_leaves_the_trash(scene):
+    receipt = scene.swap()
+    assert (scene.session.log.read_bytes(), receipt.trashed_bytes) == (scene.new, len(scene.old))
+    assert swept(scene.home) == set()
+    assert ask(scene.home, "mark")["held_by_trash"]["files"] == 1
+    run(scene.home, "trash", "empty", "--apply")
+    assert swept(scene.home) == {scene.image.path}
+    assert scene.session.log.read_bytes() == scene.new
+
+
+def test_the_old_log_is_no_conversation_in_the_trash(scene):
+    scene.swap()
+    (listed,) = ask(scene.home, "trash", "list")["runs"]
+    assert (listed["conversations"], listed["bytes"]) == ([], len(scene.old))
+    assert ask(scene.home, "purge", scene.session.id)["already_purged"] == []
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+def test_an_undo_gives_back_the_original(scene, monkeypatch, has_links):
+    def refuse(*paths):
+        raise PermissionError
+
+    if not has_links:
+        monkeypatch.setattr(os, "link", refuse)
+    assert undo_one(scene.home, scene.session.id, scene.swap().run).is_complete
+    assert (state(scene.home), files(scene.home / OWN / "trash")) == (scene.before, {})
+    assert ask(scene.home, "trash", "list")["runs"] == []
+
+
+def test_new_bytes_that_begin_with_the_old_are_undone_too(scene, tmp_path):
+    longer = write(tmp_path / "longer", scene.old + scene.new)
+    scene.swap(step=replaced(scene.session.log, longer))
+    run(scene.home, "undo")
+    assert state(scene.home) == scene.before
+
+
+@pytest.mark.parametrize(
+    "since",
+    [
+        lambda session: session.say("Go on"),
+        lambda session: write(session.folder / "session.v5.jsonl.zstd", session.log.read_bytes()),
+        lambda session: session.delete(by_hand=True),
+    ],
+)
+def test_an_undo_changes_nothing_once_the_session_has_gone_on_or_gone(scene, since):
+    scene.swap()
+    since(scene.session)
+    before = state(scene.home)
+    assert codes(ask(scene.home, "undo", code=5)["failures"]) == ["log_has_gone_on"]
+    assert state(scene.home) == before
+    assert [one.read_bytes() for one in files(scene.home / OWN / "trash").values()] == [scene.old]
+
+
+def test_an_undo_waits_for_a_session_that_was_purged_since(scene):
+    name = scene.swap().run
+    run(scene.home, "purge", scene.session.id, "--apply")
+    assert ask(scene.home, "undo", name, code=1)["code"] == "log_is_in_trash"
+    run(scene.home, "undo"), run(scene.home, "undo")
+    assert state(scene.home) == scene.before
+
+
+def test_an_old_log_that_was_taken_from_the_trash_is_missed(scene):
+    name = scene.swap().run
+    shutil.rmtree(scene.home / OWN / "trash" / name)
+    assert codes(ask(scene.home, "undo", name, code=5)["failures"]) == ["lost_from_trash"]
+    assert scene.session.log.read_bytes() == scene.new
+
+
+def test_a_log_that_is_open_or_has_grown_is_not_replaced(scene):
+    with holding(scene.session), pytest.raises(dsh_gc.BusyError):
+        scene.swap()
+    with pytest.raises(dsh_gc.Error, match="changed since"):
+        scene.swap(At("journalled", lambda: scene.session.say("Go on")))
+    assert scene.session.log.read_bytes().startswith(scene.old)
+    assert ask(scene.home, "trash", "list")["runs"] == []
+
+
+def test_a_turn_that_ends_just_before_the_lease_is_not_replaced(scene, monkeypatch):
+    on_lease(monkeypatch, lambda: scene.session.say("Go on"))
+    with pytest.raises(dsh_gc.Error, match="changed since"):
+        scene.swap()
+    assert scene.session.log.read_bytes().startswith(scene.old)
+
+
+def test_a_turn_that_ends_just_before_the_lease_is_not_undone(scene, monkeypatch):
+    scene.swap()
+    on_lease(monkeypatch, lambda: scene.session.say("Go on"))
+    run(scene.home, "undo", code=5)
+    assert scene.session.log.read_bytes()[: len(scene.new) + 1] > scene.new
+
+
+def test_bytes_that_are_not_the_planned_ones_never_become_the_log(scene, tmp_path):
+    write(tmp_path / "new", b"something else")
+    with pytest.raises(dsh_gc.Error, match="source changed"):
+        scene.swap()
+    assert state(scene.home) == scene.before
+
+
+@posix_only
+def test_a_log_that_is_a_link_is_not_replaced(scene, tmp_path):
+    scene.session.log.symlink_to(scene.session.log.rename(tmp_path / "elsewhere"))
+    assert not scene.swap(step=replaced(scene.session.log, tmp_path / "new")).is_complete
+    assert scene.session.log.is_symlink()
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+def test_a_session_goes_on_from_its_old_log_after_a_kill_before_the_swap(
+    scene, monkeypatch, has_links
+):
+    def die(staged, path):
+        if path.endswith(".zstd"):
+            patch.setattr("dsh_gc.execute.run.revert", lambda *_: None)
+            raise Killed
+        real(staged, path)
+
+    real = os.replace
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(os, "replace", die)
+        if not has_links:
+            patch.setattr("dsh_gc.execute.disk.link", lambda *_: False)
+        scene.swap()
+    assert len(files(scene.home / OWN / "trash")) == 1
+    scene.session.say("Go on")
+    grown = scene.session.log.read_bytes()
+    assert dsh_gc.undo(scene.home).is_complete
+    assert (scene.session.log.read_bytes(), files(scene.home / OWN / "trash")) == (grown, {})
+
+
+@pytest.mark.parametrize("hit", ["swap", "undo"])
+@pytest.mark.parametrize(
+    "make_fault",
+    [
+        pytest.param(fault, id=name, marks=() if name == "killed after" else pytest.mark.portable)
+        for name, fault in FAULTS.items()
+    ],
+)
+def test_the_log_is_always_whole_and_an_undo_ends_right(tmp_path, brisk, make_fault, hit):
+    def prepare(path):
+        scene = build(path)
+        if hit == "undo":
+            scene.swap()
+        return scene
+
+    job = (lambda scene: scene.swap()) if hit == "swap" else lambda scene: dsh_gc.undo(scene.home)
+    for scene in at_every_step(tmp_path, make_fault, prepare, job):
+        assert scene.session.log.read_bytes() in (scene.old, scene.new)
+        assert dsh_gc.mark(scene.home, NOW).paths(dsh_gc.Verdict.GARBAGE) == []
+        assert dsh_gc.undo(scene.home).is_complete
+        assert (state(scene.home), files(scene.home / OWN / "trash")) == (scene.before, {})
