@@ -24,6 +24,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+MEMORY = Path("/dev/shm")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process would compile its imports again
+
 
 @pytest.fixture(scope="session")
 def on_path(tmp_path_factory):
@@ -33,10 +36,40 @@ def on_path(tmp_path_factory):
     return folder
 
 
+def pytest_xdist_auto_num_workers():
+    """Many tests spend half their time waiting for DSH or a browser."""
+    return (os.cpu_count() or 1) + 1
+
+
+@pytest.fixture
+def tmp_path(tmp_path, request):
+    """Tests of thousands of runs have theirs in memory, where there is such a folder."""
+    if "brisk" in request.fixturenames and os.name != "nt" and MEMORY.is_dir():
+        with tempfile.TemporaryDirectory(dir=MEMORY) as folder:
+            yield Path(folder)
+    else:
+        yield tmp_path
+
+
+@pytest.fixture(scope="session")
+def chromium_of_worker():
+    from tests.browser import chromium  # Wine has no Playwright
+
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def browser(chromium_of_worker):
+    yield chromium_of_worker
+    for context in chromium_of_worker.contexts:
+        context.close()
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch, on_path):
     """No test sees the user's home, temp folder or cache."""
-    tempfile.gettempdir()  # settle Python's own choice before the variables change
+    tempfile.gettempdir()  # fix Python's own choice before the variables change
     for folder, names in {
         "user": ("HOME", "USERPROFILE"),
         "temp": ("TMPDIR", "TMP", "TEMP"),
@@ -85,10 +118,9 @@ def wait(monkeypatch):
 
 @pytest.fixture
 def other_volume(tmp_path):
-    memory = Path("/dev/shm")
-    if os.name == "nt" or not memory.is_dir() or memory.stat().st_dev == tmp_path.stat().st_dev:
+    if os.name == "nt" or not MEMORY.is_dir() or MEMORY.stat().st_dev == tmp_path.stat().st_dev:
         pytest.skip("needs a second volume")
-    folder = Path(tempfile.mkdtemp(dir=memory))
+    folder = Path(tempfile.mkdtemp(dir=MEMORY))
     yield folder
     shutil.rmtree(folder)
 

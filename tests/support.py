@@ -67,21 +67,23 @@ def as_ordinary_user():
 
 def files(folder, own=False):
     """The files below a folder, by their paths from it."""
-    folder = Path(getattr(folder, "path", folder))
-    found = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    paths = {path.relative_to(folder).as_posix(): path for path in found}
-    return {name: path for name, path in paths.items() if own or not name.startswith(OWN)}
+    folder = str(getattr(folder, "path", folder))
+    found = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    paths = {path[len(folder) + 1 :].replace(os.sep, "/"): path for path in found}
+    return {name: Path(path) for name, path in paths.items() if own or not name.startswith(OWN)}
 
 
 def snapshot(folder, own=False, skip=()):
     """Bytes, modes, and which names share an inode."""
     paths = {n: p for n, p in files(folder, own).items() if not any(part in n for part in skip)}
-    inodes = {name: path.lstat().st_ino for name, path in paths.items()}
+    found, names = {name: path.lstat() for name, path in paths.items()}, {}
+    for name in sorted(paths):
+        names.setdefault(found[name].st_ino, []).append(name)
     return {
         name: (
             path.read_bytes() if path.is_file() else None,
-            stat.S_IMODE(path.lstat().st_mode),
-            sorted(other for other in paths if inodes[other] == inodes[name]),
+            stat.S_IMODE(found[name].st_mode),
+            names[found[name].st_ino],
         )
         for name, path in paths.items()
     }

@@ -1,4 +1,6 @@
 import importlib.util
+import json
+import os
 import subprocess
 import time
 from dataclasses import dataclass
@@ -40,11 +42,31 @@ class Real:
 
 
 @pytest.fixture(scope="session")
-def written(tmp_path_factory):
+def once(tmp_path_factory, worker_id):
+    """Builds something in a folder, unless another worker has. Gives it, and the result."""
+    import fcntl
+
+    base = tmp_path_factory.getbasetemp()
+    base = base if worker_id == "master" else base.parent
+
+    def once(name, build):
+        with open(base / f"{name}.json", "a+", encoding="utf-8") as result:
+            fcntl.flock(result, fcntl.LOCK_EX)
+            if not os.fstat(result.fileno()).st_size:
+                (base / name).mkdir()
+                json.dump(build(base / name), result)
+            result.seek(0)
+            return base / name, json.load(result)
+
+    return once
+
+
+@pytest.fixture(scope="session")
+def written(once):
     from tests.real_dsh.script import make
 
-    folder = tmp_path_factory.mktemp("real")
-    return Real(folder / "home", make(folder / "home", folder / "project"), folder / "project")
+    folder, truth = once("written", lambda folder: make(folder / "home", folder / "project"))
+    return Real(folder / "home", truth, folder / "project")
 
 
 @pytest.fixture
@@ -55,11 +77,14 @@ def real(written, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def equipped(written, tmp_path_factory):
+def equipped(written, once):
     """That home once DSH's web profile has run on it, with labels for titles, and the plugin."""
+    return once("equipped", partial(_equip, written))[0] / "home"
+
+
+def _equip(written, folder):
     from tests.real_dsh.web import eventually, serve
 
-    folder = tmp_path_factory.mktemp("equipped")
     subprocess.run(["cp", "-a", written.path, folder / "home"], check=True)
     with serve(folder / "home", folder / "scratch") as dsh:
         for id, one in written.truth["sessions"].items():
@@ -70,7 +95,6 @@ def equipped(written, tmp_path_factory):
     seen = "- id: ui-settings-general\n  config:\n    welcomeNoticeVersion: 2026-09-28.1\n"
     (folder / "home/profiles/web/cordis.patch.yml").write_text(seen, encoding="utf-8")
     run(folder / "home", "plugin", "install")
-    return folder / "home"
 
 
 @pytest.fixture

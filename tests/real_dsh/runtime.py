@@ -21,6 +21,7 @@ from tests.real_dsh.mockmodel import Json, MockModel
 
 BRIDGE = {"id": "realdsh-bridge", "name": str(Path(__file__).resolve().with_name("bridge.mjs"))}
 REGISTRY = {"insert": [{"id": "workspace", "name": "@deepseek-ai/dsh-workspace"}]}
+NO_RETRIES = {"id": "llm-retry", "disabled": True}  # a turn that fails would wait for 15 seconds
 REGISTRY_FILE = "storages/workspace.json"
 LOG_NAME = re.compile(r"session(\.v\d+)?\.jsonl(\.zstd)?")
 MODEL = "deepseek-flash"
@@ -55,7 +56,7 @@ def boot(
     """Run `dsh --profile sdk` against the mock, with telemetry off and a scratch TMPDIR."""
     with tempfile.TemporaryDirectory(prefix="realdsh-") as name, MockModel() as mock:
         scratch = Path(name)
-        (scratch / "patch.yml").write_text(json.dumps([*patch, {"insert": [BRIDGE]}]))
+        (scratch / "patch.yml").write_text(json.dumps([NO_RETRIES, *patch, {"insert": [BRIDGE]}]))
         with DeepSeekHarness(
             dsh_bin=str(bundled_runtime_path()),
             dsh_home=str(home),

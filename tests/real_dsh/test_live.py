@@ -19,7 +19,7 @@ from tests.real_dsh.turns import image_path
 from tests.real_dsh.web import collectors, completes_a_turn, eventually, paused
 from tests.support import OWN, ask, codes, run, stored
 
-pytestmark = pytest.mark.real_dsh
+pytestmark = [pytest.mark.real_dsh, pytest.mark.web]
 
 
 @pytest.fixture

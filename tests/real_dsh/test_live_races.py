@@ -12,7 +12,7 @@ from tests.real_dsh.turns import image_path
 from tests.real_dsh.web import completes_a_turn, eventually, paused, serve
 from tests.support import run
 
-pytestmark = pytest.mark.real_dsh
+pytestmark = [pytest.mark.real_dsh, pytest.mark.web]
 
 
 def encoded(name):

@@ -8,21 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 from dsh_gc.sample.builder import HomeBuilder, write
-from tests.browser import chromium
 from tests.real_dsh.runtime import check
 from tests.real_dsh.tabs import Tab
 from tests.real_dsh.turns import image_path
 from tests.real_dsh.web import collectors, eventually
 from tests.support import OWN, remove, run, stored
 
-pytestmark = pytest.mark.real_dsh
+pytestmark = [pytest.mark.real_dsh, pytest.mark.web]
 MARKUP = '<img src=x onerror="window.ran=1"> **b** [a](//x) ```'
-
-
-@pytest.fixture
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture
@@ -108,7 +101,9 @@ def test_by_keyboard_a_deletion_is_undone_and_its_task_then_fires(tab, dsh, live
     keys.press("Enter")
     expect(tab.notice).to_contain_text("Moved 1 session")
     (journal,) = (live.path / OWN).glob("journals/*.json")
-    (task,) = (one for one in json.loads(journal.read_bytes())["entries"] if "task" in str(one))
+    ((*_, (task,)),) = (
+        one for one in json.loads(journal.read_bytes())["steps"] if "schedule.json" in one[1]
+    )
     due = task["value"]["record"]["scheduledAt"]  # as if its time had come meanwhile
     journal.write_bytes(journal.read_bytes().replace(due.encode(), b"2026-01-01T00:00:00.000Z"))
     keys.press("Tab"), keys.press("Enter")

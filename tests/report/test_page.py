@@ -18,23 +18,20 @@ HOSTILE = '<img src="x" onerror="document.title=1"></td><script>document.title=1
 
 
 @pytest.fixture
-def browse(home, tmp_path):
+def browse(home, tmp_path, browser):
     """Opens the report. Afterwards, the page must have asked for nothing and logged no error."""
-    from tests.browser import chromium  # Wine has no Playwright
-
     seen = []
-    with chromium() as browser:
 
-        def browse(flags=("--grace", "0"), **options):
-            run(home, "report", tmp_path / "report.html", *flags)
-            page = browser.new_page(**options)
-            page.on("request", lambda request: seen.append(request.url))
-            page.on("console", lambda message: seen.append(message.text))
-            page.on("pageerror", lambda error: seen.append(str(error)))
-            page.goto((tmp_path / "report.html").as_uri())
-            return page
+    def browse(flags=("--grace", "0"), **options):
+        run(home, "report", tmp_path / "report.html", *flags)
+        page = browser.new_page(**options)
+        page.on("request", lambda request: seen.append(request.url))
+        page.on("console", lambda message: seen.append(message.text))
+        page.on("pageerror", lambda error: seen.append(str(error)))
+        page.goto((tmp_path / "report.html").as_uri())
+        return page
 
-        yield browse
+    yield browse
     assert {one for one in seen if not one.startswith("data:")} == {
         (tmp_path / "report.html").as_uri()
     }
