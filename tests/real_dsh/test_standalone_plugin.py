@@ -6,7 +6,7 @@ from tests import test_standalone as build
 from tests.browser import chromium
 from tests.real_dsh.tabs import Tab
 
-pytestmark = [pytest.mark.real_dsh, build.pytestmark]
+pytestmark = [pytest.mark.real_dsh, pytest.mark.web, build.pytestmark]
 
 
 def test_it_deletes_and_undoes(start, live):
