@@ -104,7 +104,7 @@ def test_the_chinese_has_the_same_sections_and_commands(page):
 
 
 def test_the_library_example_runs(demo):
-    example = re.search(r"```python\n(.*?)```", text_of("docs/commands.md"), re.DOTALL)[1]
+    example = re.search(r"```python\n(.*?)```", text_of("docs/scripting.md"), re.DOTALL)[1]
     exec(example, {"__name__": "__main__"})
     assert len(list(demo.glob("plugin-data/dsh-gc/receipts/*"))) == 2
 
