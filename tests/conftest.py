@@ -36,6 +36,7 @@ def on_path(tmp_path_factory):
     return folder
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """Many tests spend half their time waiting for DSH or a browser."""
     return (os.cpu_count() or 1) + 1

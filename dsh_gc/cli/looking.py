@@ -60,7 +60,7 @@ def list_conversations(call: Invocation, /, sort: str, **selectors: Any) -> None
 @options.scanning
 @invoked
 def why(call: Invocation, query: str) -> None:
-    """Show who keeps a file, or what a session holds.
+    """Show which conversations use a file, or which files a session uses.
 
     Give the start of a digest, an attachment's name, a path in the store, any file on this
     computer (it is matched by content), or a session id. To search what was said, use

@@ -40,7 +40,11 @@ def export(call: Invocation, /, output: str, **selectors: Any) -> None:
 
 @click.command("import", cls=Command)
 @click.argument("file", metavar="FILE.zip", type=options.PATH)
-@click.option("--profile", metavar="NAME", help="Whose sessions they join, if profiles differ.")
+@click.option(
+    "--profile",
+    metavar="NAME",
+    help="The profile to import into, if profiles keep sessions differently.",
+)
 @options.applying
 @options.scanning
 @invoked

@@ -61,7 +61,10 @@ on_home = _all(
     click.option(
         "--full-ids",
         is_flag=True,
-        help="Print whole digests. In an agent's log, they would keep their files.",
+        help=(
+            "Print whole SHA-256 digests. If an agent's log records them, their files count "
+            "as mentioned and are not swept."
+        ),
     ),
 )
 
@@ -70,7 +73,7 @@ scanning = _all(
     click.option(
         "--grace",
         type=DURATION,
-        help="Keep what changed this recently: 0, 30min, 24h, 7d.  [default: 24h]",
+        help="Leave files that changed within this time: 0, 30min, 24h, 7d.  [default: 24h]",
     ),
     click.option(
         "--root", "roots", type=PATH, multiple=True, help="Another place with sessions or exports."
@@ -80,22 +83,32 @@ scanning = _all(
         "spill_roots",
         type=PATH,
         multiple=True,
-        help="A spill folder that only this home uses.",
+        help="A folder of long tool output (spill) that only this home uses.",
     ),
     click.option(
         "--ignore",
         metavar="GLOB",
         multiple=True,
-        help="Do not read this path. What only it refers to becomes garbage.",
+        help="Do not read this path. Files that only it refers to become garbage.",
     ),
-    _switch("ignore-mentions", "Let go of files that are only mentioned, not attached."),
-    _switch("all-caches", "Count the cached copies of live images as garbage too."),
-    _switch("all-temp", "Count DSH's old temp folders that no known home claims as garbage too."),
-    _switch("salvage", "Go on past damaged logs, keeping all that can be read."),
+    _switch(
+        "ignore-mentions", "Count files that are only mentioned in text, not attached, as garbage."
+    ),
+    _switch("all-caches", "Count all cached copies of images as garbage, even of images in use."),
+    _switch(
+        "all-temp", "Count DSH's old temp folders as garbage too, unless a known home uses them."
+    ),
+    _switch(
+        "salvage",
+        "Go on despite damaged logs, keeping every file that their readable parts refer to.",
+    ),
     click.option(
-        "--trust", metavar="DOUBT", multiple=True, help="Accept one doubt that a refusal named."
+        "--trust",
+        metavar="NAME",
+        multiple=True,
+        help="Accept one warning about where sessions are. The refusal gives its name.",
     ),
-    _switch("trust-roots", "Accept every doubt about where sessions are, even later ones."),
+    _switch("trust-roots", "Accept every warning about where sessions are, including future ones."),
     click.option(
         "--jobs",
         type=click.IntRange(1),
@@ -126,7 +139,9 @@ selecting = _all(
         "--orphaned-subagents", is_flag=True, help="Select subagents whose parent is gone."
     ),
     click.option("--except", "except_ids", metavar="ID", multiple=True, help="Leave this one out."),
-    click.option("--free", type=SIZE, help="Of those selected, the oldest that free this much."),
+    click.option(
+        "--free", type=SIZE, help="Of those selected, take the oldest until they free this much."
+    ),
 )
 
 applying = _all(

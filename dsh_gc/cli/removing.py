@@ -20,7 +20,7 @@ from dsh_gc.cli.results import show_preview, show_receipt
 def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
     """Remove the files that no session needs.
 
-    These are attachments and spill files that nothing refers to, cached copies of such images,
+    These are attachments and long tool output that nothing refers to, cached copies of such images,
     the output of old shell commands, and what deleted sessions, failed uploads and updates left
     behind. A sweep never removes a session, and is safe while DSH runs.
 
@@ -40,7 +40,7 @@ def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
 
 @click.command(cls=Command)
 @options.selecting
-@click.option("--logs-only", is_flag=True, help="Leave their attachments and spill.")
+@click.option("--logs-only", is_flag=True, help="Leave their attachments and long tool output.")
 @click.option(
     "--written-files",
     is_flag=True,
@@ -54,7 +54,7 @@ def sweep(call: Invocation, apply: bool, plan_id: str | None) -> None:
 @options.scanning
 @invoked
 def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: Any) -> None:
-    """Remove conversations, and what only they held.
+    """Remove conversations, and the files that only they use.
 
     A conversation must fit every selector given. Its subagents go with it, and its forks stay.
     A pinned or scheduled one goes only when you give its id. Quit DSH before --apply, or do it

@@ -70,7 +70,7 @@ def empty(
 ) -> None:
     """Delete the trash for good, or just one RUN. Quit DSH first, or use its plugin.
 
-    The home is marked again, and whatever is referenced by now is put back instead.
+    dsh-gc first scans the home again, and puts back any file that a conversation needs.
     """
     from dsh_gc.api import collecting
     from dsh_gc.report.changing.plans import emptying_lines

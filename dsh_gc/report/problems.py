@@ -23,10 +23,10 @@ def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
 
 def refusal_lines(refusals: Sequence[Problem], display: Display) -> Lines:
     """For a command that only looks, and so has a result all the same."""
-    headline = tr("Some references may be out of sight, so dsh-gc will remove nothing.")
+    headline = tr("Some conversations may not have been read, so dsh-gc will remove nothing.")
     if all(one.lets_sessions_go for one in refusals):
         headline = tr(
-            "Some references may be out of sight, so dsh-gc will remove no attachment or spill."
+            "A file could not be read in full, so no attachment or tool output will be removed."
         )
     return ["", headline, *_by_cause(refusals, display)]
 
@@ -65,8 +65,8 @@ def _by_cause(refusals: Sequence[Problem], display: Display) -> Lines:
         lines += [
             *(f"  {problem_line(problem, display)}" for problem in unverified),
             tr(
-                "Give any other place with sessions as --root PATH. --trust-roots would accept\n"
-                "later doubts too, so accept just what is listed: {command}",
+                "If sessions are kept anywhere else, add --root PATH for each place. Then accept\n"
+                "just these warnings (--trust-roots would accept future ones too): {command}",
                 command=display.again(*flags),
             ),
         ]

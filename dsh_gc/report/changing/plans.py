@@ -71,7 +71,7 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
         line
         for journal, ids in ((step.journal, step.ids) for step in plan.of(Erase))
         for line in (
-            "  " + tr("Of run {run}, the rest of which stays:", run=journal.run),
+            "  " + tr("From run {run} (the rest of that run stays in the trash):", run=journal.run),
             *display.some(
                 head_lines([h for h in trash.heads(journal.run) if h.id in ids], display),
                 10,
@@ -125,9 +125,7 @@ def purge_lines(plan: Plan, display: Display) -> Lines:
         f"  {display.text(plain(m.path))}" for m in plan.of(Move) if m.kind == Kind.WRITTEN_FILE
     ]
     what, size = count(len(plan.notes.purged), "conversation"), format_size(plan.frees)
-    caveat = tr(
-        "An absent parent can also mean a partial copy of a home: check that none is to come."
-    )
+    caveat = tr("If you are still copying this home, finish first: their parents may yet arrive.")
     return paragraphs(
         display.headline(
             tr("purging {conversations} would free {size}", conversations=what, size=size)
@@ -137,7 +135,7 @@ def purge_lines(plan: Plan, display: Display) -> Lines:
         search_lines(plan.notes.search, (one.conversation for one in plan.notes.purged), display),
         _guarded_lines(plan, display),
         _export_lines(plan, display),
-        written and [tr("Written files that go:"), *display.some(written)],
+        written and [tr("Workspace files that will be removed:"), *display.some(written)],
         leftover_lines(plan, display),
         spared_lines(plan, display),
         [caveat] * plan.notes.has_orphans + next_step(plan, display),

@@ -112,7 +112,9 @@ def failure_lines(receipt: Receipt, display: Display) -> Lines:
 def _next_step(receipt: Receipt, display: Display) -> Lines:
     lines = _way_on(receipt, display)
     if receipt.purged_sessions and any(one.code != "not_exact" for one in receipt.failures):
-        lines.append(tr("Attachments that were left go with a sweep, once the trash is emptied."))
+        lines.append(
+            tr("To remove the attachments that were left, empty the trash and then sweep.")
+        )
     if not (receipt.keep_until or receipt.trashed_files):
         return lines or [display.offer(tr("To see where the space is"), "usage")]
     if receipt.keep_until:
@@ -142,7 +144,12 @@ def undo_lines(receipt: Receipt, display: Display) -> Lines:
         return display.headline(tr("nothing to undo"))
     runs = tr(" and ").join(receipt.undone_runs)
     steps = [
-        display.offer(tr("The rest waits. Clear the way, then repeat"), "undo", run, scans=False)
+        display.offer(
+            tr("The rest is still in the trash. Fix the problems above, then run"),
+            "undo",
+            run,
+            scans=False,
+        )
         for run in dict.fromkeys(receipt.unfinished_runs)
     ]
     if any(failure.code == "lost_from_trash" for failure in receipt.failures):

@@ -51,7 +51,7 @@ def revival_lines(result: RevivalPlan, receipt: Receipt | None, display: Display
             repairs
             and [tr("Copies were found of these, which are put back:"), *display.some(repairs)],
             left,
-            [tr("The model will get a placeholder. Once a session goes on, that is for good.")]
+            [tr("The model will get a placeholder. You can undo this only until the next turn.")]
             * bool(revived)
             + next_step(plan, display),
         )

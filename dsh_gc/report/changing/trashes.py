@@ -39,7 +39,9 @@ def trash_lines(trash: Trash, in_place: Sequence[Session], display: Display) -> 
     return paragraphs(
         display.headline(headline if runs else nothing_in(replace(trash, runs=()))),
         run_lines(trash.runs, trash, in_place, display),
-        [tr("What is due goes with the next sweep or purge that is applied.")] if is_due else [],
+        [tr("The next sweep or purge that you apply deletes the runs marked as due.")]
+        if is_due
+        else [],
         stray_lines(trash, display),
         steps,
     )
@@ -67,7 +69,7 @@ def run_lines(
             *display.some(head_lines(run.added(in_place), display), 10),
         )
     ]
-    title = tr("These runs only added. Their conversations are in DSH, and not in the trash:")
+    title = tr("These runs removed nothing. Their conversations are in DSH, not in the trash:")
     return paragraphs(
         _table([run for run in reversed(runs) if not run.only_added], trash, display),
         added and [title, *display.some(added, 40)],
@@ -93,9 +95,9 @@ def _table(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lines:
 
 
 def _stuck_lines(run: TrashedRun, display: Display) -> Lines:
-    text = tr("Its undo did not finish. What is left waits for")
+    text = tr("Its undo did not finish. To restore the rest")
     if run.journal.entries:
-        text = tr("Its undo did not finish. What is left, such as a pin or a task, waits for")
+        text = tr("Its undo did not finish. To restore the rest, such as a pin or a task")
     lines = [display.offer(text, "undo", run.journal.run, scans=False)]
     if not (run.items or run.unplugged or run.error):
         lines.append(tr("To give that up, delete {path}", path=display.place(run.journal.path)))
@@ -118,7 +120,7 @@ def _standing(run: TrashedRun, trash: Trash, in_place: Sequence[Session]) -> str
     if run.journal.state == State.OPEN:
         return tr("interrupted")
     if not run.can_be_undone(in_place):
-        return tr("past undoing")
+        return tr("cannot be undone")
     return tr("due") if run.journal.is_due(trash.now) else until(run.journal.keep_until)
 
 

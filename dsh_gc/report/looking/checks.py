@@ -98,7 +98,9 @@ def _offloaded(check: Check) -> Lines:
     if not check.offloaded:
         return []
     images = count(len({one.reference.digest for one in check.offloaded}), "image")
-    return [tr("Lost, but offloaded by DSH, so that no turn needs it: {images}.", images=images)]
+    return [
+        tr("Also lost, but harmless because DSH no longer sends them: {images}.", images=images)
+    ]
 
 
 def _source(path: str, check: Check, display: Display) -> str:

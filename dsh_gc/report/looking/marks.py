@@ -18,9 +18,9 @@ from dsh_gc.report.times import rfc3339, span, until, when
 LABELS = {
     Verdict.IN_USE: later("In use"),
     Verdict.MENTIONED: later("Only mentioned"),
-    Verdict.HELD_BY_TRASH: later("Held by the trash"),
-    Verdict.FOREIGN: later("Not this home's"),
-    Verdict.YOUNG: later("Too young"),
+    Verdict.HELD_BY_TRASH: later("Needed by the trash"),
+    Verdict.FOREIGN: later("Maybe another home's"),
+    Verdict.YOUNG: later("Too recent"),
     Verdict.GARBAGE: later("Garbage"),
 }
 
@@ -40,7 +40,9 @@ def mark_lines(summary: Summary, display: Display) -> Lines:
         found.append(tr("{n:,} in bins or backups", n=summary.elsewhere))
     if summary.in_databases:
         found.append(tr("{n:,} in a database", n=summary.in_databases))
-    found.append(tr("some references may be out of sight") if mark.refusals else _how_read(mark))
+    found.append(
+        tr("some conversations may not have been read") if mark.refusals else _how_read(mark)
+    )
     notes = [
         *running_lines(mark, display),
         *_young_note(mark),
@@ -62,14 +64,14 @@ def mark_lines(summary: Summary, display: Display) -> Lines:
 def _verdict_lines(summary: Summary, display: Display) -> Lines:
     mark = summary.mark
     notes = {
-        Verdict.HELD_BY_TRASH: tr("until the purged sessions leave it"),
-        Verdict.FOREIGN: tr("spill and shell output that it does not claim"),
+        Verdict.HELD_BY_TRASH: tr("kept until the deleted conversations leave the trash"),
+        Verdict.FOREIGN: tr("tool and shell output that another DSH home may have written"),
         Verdict.YOUNG: young_until(mark),
         Verdict.GARBAGE: tr("not certain") if mark.refusals else "",
     }
     if summary.mentioners:
         holder = display.holder(summary.mentioners[0][0])
-        notes[Verdict.MENTIONED] = tr("most by {holder}", holder=holder)
+        notes[Verdict.MENTIONED] = tr("mostly by {holder}", holder=holder)
     rows = [
         _row(tr(LABELS[verdict]), tally, notes.get(verdict, ""))
         for verdict, tally in mark.tallies.items()
@@ -129,7 +131,9 @@ def young_until(mark: Mark) -> str:
 
 
 def left_line(mark: Mark, files: str) -> str:
-    return tr("Left {until}: {files}.", until=young_until(mark), files=files)
+    return tr(
+        "Too recent to sweep, and kept {until}: {files}.", until=young_until(mark), files=files
+    )
 
 
 def running_lines(mark: Mark, display: Display) -> Lines:
@@ -159,7 +163,7 @@ def _young_note(mark: Mark) -> Lines:
     grace = mark.survey.settings.grace
     if not mark.verdicts[Verdict.YOUNG] or not grace or mark.refusals:
         return []
-    note = tr("Too young: changed within the grace period of {span}, as after a copy.")
+    note = tr("Too recent means changed or copied in the last {span} (the grace period).")
     return wrapped(note.format(span=span(grace)))
 
 

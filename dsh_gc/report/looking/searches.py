@@ -41,7 +41,7 @@ def search_lines(
         hits = [_hit_line(hit, conversation.head, display) for hit in search.hits[conversation]]
         lines += [f"  {display.session(conversation.head)}", *display.some(hits, 3)]
     outside = _outside_lines(search.elsewhere, display)
-    title = tr("Found at ***, with a _ for each other character of the word:")
+    title = tr("Matches (*** is your text, and _ hides the rest of the word):")
     return paragraphs(
         lines and [title, *display.some(lines, 30)],
         outside and [tr("Found outside the listed conversations:"), *display.some(outside, 12)],

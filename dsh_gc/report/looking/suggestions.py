@@ -27,7 +27,7 @@ def step_lines(steps: Sequence[Suggestion], mark: Mark, display: Display) -> Lin
     if mark.refusals or not steps:
         return []
     sizes = table(([format_size(step.bytes)] for step in steps), right=(0,))
-    lines = [tr("Next, what would free most. Each command only shows its plan:")]
+    lines = [tr("These would free the most space. Each command only shows a preview:")]
     for size, step in zip(sizes, steps, strict=True):
         ids = [display.id(step.conversations[0])] if step.action is Action.LARGEST else []
         command = display.command(*_ARGUMENTS[step.action], operands=ids)
@@ -36,14 +36,14 @@ def step_lines(steps: Sequence[Suggestion], mark: Mark, display: Display) -> Lin
 
 
 def _what(step: Suggestion, mark: Mark) -> str:
-    young = tr("Young garbage, if no upload is waiting")
+    young = tr("Recent garbage (first send any draft that has an attachment)")
     if mark.survey.running:
-        young = tr("Young garbage, once DSH has quit")
+        young = tr("Recent garbage (quit DSH first)")
     return {
         Action.SWEEP: tr("Garbage"),
         Action.SWEEP_YOUNG: young,
         Action.ALL_CACHES: tr("Resized copies of images"),
-        Action.ALL_TEMP: tr("At most, from unclaimed temp folders"),
+        Action.ALL_TEMP: tr("Temp folders with no known owner (up to this size)"),
         Action.EMPTY_TRASH: tr("The trash"),
         Action.ARCHIVED: count(len(step.conversations), "archived"),
         Action.ORPHANED: count(len(step.conversations), "orphaned"),

@@ -22,10 +22,10 @@ from dsh_gc.report.times import day
 
 LABELS = {
     Part.LOGS: later("Session logs"),
-    Part.OLDER_LOGS: later("Older log generations"),
+    Part.OLDER_LOGS: later("Logs before an upgrade"),
     Part.ATTACHMENTS: later("Attachments"),
     Part.CACHES: later("Caches"),
-    Part.SPILL: later("Spill files"),
+    Part.SPILL: later("Long tool output"),
     Part.TRASH: later("Trash"),
     Part.BINS: later("Plugins' bins, backups"),
     Part.RUNTIMES: later("Runtimes, plugins' code"),
@@ -35,38 +35,44 @@ LABELS = {
 
 _NOTES = {
     Part.LOGS: later("a purge shrinks them"),
-    Part.OLDER_LOGS: later("go with their conversation, in a purge"),
+    Part.OLDER_LOGS: later("a purge removes them with their conversation"),
     Part.ATTACHMENTS: later("a sweep or a purge shrinks them"),
-    Part.SPILL: later("long tool output; a sweep or a purge"),
+    Part.SPILL: later("a sweep or a purge shrinks it"),
     Part.TRASH: later("goes when it expires or is emptied"),
 }
 # What each thing is, and the command of ours that shrinks it.
 _ITEMS: dict[ItemKind, tuple[str, list[str]]] = {
     ItemKind.VARIANTS: (later("resized images, which DSH makes again"), ["sweep", "--all-caches"]),
     ItemKind.PROJECTION_CACHE: (
-        later("titles and previews; those of deleted sessions go"),
+        later("titles and previews; a sweep removes those of deleted sessions"),
         ["sweep"],
     ),
     ItemKind.RUNTIME: (later("DSH's own tools; if deleted, it installs them again"), []),
     ItemKind.OLD_RUNTIME: (later("left by an update"), ["sweep"]),
     ItemKind.SPEECH: (later("DSH's speech models; no command removes them"), []),
     ItemKind.PLUGIN: (later("a plugin"), []),
-    ItemKind.PACKAGES: (later("packages that plugins share; they go with the last of those"), []),
+    ItemKind.PACKAGES: (
+        later("packages that plugins share; removed with the last plugin that uses them"),
+        [],
+    ),
     ItemKind.DIAGNOSTICS: (later("DSH's error logs, which you may delete"), []),
     ItemKind.SETTINGS: (later("DSH's settings and state; leave it"), []),
     ItemKind.OWN: (later("dsh-gc's settings and receipts"), []),
-    ItemKind.BIN: (later("sessions in a bin or a backup; empty it with what made it"), []),
+    ItemKind.BIN: (later("sessions in a bin or a backup; clear it with the tool that made it"), []),
     ItemKind.PLUGIN_DATA: (later("that plugin's data; clear it in the plugin"), []),
     ItemKind.UNKNOWN: (later("a plugin's or yours; dsh-gc never removes it"), []),
-    ItemKind.TEMP_CLAIMED: (later("what nothing names goes, and the rest with a purge"), ["sweep"]),
+    ItemKind.TEMP_CLAIMED: (
+        later("a sweep removes what is unused, and a purge removes the rest"),
+        ["sweep"],
+    ),
     ItemKind.TEMP_UNCLAIMED: (
-        later("once old, those that no other home claims go"),
+        later("can be swept once they are old, unless another home uses them"),
         ["sweep", "--all-temp"],
     ),
 }
 _TEMP_LABELS = {
     ItemKind.TEMP_CLAIMED: later("This home's output"),
-    ItemKind.TEMP_UNCLAIMED: later("Unclaimed folders"),
+    ItemKind.TEMP_UNCLAIMED: later("No known owner"),
 }
 # Smaller things than this share of the home are named only while too much is left unnamed.
 _LARGE, _MOST_UNNAMED = 0.01, 0.04
@@ -81,7 +87,7 @@ def usage_lines(usage: Usage, top: int, display: Display) -> Lines:
     headline = tr("{size}; {conversations}", size=size, conversations=conversations)
     notes = []
     if usage.ranking:
-        notes.append(tr("Retained is what a purge would free. Shared is held by others too."))
+        notes.append(tr("Retained is what purging it would free. Shared is also needed by others."))
     notes.append(tr("Space comes back as things leave the trash, or at once with --keep 0."))
     if space.unreadable:
         folders = count(len(space.unreadable), "folder")

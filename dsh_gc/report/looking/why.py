@@ -21,7 +21,7 @@ _HOW = {
     Edge.ATTACHED: later("attached"),
     Edge.MENTIONED: later("mentioned"),
     Edge.SPILL: later("names it"),
-    Edge.OWNS: later("its own spill"),
+    Edge.OWNS: later("its own output"),
 }
 _STATES = {
     Verdict.IN_USE: later("in use"),
@@ -93,7 +93,7 @@ def _state(file: FileAnswer, answer: Answer) -> str:
         kept = kept_until(file.trash)
         return tr("in the trash {until}, from run {run}", until=kept, run=file.trash.run)
     if file.verdict == Verdict.YOUNG:
-        return tr("unreferenced, but too young to go {until}", until=young_until(answer.mark))
+        return tr("unused, but too recent to sweep {until}", until=young_until(answer.mark))
     return tr(_STATES[file.verdict]) if file.verdict else tr("missing")
 
 
@@ -122,7 +122,9 @@ def _file_step(file: FileAnswer, answer: Answer, display: Display) -> Lines:
     )
     if 0 < len(ids) <= 8:
         command = display.command("purge", "--keep", "0", operands=ids)
-        lines.append(labelled(tr("To remove it for good, with what holds it"), command))
+        lines.append(
+            labelled(tr("To delete it for good, with the conversations that use it"), command)
+        )
     return lines
 
 
@@ -149,7 +151,7 @@ def _session_lines(session: SessionAnswer, answer: Answer, display: Display) -> 
         joined([*about, count(conversation.subagents, "subagent")]),
         *(
             display.some(table(rows, right=(2,)), 15)
-            or ["  " + tr("It holds no attachments and no spill.")]
+            or ["  " + tr("It has no attachments and no long tool output.")]
         ),
         *(_session_step(session, display) if conversation.ids.isdisjoint(answer.databases) else ()),
     ]

@@ -19,14 +19,14 @@ export const PHRASES = {
   'warnings': ['Warnings ({n})', '警告（{n}）'],
   'skipped': ['Left out ({n})', '已跳过（{n}）'],
   'refusals': [
-    'Some sessions may be out of sight, so nothing can be deleted safely.',
+    'Some sessions may not have been read, so nothing can be deleted safely.',
     '可能有会话没被读到，因此现在无法安全删除。',
   ],
   'refusals.damage': [
     'While a log is damaged, attachments and tool output cannot be deleted safely. Sessions can.',
     '有日志损坏期间，无法安全删除附件和工具输出，但仍可以删除会话。',
   ],
-  'refusals.remedy': ['For the way forward, run: dsh-gc mark', '处理办法请运行：dsh-gc mark'],
+  'refusals.remedy': ['To see what to do, run: dsh-gc mark', '处理办法请运行：dsh-gc mark'],
   'expiring': [
     'Trash that has expired goes for good too: {bytes:size}.',
     '待删区中已到期的内容也会永久删除：{bytes:size}。',
@@ -138,7 +138,7 @@ export const PHRASES = {
   'step.sweep': ['Files that no session needs', '没有会话需要的文件'],
   'step.grace': ['Recent files that no session needs', '没有会话需要的近期文件'],
   'step.all-caches': ['Cached copies of images', '图片的缓存副本'],
-  'step.all-temp': ['Unclaimed temp folders, at most', '无主的临时文件夹（至多）'],
+  'step.all-temp': ['Temp folders with no known owner (up to this size)', '无主的临时文件夹（至多）'],
   'step.trash': ['The trash', '待删区'],
   'step.archived': ['{n|archived session|archived sessions}', '{n} 个已归档会话'],
   'step.orphaned-subagents': ['{n|subagent|subagents} without a parent', '{n} 个失去父会话的子智能体'],
@@ -149,7 +149,7 @@ export const PHRASES = {
   'sweep.intro': ['Removes the files that no session needs.', '移除没有任何会话需要的文件。'],
   'sweep.young': ['Recent files too', '包括近期文件'],
   'sweep.all_caches': ['All cached images too; DSH makes them again', '包括全部缓存图片，DSH 会重新生成'],
-  'sweep.all_temp': ['Unclaimed temp folders too', '包括无主的临时文件夹'],
+  'sweep.all_temp': ['Temp folders with no known owner too', '包括无主的临时文件夹'],
   'sweep.nothing': ['There is nothing to sweep.', '没有可清理的内容。'],
   'sweep.frees': [
     'Frees {bytes:size}. Caches go at once. The rest waits in the trash for {span}.',
@@ -221,8 +221,8 @@ export const PHRASES = {
     '{bytes:size}，已到期，将在下一次删除或清理时移除',
   ],
   'trash.added': [
-    'In use, and not in the trash. You can undo this until {day}',
-    '正在使用，不在待删区。可在{day}之前撤销',
+    'Nothing was removed. You can undo this until {day}',
+    '没有删除任何内容。可在{day}之前撤销',
   ],
   'trash.pastUndoing': ['This can no longer be undone', '已无法撤销'],
   'trash.open': ['Under way, or interrupted', '进行中或已中断'],
