@@ -52,6 +52,8 @@ def sweep(home, *flags, code=0):
 
 def spawn(*arguments, prefix=(), **options):
     """Run a command in a process of its own."""
+    if "MUTANT_UNDER_TEST" in os.environ:
+        pytest.skip("too slow for mutmut")
     command = [*prefix, sys.executable, "-m", "dsh_gc", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, **options)
 

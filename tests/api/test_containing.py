@@ -88,7 +88,8 @@ def test_a_terminal_does_not_show_the_text(home):
     while select.select([ours], [], [], 0.1)[0]:
         shown += os.read(ours, 10_000)
     assert b"Has it" in shown
-    assert max(map(len, shown.splitlines()[2:])) <= 80
+    lines = [one for one in shown.splitlines()[2:] if b"\x1b" not in one]  # no progress bar
+    assert max(map(len, lines)) <= 80
     assert b"hunter2" not in shown
 
 

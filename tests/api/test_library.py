@@ -34,7 +34,7 @@ def test_a_refusal_has_its_facts_in_english(home):
     )
     assert problem.doubt.startswith("no-logs-")
     assert problem.detail.startswith("has attachments but no session log")
-    assert problem.remedy.startswith("Give any other place")
+    assert problem.remedy.startswith("If sessions are kept anywhere else")
     assert pickle.loads(pickle.dumps(problem)).code == "no_logs"
 
 
@@ -44,7 +44,7 @@ def test_a_failure_has_its_facts_in_english(home):
     next_tick()
     receipt = dsh_gc.apply(home.path, NOW, watcher=At("planned", lambda: home.image("a.png")))
     assert [(one.path, one.code, one.reason) for one in receipt.failures] == [
-        (str(image.path), "file_changed", "has changed since the mark, so it stays")
+        (str(image.path), "file_changed", "changed after dsh-gc scanned it, so it stays")
     ]
 
 
@@ -56,7 +56,7 @@ def test_an_exception_is_an_english_sentence_with_a_code(home):
         assert (
             error.args
             == (str(error),)
-            == ("Some references may be out of sight. Nothing was removed.",)
+            == ("Some conversations may not have been read. Nothing was removed.",)
         )
         assert (error.code, error.exit_code, len(error.problems)) == ("refused", 3, 1)
 

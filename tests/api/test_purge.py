@@ -20,7 +20,7 @@ def test_subagents_go_to_any_depth_with_what_only_they_held_and_forks_stay(home)
     before = snapshot(home)
 
     preview = run(home, "purge", parent.id, "-v").stdout
-    assert 'image shared.png is held by "Other"' in preview
+    assert 'image shared.png is still needed by "Other"' in preview
     assert f'"Fork" ({fork.id[:16]}) is a fork' in preview
     assert "model provider" in preview
     assert purged(home, parent.id[:16]) == going

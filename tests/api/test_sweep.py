@@ -76,7 +76,7 @@ def test_a_fresh_copy_loses_nothing_and_is_told_why(home, session, wait):
     for command in (["mark"], ["sweep"], ["sweep", "--apply"]):
         output = run(home, *command).output
         assert "until tomorrow" in output
-        assert "grace period of 24h" in output
+        assert "24h (the grace period)" in output
         assert "--grace 0" in output
     wait(hours=23)
     run(home, "sweep", "--apply")

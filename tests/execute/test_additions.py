@@ -124,7 +124,7 @@ def test_nothing_is_appended_to_a_log_that_has_grown_or_is_open(home, session):
     append = appended(session.log, EVENT)
     with holding(session), pytest.raises(dsh_gc.BusyError):
         apply_additions(home.path, appends=[append])
-    with pytest.raises(dsh_gc.Error, match="changed since the mark"):
+    with pytest.raises(dsh_gc.Error, match="changed after"):
         apply_additions(home.path, At("journalled", lambda: session.say("Go on")), appends=[append])
     assert EVENT not in session.log.read_bytes()
 
@@ -179,6 +179,6 @@ def test_nothing_is_appended_after_a_message_that_came_just_before_the_lease(
     home, session, monkeypatch
 ):
     on_lease(monkeypatch, lambda: session.say("Go on"))
-    with pytest.raises(dsh_gc.Error, match="changed since the mark"):
+    with pytest.raises(dsh_gc.Error, match="changed after"):
         apply_additions(home.path, appends=[appended(session.log, EVENT)])
     assert EVENT not in session.log.read_bytes()

@@ -121,7 +121,7 @@ def test_an_old_log_that_was_taken_from_the_trash_is_missed(scene):
 def test_a_log_that_is_open_or_has_grown_is_not_replaced(scene):
     with holding(scene.session), pytest.raises(dsh_gc.BusyError):
         scene.swap()
-    with pytest.raises(dsh_gc.Error, match="changed since"):
+    with pytest.raises(dsh_gc.Error, match="changed after"):
         scene.swap(At("journalled", lambda: scene.session.say("Go on")))
     assert scene.session.log.read_bytes().startswith(scene.old)
     assert ask(scene.home, "trash", "list")["runs"] == []
@@ -129,7 +129,7 @@ def test_a_log_that_is_open_or_has_grown_is_not_replaced(scene):
 
 def test_a_turn_that_ends_just_before_the_lease_is_not_replaced(scene, monkeypatch):
     on_lease(monkeypatch, lambda: scene.session.say("Go on"))
-    with pytest.raises(dsh_gc.Error, match="changed since"):
+    with pytest.raises(dsh_gc.Error, match="changed after"):
         scene.swap()
     assert scene.session.log.read_bytes().startswith(scene.old)
 

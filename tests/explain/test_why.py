@@ -29,19 +29,19 @@ def test_every_way_of_naming_a_file_shows_each_chain(home, image, tmp_path):
         output = run(home, "why", query).stdout
         assert "is in use" in output
         assert 'attached   "Parent" (parent-1) > subagent "Helper" (helper-1)' in output
-        assert 'mentioned  "Parent" (parent-1) > spill file spill/session-' in output
+        assert 'mentioned  "Parent" (parent-1) > long tool output spill/session-' in output
         assert "dsh-gc purge parent-1 --keep 0" in output
 
 
 def test_a_short_spill_name_is_taken_as_printed(home, image):
-    printed = run(home, "why", image.digest).stdout.partition("spill file ")[2].split()[0]
+    printed = run(home, "why", image.digest).stdout.partition("long tool output ")[2].split()[0]
     assert [one["kind"] for one in ask(home, "why", printed)["files"]] == ["spill"]
 
 
 def test_a_file_that_nobody_keeps_is_young_garbage_trashed_and_then_gone(home, image, tmp_path):
     orphan = home.image("orphan.png")
     local = write(tmp_path / "orphan.png", orphan.content)
-    assert "too young to go until tomorrow" in run(home, "why", local).stdout
+    assert "too recent to sweep until tomorrow" in run(home, "why", local).stdout
     assert "garbage" in run(home, "why", local, "--grace", "0").stdout
     sweep(home)
     assert "in the trash until" in run(home, "why", local).stdout

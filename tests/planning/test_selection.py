@@ -55,7 +55,7 @@ def test_only_a_parent_that_is_nowhere_makes_an_orphan(home):
     parents["snapshot"].delete()
     assert selected(home, "--orphaned-subagents", "--salvage") == {"Child of deleted"}
     assert selected(home, "--older-than", "1d", "--salvage") == {"Child of deleted"}
-    assert "partial copy" in run(home, "purge", "--orphaned-subagents", "--salvage").stdout
+    assert "still copying" in run(home, "purge", "--orphaned-subagents", "--salvage").stdout
     assert "dsh-gc purge --orphaned-subagents" in run(home, "mark").stdout
 
 
