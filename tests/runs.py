@@ -11,7 +11,6 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.steps import Append, ConversationPart, Create, Replace, Source
-from dsh_gc.planning.common import additions
 
 
 def new_file(kind, path, source):
@@ -24,9 +23,15 @@ def appended(log, content):
 
 
 def replaced(log, source):
-    old, digest = describe(absolute(log)), sha256(source.read_bytes()).hexdigest()
+    old, new = describe(absolute(log)), source.read_bytes()
     return Replace(
-        old.path, Kind.EARLIER_LOG, old.size, (old,), digest=digest, source=Source(str(source))
+        old.path,
+        Kind.EARLIER_LOG,
+        old.size,
+        (old,),
+        digest=sha256(new).hexdigest(),
+        size=len(new),
+        source=Source(str(source)),
     )
 
 
@@ -38,10 +43,9 @@ def apply_additions(home, watcher=None, new_files=(), appends=(), conversations=
     return apply_steps(home, [*new_files, *appends], watcher, conversations, Command.REPAIR)
 
 
-def apply_steps(home, steps, watcher=None, conversations=(), command=Command.PURGE):
+def apply_steps(home, steps, watcher=None, conversations=(), command=Command.SWEEP):
     run = Run(command, load_settings(home, None), STOPPED_DSH, watcher or dsh_gc.Watcher())
     with run.marked(None) as mark:
-        steps = additions(steps)
         run.apply(Plan(command=command, mark=mark, steps=steps, conversations=conversations))
     return run.receipt
 

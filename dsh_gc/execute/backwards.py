@@ -24,7 +24,6 @@ from dsh_gc.model.runs.journal import Journal, State
 from dsh_gc.model.runs.steps import (
     AddEntries,
     Change,
-    ConversationPart,
     Create,
     Move,
     RemoveEntries,
@@ -86,7 +85,7 @@ def revert(journal: Journal, site: Site, is_asked_for: bool = False) -> Journal 
     left = in_trash(walk.part)
     waiting = walk.entries(left)
 
-    if left or waiting or walk.may_be_cured:
+    if walk.may_be_cured or waiting or any(isinstance(item, Move) for item in left):
         receipt.unfinished_runs.append(journal.run)
     rest = journal.after_undoing(walk.part, left, waiting)
     if walk.may_be_cured or close_if_empty(rest):
@@ -104,7 +103,7 @@ class _Walk:
         self.may_be_cured = False  # something failed that may work next time, so the run stays open
         self._journal, self._site, self._is_asked_for = journal, site, is_asked_for
         self._moves = [item for item in reversed(in_trash(self.part)) if isinstance(item, Move)]
-        self._gone_on: list[ConversationPart] = []  # all that the run added to these stays
+        self._gone_on: set[str] = set()  # all that the run added to these sessions stays
 
     def files(self) -> None:
         for step in self._journal.steps:
@@ -119,7 +118,7 @@ class _Walk:
         if self.may_be_cured:
             for step in (*moves, *logs):
                 self._site.receipt.fail(step.path, Message("waits_for_attachments"))
-            self._gone_on += self.part.conversations
+            self._gone_on = self.part.sessions
             return
         back = [session_at(move.path) for move in self._without_twins(moves) if self._revert(move)]
         subagents = self.part.sessions.difference(one.id for one in self.part.conversations)
@@ -140,18 +139,18 @@ class _Walk:
 
     def _revert_logs(self, logs: list[Change]) -> None:
         """If one log of a conversation has to stay as it is, they all do."""
-        held: set[str] = set()
-
-        def hold(step: Change) -> None:
-            self._gone_on += (parts := [c for c in self.part.conversations if step.path in c.paths])
-            held.update([step.path], *(one.paths for one in parts))
-
+        parts = self.part.conversations if logs else ()
+        owners = {path: one.sessions for one in parts for path in one.paths}
+        free = []
         for step in logs:
-            if not self._try(step, handler_of(step, self._site).check_back):
-                hold(step)
-        for step in logs:
-            if step.path not in held and not self._revert(step):
-                hold(step)
+            if self._try(step, handler_of(step, self._site).check_back):
+                free.append(step)
+            else:
+                self._gone_on |= owners.get(step.path, set())
+        for step in free:
+            sessions = owners.get(step.path, frozenset())
+            if self._gone_on.isdisjoint(sessions) and not self._revert(step):
+                self._gone_on |= sessions
 
     def entries(self, left: Sequence[Trashing]) -> list[StorageEntry]:
         """Returns those that have to wait."""
@@ -163,9 +162,8 @@ class _Walk:
         for removal in reversed(part.of(RemoveEntries)):
             if (due := removal.without((), trashed | never_back)) and not self._revert(due):
                 waiting += due.entries
-        gone_on = {id for one in self._gone_on for id in one.sessions}
         for addition in reversed(part.of(AddEntries)):
-            if rest := addition.without((), gone_on):
+            if rest := addition.without((), self._gone_on):
                 self._revert(rest)
         try:
             live_side(site.host).announce(site.places, part.sessions | _session_ids(part.of(Move)))

@@ -100,16 +100,17 @@ def _change(
 
 def _under_journal(plan: Plan, journal: Journal, site: Site, mark_again: MarkAgain) -> None:
     """Until the journal is renamed, any error or kill has all of this reverted."""
+    site.journal = journal
     try:
         site.watcher.reached("journalled")
-        take(plan.at(Stage.CHANGE), site, journal)
+        take(plan.at(Stage.CHANGE), site)
         live_side(site.host).hide(site.receipt.purged_sessions)
         site.watcher.reached("moved")
-        if plan.needs_second_mark:
+        if plan.marks_again and plan.of(Move):
             mark = _second_mark(plan, mark_again, Message("second_mark_refused"))
             take([PutBack(*wanted) for wanted in mark.wanted_back], site)
         site.watcher.reached("marked again")
-        take(plan.at(Stage.COMMIT), site, journal)
+        take(plan.at(Stage.COMMIT), site)
         finished = _finish(journal, site)
     except BaseException:
         with suppress(OSError):  # then the journal stays open, and the next run goes on from it
@@ -161,10 +162,12 @@ def _without_journal(plan: Plan, site: Site, mark_again: MarkAgain) -> None:
         take(plan.at(Stage.COMMIT), site)
         for folder in plan.folders:
             disk.remove_if_empty(folder)
+        again, site.to_retry = site.to_retry, []  # now that there is room
+        take((step for step, _ in again), site)
     except Error as error:  # DSH may have started
         if not receipt.purged_sessions:
             raise
         receipt.fail(site.places.home, error.message)
     receipt.freed_bytes += sum(entry.size for entry in receipt.removed_entries)
-    for path, why in site.entries_left.items():
-        receipt.fail(path, Message("entries_left", why=why))
+    for step, why in site.to_retry:
+        receipt.fail(step.path, Message("entries_left", why=why))

@@ -17,8 +17,9 @@ from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.names import session_at
 from dsh_gc.model.home.places import Places
 from dsh_gc.model.kinds import Kind
+from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.receipt import Receipt
-from dsh_gc.model.runs.steps import Trashing
+from dsh_gc.model.runs.steps import Change, Trashing
 from dsh_gc.model.watcher import Watcher
 
 
@@ -54,6 +55,7 @@ class Site:
     host: Host
     receipt: Receipt
     watcher: Watcher
+    journal: Journal | None = None  # which lists the steps, from when it is written
     stop: Event = field(default_factory=Event)  # set by Ctrl-C
     guard: ChangeGuard = field(default_factory=ChangeGuard)
     reader: SourceReader = field(default_factory=SourceReader)
@@ -62,7 +64,12 @@ class Site:
     staying_sessions: set[str] = field(default_factory=set)
     stuck_runs: set[str] = field(default_factory=set)  # whose trash has something that is needed
     closed_trashes: dict[str, OSError] = field(default_factory=dict)  # that could not be made
-    entries_left: dict[str, Message] = field(default_factory=dict)  # by storage, with the reason
+    to_retry: list[tuple[Change, Message]] = field(default_factory=list)
+
+    @property
+    def is_all_or_nothing(self) -> bool:
+        """A log is never written without all that it needs."""
+        return bool(self.journal and self.journal.logs)
 
     def require_place_in_trash(self, step: Trashing) -> None:
         if not step.trashed:

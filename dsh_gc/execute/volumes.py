@@ -17,7 +17,7 @@ from dsh_gc.model.home.places import Places
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.journal import home_trash, journal_folder
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.model.runs.steps import Create, Move, Removal, Trashing
+from dsh_gc.model.runs.steps import Create, Removal, Replace, Trashing
 from dsh_gc.scan.strays import trash_in
 
 # Generous: a journal's line and a folder's entry for each move, and the new folders' blocks.
@@ -72,7 +72,7 @@ class Trashes:
 def has_room(plan: Plan) -> bool:
     """For the journal, and for a new copy of each storage that the plan edits."""
     needed = _ROOM_TO_START + sum(map(os.path.getsize, _storages(plan)))
-    needed += _ROOM_FOR_A_MOVE * (len(plan.of(Move)) + len(plan.entries))
+    needed += _ROOM_FOR_A_MOVE * (len(plan.of(Trashing)) + len(plan.entries))
     needed += sum(len(entry.packed) for entry in plan.entries)
     return (
         shutil.disk_usage(nearest_existing(journal_folder(plan.mark.survey.settings.home))).free
@@ -84,7 +84,8 @@ def require_room_to_add(plan: Plan) -> None:
     """Before the first byte: filling a disk would harm the sessions that are on it."""
     needed: dict[int, int] = {}
     folders: dict[int, str] = {}
-    for new in plan.of(Create):
+    written: list[Create | Replace] = [*plan.of(Create), *plan.of(Replace)]
+    for new in written:
         folder = nearest_existing(parent(new.path))
         folders[device := os.stat(folder).st_dev] = folder
         needed[device] = needed.get(device, _ROOM_TO_START) + new.size + _ROOM_FOR_A_MOVE
@@ -112,7 +113,7 @@ def _obstacles_to_moving(plan: Plan) -> Iterator[tuple[str, Message]]:
     trashes, is_full = Trashes(survey.places), not has_room(plan)
     if is_full and survey.settings.keep:
         yield survey.settings.home, Message("little_room")
-    for move in plan.of(Move):
+    for move in plan.of(Trashing):
         if not trashes.of(move):
             yield move.path, Message("no_place_for_trash")
     freed = sum(removal.frees for removal in plan.of(Removal))

@@ -38,6 +38,7 @@ class _Move(Struct, array_like=True, tag="move"):
 
 class _Replace(Struct, array_like=True, tag="replace"):
     sha256: str
+    size: Count
     path: PathText
     trash: Count
     number: Count
@@ -154,7 +155,9 @@ def _encoded(step: Change, home: str, trashes: Mapping[str, int]) -> _Step:
     if isinstance(step, Trashing):
         item = path, trashes[parent(step.trashed)], int(segments(step.trashed)[-1]), step.frees
         return (
-            _Replace(step.digest, *item) if isinstance(step, Replace) else _Move(step.kind, *item)
+            _Replace(step.digest, step.size, *item)
+            if isinstance(step, Replace)
+            else _Move(step.kind, *item)
         )
     match step:
         case Create(set_aside=aside):
@@ -210,7 +213,9 @@ def _decoded(row: _Step, home: str, folders: Sequence[str]) -> Change:
             )
         case _Replace():
             trashed = join(folders[row.trash], str(row.number))
-            return Replace(path, Kind.EARLIER_LOG, row.frees, trashed=trashed, digest=row.sha256)
+            return Replace(
+                path, Kind.EARLIER_LOG, row.frees, trashed=trashed, digest=row.sha256, size=row.size
+            )
         case _Create(set_aside=aside):
             return Create(
                 path, row.kind, row.sha256, row.mode, set_aside=aside and locate(aside, home)

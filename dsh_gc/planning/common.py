@@ -1,14 +1,13 @@
 """The steps that several plans have in common."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 
 from dsh_gc.base.paths import parent
 from dsh_gc.model.home.host import StorageEntry, by_storage
 from dsh_gc.model.home.nodes import Spill, Stored
 from dsh_gc.model.home.survey import Survey
 from dsh_gc.model.kinds import Trait
-from dsh_gc.model.runs.steps import Change, Delete, Move, Removal, RemoveEntries, Stage
+from dsh_gc.model.runs.steps import Delete, Move, Removal, RemoveEntries, Stage
 
 
 def moves_of(survey: Survey, nodes: Iterable[Stored], sizes: Iterable[int]) -> list[Move]:
@@ -29,14 +28,7 @@ def deletion(move: Removal, stage: Stage) -> Delete:
 
 def entry_removals(entries: Iterable[StorageEntry]) -> list[RemoveEntries]:
     """They come last, so that a run which is rolled back has seldom touched a storage."""
-    return [RemoveEntries(*one, stage=Stage.COMMIT, is_vital=True) for one in by_storage(entries)]
-
-
-def additions(steps: Sequence[Change]) -> Sequence[Change]:
-    """A log is never written without all that it needs, so in such a run every step is vital."""
-    if any(step.writes_log for step in steps):
-        return [replace(step, is_vital=True) for step in steps]
-    return steps
+    return [RemoveEntries(*one, stage=Stage.COMMIT) for one in by_storage(entries)]
 
 
 def emptied_folders(nodes: Iterable[Stored]) -> list[str]:

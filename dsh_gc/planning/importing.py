@@ -16,7 +16,6 @@ from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.steps import AddEntries, ConversationPart, Create
-from dsh_gc.planning.common import additions
 from dsh_gc.planning.export import gaps
 
 
@@ -77,7 +76,7 @@ def plan_import(
         refusals=refusals_to_add(mark),
         warnings=tuple(dict.fromkeys([*warnings, *unplaced])),
         # Entries and files first, so that no log is ever there without them.
-        steps=additions([*adding, *stored.values(), *logs]),
+        steps=[*adding, *stored.values(), *logs],
         conversations=conversations,
     )
     return Import(archive, plan, added, skipped, faults, list(dict.fromkeys(clashes)))

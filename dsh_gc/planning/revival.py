@@ -15,7 +15,6 @@ from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.steps import Append, ConversationPart, Create
-from dsh_gc.planning.common import additions
 
 
 def lost_images(check: Check, recoverable: Container[str]) -> dict[Session, set[str]]:
@@ -70,7 +69,7 @@ def with_revivals(repair: Plan, revivals: Sequence[Revival], dangling: Iterable[
         command=Command.REVIVE,
         refusals=tuple(refusals) if appends else (),
         warnings=mark.warnings,
-        steps=additions([*repair.of(Create), *appends.values()]),
+        steps=[*repair.of(Create), *appends.values()],
         conversations=[
             ConversationPart(one.id, one.project, frozenset([one.id]), frozenset([append.path]))
             for one, append in appends.items()

@@ -42,7 +42,7 @@ class Scripted:
         self.asked.append(os.path.basename(folder))
         return nullcontext()
 
-    def remove(self, entries):
+    def remove(self, entries, leaving):
         self.archived -= {entry.session for entry in entries}
 
     def restore(self, entries):
@@ -143,3 +143,16 @@ def test_a_watcher_sees_a_purge_go_and_come_back_step_by_step(home):
         ("files back", (True, False)),
         ("sessions back", (True, True)),
     ]
+
+
+@pytest.mark.parametrize("point", ["moved", "marked again"])
+def test_a_task_for_another_of_the_purged_rolls_the_run_back(home, point):
+    sessions = [home.session(title) for title in ("Has a task", "Gets one")]
+    home.session("Stays")
+    tasks = {one.id: {"sessionId": one.id} for one in sessions}
+    home.storage("schedule", 1, {"tasks": {sessions[0].id: tasks[sessions[0].id]}})
+    watcher = At(point, lambda: home.storage("schedule", 1, {"tasks": tasks}))
+    with pytest.raises(dsh_gc.Error) as caught:
+        dsh_gc.apply(home.path, purge=dsh_gc.Purge(ids=list(tasks)), watcher=watcher)
+    assert caught.value.code == "storage_changed"
+    assert all(one.log.exists() for one in sessions)

@@ -16,6 +16,7 @@ from tests.support import (
     At,
     ask,
     codes,
+    configure,
     files,
     holding,
     on_lease,
@@ -109,6 +110,46 @@ def test_an_undo_waits_for_a_session_that_was_purged_since(scene):
     assert ask(scene.home, "undo", name, code=1)["code"] == "log_is_in_trash"
     run(scene.home, "undo"), run(scene.home, "undo")
     assert state(scene.home) == scene.before
+
+
+def test_two_replacements_are_undone_newest_first(scene, tmp_path):
+    first = scene.swap().run
+    longer = write(tmp_path / "longer", scene.old + scene.new)
+    scene.swap(step=replaced(scene.session.log, longer))
+    assert ask(scene.home, "undo", first, code=1)["code"] == "log_is_in_trash"
+    run(scene.home, "undo"), run(scene.home, "undo")
+    assert state(scene.home) == scene.before
+
+
+def test_a_longer_log_that_has_gone_on_is_not_taken_for_the_old_one(scene, tmp_path):
+    longer = write(tmp_path / "longer", scene.old + scene.new)
+    scene.swap(step=replaced(scene.session.log, longer))
+    scene.session.say("Go on")
+    assert codes(ask(scene.home, "undo", code=5)["failures"]) == ["log_has_gone_on"]
+
+
+def test_a_replacement_that_has_gone_on_stands_and_expires(scene, wait):
+    name = scene.swap().run
+    scene.session.say("Go on")
+    assert ask(scene.home, "undo", code=5)["unfinished_runs"] == []
+    assert [one["undone_in_part"] for one in ask(scene.home, "trash", "list")["runs"]] == [False]
+    write(scene.session.log, scene.new)
+    wait(days=8)
+    assert ask(scene.home, "sweep", "--apply")["expired_runs"] == [name]
+
+
+def test_deleting_a_conversation_for_good_takes_its_earlier_log(scene):
+    scene.swap()
+    run(scene.home, "purge", scene.session.id, "--keep", "0", "--apply")
+    run(scene.home, "trash", "empty", "--session", scene.session.id, "--apply")
+    assert files(scene.home / OWN / "trash") == {}
+
+
+def test_a_full_disk_does_not_drop_it_from_the_plan(scene, monkeypatch):
+    configure(HomeBuilder(scene.home), "keep = '0'")
+    monkeypatch.setattr("dsh_gc.execute.run.has_room", lambda plan: False)
+    assert scene.swap().is_complete
+    assert (scene.session.log.read_bytes(), files(scene.home / OWN / "trash")) == (scene.new, {})
 
 
 def test_an_old_log_that_was_taken_from_the_trash_is_missed(scene):

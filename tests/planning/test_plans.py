@@ -216,7 +216,7 @@ def test_a_plans_id_covers_its_home_each_files_state_and_what_it_adds():
     plan = plan_sweep(mark(unused="A x"))
     (move,) = plan.steps
     elsewhere = replace(plan.mark.survey, settings=Settings(home=path("other")))
-    swap = Replace(path("A"), Kind.EARLIER_LOG, 0, digest="one")
+    swap = Replace(path("A"), Kind.EARLIER_LOG, 0, digest="one", size=1)
     other_steps = [
         replace(move, files=(move.files[0]._replace(size=11),)),
         replace(move, files=(move.files[0]._replace(modified=2),)),

@@ -42,8 +42,11 @@ class Host(Protocol):
     def lease(self, folder: str) -> AbstractContextManager[None]:
         """Keep DSH out of the session in this folder, or raise BlockingIOError."""
 
-    def remove(self, entries: Sequence[StorageEntry]) -> None:
-        """Take these out of the storages. Raises an Error if their sessions' entries differ now."""
+    def remove(self, entries: Sequence[StorageEntry], leaving: Iterable[str]) -> None:
+        """Take these out of their storages.
+
+        Raises an Error if one has any other entry of their sessions, or of those `leaving`.
+        """
 
     def add(self, entries: Sequence[StorageEntry]) -> Mapping[str, Message | OSError]:
         """Like `restore`, for entries from another home. A storage that is absent is made."""

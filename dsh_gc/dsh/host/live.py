@@ -127,13 +127,14 @@ class LiveHost(StoppedHost, LiveSide):
                     time.sleep(pause)
             yield
 
-    def remove(self, entries: Sequence[StorageEntry]) -> None:
+    def remove(self, entries: Sequence[StorageEntry], leaving: Iterable[str]) -> None:
+        sessions = {entry.session for entry in entries}.union(leaving)
         for path, some in by_storage(entries):
             if unit := self._units.get(_spelling(path)):
-                require_unchanged(path, some, {entry.session for entry in entries})
+                require_unchanged(path, some, sessions)
                 self._plugin.ask("remove", unit=unit, entries=list(map(_as_json, some)))
             else:
-                super().remove(some)
+                super().remove(some, sessions)
 
     def add(self, entries: Sequence[StorageEntry]) -> dict[str, Message | OSError]:
         ours = [entry for entry in entries if _spelling(entry.storage) in self._units]

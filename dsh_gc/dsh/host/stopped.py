@@ -39,7 +39,7 @@ from dsh_gc.model.home.places import Places
 
 
 class Writer(Protocol):
-    """How a storage's file is changed. Every write to a home is made in `applying`."""
+    """How a storage's file is changed. Every write to a home is made in `execute`."""
 
     def write_atomically(self, path: str, chunks: Iterable[bytes]) -> None: ...
 
@@ -81,8 +81,8 @@ class StoppedHost(Host):
     def lease(self, folder: str) -> AbstractContextManager[None]:
         return leases.lease(folder)
 
-    def remove(self, entries: Sequence[StorageEntry]) -> None:
-        sessions = {entry.session for entry in entries}
+    def remove(self, entries: Sequence[StorageEntry], leaving: Iterable[str]) -> None:
+        sessions = {entry.session for entry in entries}.union(leaving)
         for path, expected in by_storage(entries):
             if storage := require_unchanged(path, expected, sessions):
                 storage.remove(sessions)

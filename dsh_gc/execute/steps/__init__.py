@@ -12,6 +12,7 @@ from dsh_gc.execute.steps.handler import ChangeHandler, Handler
 from dsh_gc.execute.steps.move import Moving, PuttingBack
 from dsh_gc.execute.steps.replace import Replacing
 from dsh_gc.execute.steps.sessions import Closing
+from dsh_gc.execute.steps.together import Grouping
 from dsh_gc.model.runs.steps import (
     AddEntries,
     Append,
@@ -23,6 +24,7 @@ from dsh_gc.model.runs.steps import (
     RemoveEntries,
     Replace,
     Step,
+    Together,
 )
 from dsh_gc.model.runs.trash_steps import Erase, Expire, PutBack
 
@@ -38,6 +40,7 @@ _CHANGES: dict[type[Step], type[ChangeHandler[Any]]] = {
 
 HANDLERS: dict[type[Step], type[Handler[Any]]] = {
     **_CHANGES,
+    Together: Grouping,
     CloseSessions: Closing,
     PutBack: PuttingBack,
     Expire: Expiring,

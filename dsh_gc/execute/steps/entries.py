@@ -9,23 +9,20 @@ from dsh_gc.model.runs.steps import AddEntries, RemoveEntries
 
 
 class RemovingEntries(ChangeHandler[RemoveEntries]):
-    """Only without a journal is this not vital. It is then planned twice, and tried twice."""
-
-    def check(self) -> bool:
-        done = (one for one in self.site.receipt.done if isinstance(one, RemoveEntries))
-        return all(one.path != self.step.path for one in done)
+    may_be_skipped = False
 
     def apply(self) -> None:
+        site = self.site
         try:
-            self.site.host.remove(self.step.entries)
+            site.host.remove(self.step.entries, site.receipt.purged_sessions)
         except Error as error:
-            raise error if self.step.is_vital else ObstacleError(error.message) from None
-        self.site.entries_left.pop(self.step.path, None)
+            raise error if site.journal else ObstacleError(error.message) from None
 
     def fail(self, error: OSError) -> None:
-        if self.step.is_vital:
+        """Without a journal nothing can be rolled back, and the run may yet make room."""
+        if self.site.journal:
             raise error
-        self.site.entries_left[self.step.path] = reason(error)
+        self.site.to_retry.append((self.step, reason(error)))
 
     def revert(self, journal: Journal) -> bool:
         """They are merged into what the storage has today."""
@@ -47,5 +44,5 @@ class AddingEntries(ChangeHandler[AddEntries]):
 
     def revert(self, journal: Journal) -> bool:
         host = self.site.host
-        host.remove(host.entries(self.site.places, self.step.sessions).entries)
+        host.remove(host.entries(self.site.places, self.step.sessions).entries, ())
         return True

@@ -1,7 +1,7 @@
 """What every step knows how to do."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.execute.site import Site
@@ -18,6 +18,7 @@ class StuckError(ObstacleError):
 
 @dataclass
 class Handler(Generic[S]):
+    may_be_skipped: ClassVar[bool] = True  # after Ctrl-C
     step: S
     site: Site
 
@@ -35,7 +36,7 @@ class Handler(Generic[S]):
 
 class ChangeHandler(Handler[C]):
     def fail(self, error: OSError) -> None:
-        if self.step.is_vital:
+        if self.site.is_all_or_nothing:
             raise error
         self.site.receipt.fail(self.step.path, error)
 

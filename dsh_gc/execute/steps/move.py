@@ -87,6 +87,8 @@ class Moving(ChangeHandler[Move]):
 
 
 class PuttingBack(Handler[PutBack]):
+    may_be_skipped = False
+
     def apply(self) -> None:
         if Moving(self.step.item, self.site).revert(self.step.journal):
             self.site.receipt.undone.append(self.step.item)

@@ -7,6 +7,7 @@ is what every release reads for references, even one that cannot read the journa
 
 import os
 import stat
+from hashlib import sha256
 
 from dsh_gc.archive.recoding import starts_with_bytes
 from dsh_gc.base.messages import Message
@@ -19,6 +20,7 @@ from dsh_gc.execute.steps.sessions import require_as_left
 from dsh_gc.model.home.places import staged_beside
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.steps import Replace
+from dsh_gc.scan.decoding.streams import chunks_of
 
 
 class Replacing(ChangeHandler[Replace]):
@@ -78,7 +80,15 @@ class Replacing(ChangeHandler[Replace]):
         return is_swapped
 
     def _was_never_swapped(self) -> bool:
-        """Or it has been swapped back. Either way the log has every old byte, and may have more."""
+        """Or it has been swapped back. Then the log has every old byte, and may have gone on."""
+        step = self.step
         with open(self._earlier, "rb") as earlier:
-            has_all = starts_with_bytes(self.step.path, earlier)
-        return has_all and not has_digest(self.step.path, self.step.digest)
+            if not starts_with_bytes(step.path, earlier):
+                return False
+            if step.size <= earlier.tell():
+                return True
+        with open(step.path, "rb") as log:  # the new bytes may begin with the old ones
+            hasher = sha256()
+            for chunk in chunks_of(log, step.size):
+                hasher.update(chunk)
+        return hasher.hexdigest() != step.digest

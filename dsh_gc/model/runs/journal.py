@@ -3,7 +3,7 @@
 A run's state is in its journal's file name, so changing it takes a rename and no free space.
 """
 
-from collections.abc import Container, Iterable, Mapping, Sequence, Set
+from collections.abc import Container, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -22,6 +22,7 @@ from dsh_gc.model.runs.steps import (
     Create,
     Move,
     RemoveEntries,
+    Replace,
     Step,
     Trashing,
 )
@@ -89,6 +90,11 @@ class Journal:
         return moves_sessions or bool(self.logs) or self.command.takes_sessions
 
     @property
+    def keeps_logs(self) -> bool:
+        """Whether its trash is one for what was said in its conversations."""
+        return self.command.takes_sessions or bool(self.of(Replace))
+
+    @property
     def has_edits(self) -> bool:
         """Whether there is something to undo that is not in the trash."""
         is_import = self.command is Command.IMPORT and bool(self.conversations)
@@ -115,7 +121,7 @@ class Journal:
         return replace(self, steps=self._steps_without(paths, sessions), conversations=staying)
 
     def after_undoing(
-        self, part: "Journal", left: Iterable[Trashing], waiting: Sequence[StorageEntry]
+        self, part: "Journal", left: Sequence[Trashing], waiting: Sequence[StorageEntry]
     ) -> "Journal":
         """What is still to undo, when all of `part` is back but for these files and entries."""
         paths, sessions = {item.path for item in left}, {entry.session for entry in waiting}
@@ -126,16 +132,19 @@ class Journal:
         ]
         # A move stays listed until its conversation is whole: it shows who came back without whom.
         undone = part.paths.difference(move.path for move in part.of(Move))
-        rest = self.without(
-            {one.id for one in whole}, undone.union(*(w.paths for w in whole)) - paths
+        undone = undone.union(*(one.paths for one in whole)) - paths
+        steps = self._steps_without(undone, ())
+        for n, step in enumerate(steps):
+            if isinstance(step, RemoveEntries):
+                stay = {entry.session for entry in waiting if entry.storage == step.path}
+                back = {entry.session for entry in part.entries} - stay
+                steps[n] = replace(step, entries=[e for e in step.entries if e.session not in back])
+        # A replaced log that has gone on simply stands, so its run expires as usual.
+        is_stuck = waiting or any(isinstance(item, Move) for item in left)
+        rest = replace(
+            self, steps=steps, is_stuck=bool(is_stuck or (self.is_stuck and self.undoing))
         )
-        dealt_with = {entry.session for entry in part.entries}
-        steps = (
-            step.without((), dealt_with - {e.session for e in waiting if e.storage == step.path})
-            for step in rest.steps
-        )
-        is_stuck = bool(paths or waiting or (self.is_stuck and self.undoing))
-        return replace(rest, steps=list(filter(None, steps)), is_stuck=is_stuck)
+        return rest.without({one.id for one in whole})
 
     def forgetting(self, paths: Set[str]) -> "Journal":
         """With no word of these files, nor of an added conversation whose logs are among them."""

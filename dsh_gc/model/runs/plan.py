@@ -21,9 +21,11 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.steps import (
     ConversationPart,
+    Delete,
     Move,
     Removal,
     RemoveEntries,
+    Replace,
     Stage,
     Step,
     Together,
@@ -79,6 +81,8 @@ class Plan:
     # The files that go on waiting for the trash, each with the sessions whose purge left it.
     deferred: Mapping[str, Sequence[str]] = field(default_factory=dict)
     takes_files: bool = False  # as in the journal
+    keeps_trash: bool = True
+    marks_again: bool = True
     notes: PurgeNotes = PurgeNotes()  # noqa: RUF009
 
     @cached_property
@@ -106,19 +110,19 @@ class Plan:
     @property
     def paths(self) -> list[str]:
         """The files and session folders that leave their place."""
-        return sorted(plain(removal.path) for removal in self.of(Removal))
+        return sorted(plain(removal.path) for removal in (*self.of(Move), *self.of(Delete)))
 
     @property
     def frees(self) -> int:
         """The bytes that this frees, once it has all left the trash."""
         size = sum(one.frees for one in self.of(Removal)) + sum(one.size for one in self.entries)
+        size -= sum(step.size for step in self.of(Replace))
         return size + (self.expiring_bytes if self.command is Command.EMPTY_TRASH else 0)
 
     @property
     def keep(self) -> timedelta:
         """How long the trash keeps what is moved there."""
-        is_emptying = self.command is Command.EMPTY_TRASH
-        return timedelta(0) if is_emptying else self.mark.survey.settings.keep
+        return self.mark.survey.settings.keep if self.keeps_trash else timedelta(0)
 
     def is_final(self, move: Removal) -> bool:
         """Whether it only passes through the trash, whatever `keep` says."""
@@ -152,19 +156,13 @@ class Plan:
         return any(step.stage is not Stage.CLEAR for step in self.steps)
 
     @property
-    def needs_second_mark(self) -> bool:
-        """An undo that is unsure of the home takes no stored file, and so has none to ask about."""
-        is_unsure_undo = self.command is Command.UNDO_IMPORT and self.mark.refusals
-        return bool(self.of(Move)) and not is_unsure_undo
-
-    @property
     def needs_dsh_stopped(self) -> bool:
         return needs_dsh_stopped(self.command, self.mark.survey.settings)
 
     def objections(self, refusals: Iterable[Problem]) -> list[Problem]:
         """Those of a later mark that matter to what this plan takes."""
         takes_logs = any(isinstance(step, Together | Expire | Erase) for step in self.steps)
-        takes_stored = self.command is Command.SWEEP or any(
+        takes_stored = not self.conversations or any(
             one.kind not in (Kind.SESSION, Kind.CACHE_RECORD) for one in self.of(Removal)
         )
         return [

@@ -24,7 +24,6 @@ class Stage(Enum):
 class Step:
     __slots__ = ()
     stage: Stage = Stage.CHANGE
-    is_vital: bool = False  # Ctrl-C does not skip it, and the run cannot go on without it
 
     def fingerprint(self) -> Iterable[str]:
         """Its part of the plan's id."""
@@ -42,7 +41,6 @@ class Change(Step):
     path: str
     _: KW_ONLY
     stage: Stage = Stage.CHANGE
-    is_vital: bool = False
 
     @property
     def writes_log(self) -> bool:
@@ -106,6 +104,7 @@ class Replace(Trashing):
     """Swap a session's log for other bytes. The old log goes to the trash, and keeps its files."""
 
     digest: str  # the SHA-256 of the new bytes
+    size: int
     source: Source = _UNKNOWN
 
     @property

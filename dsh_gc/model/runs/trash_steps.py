@@ -11,7 +11,7 @@ from dsh_gc.model.runs.steps import Move, Stage, Step, Trashing
 class PutBack(Step):
     """One file that is referenced again. If that fails, its run's trash is not deleted."""
 
-    stage, is_vital = Stage.CLEAR, True
+    stage = Stage.CLEAR
     journal: Journal
     item: Move
 

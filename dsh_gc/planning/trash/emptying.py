@@ -23,7 +23,7 @@ def plan_emptying(
     warnings = list(mark.warnings)
     if sessions:
         found, in_place = parts_to_delete(mark, sessions, named)
-        purges = {one.journal.run for one in runs if one.journal.command.takes_sessions}
+        purges = {one.journal.run for one in runs if one.journal.keeps_logs}
         runs, parts = [], [part for part in found if part.journal.run in purges]
         warnings += in_place
     disposal = dispose_of(mark, [*runs, *due(mark)], sole, parts)
@@ -33,6 +33,7 @@ def plan_emptying(
     plan = Plan(
         command=Command.EMPTY_TRASH,
         mark=mark,
+        keeps_trash=False,
         refusals=tuple(one for one in mark.refusals if one not in passed),
         warnings=(*warnings, *(one.as_warning() for one in passed)),
     )

@@ -29,7 +29,7 @@ class _Copy(NamedTuple):
 
 
 def parts_to_bring_back(mark: Mark, given: Sequence[str], run: Journal | None) -> Parts:
-    """Of several copies, the one that went on longest."""
+    """Of several copies, the one that went on longest. Only a purge counts, unless it is named."""
     ages = {(one.run, one.id): one.last_event or 0 for one in mark.survey.trash.purged}
 
     def last_events(copy: _Copy) -> list[int]:
@@ -40,14 +40,16 @@ def parts_to_bring_back(mark: Mark, given: Sequence[str], run: Journal | None) -
         # A subagent that only another copy of its parent has must not bring that one back too.
         return sorted(copies if id in named else _headed_by(id, copies), key=last_events)[-1:]
 
-    copies = _copies(mark, run)
+    journals = (one.journal for one in mark.survey.trash.runs)
+    copies = _copies([run] if run else (one for one in journals if one.command.takes_sessions))
     named = _resolve(mark, given, copies)
     return _with_subagents(mark, named, copies, latest)
 
 
 def parts_to_delete(mark: Mark, given: Sequence[str], run: Journal | None) -> Parts:
-    """Every copy, and never more than the conversations that are named."""
-    copies = _copies(mark, run)
+    """Every copy and earlier log, and never more than the conversations that are named."""
+    journals = (one.journal for one in mark.survey.trash.runs)
+    copies = _copies([run] if run else (one for one in journals if one.keeps_logs))
     named = _resolve(mark, given, copies)
     for id in named:
         if id in copies and not _headed_by(id, copies[id]):
@@ -60,11 +62,10 @@ def _headed_by(id: str, copies: list[_Copy]) -> list[_Copy]:
     return [copy for copy in copies if copy.conversation.id == id]
 
 
-def _copies(mark: Mark, run: Journal | None) -> dict[str, list[_Copy]]:
-    """By the id of each session. An import or a revival counts only if it is the run named."""
-    journals = (one.journal for one in mark.survey.trash.runs if one.journal.command.takes_sessions)
+def _copies(journals: Iterable[Journal]) -> dict[str, list[_Copy]]:
+    """By the id of each session."""
     copies: dict[str, list[_Copy]] = {}
-    for journal in [run] if run else journals:
+    for journal in journals:
         for conversation in journal.conversations:
             for id in conversation.sessions:
                 copies.setdefault(id, []).append(_Copy(journal, conversation))

@@ -11,7 +11,7 @@ from dsh_gc.dsh.names import generation, session_at
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal, State
 from dsh_gc.model.runs.receipt import PastRun
-from dsh_gc.model.runs.steps import Append, Replace, Step
+from dsh_gc.model.runs.steps import Append, Move, Replace, Step
 from dsh_gc.model.runs.trash import TrashedRun
 from dsh_gc.model.runs.trash_steps import Finish, Undo
 
@@ -55,7 +55,8 @@ def _arrived(journal: Journal, present: Container[str]) -> set[str]:
 def has_half_a_run(runs: Iterable[TrashedRun], recovered: Iterable[Journal]) -> bool:
     """Whether files of these are still in the trash. Entries that wait split no conversation."""
     names = {journal.run for journal in recovered}
-    return any(run.items or run.unplugged or run.error for run in runs if run.journal.run in names)
+    own = (run for run in runs if run.journal.run in names)
+    return any(r.unplugged or r.error or any(isinstance(i, Move) for i in r.items) for r in own)
 
 
 def choose_run(
@@ -109,14 +110,14 @@ def require_no_final_run(final: str | None, runs: Sequence[TrashedRun]) -> None:
 
 
 def require_logs_in_place(journal: Journal | None, runs: Iterable[TrashedRun]) -> None:
-    """What was appended to a log cannot be cut off while that log is in the trash."""
+    """A change to a log cannot be taken back while the log that it made is in the trash."""
     if journal and journal.state == State.FINISHED:
-        folders = {
-            parent(step.path) for step in journal.steps if isinstance(step, Append | Replace)
-        }
-        for run in runs if folders else ():
-            if any(item.path in folders for item in run.items):
-                raise Error(Message("log_is_in_trash", run=journal.run, other=run.journal.run))
+        logs = {step.path for step in journal.steps if isinstance(step, Append | Replace)}
+        folders = set(map(parent, logs))
+        for other, items, *_ in runs if logs else ():
+            places = folders | logs if other.time > journal.time else folders
+            if any(item.path in places for item in items):
+                raise Error(Message("log_is_in_trash", run=journal.run, other=other.run))
 
 
 def find_run(runs: Iterable[TrashedRun], name: str, unusable: Iterable[str] = ()) -> Journal:

@@ -46,7 +46,8 @@ def plan_undoing_import(
 ) -> Plan:
     """A purge of what it added: the archive may be gone by now, so nothing is deleted.
 
-    Where a mark is not sure that nothing else needs their files, those are left to a sweep.
+    Where a mark is not sure that nothing else needs their files, those are left to a sweep, and
+    a second mark has nothing to tell.
     """
     purge = Purge(
         ids=[conversation.head.id for conversation in conversations], logs_only=bool(mark.refusals)
@@ -54,4 +55,6 @@ def plan_undoing_import(
     selection = Selection(conversations, [], {}, False, [], [])
     plan = plan_purge(mark, purge, selection, records, entries, Workspaces())
     steps = [step for step in plan.steps if not isinstance(step, Move) or step.path in created]
-    return replace(plan, command=Command.UNDO_IMPORT, steps=steps, refusals=())
+    return replace(
+        plan, command=Command.UNDO_IMPORT, steps=steps, refusals=(), marks_again=not mark.refusals
+    )
