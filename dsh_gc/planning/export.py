@@ -192,7 +192,7 @@ class _Packer:
         for (digest, is_image), file in sorted(files.items()):
             member = "/".join(segments(object_path("attachments/v1", digest, image=is_image)))
             self.sources.setdefault(member, file)
-            links = [] if is_image else sorted(filter(is_leaf_name, names.get(digest, ())))
+            links = sorted(filter(is_leaf_name, names.get(digest, ())))
             yield PackedAttachment(digest, is_image, links, member)
 
     def _member(self, name: str, file: File) -> str:

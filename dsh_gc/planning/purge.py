@@ -58,7 +58,7 @@ def plan_purge(
     copies = list(surviving_sessions(mark, sessions))
     notes = PurgeNotes(
         purged=[
-            Purged(one, freed_by(mark, one.sessions, records, purge.logs_only))
+            Purged(one, freed_by(mark, one.sessions, records, logs_only=bool(why_left)))
             for one in selection.conversations
         ],
         survivors=[

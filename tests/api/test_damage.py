@@ -156,3 +156,9 @@ def test_an_event_too_deep_to_parse_hides_no_fault_after_it(home, session):
     run(home, "check", "--read-data")
     damage(session, "seq")
     run(home, "check", "--read-data", code=1)
+
+
+def test_under_damage_a_row_frees_no_more_than_the_whole_purge(home):
+    damage(home.session("Damaged"))
+    preview = ask(home, "purge", home.session("Purged", home.image("stays.png")).id)
+    assert [one["frees"] for one in preview["conversations"]] == [preview["frees"]]

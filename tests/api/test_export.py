@@ -245,3 +245,56 @@ def test_a_file_that_appears_while_the_archive_is_written_is_not_replaced(home, 
     assert {one.name: one.read_bytes() for one in out.parent.iterdir()} == {
         out.name: b"the user's own"
     }
+
+
+def test_members_are_named_as_in_a_home(home, out):
+    session = home.session("Named")
+    spill = session.spill()
+    run(home, "export", session.id, "-o", out)
+    names = {path.relative_to(home.path).as_posix() for path in (session.log, spill)}
+    assert members(out).keys() == {*names, "manifest.json"}
+
+
+@pytest.mark.parametrize("name", ["notes.bak", "session.jsonl.1", "copy"])
+def test_a_backup_is_left_out_with_what_only_it_refers_to(home, out, name):
+    session, image = home.session("Redacted"), home.image("removed.png")
+    before = home.session("Before", image)
+    write(
+        session.folder / name, before.log.read_bytes() if name == "copy" else image.digest.encode()
+    )
+    before.delete()
+    assert codes(ask(home, "export", session.id, "-o", out)["warnings"]) == ["backup_left_out"]
+    assert len(members(out)) == 2
+
+
+def test_a_damaged_backup_stops_only_an_export_that_packs_it(home, out):
+    session = home.session("Sound")
+    write(session.folder / "session.v4.jsonl.zstd.bak", session.log.read_bytes() * 2 + b"junk junk")
+    run(home, "purge", session.id, "--export", out, code=3)
+    run(home, "export", session.id, "-o", out)
+
+
+@posix_only
+def test_attachments_that_are_links_to_elsewhere_are_exported(home, other, out, tmp_path):
+    uploads = home.image("a.png"), home.file("a.txt")
+    session = home.session("Linked", *uploads)
+    uploads[1].object.unlink()
+    for one in uploads:
+        one.path.symlink_to(one.path.rename(tmp_path / one.digest))
+    run(home, "export", session.id, "-o", out), run(other, "import", out, "--apply")
+    for one in uploads:
+        assert (other.path / one.path.relative_to(home.path)).read_bytes() == one.content
+
+
+def test_a_record_of_the_old_cache_is_no_entry_of_an_archive(home, registered, out):
+    run(home, "export", registered.id, "-o", out)
+    (packed,) = json.loads(members(out)["manifest.json"])["conversations"]
+    kinds = ["archived", "feedback", "pinned", "task", "workspace"]
+    assert sorted(entry["kind"] for entry in packed["entries"]) == kinds
+
+
+def test_an_export_has_one_file_less_than_an_import_takes(home, out, monkeypatch):
+    """The manifest is a member too."""
+    session = home.session("Two files", home.image("a.png"))
+    monkeypatch.setattr("dsh_gc.planning.export.MOST_MEMBERS", 2)
+    assert ask(home, "export", session.id, "-o", out, code=2)["code"] == "export_too_large"

@@ -11,11 +11,13 @@ import pytest
 from dsh_gc.sample.builder import frame, write
 from tests.archives import zipped
 from tests.support import (
+    OWN,
     ask,
     codes,
     corrupt,
     damage,
     decoded,
+    files,
     listed,
     offloads,
     remove,
@@ -253,3 +255,41 @@ def test_one_that_is_spared_keeps_what_it_needs_of_another(home, are_named):
     run(home, "undo", runs[1])
     run(home, "check", "--repair")
     assert [one.path.read_bytes() for one in (first, second)] == [first.content, second.content]
+
+
+def test_under_damage_a_sweeps_trash_loses_only_what_no_log_can_need(home, session):
+    orphan, dead = home.image("orphan.png"), home.session("Deleted by hand")
+    second = home.image("second.png")
+    dead.delete(by_hand=True)
+    sweep(home)
+    damage(session)
+    answer = ask(home, "trash", "empty", "--apply", code=5)
+    assert codes(answer["spared"]) == ["damage_may_need_it"]
+    left = {path.read_bytes() for path in files(home.path / OWN / "trash").values()}
+    assert left == {orphan.content, second.content}
+
+
+def test_under_damage_a_run_with_only_logs_expires_whole(home, session):
+    name = ask(home, "purge", home.session("Only a log").id, "--apply")["run"]
+    damage(session)
+    assert ask(home, "trash", "empty", "--apply")["expired_runs"] == [name]
+
+
+def test_long_output_that_differs_from_the_file_in_its_place_stays(home, session):
+    purged = home.session("Purged")
+    spill = purged.spill(b"ours")
+    run(home, "purge", purged.id, "--apply")
+    write(spill, b"other bytes")
+    session.say(f"It is in {spill}")
+    assert codes(ask(home, "trash", "empty", "--apply", code=5)["spared"]) == ["copy_differs"]
+
+
+def test_one_conversation_takes_its_own_name_of_a_shared_file_and_nothing_else(home, session):
+    mine = home.file("mine.txt")
+    theirs, image = home.file("theirs.txt", mine.content), home.image("shared.png")
+    home.variant(image)
+    one, other = home.session("One", mine, image), home.session("Other", theirs, image)
+    run(home, "purge", one.id, other.id, "--apply")
+    run(home, "trash", "empty", "--session", one.id, "--apply")
+    run(home, "undo", "--session", other.id)
+    assert [path.exists() for path in (mine.path, theirs.path, image.path)] == [False, True, True]

@@ -195,3 +195,21 @@ def test_an_overlong_event_does_not_make_a_dropped_image_count_again(home, lost)
     run(home, *DROP, "--apply")
     session.log.write_bytes(session.log.read_bytes() + frame(b"x" * (33 << 20) + b"\n"))
     assert ask(home, "check")["damage"] == []
+
+
+def test_only_the_lost_images_are_listed(home):
+    lost = home.image("lost.png")
+    home.session("Broken", lost, home.image("there.png"))
+    remove(lost.path)
+    assert [one["images"] for one in ask(home, "check", "--drop-lost")["revived"]] == [
+        [lost.digest]
+    ]
+
+
+def test_what_would_refuse_a_revival_does_not_refuse_a_mere_repair(home):
+    image = home.image("a.png")
+    home.session("Broken", image)
+    write(home.path / "copy", image.content), remove(image.path)
+    patch(home, "- {id: session-persistence-jsonl, config: {root: !!js 'elsewhere()'}}")
+    run(home, "check", "--drop-lost", "--from", home.path / "copy", "--apply")
+    assert image.path.exists()

@@ -192,3 +192,14 @@ def test_a_mistyped_project_names_the_nearest(home):
     (warning,) = ask(home, "purge", "--project", "chekout")["warnings"]
     assert warning["code"] == "unknown_project"
     assert warning["detail"].partition("are: ")[2].startswith("/work/checkout")
+
+
+def test_unreadable_tags_refuse_a_list_only_if_it_asks_for_the_archived(home):
+    home.session("One")
+    (home.path / "storages/workspace.json").write_bytes(b"no JSON")
+    run(home, "list"), run(home, "list", "--archived", code=3)
+
+
+def test_a_known_project_is_not_called_unknown_when_nothing_else_fits(home):
+    home.session("One")
+    assert ask(home, "list", "--project", "shop", "--title", "Other")["warnings"] == []

@@ -6,6 +6,7 @@ import os
 import pytest
 
 import dsh_gc
+from dsh_gc.base.filesystem import absolute
 from dsh_gc.execute import disk
 from dsh_gc.sample.builder import write
 from tests.execute.test_crashes import (
@@ -105,3 +106,16 @@ def test_beside_a_running_dsh_nothing_is_deleted_without_the_trash(home):
     seen = []
     assert dsh.job("purge", **request)["deleted"] == [doomed.id]
     assert (len(seen[0]), image.path.exists()) == (3, True)
+
+
+def test_subagents_go_before_their_parent_and_the_entries_count_as_freed(home, monkeypatch):
+    home.session("Stays")
+    parent = home.session("Parent")
+    middle = parent.subagent("Child")
+    logs = [parent.log, middle.log, middle.subagent("Grandchild").log]
+    home.storage("session_projcache", 3, {"sessions": {parent.id: {"title": "x" * 1000}}})
+    purge = dsh_gc.Purge(ids=[parent.id])
+    frees, deleted, real = dsh_gc.plan(dsh_gc.mark(home.path), purge).frees, [], disk.delete_file
+    monkeypatch.setattr(disk, "delete_file", lambda path: deleted.append(path) or real(path))
+    assert dsh_gc.apply(home.path, FOR_GOOD, purge=purge).freed_bytes == frees
+    assert [path for path in deleted if path.endswith(".zstd")] == list(map(absolute, logs[::-1]))

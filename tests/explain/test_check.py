@@ -300,3 +300,12 @@ def test_an_original_that_dsh_re_encoded_is_explained(home, tmp_path):
     original = write(tmp_path / "photo.JPG", b"\xff\xd8\xff as the camera wrote it")
     answer = ask(home, "check", "--repair", "--from", original, code=1)
     assert [one["code"] for one in answer["warnings"]] == ["re_encoded"]
+
+
+def test_a_repair_sets_nothing_aside_that_is_sound(home, session):
+    file = home.file("a.txt")
+    session.say("Read this", file)
+    remove(file.path)
+    run(home, "check", "--repair")
+    (receipt,) = (json.loads(path.read_bytes()) for path in files(home.path / OWN).values())
+    assert (receipt["added_files"], file.path.exists()) == (1, True)
