@@ -46,7 +46,7 @@ def names(found):
     return " ".join(sorted(map(name_of, found)))
 
 
-def run(name="run", state=State.FINISHED, until=NOW + HOUR, ignore_mentions=False):
+def run(name="run", state=State.KEPT, until=NOW + HOUR, ignore_mentions=False):
     journal = Journal(
         home=HOME,
         run=name,

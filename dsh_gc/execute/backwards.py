@@ -55,8 +55,8 @@ class Undoing(Handler[Undo]):
 class Finishing(Handler[Finish]):
     def apply(self) -> None:
         for step in self.step.journal.steps:
-            handler_of(step, self.site).clear(self.step.journal)
-        set_state(self.step.journal, State.FINISHED)
+            handler_of(step, self.site).tidy(self.step.journal)
+        set_state(self.step.journal, State.KEPT)
 
 
 def _reopened(journal: Journal, ids: frozenset[str]) -> Journal:
@@ -91,7 +91,7 @@ def revert(journal: Journal, site: Site, is_asked_for: bool = False) -> Journal 
     if walk.may_be_cured or close_if_empty(rest):
         return None
     write_journal(rest)
-    return set_state(rest, State.FINISHED)
+    return set_state(rest, State.KEPT)
 
 
 class _Walk:
@@ -103,11 +103,11 @@ class _Walk:
         self.may_be_cured = False  # something failed that may work next time, so the run stays open
         self._journal, self._site, self._is_asked_for = journal, site, is_asked_for
         self._moves = [item for item in reversed(in_trash(self.part)) if isinstance(item, Move)]
-        self._gone_on: set[str] = set()  # all that the run added to these sessions stays
+        self._held: set[str] = set()  # all that the run added to these sessions stays
 
     def files(self) -> None:
         for step in self._journal.steps:
-            self._try(step, handler_of(step, self._site).clear)
+            self._try(step, handler_of(step, self._site).tidy)
         for move in self._moves:
             if move.kind is not Kind.SESSION:
                 self._revert(move)
@@ -118,7 +118,7 @@ class _Walk:
         if self.may_be_cured:
             for step in (*moves, *logs):
                 self._site.receipt.fail(step.path, Message("waits_for_attachments"))
-            self._gone_on = self.part.sessions
+            self._held = self.part.sessions
             return
         back = [session_at(move.path) for move in self._without_twins(moves) if self._revert(move)]
         subagents = self.part.sessions.difference(one.id for one in self.part.conversations)
@@ -146,11 +146,11 @@ class _Walk:
             if self._try(step, handler_of(step, self._site).check_back):
                 free.append(step)
             else:
-                self._gone_on |= owners.get(step.path, set())
+                self._held |= owners.get(step.path, set())
         for step in free:
             sessions = owners.get(step.path, frozenset())
-            if self._gone_on.isdisjoint(sessions) and not self._revert(step):
-                self._gone_on |= sessions
+            if self._held.isdisjoint(sessions) and not self._revert(step):
+                self._held |= sessions
 
     def entries(self, left: Sequence[Trashing]) -> list[StorageEntry]:
         """Returns those that have to wait."""
@@ -163,7 +163,7 @@ class _Walk:
             if (due := removal.without((), trashed | never_back)) and not self._revert(due):
                 waiting += due.entries
         for addition in reversed(part.of(AddEntries)):
-            if rest := addition.without((), self._gone_on):
+            if rest := addition.without((), self._held):
                 self._revert(rest)
         try:
             live_side(site.host).announce(site.places, part.sessions | _session_ids(part.of(Move)))
@@ -182,6 +182,8 @@ class _Walk:
                 receipt.warnings.append(Problem(Cause.WARNING, item.path, message))
 
     def _revert(self, step: Change) -> bool:
+        """Returns whether that went without a failure."""
+
         def revert(journal: Journal) -> None:
             if handler_of(step, self._site).revert(journal):
                 self._site.receipt.undone.append(step)

@@ -31,7 +31,7 @@ def _clear_journals(runs: list[TrashedRun], gone: Set[str]) -> None:
     """An import lists the files that it made, and a sweep those that it took and gave back."""
     trashed = {item.path for run in runs for item in run.items}
     for journal, *_ in (run for run in runs if not (run.error or run.unplugged)):
-        if journal.state == State.FINISHED:
+        if journal.state == State.KEPT:
             paths = (one for one in journal.paths if _is_in(one, gone) and not _is_in(one, trashed))
             if absent := {path for path in paths if not os.path.lexists(path)}:
                 rewrite_journal(journal.forgetting(absent))

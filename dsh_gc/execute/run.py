@@ -139,7 +139,7 @@ def _finish(journal: Journal, site: Site) -> Journal | None:
     for folder in journal.folder_modes:
         disk.remove_if_empty(folder)
     stayed = {one.id for one in journal.conversations if one.sessions & site.staying_sessions}
-    return None if close_if_empty(journal.without(stayed)) else set_state(journal, State.FINISHED)
+    return None if close_if_empty(journal.without(stayed)) else set_state(journal, State.KEPT)
 
 
 def _count_trash(plan: Plan, journal: Journal, is_finished: bool, receipt: Receipt) -> None:
@@ -147,7 +147,7 @@ def _count_trash(plan: Plan, journal: Journal, is_finished: bool, receipt: Recei
     entries = journal.entries if is_finished and plan.keep else []
     receipt.trashed_files = len(trashed)
     receipt.trashed_bytes = sum(item.frees for item in trashed) + sum(one.held for one in entries)
-    is_kept = os.path.lexists(replace(journal, state=State.FINISHED).path)
+    is_kept = os.path.lexists(replace(journal, state=State.KEPT).path)
     if is_kept and (trashed or entries or journal.logs):
         receipt.keep_until = journal.keep_until
 

@@ -216,7 +216,7 @@ def test_what_was_set_aside_returns_only_to_an_empty_place(home, site, content):
     if content:
         write(path, content)
     step = Create(absolute(path), Kind.IMAGE, "", 0o400, set_aside=absolute(aside))
-    handler_of(step, site).clear(journal_of(site))
+    handler_of(step, site).tidy(journal_of(site))
     assert path.read_bytes() == (content or b"corrupt")
 
 

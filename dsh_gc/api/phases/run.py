@@ -77,11 +77,11 @@ class Run:
             yield self._look_up(places)
 
     def recover(self, situation: Situation, journals: Sequence[Journal]) -> Situation:
-        """Put back these runs, which were interrupted."""
+        """End these runs, which were interrupted, as `plan_recovery` says."""
         if not journals:
             return situation
         _require_stopped_for(journals, situation)
-        if self._revert(self._plan_recovery(journals), situation.places, Watcher()):
+        if self._take_whole(self._plan_recovery(journals), situation.places, Watcher()):
             raise KeyboardInterrupt
         situation = self._look_up(situation.places)
         if (
@@ -99,10 +99,10 @@ class Run:
         _require_stopped_for(list(filter(None, [*others, journal])), situation)
         steps = self._plan_recovery(others)
         steps += [Undo(journal, is_asked_for=True)] if journal else []
-        self._revert(steps, situation.places, self._watcher)
+        self._take_whole(steps, situation.places, self._watcher)
 
     def undo_parts(self, mark: Mark, parts: Sequence[RunPart]) -> None:
-        self._revert(plan_undoing_parts(mark, parts), mark.survey.places, self._watcher)
+        self._take_whole(plan_undoing_parts(mark, parts), mark.survey.places, self._watcher)
 
     def mark(self, situation: Situation) -> Mark:
         mark = take_mark(self._settings, situation, self._host, self._watcher)
@@ -212,8 +212,8 @@ class Run:
         self.receipt.warnings += warnings
         return steps
 
-    def _revert(self, steps: Sequence[Step], places: Places, watcher: Watcher) -> bool:
-        """That is quick, and best done whole. Returns whether Ctrl-C was pressed meanwhile."""
+    def _take_whole(self, steps: Sequence[Step], places: Places, watcher: Watcher) -> bool:
+        """Putting back is quick, so Ctrl-C waits for it. Returns whether that was pressed."""
         with deferred_interrupt() as stop:
             take(steps, Site(places, self._host, self.receipt, watcher))
         return stop.is_set()

@@ -45,7 +45,7 @@ class Creating(ChangeHandler[Create]):
                 self._return_what_was_set_aside()
             raise
 
-    def clear(self, journal: Journal) -> None:
+    def tidy(self, journal: Journal) -> None:
         disk.discard(staged_beside(self.step.path, journal.run))
         self._return_what_was_set_aside()
 

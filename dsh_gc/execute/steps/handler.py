@@ -40,7 +40,7 @@ class ChangeHandler(Handler[C]):
             raise error
         self.site.receipt.fail(self.step.path, error)
 
-    def clear(self, journal: Journal) -> None:
+    def tidy(self, journal: Journal) -> None:
         """Remove what `apply` or `revert` had half made when it was killed."""
 
     def check_back(self, journal: Journal) -> None:

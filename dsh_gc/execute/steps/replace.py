@@ -49,7 +49,7 @@ class Replacing(ChangeHandler[Replace]):
             for folder in (parent(step.trashed), ancestor(step.trashed, 2)):
                 disk.sync_folder(folder)
 
-    def clear(self, journal: Journal) -> None:
+    def tidy(self, journal: Journal) -> None:
         for path in (self.step.path, self._earlier):
             disk.discard(staged_beside(path, journal.run))
         disk.remove_if_empty(self.step.trashed)

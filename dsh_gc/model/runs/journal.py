@@ -34,7 +34,7 @@ S = TypeVar("S", bound=Step)
 
 class State(StrEnum):
     OPEN = "open"  # files are on their way in or out; whoever finds this puts them back
-    FINISHED = "kept"
+    KEPT = "kept"  # the run is done, and can be undone
     EXPIRING = "expiring"  # deleting has begun, so there is no way back
 
 
@@ -102,7 +102,7 @@ class Journal:
 
     def is_due(self, now: int) -> bool:
         """Whether its time in the trash is up."""
-        if self.state == State.FINISHED:
+        if self.state == State.KEPT:
             return self.keep_until <= now and not self.is_stuck
         return self.state == State.EXPIRING
 

@@ -44,7 +44,7 @@ class TrashedRun(NamedTuple):
     def can_be_undone(self, in_place: Iterable[Session]) -> bool:
         """An import or a revival is past it once each of its conversations has gone on, or gone."""
         journal = self.journal
-        if self.only_added and journal.state == State.FINISHED:
+        if self.only_added and journal.state == State.KEPT:
             return any((one.last_event or 0) <= journal.time for one in self.added(in_place))
         return journal.state != State.EXPIRING
 

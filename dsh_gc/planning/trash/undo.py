@@ -33,14 +33,15 @@ def plan_recovery(
     """
     steps, warnings = list[Step](), []
     for journal in journals:
-        if whole := _arrived(journal, present):
-            message = Message("import_interrupted", run=journal.run, count=len(whole))
-            warnings.append(Problem(Cause.WARNING, journal.home, message))
-            journal = replace(
-                journal, undoing=frozenset(c.id for c in journal.conversations) - whole
-            )
-        is_whole = whole and not journal.undoing
-        steps.append(Finish(journal) if is_whole else Undo(journal, journal.undoing, is_asked_for))
+        if not (whole := _arrived(journal, present)):
+            steps.append(Undo(journal, journal.undoing, is_asked_for))
+            continue
+        message = Message("import_interrupted", run=journal.run, count=len(whole))
+        warnings.append(Problem(Cause.WARNING, journal.home, message))
+        if rest := frozenset(one.id for one in journal.conversations) - whole:
+            steps.append(Undo(replace(journal, undoing=rest), rest, is_asked_for))
+        else:
+            steps.append(Finish(journal))
     return steps, warnings
 
 
@@ -111,7 +112,7 @@ def require_no_final_run(final: str | None, runs: Sequence[TrashedRun]) -> None:
 
 def require_logs_in_place(journal: Journal | None, runs: Iterable[TrashedRun]) -> None:
     """A change to a log cannot be taken back while the log that it made is in the trash."""
-    if journal and journal.state == State.FINISHED:
+    if journal and journal.state == State.KEPT:
         logs = {step.path for step in journal.steps if isinstance(step, Append | Replace)}
         folders = set(map(parent, logs))
         for other, items, *_ in runs if logs else ():
@@ -141,6 +142,6 @@ def _can_be_undone(run: TrashedRun) -> bool:
     journal = run.journal
     if journal.command is Command.UNDO_IMPORT:
         return False
-    if journal.state == State.FINISHED:
+    if journal.state == State.KEPT:
         return any((run.items, run.lost, run.unplugged, run.error, journal.has_edits))
     return journal.state == State.OPEN
