@@ -42,16 +42,21 @@ def rename(source: str, target: str) -> None:
     _patiently(os.rename, source, target)
 
 
-def move_back(trashed: str, path: str, staged: str) -> None:
+def swap(source: str, target: str) -> None:
+    _patiently(os.replace, source, target)
+    sync_folder(os.path.dirname(target))
+
+
+def move_back(trashed: str, path: str, staged: str, *, replaces: bool = False) -> None:
     """A copy, if the home has been moved to another volume than the file came from."""
     try:
-        rename(trashed, path)
+        (swap if replaces else rename)(trashed, path)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
         if not os.path.isfile(trashed):  # half a session in its root would break DSH's list
             raise ObstacleError(Message("place_on_other_volume", trashed=trashed)) from error
-        with publishing(path, staged):
+        with publishing(path, staged, replaces=replaces):
             copy(trashed, staged)
         delete_file(trashed)
 

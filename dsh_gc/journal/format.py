@@ -39,6 +39,7 @@ class _Move(Struct, array_like=True, tag="move"):
 class _Replace(Struct, array_like=True, tag="replace"):
     sha256: str
     size: Count
+    stands: bool
     path: PathText
     trash: Count
     number: Count
@@ -155,7 +156,7 @@ def _encoded(step: Change, home: str, trashes: Mapping[str, int]) -> _Step:
     if isinstance(step, Trashing):
         item = path, trashes[parent(step.trashed)], int(segments(step.trashed)[-1]), step.frees
         return (
-            _Replace(step.digest, step.size, *item)
+            _Replace(step.digest, step.size, step.stands, *item)
             if isinstance(step, Replace)
             else _Move(step.kind, *item)
         )
@@ -214,7 +215,13 @@ def _decoded(row: _Step, home: str, folders: Sequence[str]) -> Change:
         case _Replace():
             trashed = join(folders[row.trash], str(row.number))
             return Replace(
-                path, Kind.EARLIER_LOG, row.frees, trashed=trashed, digest=row.sha256, size=row.size
+                path,
+                Kind.EARLIER_LOG,
+                row.frees,
+                trashed=trashed,
+                digest=row.sha256,
+                size=row.size,
+                stands=row.stands,
             )
         case _Create(set_aside=aside):
             return Create(

@@ -95,7 +95,7 @@ def checked(request: object, shapes: Mapping[str, Any]) -> Json:
     for name, value in request.items():
         try:
             is_usable = msgspec.convert(value, shapes[name]) != []
-        except (KeyError, msgspec.ValidationError):
+        except (KeyError, ValueError, msgspec.ValidationError):
             is_usable = False
         if not is_usable:
             raise UsageError(Message("bad_request", name=name))

@@ -1,5 +1,6 @@
 """What is deleted for good is gone, with all that waited for it and all that named it."""
 
+import json
 import os
 import subprocess
 import sys
@@ -172,3 +173,13 @@ def test_an_export_packs_a_backup_only_if_the_original_goes(home, session, archi
     assert "backup_packed" in codes(answer["warnings"])
     assert content in members(archive).values()
     sweep(home)
+
+
+def test_only_what_a_purge_left_for_the_trash_is_deferred(home):
+    shared, own, others = (home.image(f"{name}.png") for name in ("shared", "own", "others"))
+    home.session("Stays", others)
+    first = home.session("First", shared, others)
+    second = home.session("Second", shared, own, others)
+    run(home, "purge", first.id, "--apply"), run(home, "purge", second.id, "--apply")
+    deferred = json.loads((home.path / OWN / "deferred.json").read_bytes())["files"]
+    assert list(deferred.values()) == [[second.id]]

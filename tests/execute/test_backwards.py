@@ -3,9 +3,10 @@
 import pytest
 
 import dsh_gc
+from dsh_gc.sample.builder import write
 from tests.faults import Killed, deny_renaming_to
 from tests.scripted import Scripted
-from tests.support import OWN, At, ask, codes, listed, remove, run, sweep, trashed
+from tests.support import OWN, At, ask, codes, listed, posix_only, remove, run, sweep, trashed
 
 
 @pytest.fixture
@@ -112,3 +113,27 @@ def test_what_closing_a_session_writes_goes_with_it(home, two):
 
     dsh._answer = closing
     assert dsh.job("purge", **request)["deleted"] == [two[0].id]
+
+
+def test_sessions_wait_for_a_file_that_may_yet_come_back(home, monkeypatch):
+    home.session("Stays")
+    session = home.session("Waits", image := home.image("a.png"))
+    name = ask(home, "purge", session.id, "--apply")["run"]
+    with monkeypatch.context() as patch:
+        deny_renaming_to(patch, image.digest)
+        assert ask(home, "undo", code=5)["unfinished_runs"] == [name]
+    assert [one["state"] for one in ask(home, "trash", "list")["runs"]] == ["open"]
+    assert not session.log.exists()
+
+
+def test_an_undo_is_unfinished_while_a_file_has_another_in_its_place(home, two):
+    spill = two[0].spill()
+    name = ask(home, "purge", two[0].id, "--apply")["run"]
+    write(spill, b"another")
+    assert ask(home, "undo", code=5)["unfinished_runs"] == [name]
+
+
+@posix_only
+def test_a_session_with_a_link_to_a_file_is_purged(home, two, tmp_path):
+    two[0].log.symlink_to(two[0].log.rename(tmp_path / "elsewhere"))
+    assert ask(home, "purge", two[0].id, "--apply")["purged_sessions"] == [two[0].id]

@@ -7,6 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 import dsh_gc
+from dsh_gc.base.filesystem import absolute
+from dsh_gc.model.runs.steps import ConversationPart
 from dsh_gc.sample.builder import HomeBuilder, write
 from tests.faults import FAULTS, Killed, at_every_step
 from tests.runs import apply_steps, conversation, replaced, undo_one
@@ -17,6 +19,7 @@ from tests.support import (
     ask,
     codes,
     configure,
+    damage,
     files,
     holding,
     on_lease,
@@ -143,6 +146,42 @@ def test_deleting_a_conversation_for_good_takes_its_earlier_log(scene):
     run(scene.home, "purge", scene.session.id, "--keep", "0", "--apply")
     run(scene.home, "trash", "empty", "--session", scene.session.id, "--apply")
     assert files(scene.home / OWN / "trash") == {}
+
+
+def test_a_bare_undo_passes_over_a_replacement_that_stands(scene):
+    orphan = HomeBuilder(scene.home, seed=2).image("orphan.png")
+    assert swept(scene.home) == {orphan.path}
+    scene.swap(), scene.session.say("Go on")
+    run(scene.home, "undo", code=5), run(scene.home, "undo")
+    assert orphan.path.exists()
+
+
+def test_an_older_replacement_keeps_its_log_whatever_the_clock_says(scene, tmp_path, wait):
+    first = scene.swap().run
+    wait(hours=-1)
+    scene.swap(step=replaced(scene.session.log, write(tmp_path / "same", scene.old)))
+    run(scene.home, "undo", first, code=5)
+    assert scene.old in (one.read_bytes() for one in files(scene.home / OWN / "trash").values())
+
+
+def test_the_earlier_log_of_one_that_is_damaged_now_is_spared(scene):
+    scene.swap(), damage(scene.session)
+    spared = ask(scene.home, "trash", "empty", "--apply", code=5)["spared"]
+    assert codes(spared) == ["only_sound_earlier_log"]
+
+
+def test_deleting_a_subagent_for_good_takes_its_earlier_log_alone(scene, tmp_path):
+    parent, child = scene.session, scene.session.subagent("Child")
+    new = write(tmp_path / "child", child.log.read_bytes())
+    child.say("Taken out")
+    logs = frozenset(map(absolute, (parent.log, child.log)))
+    part = ConversationPart(parent.id, None, frozenset([parent.id, child.id]), logs)
+    steps = [replaced(parent.log, tmp_path / "new"), replaced(child.log, new)]
+    earlier = parent.log.read_bytes()
+    apply_steps(scene.home, steps, None, [part])
+    run(scene.home, "purge", child.id, "--apply")
+    run(scene.home, "trash", "empty", "--session", child.id, "--apply")
+    assert [one.read_bytes() for one in files(scene.home / OWN / "trash").values()] == [earlier]
 
 
 def test_a_full_disk_does_not_drop_it_from_the_plan(scene, monkeypatch):

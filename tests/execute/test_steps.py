@@ -26,18 +26,20 @@ from dsh_gc.model.runs.journal import Journal, State
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.runs.steps import (
     AddEntries,
+    ConversationPart,
     Create,
     Delete,
     Move,
     RemoveEntries,
     Source,
     Stage,
+    Together,
     Trashing,
 )
 from dsh_gc.model.runs.trash_steps import Erase, PutBack
 from dsh_gc.sample.builder import write
 from tests.runs import appended, new_file
-from tests.support import holding, posix_only, remove, stored
+from tests.support import holding, on_lease, posix_only, remove, stored
 
 RUN = "20260101-120000-abcd"
 
@@ -285,3 +287,28 @@ def test_an_erasure_names_what_it_could_not_delete_and_forgets_the_rest(home, si
     take([Erase(journal_of(site, move), frozenset(), [move])], site)
     assert [failure.path for failure in site.receipt.failures] == [plain(move.trashed)]
     assert site.receipt.gone == {move.path}
+
+
+# Together
+
+
+def group_of(session):
+    paths = [session.folder, session.subagent("Child").folder]
+    part = ConversationPart(session.id, None, frozenset([session.id]), frozenset(["needed"]))
+    return Together(part, [deleting(path, Kind.SESSION, Stage.CHANGE) for path in paths])
+
+
+@pytest.mark.parametrize("has_begun", [False, True])
+def test_ctrl_c_stops_before_a_deletion_but_not_inside_one(home, site, monkeypatch, has_begun):
+    group = group_of(home.session("Goes"))
+    on_lease(monkeypatch, site.stop.set) if has_begun else site.stop.set()
+    take([group], site)
+    assert [os.path.exists(step.path) for step in group.steps] == [not has_begun] * 2
+    assert site.staying_paths == (set() if has_begun else {"needed"})
+
+
+def test_a_deletion_that_fails_does_not_claim_that_the_conversation_stays_whole(home, site):
+    group = group_of(session := home.session("Grows"))
+    session.say("Go on")
+    take([group], site)
+    assert failures(site) == ["session_changed"]

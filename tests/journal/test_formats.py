@@ -73,7 +73,7 @@ JOURNAL_3 = """{
     ["create", "session", "sessions/--p--/new/session.jsonl",
      "ca3d163bab055381827226140568f3bef7eaac187cebd76878e0b63e9e442356", 384, null],
     ["append", "sessions/--p--/long/session.jsonl", 3, "5b5d0a"],
-    ["replace", "ca3d163bab055381827226140568f3bef7eaac187cebd76878e0b63e9e442356", 3,
+    ["replace", "ca3d163bab055381827226140568f3bef7eaac187cebd76878e0b63e9e442356", 3, false,
      "sessions/--p--/swapped/session.jsonl", 0, 2, 3],
     ["move", "session", "sessions/--p--/old", 0, 0, 30],
     ["move", "spill", "spill/session-cba06b5736fa/0123456789ab-bash.txt", 0, 1, 6],

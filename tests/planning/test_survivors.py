@@ -6,6 +6,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from dsh_gc.sample.builder import frame, line, write
 from tests.support import ask, files, run, swept
 
@@ -78,3 +80,15 @@ def test_a_purge_names_all_else_that_names_the_session(home):
         "logs/startup-1.log": "names_session",
         "profiles/web/node_modules/p/state/index.json": "names_session",
     }
+
+
+@pytest.mark.parametrize("name", ["job", "job.tar.txt"])
+def test_a_file_is_named_after_a_session_with_any_id(home, name):
+    home.session("Stays"), home.session("Purged", id="job")
+    write(home.path / "plugin-data/other" / name, b"text")
+    assert [one["code"] for one in ask(home, "purge", "job")["kept"]] == ["named_after_session"]
+
+
+def test_the_source_of_a_fork_is_told_to_have_its_text(home):
+    fork = home.session("Source").fork("Fork")
+    assert [one["code"] for one in ask(home, "purge", fork.id)["kept"]] == ["parent_of_session"]

@@ -270,3 +270,7 @@ def test_a_run_whose_deletion_has_begun_offers_no_undo_anywhere(scene):
     journal.rename(journal.with_name(journal.name.replace("kept", "expiring")))
     assert [one["can_be_undone"] for one in scene.dsh.job("overview")["trash"]] == [False]
     assert "dsh-gc undo" not in run(scene.home, "trash", "list").stdout
+
+
+def test_half_a_character_in_place_of_a_list_is_a_bad_request(scene):
+    assert scene.dsh.refusal("purge", ids="\ud800") == "bad_request"

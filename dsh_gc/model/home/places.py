@@ -11,7 +11,7 @@ from dsh_gc.base.problems import Problem
 # Whatever dsh-gc puts outside its own folder has a name that starts so.
 OWN_PREFIX = ".dsh-gc"
 RUN_ID = r"[0-9]{8}-[0-9]{6}-[0-9a-f]{4}"
-_STAGED = re.compile(rf"\{OWN_PREFIX}-{RUN_ID}\.tmp")
+_STAGED = re.compile(rf"\{OWN_PREFIX}-{RUN_ID}(-[0-9]+)?\.tmp")
 
 
 def staged_beside(path: str, run: str) -> str:

@@ -139,7 +139,8 @@ class Journal:
                 stay = {entry.session for entry in waiting if entry.storage == step.path}
                 back = {entry.session for entry in part.entries} - stay
                 steps[n] = replace(step, entries=[e for e in step.entries if e.session not in back])
-        # A replaced log that has gone on simply stands, so its run expires as usual.
+            elif isinstance(step, Replace) and step.path in paths:  # its run expires as usual
+                steps[n] = replace(step, stands=True)
         is_stuck = waiting or any(isinstance(item, Move) for item in left)
         rest = replace(
             self, steps=steps, is_stuck=bool(is_stuck or (self.is_stuck and self.undoing))

@@ -105,6 +105,7 @@ class Replace(Trashing):
 
     digest: str  # the SHA-256 of the new bytes
     size: int
+    stands: bool = False  # an undo found that its session had gone on
     source: Source = _UNKNOWN
 
     @property

@@ -46,11 +46,14 @@ def dispose_of(
         return Disposal()
     trash, parts = mark.survey.trash, {part.journal.run: part for part in named}
     whole = {run.journal.run for run in runs}
-    chosen = [run for run in trash.runs if run.journal.run in whole or run.journal.run in parts]
+    ids = {id for journal, heads in named for id in journal.part(heads).sessions}
+    earlier = {one.path: one.run for one in trash.sessions if one.is_earlier_log and one.id in ids}
+    names = {*whole, *parts, *earlier.values()}
+    chosen = [run for run in trash.runs if run.journal.run in names]
     assumed = {session.path for session in trash.sessions}
     while True:  # a session that is spared may need what another has
         chooser = _Chooser(mark, sole, whole, assumed)
-        choices = [chooser.choose(run, parts.get(run.journal.run)) for run in chosen]
+        choices = [chooser.choose(run, parts.get(run.journal.run), earlier) for run in chosen]
         going = {item.trashed for one in choices for item in one.erase.items}
         if assumed <= going or not sole:
             break
@@ -99,7 +102,8 @@ class _Chooser:
         self._trashed = {session.path: session for session in survey.trash.sessions}
         self.spared: list[Problem] = []
 
-    def choose(self, run: TrashedRun, named: RunPart | None) -> _Choice:
+    def choose(self, run: TrashedRun, named: RunPart | None, earlier: Container[str]) -> _Choice:
+        """`earlier` logs go with their session, even if the rest of its conversation stays."""
         journal, is_whole = run.journal, run.journal.run in self._whole
         ids = frozenset(self._conversations(run, named.ids if named else ()))
         others = [one for one in journal.conversations if one.id not in ids]
@@ -107,6 +111,7 @@ class _Chooser:
         items = {item.path: item for item in (*run.items, *run.lost)}
         going = set(items) if is_whole else _own(items.values(), journal, ids) & items.keys()
         going.difference_update(*(one.paths for one in others))
+        going.update(item.path for item in run.items if item.trashed in earlier)
         stored = [item for item in run.items if item.path in going and _is_referenced(item)]
         if self._is_damaged and stored:
             self.spared += self._damage([min(stored, key=lambda item: item.path)])
@@ -172,6 +177,7 @@ class _Chooser:
         for session in sessions:
             if not all(map(self._goes, self._sole.get(session, ()))):
                 why = Message("only_sound_log", run=run.journal.run)
+                why = Message("only_sound_earlier_log") if session.is_earlier_log else why
                 yield Problem(Cause.WARNING, session.path, why)
             elif is_live and session.id not in in_place:
                 yield Problem(Cause.WARNING, session.path, part)

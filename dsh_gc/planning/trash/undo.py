@@ -143,5 +143,6 @@ def _can_be_undone(run: TrashedRun) -> bool:
     if journal.command is Command.UNDO_IMPORT:
         return False
     if journal.state == State.KEPT:
-        return any((run.items, run.lost, run.unplugged, run.error, journal.has_edits))
+        items = [one for one in run.items if not (isinstance(one, Replace) and one.stands)]
+        return any((items, run.lost, run.unplugged, run.error, journal.has_edits))
     return journal.state == State.OPEN
