@@ -39,7 +39,7 @@ from dsh_gc.model.runs.steps import (
 from dsh_gc.model.runs.trash_steps import Erase, PutBack
 from dsh_gc.sample.builder import write
 from tests.runs import appended, new_file
-from tests.support import holding, on_lease, posix_only, remove, stored
+from tests.support import NOW, At, codes, holding, on_lease, posix_only, remove, stored, sweep
 
 RUN = "20260101-120000-abcd"
 
@@ -312,3 +312,31 @@ def test_a_deletion_that_fails_does_not_claim_that_the_conversation_stays_whole(
     session.say("Go on")
     take([group], site)
     assert failures(site) == ["session_changed"]
+
+
+@pytest.mark.parametrize(
+    ("number", "keep", "code"),
+    [
+        (errno.ENOSPC, "7d", "no_room_for_journal"),
+        (errno.EACCES, "7d", "journal_not_written"),
+        (errno.EACCES, "0", "journal_not_written"),
+    ],
+)
+def test_only_a_full_disk_is_a_reason_to_do_without_a_journal(
+    home, monkeypatch, number, keep, code
+):
+    def fail(journal):
+        raise OSError(number, os.strerror(number))
+
+    home.session("Stays")
+    image = home.image("a.png")
+    monkeypatch.setattr("dsh_gc.execute.journals.write_journal", fail)
+    assert codes(sweep(home, "--keep", keep, code=5)["failures"]) == [code]
+    assert image.path.exists()
+
+
+def test_a_file_that_is_gone_by_now_is_no_failure(home):
+    home.session("Stays")
+    image = home.image("a.png")
+    receipt = dsh_gc.apply(home.path, NOW, watcher=At("journalled", lambda: remove(image.path)))
+    assert (receipt.failures, receipt.keep_until) == ([], None)

@@ -5,9 +5,7 @@ import os
 import pytest
 
 from dsh_gc.sample.builder import frame, line, write
-from tests.support import ask, purged, run, selected, snapshot
-
-pytestmark = pytest.mark.portable
+from tests.support import ask, codes, purged, run, selected, snapshot
 
 
 def test_selectors_intersect_and_age_is_the_conversations_last_event(home):
@@ -134,3 +132,35 @@ def test_a_registry_that_keeps_its_pins_elsewhere_protects_everything(home):
     session = home.session("Perhaps pinned", days_ago=9)
     home.storage("workspace", 3, {}, {"pins": [session.id]})
     assert ask(home, "purge", "--older-than", "1d", code=3)["conversations"] == []
+
+
+@pytest.mark.parametrize("count", [2, 4, 5])
+def test_an_ambiguous_id_is_shown_with_four_that_it_fits(home, count):
+    ids = [home.session("Alike", id=f"abcdef0{n}-0000-0000").id for n in range(count)]
+    some = ", ".join([*ids[:4], *["..."] * (count > 4)])
+    said = " ".join(run(home, "purge", "abcdef", code=2).stderr.split())
+    assert f"fits {count} sessions ({some})" in said
+
+
+def test_a_session_in_a_bin_is_known_and_not_purged(home):
+    home.session("Stays"), (binned := home.session("Binned")).move(home.path / "session-trash/1")
+    assert ask(home, "purge", binned.id, code=2)["code"] == "session_not_listed"
+
+
+def test_freeing_exactly_what_is_wanted_is_enough(home):
+    session = home.session("All there is")
+    size = session.log.stat().st_size + session.record.stat().st_size
+    assert codes(ask(home, "purge", "--free", f"{size}B")["warnings"]) == []
+    assert codes(ask(home, "purge", "--free", f"{size + 1}B")["warnings"]) == [
+        "cannot_free_that_much"
+    ]
+
+
+def test_unreadable_pins_stop_only_a_selection_that_they_could_change(home):
+    home.session("Stays")
+    session = home.session("Named", days_ago=9)
+    write(home.path / "storages/workspace.json", b"{ cut")
+    assert ask(home, "purge", session.id)["refusals"] == []
+    assert ask(home, "purge", session.id, "--archived", code=3)["refusals"]
+    assert ask(home, "purge", "--older-than", "1d", code=3)["refusals"]
+    assert "still copying" not in run(home, "purge", session.id).stdout

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from dsh_gc.sample.builder import frame, line, write
-from tests.support import ask, files, run, swept
+from tests.dsh.test_tags import DOMAIN, SQLITE, fill_database
+from tests.support import ask, codes, files, patch, run, swept
 
 
 def test_keep_0_leaves_no_byte_unless_it_is_listed(home, registered, tmp_path):
@@ -92,3 +93,17 @@ def test_a_file_is_named_after_a_session_with_any_id(home, name):
 def test_the_source_of_a_fork_is_told_to_have_its_text(home):
     fork = home.session("Source").fork("Fork")
     assert [one["code"] for one in ask(home, "purge", fork.id)["kept"]] == ["parent_of_session"]
+
+
+@pytest.mark.parametrize("title", ["Pinned", "Scheduled", "Plain"])
+def test_entries_that_stay_in_a_database_are_listed(home, title):
+    old = {title: home.session(title) for title in ("Pinned", "Scheduled", "Plain")}
+    fill_database(home, old)
+    patch(home, SQLITE + DOMAIN % "{backend: sqlite}")
+    assert codes(ask(home, "purge", old[title].id)["kept"]) == ["entries_in_database"]
+
+
+def test_a_session_is_found_among_several_ids_in_one_file(home):
+    sessions = [home.session(title) for title in "abc"]
+    write(home.path / "plugin-data/p/state.json", line({"ids": [one.id for one in sessions]}))
+    assert codes(ask(home, "purge", sessions[1].id)["kept"]) == ["names_session"]
