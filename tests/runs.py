@@ -10,7 +10,7 @@ from dsh_gc.base.filesystem import absolute, describe
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.model.runs.steps import Append, ConversationPart, Create, Replace, Source
+from dsh_gc.model.runs.steps import Append, Content, ConversationPart, Create, Replace, Source
 
 
 def new_file(kind, path, source):
@@ -29,8 +29,8 @@ def replaced(log, source):
         Kind.EARLIER_LOG,
         old.size,
         (old,),
-        digest=sha256(new).hexdigest(),
-        size=len(new),
+        old=Content(sha256(log.read_bytes()).hexdigest(), old.size),
+        new=Content(sha256(new).hexdigest(), len(new)),
         source=Source(str(source)),
     )
 

@@ -19,6 +19,7 @@ from dsh_gc.model.runs.steps import (
     AddEntries,
     Append,
     Change,
+    Content,
     ConversationPart,
     Create,
     Move,
@@ -37,8 +38,8 @@ class _Move(Struct, array_like=True, tag="move"):
 
 
 class _Replace(Struct, array_like=True, tag="replace"):
-    sha256: str
-    size: Count
+    old: tuple[str, Count]  # the SHA-256 and the size
+    new: tuple[str, Count]
     stands: bool
     path: PathText
     trash: Count
@@ -156,7 +157,7 @@ def _encoded(step: Change, home: str, trashes: Mapping[str, int]) -> _Step:
     if isinstance(step, Trashing):
         item = path, trashes[parent(step.trashed)], int(segments(step.trashed)[-1]), step.frees
         return (
-            _Replace(step.digest, step.size, step.stands, *item)
+            _Replace(step.old, step.new, step.stands, *item)
             if isinstance(step, Replace)
             else _Move(step.kind, *item)
         )
@@ -219,8 +220,8 @@ def _decoded(row: _Step, home: str, folders: Sequence[str]) -> Change:
                 Kind.EARLIER_LOG,
                 row.frees,
                 trashed=trashed,
-                digest=row.sha256,
-                size=row.size,
+                old=Content(*row.old),
+                new=Content(*row.new),
                 stands=row.stands,
             )
         case _Create(set_aside=aside):

@@ -8,16 +8,21 @@ from types import SimpleNamespace
 
 import pytest
 
+import dsh_gc
 from dsh_gc.sample.builder import NO_PID, HomeBuilder, frame, write
 from tests.archives import members
+from tests.faults import deny_renaming_to
 from tests.support import (
+    NOW,
     OWN,
+    At,
     ask,
     codes,
     damage,
     files,
     holding,
     next_tick,
+    remove,
     run,
     sweep,
     trashed,
@@ -183,3 +188,36 @@ def test_only_what_a_purge_left_for_the_trash_is_deferred(home):
     run(home, "purge", first.id, "--apply"), run(home, "purge", second.id, "--apply")
     deferred = json.loads((home.path / OWN / "deferred.json").read_bytes())["files"]
     assert list(deferred.values()) == [[second.id]]
+
+
+@pytest.mark.parametrize("keep", ["7d", "0"])
+def test_a_purge_that_expires_its_other_holder_takes_it_only_for_good(home, pair, wait, keep):
+    wait(days=8)
+    run(home, "purge", pair.second.id, "--keep", keep, "--apply")
+    assert present(pair) == (keep == "7d")
+
+
+def test_one_that_is_due_is_not_said_to_be_in_the_trash(home, pair, wait):
+    assert len(ask(home, "purge", pair.first.id)["already_purged"]) == 1
+    wait(days=8)
+    assert ask(home, "purge", pair.first.id)["already_purged"] == []
+
+
+def test_it_stays_while_its_holders_cannot_be_deleted(home, pair, wait, monkeypatch):
+    orphan = home.image("orphan.png")
+    run(home, "purge", pair.second.id, "--apply")
+    wait(days=8)
+    deny_renaming_to(monkeypatch, ".expiring.json")
+    run(home, "sweep", "--apply", code=5)
+    assert (present(pair), orphan.path.exists()) == (True, False)
+
+
+@pytest.mark.parametrize("is_uploaded_again", [False, True])
+def test_deleting_one_name_of_a_file_hides_no_change_to_another(home, wait, is_uploaded_again):
+    session = home.session("Held it", file := home.file("first.txt"))
+    home.session("Stays"), session.delete()
+    os.link(file.object, home.staging().with_name("0" * 8 + "-0000-4000-8000-" + "0" * 12))
+    remove(file.path), next_tick()
+    watcher = At("planned", lambda: is_uploaded_again and file.object.chmod(0o400))
+    dsh_gc.apply(home.path, NOW, watcher=watcher)
+    assert file.object.exists() == is_uploaded_again

@@ -203,3 +203,33 @@ def test_unreadable_tags_refuse_a_list_only_if_it_asks_for_the_archived(home):
 def test_a_known_project_is_not_called_unknown_when_nothing_else_fits(home):
     home.session("One")
     assert ask(home, "list", "--project", "shop", "--title", "Other")["warnings"] == []
+
+
+def test_two_projects_of_one_name_are_already_several(home):
+    home.session("One", cwd="/a/shop"), home.session("Other", cwd="/b/shop")
+    assert codes(ask(home, "purge", "--project", "shop")["warnings"]) == ["several_projects"]
+
+
+def test_a_limit_itself_is_after_and_is_neither_before_nor_larger(home):
+    session = home.session("At midnight")
+    session.time = int(datetime(2026, 3, 31).timestamp() * 1000) - 1
+    session.say("Now")
+    size = session.log.stat().st_size + session.record.stat().st_size
+    assert listed(home, "--after", "2026-03-31") == listed(home, "--larger-than", f"{size - 1}B")
+    assert listed(home, "--after", "2026-03-31") == ["At midnight"]
+    assert listed(home, "--before", "2026-03-31") == listed(home, "--larger-than", f"{size}B") == []
+
+
+@pytest.mark.parametrize("is_torn", [False, True])
+def test_of_two_copies_the_later_speaks_unless_one_is_torn(home, is_torn):
+    old = home.session("Stale", id="twin", cwd="/work/a", days_ago=9)
+    home.session("Fresh", id="twin", cwd="/work/b")
+    write(old.log, old.log.read_bytes()[: -1 if is_torn else None])
+    assert listed(home, "--title", "Fresh") == ([] if is_torn else ["Fresh"])
+
+
+def test_a_session_that_is_here_and_in_the_trash_is_not_called_purged(home, session):
+    content = session.log.read_bytes()
+    home.session("Stays"), run(home, "purge", session.id, "--apply")
+    write(session.log, content)
+    assert ask(home, "purge", session.id)["already_purged"] == []

@@ -159,7 +159,7 @@ def test_a_bare_undo_passes_over_a_replacement_that_stands(scene):
 def test_an_older_replacement_keeps_its_log_whatever_the_clock_says(scene, tmp_path, wait):
     first = scene.swap().run
     wait(hours=-1)
-    scene.swap(step=replaced(scene.session.log, write(tmp_path / "same", scene.old)))
+    scene.swap(step=replaced(scene.session.log, write(tmp_path / "other", scene.new[:-1])))
     run(scene.home, "undo", first, code=5)
     assert scene.old in (one.read_bytes() for one in files(scene.home / OWN / "trash").values())
 
@@ -251,7 +251,7 @@ def test_a_session_goes_on_from_its_old_log_after_a_kill_before_the_swap(
         if not has_links:
             patch.setattr("dsh_gc.execute.disk.link", lambda *_: False)
         scene.swap()
-    assert len(files(scene.home / OWN / "trash")) == 1
+    assert scene.old in earlier_logs(scene)
     scene.session.say("Go on")
     grown = scene.session.log.read_bytes()
     assert dsh_gc.undo(scene.home).is_complete
@@ -279,3 +279,41 @@ def test_the_log_is_always_whole_and_an_undo_ends_right(tmp_path, brisk, make_fa
         assert dsh_gc.mark(scene.home, NOW).paths(dsh_gc.Verdict.GARBAGE) == []
         assert dsh_gc.undo(scene.home).is_complete
         assert (state(scene.home), files(scene.home / OWN / "trash")) == (scene.before, {})
+
+
+def earlier_logs(scene):
+    return sorted(one.read_bytes() for one in files(scene.home / OWN / "trash").values())
+
+
+def test_emptying_one_run_leaves_the_earlier_log_in_another(scene, tmp_path):
+    scene.swap()
+    second = scene.swap(step=replaced(scene.session.log, write(tmp_path / "same", scene.old))).run
+    run(scene.home, "trash", "empty", second, "--session", scene.session.id, "--apply")
+    assert earlier_logs(scene) == [scene.old]
+
+
+def test_a_subagent_that_is_in_dsh_again_keeps_its_earlier_log(scene, tmp_path):
+    child = scene.session.subagent("Child")
+    new = write(tmp_path / "child", child.log.read_bytes())
+    child.say("Taken out")
+    old = child.log.read_bytes()
+    run(scene.home, "purge", scene.session.id, "--apply")
+    write(child.log, old)
+    apply_steps(scene.home, [replaced(child.log, new)], None, [conversation(child.id, child.log)])
+    run(scene.home, "trash", "empty", "--session", scene.session.id, "--apply")
+    assert old in earlier_logs(scene)
+
+
+def test_an_earlier_log_that_is_damaged_in_the_trash_replaces_nothing(scene):
+    scene.swap()
+    (earlier,) = files(scene.home / OWN / "trash").values()
+    earlier.write_bytes(b"")
+    assert codes(ask(scene.home, "undo", code=5)["failures"]) == ["lost_from_trash"]
+    assert scene.session.log.read_bytes() == scene.new
+
+
+def test_an_undo_that_was_killed_after_copying_the_old_log_back_is_finished(scene):
+    scene.swap()
+    scene.session.log.write_bytes(scene.old)
+    assert dsh_gc.undo(scene.home).is_complete
+    assert (state(scene.home), earlier_logs(scene)) == (scene.before, [])

@@ -340,3 +340,10 @@ def test_a_file_that_is_gone_by_now_is_no_failure(home):
     image = home.image("a.png")
     receipt = dsh_gc.apply(home.path, NOW, watcher=At("journalled", lambda: remove(image.path)))
     assert (receipt.failures, receipt.keep_until) == ([], None)
+
+
+def test_a_step_that_has_to_stay_does_not_end_the_others(home, site):
+    stays, goes = (describe(absolute(home.staging())) for _ in range(2))
+    site.staying_paths.add(stays.path)
+    take([Delete(file.path, Kind.STAGING, 1, (file,)) for file in (stays, goes)], site)
+    assert (os.path.exists(stays.path), os.path.exists(goes.path)) == (True, False)

@@ -12,7 +12,7 @@ from dsh_gc.model.home.host import StorageEntry
 from dsh_gc.model.home.written import Authorship, WrittenFile
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.journal import State
-from dsh_gc.model.runs.steps import Append, Create, Delete, Move, Replace
+from dsh_gc.model.runs.steps import Append, Content, Create, Delete, Move, Replace
 from dsh_gc.model.settings import Settings
 from dsh_gc.planning.sweep import plan_sweep
 from dsh_gc.planning.trash.deferral import with_disposal
@@ -216,14 +216,14 @@ def test_a_plans_id_covers_its_home_each_files_state_and_what_it_adds():
     plan = plan_sweep(mark(unused="A x"))
     (move,) = plan.steps
     elsewhere = replace(plan.mark.survey, settings=Settings(home=path("other")))
-    swap = Replace(path("A"), Kind.EARLIER_LOG, 0, digest="one", size=1)
+    swap = Replace(path("A"), Kind.EARLIER_LOG, 0, old=Content("", 1), new=Content("one", 1))
     other_steps = [
         replace(move, files=(move.files[0]._replace(size=11),)),
         replace(move, files=(move.files[0]._replace(modified=2),)),
         *(Create(path("y"), Kind.IMAGE, digest, 0o400) for digest in ("one", "other")),
         *(Append(path("A"), *facts) for facts in ((10, b"one"), (11, b"one"), (10, b"other"))),
         swap,
-        replace(swap, digest="other"),
+        replace(swap, new=Content("other", 1)),
         replace(swap, files=move.files),
     ]
     changes = [{}, {"mark": replace(plan.mark, survey=elsewhere)}]

@@ -99,21 +99,30 @@ class Source(NamedTuple):
 _UNKNOWN = Source("")  # as in a journal
 
 
+class Content(NamedTuple):
+    digest: str  # the SHA-256
+    size: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Replace(Trashing):
     """Swap a session's log for other bytes. The old log goes to the trash, and keeps its files."""
 
-    digest: str  # the SHA-256 of the new bytes
-    size: int
-    stands: bool = False  # an undo found that its session had gone on
+    old: Content
+    new: Content
+    stands: bool = False  # an undo had to leave it, so a bare `undo` passes over it
     source: Source = _UNKNOWN
+
+    @property
+    def size(self) -> int:
+        return self.new.size
 
     @property
     def writes_log(self) -> bool:
         return True
 
     def fingerprint(self) -> Iterable[str]:
-        return *Removal.fingerprint(self), f"{self.path}\0{self.digest}"
+        return *Removal.fingerprint(self), f"{self.path}\0{self.new.digest}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,6 +68,7 @@ class RunPart(NamedTuple):
 
     journal: Journal
     ids: frozenset[str]
+    logs: frozenset[str] = frozenset()  # and earlier logs, of single sessions among the others
 
 
 # What in the trash is sound, while its likes in the home are not, with those.

@@ -10,7 +10,7 @@ from dsh_gc.mark.graph import reach
 from dsh_gc.model.home.graph import STRONG
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.runs.journal import Journal
-from dsh_gc.model.runs.steps import ConversationPart, Step, Trashing
+from dsh_gc.model.runs.steps import ConversationPart, Replace, Step, Trashing
 from dsh_gc.model.runs.trash import RunPart
 from dsh_gc.model.runs.trash_steps import PutBack, Undo
 from dsh_gc.planning.matching import resolve_id
@@ -48,14 +48,25 @@ def parts_to_bring_back(mark: Mark, given: Sequence[str], run: Journal | None) -
 
 def parts_to_delete(mark: Mark, given: Sequence[str], run: Journal | None) -> Parts:
     """Every copy and earlier log, and never more than the conversations that are named."""
-    journals = (one.journal for one in mark.survey.trash.runs)
-    copies = _copies([run] if run else (one for one in journals if one.keeps_logs))
+    trash = mark.survey.trash
+    journals = [run] if run else [one.journal for one in trash.runs if one.journal.keeps_logs]
+    copies = _copies(journals)
     named = _resolve(mark, given, copies)
     for id in named:
         if id in copies and not _headed_by(id, copies[id]):
             head = copies[id][-1].conversation.id
             raise UsageError(Message("part_of_conversation", id=id, head=head))
-    return _with_subagents(mark, named, copies, _headed_by)
+    found, in_place = _with_subagents(mark, named, copies, _headed_by)
+    heads = {part.journal: part.ids for part in found}
+    gone = {id for journal, ids in heads.items() for id in journal.part(ids).sessions}
+    gone.difference_update(one.id for one in mark.survey.sessions if one.listed)
+    logs = frozenset(one.path for one in trash.sessions if one.is_earlier_log and one.id in gone)
+    parts = [
+        RunPart(one, heads.get(one, frozenset()), logs)
+        for one in journals
+        if one in heads or any(step.trashed in logs for step in one.of(Replace))
+    ]
+    return Parts(parts, in_place)
 
 
 def _headed_by(id: str, copies: list[_Copy]) -> list[_Copy]:
@@ -116,7 +127,7 @@ def _with_subagents(
 
 def other_copies(mark: Mark, parts: Sequence[RunPart]) -> Iterator[Problem]:
     """A warning for each copy of these conversations that stays in the trash."""
-    runs = {id: journal.run for journal, ids in parts for id in ids}
+    runs = {id: journal.run for journal, ids, _ in parts for id in ids}
     for session in mark.survey.trash.purged:
         if session.run and runs.get(session.id, session.run) != session.run:
             message = Message("other_copy_stays", id=session.id, run=session.run)
@@ -126,10 +137,10 @@ def other_copies(mark: Mark, parts: Sequence[RunPart]) -> Iterator[Problem]:
 def plan_undoing_parts(mark: Mark, parts: Sequence[RunPart]) -> list[Step]:
     """First the files that their sessions need from other runs."""
     trash = mark.survey.trash
-    own = {item.trashed for journal, ids in parts for item in journal.part(ids).of(Trashing)}
+    own = {item.trashed for journal, ids, _ in parts for item in journal.part(ids).of(Trashing)}
     reached = reach(mark.graph, (one for one in trash.sessions if one.path in own), STRONG)
     needed = (one for node, one in trash.stored.items() if node in reached)
     return [
         *(PutBack(*one) for one in needed if one.item.trashed not in own),
-        *(Undo(*part, is_asked_for=True) for part in parts),
+        *(Undo(part.journal, part.ids, is_asked_for=True) for part in parts),
     ]

@@ -46,14 +46,11 @@ def dispose_of(
         return Disposal()
     trash, parts = mark.survey.trash, {part.journal.run: part for part in named}
     whole = {run.journal.run for run in runs}
-    ids = {id for journal, heads in named for id in journal.part(heads).sessions}
-    earlier = {one.path: one.run for one in trash.sessions if one.is_earlier_log and one.id in ids}
-    names = {*whole, *parts, *earlier.values()}
-    chosen = [run for run in trash.runs if run.journal.run in names]
+    chosen = [run for run in trash.runs if run.journal.run in {*whole, *parts}]
     assumed = {session.path for session in trash.sessions}
     while True:  # a session that is spared may need what another has
         chooser = _Chooser(mark, sole, whole, assumed)
-        choices = [chooser.choose(run, parts.get(run.journal.run), earlier) for run in chosen]
+        choices = [chooser.choose(run, parts.get(run.journal.run)) for run in chosen]
         going = {item.trashed for one in choices for item in one.erase.items}
         if assumed <= going or not sole:
             break
@@ -102,8 +99,7 @@ class _Chooser:
         self._trashed = {session.path: session for session in survey.trash.sessions}
         self.spared: list[Problem] = []
 
-    def choose(self, run: TrashedRun, named: RunPart | None, earlier: Container[str]) -> _Choice:
-        """`earlier` logs go with their session, even if the rest of its conversation stays."""
+    def choose(self, run: TrashedRun, named: RunPart | None) -> _Choice:
         journal, is_whole = run.journal, run.journal.run in self._whole
         ids = frozenset(self._conversations(run, named.ids if named else ()))
         others = [one for one in journal.conversations if one.id not in ids]
@@ -111,14 +107,18 @@ class _Chooser:
         items = {item.path: item for item in (*run.items, *run.lost)}
         going = set(items) if is_whole else _own(items.values(), journal, ids) & items.keys()
         going.difference_update(*(one.paths for one in others))
-        going.update(item.path for item in run.items if item.trashed in earlier)
+        going.update(item.path for item in run.items if named and item.trashed in named.logs)
         stored = [item for item in run.items if item.path in going and _is_referenced(item)]
         if self._is_damaged and stored:
             self.spared += self._damage([min(stored, key=lambda item: item.path)])
             going.difference_update(item.path for item in stored)
         elif others:
             going |= self._names_of_theirs(items.values(), ids)
-        is_all = not others and (len(going) == len(items) or not self._is_damaged)
+        is_all = (
+            bool(is_whole or ids)
+            and not others
+            and (len(going) == len(items) or not self._is_damaged)
+        )
         chosen = [item for item in items.values() if is_all or item.path in going]
         return _Choice(Erase(journal, ids, chosen), is_all)
 
