@@ -247,3 +247,11 @@ def test_the_library_does_the_same_job(home, session):
     assert all(getattr(dsh_gc, name) for name in dsh_gc.__all__)
     with pytest.raises(dsh_gc.UsageError):
         dsh_gc.mark(home.path, dsh_gc.Options(grace=timedelta(days=-1)))
+
+
+def test_a_mention_in_spill_that_nothing_needs_holds_nothing(home):
+    home.session("Stays")
+    image, gone = home.image("a.png"), home.session("Gone")
+    spill = gone.spill(image.digest.encode())
+    gone.delete()
+    assert swept(home) == {spill, image.path}

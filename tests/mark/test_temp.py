@@ -39,6 +39,8 @@ def verdicts(pid_started=None, first_dsh=None, hidden=False, running=None, hours
             activity=activity,
         )
     )
+    if hours == 100:  # then whatever is not garbage is in some process's use
+        assert set(marked.abandoned) == set(marked.verdicts[Verdict.GARBAGE])
     return " ".join(os.path.basename(one) for one in marked.paths(Verdict.GARBAGE))
 
 

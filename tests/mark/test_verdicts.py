@@ -1,13 +1,16 @@
 """Marking, on one-letter nodes."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
+from dsh_gc.base.files import UNREAD
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.mark.verdicts import mark_survey
 from dsh_gc.model.home.host import Running
-from tests.letters import HOUR, NOW, mark, name_of, names, run
+from tests.letters import HOUR, NOW, mark, name_of, names, run, survey
 
 NO_GRACE = timedelta(0)
 
@@ -135,3 +138,13 @@ def test_each_switch_passes_one_cause_of_refusal(settings, refused, warned):
 @pytest.mark.parametrize(("unused", "codes"), [("x", ["no_logs"]), ("x A", []), ("w", [])])
 def test_attachments_with_no_log_anywhere_are_a_refusal(unused, codes):
     assert [one.code for one in mark(unused=unused).refusals] == codes
+
+
+def test_the_very_moment_of_the_survey_is_before_it_and_that_of_dshs_start_is_after():
+    assert verdicts(unused="x", hours={"x": 0}, grace=NO_GRACE) == {"garbage": "x"}
+    assert mark(unused="x", hours={"x": 100}, running=dsh(100)).young_until is None
+
+
+def test_a_change_time_that_could_not_be_read_counts_as_now():
+    unread = replace(survey(unused="x"), timed=lambda file: file._replace(changed=UNREAD))
+    assert mark_survey(unread).young_until == NOW + 24 * HOUR
