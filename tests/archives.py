@@ -1,11 +1,14 @@
 """Archives for tests: a conversation to export, and zips that are rewritten or made as DSH does."""
 
 import json
+import re
 import zipfile
+from dataclasses import replace
 from hashlib import sha256
+from pathlib import Path
 from types import SimpleNamespace
 
-from tests.support import decoded
+from tests.support import decoded, stored
 
 
 def conversation(home, **options):
@@ -19,9 +22,9 @@ def conversation(home, **options):
     home.storage(
         "schedule", 1, {"tasks": {"task": {"sessionId": head.id, "record": {}, "status": "active"}}}
     )
-    stored = [shared.path, own.path, file.path, file.object, spill]
+    needed = [shared.path, own.path, file.path, file.object, spill]
     return SimpleNamespace(
-        stays=stays, head=head, child=child, file=file, own=own, spill=spill, stored=stored
+        stays=stays, head=head, child=child, file=file, own=own, spill=spill, stored=needed
     )
 
 
@@ -68,3 +71,35 @@ PLAIN = """
 
 def there(other, home, path):
     return other.path / path.relative_to(home.path)
+
+
+def named_files(log):
+    """The spill and shell output, at the places that a log gives the model."""
+    results = [
+        one for one in map(json.loads, decoded(log).splitlines()) if one["type"] == "tool/result"
+    ]
+    text = "".join(
+        block.get("text", "") for one in results for block in one["data"]["message"]["content"]
+    )
+    return [
+        Path(path) for path in re.findall(r"(?:stored at|full output): (.*?)(?:\. Use|\])", text)
+    ]
+
+
+def workspaces(home):
+    table = stored(home, "workspace")["tables"]["workspaces"]
+    return {one["path"]: one["sessionIds"] for one in table.values()}
+
+
+def log_of(home, id):
+    (log,) = getattr(home, "path", home).glob(f"sessions/*/{id}/session.v4.jsonl*")
+    return log
+
+
+def header_of(log):
+    return json.loads(decoded(log).splitlines()[0])
+
+
+def follow(session, home):
+    """The session as it is in a home after an import or a move, to go on there."""
+    return replace(session, home=home, log=log_of(home, session.id), events=list(session.events))

@@ -10,7 +10,8 @@ from dsh_gc.base.filesystem import absolute, describe
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.model.runs.steps import Append, Content, ConversationPart, Create, Replace, Source
+from dsh_gc.model.runs.sources import Content, Source
+from dsh_gc.model.runs.steps import Append, ConversationPart, Create, Replace
 
 
 def new_file(kind, path, source):
@@ -29,6 +30,7 @@ def replaced(log, source):
         Kind.EARLIER_LOG,
         old.size,
         (old,),
+        target=old.path,
         old=Content(sha256(log.read_bytes()).hexdigest(), old.size),
         new=Content(sha256(new).hexdigest(), len(new)),
         source=Source(str(source)),

@@ -80,8 +80,10 @@ class Scripted:
         elif "protocol" not in line:
             self._last = line
 
-    def _answer(self, call, unit=None, entries=(), **_):
-        if entries:
+    def _answer(self, call, unit=None, entries=(), **more):
+        if call == "regroup":
+            self.regroup(entries, **more)
+        elif entries:
             self.edit(call, unit, entries)
         return {
             "open": [],
@@ -103,6 +105,21 @@ class Scripted:
                 within[key] = entry["value"]
         if document != json.loads(self._storage(unit).read_bytes()):
             self._storage(unit).write_text(json.dumps(document), encoding="utf-8")
+
+    def regroup(self, entries, ids, make, drop):
+        document = json.loads(self._storage("workspace").read_bytes())
+        table = document["tables"]["workspaces"]
+        members = {one["path"]: one["sessionIds"] for one in table.values()}
+        for folder in set(make).difference(members):
+            table[folder] = {"path": folder, "sessionIds": members.setdefault(folder, [])}
+        for some in members.values():
+            some[:] = [id for id in some if id not in ids]
+        for entry in entries:
+            members.get(entry["value"], []).insert(entry["position"], entry["key"])
+        for id, one in list(table.items()):
+            if one["path"] in drop and not one["sessionIds"]:
+                del table[id]
+        self._storage("workspace").write_text(json.dumps(document), encoding="utf-8")
 
     def _storage(self, unit):
         return self.home / f"storages/{unit}.json"

@@ -17,6 +17,7 @@ from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.variants import measure_image
 from dsh_gc.explain.check import find_damage, hiding_places
 from dsh_gc.explain.logs import partly_checked, unopenable_logs
+from dsh_gc.explain.projects import lost_projects
 from dsh_gc.model.answers.check import Check, Repaired, RevivalPlan
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.references import Attached
@@ -24,7 +25,8 @@ from dsh_gc.model.runs.approval import Approval
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
-from dsh_gc.model.runs.steps import Append, Create, Source
+from dsh_gc.model.runs.sources import Source
+from dsh_gc.model.runs.steps import Append, Create
 from dsh_gc.model.settings import Options
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.repair import places_of, plan_repair
@@ -56,7 +58,7 @@ def repair(
     host: Host = STOPPED_DSH,
 ) -> Check:
     """Copies are matched by digest alone. Those in the trash stay there, so undo still works."""
-    _require_present(sources)
+    require_present(sources)
     run = Run(Command.REPAIR, load_settings(home, options), host, watcher or Watcher())
     with run.lock() as situation:
         # Other interrupted runs can wait: putting back a purge would need DSH to be stopped.
@@ -77,7 +79,7 @@ def repair(
 def plan_revival(
     mark: Mark, *, read_data: bool = False, sources: Sequence[str] = ()
 ) -> RevivalPlan:
-    _require_present(sources)
+    require_present(sources)
     damaged, copies = _search(mark, read_data, sources)
     warnings = list(damaged.warnings)
     references = _references_to(copies, damaged)
@@ -112,11 +114,16 @@ def revive(
         run.apply(planned.plan)
     after = find_damage(mark(home, options, watcher=watcher, host=host), read_data)
     logs = planned.check
-    after = replace(after, unopenable=logs.unopenable, partly_checked=logs.partly_checked)
+    after = replace(
+        after,
+        unopenable=logs.unopenable,
+        partly_checked=logs.partly_checked,
+        lost_projects=logs.lost_projects,
+    )
     return planned._replace(check=after), run.receipt
 
 
-def _require_present(sources: Iterable[str]) -> None:
+def require_present(sources: Iterable[str]) -> None:
     for source in sources:
         if not os.path.exists(source):
             raise UsageError(Message("source_absent", path=source))
@@ -145,7 +152,8 @@ def _search(mark: Mark, read_data: bool, sources: Sequence[str]) -> tuple[Check,
 
 def _with_logs(found: Check, watcher: Watcher | None) -> Check:
     logs = unopenable_logs(found.mark, found.read_data, watcher or Watcher())
-    return replace(found, unopenable=logs, partly_checked=partly_checked(found.mark))
+    partly, projects = partly_checked(found.mark), lost_projects(found.mark.survey)
+    return replace(found, unopenable=logs, partly_checked=partly, lost_projects=projects)
 
 
 def _references_to(copies: Mapping[str, Source], damaged: Check) -> list[Attached]:

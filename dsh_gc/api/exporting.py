@@ -12,6 +12,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.host import Host
+from dsh_gc.explain.check import nearby_copies
 from dsh_gc.model.answers.archives import ExportResult
 from dsh_gc.model.archive import Export
 from dsh_gc.model.home.conversations import Conversation, members
@@ -31,10 +32,9 @@ def export(
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
 ) -> ExportResult:
-    """Nothing in the home changes, so DSH may be running."""
+    """Nothing in the home changes, so DSH may be running. With no selector, it takes all."""
     from dsh_gc.execute.export import write_export
 
-    selectors.require_one()
     places, watcher = mark.survey.places, watcher or Watcher()
     records = host.cache_records(places)
     matches = find_matches(mark, selectors, records, watcher, is_unseen=True)
@@ -51,13 +51,15 @@ def export(
     # They are about other conversations, and a damaged home needs a backup most.
     unverified = (Problem(Cause.WARNING, one.path, one.message) for one in mark.refusals)
     is_all = len(selection.conversations) == len(wanted.conversations)
+    exported = write_export(planned, watcher) if selection.conversations else None
+    warnings = [*planned.warnings, *(exported.warnings if exported else ()), *entries.warnings]
     return ExportResult(
         mark,
         selection.conversations,
-        write_export(planned, watcher) if selection.conversations else None,
+        exported,
         selection.skipped,
         selection.already_purged,
-        [*planned.warnings, *entries.warnings, *selection.warnings, *mark.warnings, *unverified],
+        [*warnings, *selection.warnings, *mark.warnings, *unverified],
         is_complete=is_all and not (wanted.already_purged or matches.loose),
         search=matches.search,
     )
@@ -86,12 +88,19 @@ def prepare_export(
     odd = (path for folder in folders.items() for path in left_out_by_import(*folder))
     warnings = [Problem(Cause.WARNING, one, told) for one in sorted(backups)]
     warnings += (Problem(Cause.WARNING, one, Message("only_by_unzip")) for one in odd)
-    return planned._replace(warnings=[*planned.warnings, *warnings])
+    spares: dict[str, list[str]] = {}
+    for node in nearby_copies(
+        mark, {a.digest for one in planned.conversations for a in one.attachments}
+    ):
+        spares.setdefault(node.digest, []).append(node.file.path)
+    return planned._replace(warnings=[*planned.warnings, *warnings], spares=spares)
 
 
 def _free_place(mark: Mark, given: PathLike) -> str:
     """An earlier export may be the only copy of its conversations, so not even that is replaced."""
     path, places = absolute(os.path.expanduser(given)), mark.survey.places
+    if not path.lower().endswith(".zip"):
+        raise UsageError(Message("export_not_zip", path=path))
     if os.path.lexists(path):
         raise UsageError(Message("export_exists", path=path))
     if not os.path.isdir(os.path.dirname(path)):

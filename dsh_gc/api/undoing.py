@@ -69,7 +69,7 @@ def undo(
             elif final:
                 message = Message("only_final_run", run=final)
                 undoing.receipt.warnings.append(Problem(Cause.WARNING, settings.home, message))
-        if sessions or (journal and journal.command is Command.IMPORT):
+        if sessions or (journal and journal.command.brings_logs):
             _undo_by_conversation(undoing, situation, journal, sessions, host)
         else:
             require_logs_in_place(journal, situation.runs)
@@ -111,7 +111,7 @@ def _undo_by_conversation(
         require_logs_in_place(part.journal.part(part.ids), mark.survey.trash.runs)
         if part.journal.state == State.EXPIRING:
             raise Error(Message("run_partly_deleted", run=part.journal.run))
-    if parts and parts[0].journal.command is Command.IMPORT:
+    if parts and parts[0].journal.command.brings_logs:
         from dsh_gc.api.importing import undo_import
 
         undo_import(run, mark, parts[0], host)

@@ -10,6 +10,7 @@ from dsh_gc.api.phases.places import places_for
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.check import find_damage
 from dsh_gc.explain.logs import unopenable_logs
+from dsh_gc.explain.projects import lost_projects
 from dsh_gc.journal.runs import read_runs
 from dsh_gc.model import margins
 from dsh_gc.model.answers.window import Overview, Status
@@ -24,7 +25,9 @@ _NEEDS: dict[str, Set[DshPart]] = {
     "purge": {*TO_CHANGE_SESSIONS, DshPart.UPLOADS},
     "empty": {DshPart.ROOTS, DshPart.UPLOADS},
     "import": TO_CHANGE_SESSIONS,
+    "move": TO_CHANGE_SESSIONS,
     "revive": TO_CHANGE_SESSIONS,
+    "remedy": TO_CHANGE_SESSIONS,
 }
 
 
@@ -65,5 +68,9 @@ def overview(mark: Mark, host: Host) -> Overview:
     return Overview(
         questions.usage(mark, host=host),
         questions.conversations(mark, Selectors(), host=host),
-        replace(find_damage(mark, read_data=False), unopenable=logs),
+        replace(
+            find_damage(mark, read_data=False),
+            unopenable=logs,
+            lost_projects=lost_projects(mark.survey),
+        ),
     )

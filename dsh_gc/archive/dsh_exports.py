@@ -14,7 +14,7 @@ from dsh_gc.model.home.references import Attached
 from dsh_gc.scan.decoding.search import Search
 from dsh_gc.scan.decoding.streams import chunks_of
 
-_ATTACHMENT = re.compile(r"(?:.*/)?(?:media/sha256.|files/[0-9a-f]{2}/)([0-9a-f]{64})[./].*")
+_ATTACHMENT = re.compile(r"(?:.*/)?(?:media/sha256.|files/[0-9a-f]{2}/)([0-9a-f]{64})[./].+")
 
 
 class _Log(NamedTuple):
@@ -23,8 +23,14 @@ class _Log(NamedTuple):
     findings: Findings
 
 
+def claimed_digest(name: str) -> str | None:
+    """Of a member that is named as an attachment."""
+    claim = _ATTACHMENT.fullmatch(name.replace("\\", "/"))
+    return claim[1] if claim else None
+
+
 def logs_in(archive: zipfile.ZipFile) -> list[str]:
-    names = (name for name in archive.namelist() if not _ATTACHMENT.fullmatch(name))
+    names = (name for name in archive.namelist() if not claimed_digest(name))
     logs = [one for one in names if one.endswith(".jsonl") and generation(_leaf(one)) is not None]
     if not logs:
         raise ObstacleError(Message("no_conversation"))
@@ -34,11 +40,10 @@ def logs_in(archive: zipfile.ZipFile) -> list[str]:
 def conversations_in(
     archive: zipfile.ZipFile, names: Iterable[str], members: Mapping[str, Member]
 ) -> Iterator[PackedConversation]:
-    for name, member in members.items():
-        claim = None if name.endswith("/") else _ATTACHMENT.fullmatch(name)
-        if claim and claim[1] != member.digest:
-            raise ObstacleError(Message("member_wrong", member=name))
     by_digest = {member.digest: name for name, member in members.items()}
+    for name in members:  # a desktop leaves files of its own beside an attachment
+        if (digest := claimed_digest(name)) and digest not in by_digest:
+            raise ObstacleError(Message("member_wrong", member=name))
     logs: dict[str, _Log] = {}
     for name in names:
         search = Search(by_digest)
@@ -62,7 +67,7 @@ def conversations_in(
 
 
 def _leaf(name: str) -> str:
-    return name.rpartition("/")[2]
+    return name.replace("\\", "/").rpartition("/")[2]
 
 
 def _conversations(headers: Mapping[str, Header]) -> Iterator[list[str]]:

@@ -5,7 +5,7 @@ import os
 import zipfile
 from collections.abc import Iterable
 
-from dsh_gc.archive.dsh_exports import conversations_in, logs_in
+from dsh_gc.archive.dsh_exports import claimed_digest, conversations_in, logs_in
 from dsh_gc.archive.manifest import decode_manifest
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import regular
@@ -31,11 +31,12 @@ def read_export(path: str, watcher: Watcher) -> Archive:
     try:
         with open(path, "rb", opener=regular) as file, zipfile.ZipFile(file) as archive:
             _require_limits(archive, os.path.getsize(path))
-            if MANIFEST in archive.namelist():
-                return _read_ours(path, archive, watcher)
+            if manifests := _manifests(archive):
+                return _read_ours(path, archive, manifests, watcher)
             logs = logs_in(archive)
             members = _digests(archive, archive.namelist(), watcher)
-            return Archive(path, list(conversations_in(archive, logs, members)), members)
+            conversations = list(conversations_in(archive, logs, members))
+            return Archive(path, conversations, members, {name: name for name in members})
     except (ObstacleError, LimitError) as error:
         why = error.message
     except (*DECODING_ERRORS, KeyError, OverflowError) as error:
@@ -55,19 +56,36 @@ def _require_limits(archive: zipfile.ZipFile, size: int) -> None:
         # The other methods are decoded without a bound, whatever size a member claims.
         if one.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or one.flag_bits & 1:
             raise ObstacleError(Message("zip_method"))
-        if one.filename == MANIFEST and one.file_size > LARGEST_MANIFEST:
-            raise ObstacleError(Message("manifest_too_large", mebibytes=LARGEST_MANIFEST >> 20))
 
 
-def _read_ours(path: str, archive: zipfile.ZipFile, watcher: Watcher) -> Archive:
-    with archive.open(MANIFEST) as manifest:
+def _manifests(archive: zipfile.ZipFile) -> list[str]:
+    """The outermost first. It is in a folder if the archive was unpacked and packed again."""
+    names = (name for name in archive.namelist() if not claimed_digest(name))
+    found = {name: name.replace("\\", "/").split("/") for name in names}
+    return sorted(
+        (name for name in found if found[name][-1] == MANIFEST), key=lambda n: len(found[n])
+    )
+
+
+def _read_ours(
+    path: str, archive: zipfile.ZipFile, manifests: list[str], watcher: Watcher
+) -> Archive:
+    """A member is known by its bytes. Another zip program may spell its name in any way."""
+    if archive.getinfo(manifests[0]).file_size > LARGEST_MANIFEST:
+        raise ObstacleError(Message("manifest_too_large", mebibytes=LARGEST_MANIFEST >> 20))
+    with archive.open(manifests[0]) as manifest:
         conversations, members = decode_manifest(b"".join(chunks_of(manifest)))
-    present = set(archive.namelist())
-    found = _digests(archive, filter(present.__contains__, members), watcher)
+    sizes = {member.size for member in members.values()}
+    found = _digests(
+        archive, (one.filename for one in archive.infolist() if one.file_size in sizes), watcher
+    )
+    by_content = {member: name for name, member in found.items()}
     for name, member in members.items():
-        if found.get(name) != member:
+        if member not in by_content:
             raise ObstacleError(Message("member_wrong", member=name))
-    return Archive(path, conversations, members)
+    if not {found.get(name) for name in manifests[1:]} <= set(members.values()):
+        raise ObstacleError(Message("several_exports"))
+    return Archive(path, conversations, members, {n: by_content[m] for n, m in members.items()})
 
 
 def _digests(archive: zipfile.ZipFile, names: Iterable[str], watcher: Watcher) -> dict[str, Member]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 PathLike = str | os.PathLike[str]
+IS_WINDOWS = os.name == "nt"
 
 
 def can_be_path(text: str) -> bool:
@@ -70,6 +71,6 @@ def locate(path: str, folder: str) -> str:
 
 def extended(path: str) -> str:
     """An absolute path in the form that may pass Windows' 260 characters, as sessions' do."""
-    if os.name != "nt" or path.startswith("\\\\?\\"):
+    if not IS_WINDOWS or path.startswith("\\\\?\\"):
         return path
     return "\\\\?\\UNC" + path[1:] if path.startswith("\\\\") else "\\\\?\\" + path

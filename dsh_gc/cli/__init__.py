@@ -29,6 +29,7 @@ def cli() -> None:
     Get rid of a pasted secret            dsh-gc why FILE
     Get rid of a typed one                dsh-gc purge --containing -
     Every turn says "transport failed"    dsh-gc check
+    A project was renamed                 dsh-gc move
     Try it on a sample home               dsh-gc demo
     """
 
@@ -42,6 +43,7 @@ for _command in (
     trash.trash,
     moving.export,
     moving.import_archive,
+    moving.move,
     checking.check,
     looking.why,
     looking.usage,

@@ -1,4 +1,4 @@
-"""`check`, and its two remedies."""
+"""`check`, and its remedies."""
 
 import click
 
@@ -28,6 +28,11 @@ DAMAGE_FOUND = 1
     is_flag=True,
     help="Repair, then let conversations go on without the images that are still lost.",
 )
+@click.option(
+    "--recover",
+    is_flag=True,
+    help="Replace a log that DSH will not open by a sound copy, or else save its beginning.",
+)
 @options.applying
 @options.scanning
 @invoked
@@ -37,6 +42,7 @@ def check(
     repair: bool,
     sources: tuple[str, ...],
     drop_lost: bool,
+    recover: bool,
     apply: bool,
     plan_id: str | None,
 ) -> None:
@@ -46,13 +52,18 @@ def check(
     network but an image that was deleted. Putting the same bytes back revives the session.
     Copies are found and verified by SHA-256, whatever they are called.
 
-    If there is no copy, --drop-lost has DSH send a placeholder for that image. It shows a
-    preview, and its --apply needs DSH to be stopped.
+    If there is no copy, --drop-lost has DSH send a placeholder for that image. Both it and
+    --recover show a preview, and their --apply needs DSH to be stopped.
     """
     from dsh_gc.api import checking
     from dsh_gc.report.language import sentence
     from dsh_gc.report.looking.checks import check_json, check_lines
 
+    if recover and (repair or drop_lost):
+        raise click.UsageError(sentence(Message("recover_alone")))
+    if recover:
+        _recover(call, sources, apply, plan_id)
+        return
     if drop_lost:
         _drop_lost(call, read_data, sources, apply, plan_id)
         return
@@ -100,6 +111,28 @@ def _drop_lost(
     call.show(
         lambda: revival_lines(result, receipt, call.display),
         lambda: revival_json(result, receipt),
+        receipt.warnings if receipt else result.plan.warnings,
+        result.plan.refusals,
+        DONE_IN_PART if receipt and not receipt.is_complete else code,
+        has_acted=apply,
+    )
+
+
+def _recover(call: Invocation, sources: tuple[str, ...], apply: bool, plan_id: str | None) -> None:
+    from dsh_gc.api import recovering
+    from dsh_gc.report.changing.recoveries import recovery_json, recovery_lines
+
+    receipt = None
+    if apply:
+        result, receipt = recovering.apply(
+            call.home, call.options, sources=sources, plan_id=plan_id, watcher=call.watcher
+        )
+    else:
+        result = recovering.plan(call.mark(), sources=sources, watcher=call.watcher)
+    code = DAMAGE_FOUND if result.leaves_any and (apply or result.plan.is_empty) else 0
+    call.show(
+        lambda: recovery_lines(result, receipt, call.display),
+        lambda: recovery_json(result, receipt),
         receipt.warnings if receipt else result.plan.warnings,
         result.plan.refusals,
         DONE_IN_PART if receipt and not receipt.is_complete else code,

@@ -1,6 +1,8 @@
-"""The commands that move conversations between homes."""
+"""The commands that move conversations, between homes and between projects."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,25 +11,28 @@ from dsh_gc.cli import options
 from dsh_gc.cli.commands import Command
 from dsh_gc.cli.invocation import Invocation, invoked
 
+if TYPE_CHECKING:
+    from dsh_gc.model.settings import Selectors
+
 
 @click.command(cls=Command)
 @options.selecting
+@options.everything
 @click.option(
     "--output", "-o", type=options.PATH, metavar="FILE.zip", required=True, help="A new file."
 )
 @options.scanning
 @invoked
-def export(call: Invocation, /, output: str, **selectors: Any) -> None:
+def export(call: Invocation, /, output: str, takes_all: bool, **selectors: Any) -> None:
     """Copy conversations into an archive, with all that they need.
 
     The archive is read back and verified. Nothing in the home changes: to move conversations out,
     use dsh-gc purge --export.
     """
     from dsh_gc.api import exporting
-    from dsh_gc.model.settings import Selectors
     from dsh_gc.report.changing.exports import export_json, export_lines
 
-    wanted = Selectors(**call.with_text(selectors))
+    wanted = _selected(call, takes_all, selectors)
     result = exporting.export(call.mark(), wanted, output, watcher=call.watcher)
     call.show(
         lambda: export_lines(result, call.display),
@@ -38,8 +43,26 @@ def export(call: Invocation, /, output: str, **selectors: Any) -> None:
     )
 
 
+def _selected(call: Invocation, takes_all: bool, selectors: dict[str, Any]) -> Selectors:
+    from dsh_gc.model.settings import Selectors
+
+    wanted = Selectors(**call.with_text(selectors))
+    if not takes_all:
+        wanted.require_one()
+    return wanted
+
+
 @click.command("import", cls=Command)
 @click.argument("file", metavar="FILE.zip", type=options.PATH)
+@click.option(
+    "--map",
+    "maps",
+    type=options.MAPPING,
+    multiple=True,
+    help="A project's folder, or a folder of several, is now at this other path.",
+)
+@click.option("--with-tasks", is_flag=True, help="Bring their scheduled tasks, which DSH will run.")
+@options.picking
 @click.option(
     "--profile",
     metavar="NAME",
@@ -49,27 +72,67 @@ def export(call: Invocation, /, output: str, **selectors: Any) -> None:
 @options.scanning
 @invoked
 def import_archive(
-    call: Invocation, file: str, profile: str | None, apply: bool, plan_id: str | None
+    call: Invocation, /, file: str, maps: list[str], apply: bool, plan_id: str | None, **more: Any
 ) -> None:
     """Add the conversations of an archive: dsh-gc's, or DSH's own.
 
-    Nothing is overwritten. A conversation that is here already gets only the files that it has
-    lost. Quit DSH before --apply, or do it in DSH's own window: dsh-gc plugin install
+    A conversation that is here already gets the turns that it has had elsewhere, and the files
+    that it has lost. Quit DSH before --apply, or do it in DSH's own window: dsh-gc plugin install
     """
     from dsh_gc.api import importing
+    from dsh_gc.model.settings import Arriving
     from dsh_gc.report.changing.imports import import_json, import_lines
 
+    wanted = Arriving(maps=list(map(options.split_mapping, maps)), **call.with_text(more))
     receipt = None
     if apply:
         result, receipt = importing.apply(
-            call.home, file, call.options, profile=profile, plan_id=plan_id, watcher=call.watcher
+            call.home, file, wanted, call.options, plan_id=plan_id, watcher=call.watcher
         )
     else:
-        result = importing.plan(call.mark(), file, profile=profile, watcher=call.watcher)
+        result = importing.plan(call.mark(), file, wanted, watcher=call.watcher)
     call.show(
         lambda: import_lines(result, receipt, call.display),
         lambda: import_json(result, receipt),
         receipt.warnings if receipt else [*result.plan.warnings, *result.clashes],
+        result.plan.refusals,
+        DONE_IN_PART if receipt and not receipt.is_complete else 0,
+        has_acted=apply,
+    )
+
+
+@click.command(cls=Command)
+@options.selecting
+@options.everything
+@click.option(
+    "--to", type=options.PATH, required=True, help="The folder that their project is in now."
+)
+@options.applying
+@options.scanning
+@invoked
+def move(
+    call: Invocation, /, to: str, takes_all: bool, apply: bool, plan_id: str | None, **more: Any
+) -> None:
+    """Move conversations to another project folder.
+
+    Use it after renaming a project, or copying a home. It changes where a conversation works, and
+    never what was said. It moves no file of the project. Quit DSH before --apply, or do it in DSH's
+    own window: dsh-gc plugin install
+    """
+    from dsh_gc.api import moving
+    from dsh_gc.report.changing.moves import move_json, move_lines
+
+    wanted, receipt = _selected(call, takes_all, more), None
+    if apply:
+        result, receipt = moving.apply(
+            call.home, wanted, to, call.options, plan_id=plan_id, watcher=call.watcher
+        )
+    else:
+        result = moving.plan(call.mark(), wanted, to, watcher=call.watcher)
+    call.show(
+        lambda: move_lines(result, receipt, call.display),
+        lambda: move_json(result, receipt),
+        receipt.warnings if receipt else result.plan.warnings,
         result.plan.refusals,
         DONE_IN_PART if receipt and not receipt.is_complete else 0,
         has_acted=apply,

@@ -7,8 +7,10 @@ from typing import Any, TypeVar
 import click
 
 from dsh_gc.base.errors import UsageError
+from dsh_gc.base.messages import Message
 from dsh_gc.base.units import parse_date, parse_duration, parse_size
 
+_WHOLE_PATH = re.compile(r"[\\/]|[A-Za-z]:")
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -33,10 +35,28 @@ def _project(text: str) -> str:
     return spelled_in_full(text) if is_relative or re.fullmatch(r"\.\.?[\\/]", text) else text
 
 
+def _mapping(text: str) -> str:
+    """It stays a text, with the new folder in full, so that an offered command can repeat it."""
+    from dsh_gc.api.terminal import spelled_in_full
+
+    old, new = split_mapping(text)
+    if not (old and new):
+        raise UsageError(Message("map_invalid"))
+    return f"{old}={new if _WHOLE_PATH.match(new) else spelled_in_full(new)}"
+
+
+def split_mapping(text: str) -> tuple[str, str]:
+    """A folder's name may have an equals sign. The one that counts has a whole path after it."""
+    signs = [at for at, letter in enumerate(text) if letter == "="]
+    at = next((one for one in signs if _WHOLE_PATH.match(text, one + 1)), text.rfind("="))
+    return text[: max(at, 0)], text[at + 1 :]
+
+
 DURATION = Parsed("duration", parse_duration)
 SIZE = Parsed("size", parse_size)
 DATE = Parsed("date", parse_date)
 PROJECT = Parsed("name|path", _project)
+MAPPING = Parsed("old=new", _mapping)
 PATH = click.Path(readable=False)
 
 
@@ -118,7 +138,8 @@ scanning = _all(
     click.option("--rescan", is_flag=True, help="Ignore the index and read everything again."),
 )
 
-selecting = _all(
+# Those that an archive's conversations can answer too.
+picking = _all(
     click.argument("ids", metavar="[ID]...", nargs=-1),
     click.option("--project", type=PROJECT, help="Select by project folder, or its name."),
     click.option("--title", help="Select by a part of the title."),
@@ -135,14 +156,20 @@ selecting = _all(
     click.option("--after", type=DATE, help="Select those last active on that day or later."),
     click.option("--larger-than", type=SIZE, help="Select by what they would free: 100MB."),
     click.option("--empty", is_flag=True, help="Select those with no message from the user."),
+    click.option("--except", "except_ids", metavar="ID", multiple=True, help="Leave this one out."),
+)
+
+selecting = _all(
+    picking,
     click.option(
         "--orphaned-subagents", is_flag=True, help="Select subagents whose parent is gone."
     ),
-    click.option("--except", "except_ids", metavar="ID", multiple=True, help="Leave this one out."),
     click.option(
         "--free", type=SIZE, help="Of those selected, take the oldest until they free this much."
     ),
 )
+
+everything = click.option("--all", "takes_all", is_flag=True, help="Select every conversation.")
 
 applying = _all(
     click.option("--apply", is_flag=True, help="Do it. Without this, you get a preview."),

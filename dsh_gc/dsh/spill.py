@@ -13,11 +13,13 @@ from contextlib import suppress
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import absolute, describe, entries, is_link
 from dsh_gc.model.home.nodes import ShellOutput, Spill
+from dsh_gc.model.kinds import Kind
 
 _FOLDER = re.compile(r"session-([0-9a-f]{12})")
 _FILE = re.compile(r"([0-9a-f]{12})-.+", re.DOTALL)
 _WRITTEN_BY_DSH = re.compile(r"[0-9a-f]{12}-[A-Za-z0-9._~-]+")
 _SHELL_OUTPUT = re.compile(r"dsh-subprocess-([0-9]{1,10})-[0-9]+-([0-9a-f]{12})-.+\.log")
+_OWN_ROOT = "spill"
 _TEMP_FOLDER = re.compile(r"dsh-(spill|subprocess|workspace-changes)-[A-Za-z0-9]{6}")
 
 
@@ -42,8 +44,23 @@ def is_written_by_dsh(spill: Spill) -> bool:
     return is_well_named and ".sync-conflict-" not in name
 
 
-def is_shell_output(name: str) -> bool:
-    return _SHELL_OUTPUT.fullmatch(name) is not None
+def is_spill_name(folder_name: str, name: str) -> bool:
+    """Whether a file in a home is spill, or shell output that `own_place` has put there."""
+    is_shell_output = folder_name == _OWN_ROOT and _SHELL_OUTPUT.fullmatch(name)
+    return bool(is_shell_output or spill_key(folder_name, name))
+
+
+def own_place(home: str, origin: str) -> tuple[Kind, str, str] | None:
+    """The kind, key and path of a file that was at `origin`, once it is this home's alone.
+
+    A temp folder serves every home, and the system empties it.
+    """
+    *_, folder, name = ["", *re.split(r"[\\/]+", origin)]
+    if shell := _SHELL_OUTPUT.fullmatch(name):
+        return Kind.SHELL_OUTPUT, shell[2], os.path.join(home, _OWN_ROOT, name)
+    if key := spill_key(folder, name):
+        return Kind.SPILL, key, os.path.join(home, _OWN_ROOT, folder, name)
+    return None
 
 
 def is_temp_folder(name: str) -> bool:

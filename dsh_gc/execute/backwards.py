@@ -4,6 +4,7 @@ It runs only on an open journal, and each step's `revert` looks at the disk to s
 got. So the walk can be killed too, and the next run simply does it again.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from dsh_gc.execute.journals import close_if_empty, is_within_reach, set_state, 
 from dsh_gc.execute.site import Site
 from dsh_gc.execute.steps import handler_of
 from dsh_gc.execute.steps.handler import Handler, StuckError
+from dsh_gc.execute.steps.replace import is_swapped
 from dsh_gc.journal.runs import in_trash, lost
 from dsh_gc.model.home.host import StorageEntry
 from dsh_gc.model.kinds import Kind
@@ -26,7 +28,9 @@ from dsh_gc.model.runs.steps import (
     Change,
     Create,
     Move,
+    Regroup,
     RemoveEntries,
+    Replace,
     Trashing,
 )
 from dsh_gc.model.runs.trash_steps import Finish, Undo
@@ -59,11 +63,26 @@ class Finishing(Handler[Finish]):
         set_state(self.step.journal, State.KEPT)
 
 
+def written_logs(journal: Journal) -> Iterator[str]:
+    """Those that an interrupted run had got as far as."""
+    yield from filter(os.path.lexists, (one.path for one in journal.of(Create) if one.writes_log))
+    yield from (one.target for one in journal.of(Replace) if is_swapped(one))
+
+
 def _reopened(journal: Journal, ids: frozenset[str]) -> Journal:
-    """What a finished run created may be the only copy by now, so it is no longer reverted."""
+    """What a finished run created may be the only copy by now, so it is no longer reverted.
+
+    A replaced log that is gone by now was deleted on purpose, and must not come back.
+    """
     in_trash(journal)  # if that fails, the run must not be left open
-    steps = [step for step in journal.steps if not isinstance(step, Create | AddEntries)]
-    if len(steps) < len(journal.steps) or journal.undoing != ids:
+    steps = [
+        replace(step, stands=not os.path.lexists(step.target))
+        if isinstance(step, Replace)
+        else step
+        for step in journal.steps
+        if not isinstance(step, Create | AddEntries)
+    ]
+    if steps != list(journal.steps) or journal.undoing != ids:
         write_journal(journal := replace(journal, steps=steps, undoing=ids))
     return set_state(journal, State.OPEN)
 
@@ -108,9 +127,9 @@ class _Walk:
     def files(self) -> None:
         for step in self._journal.steps:
             self._try(step, handler_of(step, self._site).tidy)
-        for move in self._moves:
-            if move.kind is not Kind.SESSION:
-                self._revert(move)
+        records = (step for step in self.part.of(Create) if step.kind is Kind.CACHE_RECORD)
+        for step in (*records, *(move for move in self._moves if move.kind is not Kind.SESSION)):
+            self._revert(step)
 
     def sessions(self) -> None:
         moves = [move for move in self._moves if move.kind is Kind.SESSION]
@@ -162,8 +181,8 @@ class _Walk:
         for removal in reversed(part.of(RemoveEntries)):
             if (due := removal.without((), trashed | never_back)) and not self._revert(due):
                 waiting += due.entries
-        for addition in reversed(part.of(AddEntries)):
-            if rest := addition.without((), self._held):
+        for step in reversed(part.steps):
+            if isinstance(step, AddEntries | Regroup) and (rest := step.without((), self._held)):
                 self._revert(rest)
         try:
             live_side(site.host).announce(site.places, part.sessions | _session_ids(part.of(Move)))

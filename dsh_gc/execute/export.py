@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 import zipfile
+from collections.abc import Container
 from contextlib import suppress
 from typing import IO
 
@@ -12,10 +13,11 @@ from dsh_gc.archive.reading import read_export
 from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import ObstacleError, reason
+from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
 from dsh_gc.dsh.names import is_compressed
 from dsh_gc.execute import disk
-from dsh_gc.model.archive import MANIFEST, Export, Exported, Member
+from dsh_gc.execute.steps.create import has_digest
+from dsh_gc.model.archive import MANIFEST, Export, Exported, Member, PackedConversation
 from dsh_gc.model.home.places import OWN_PREFIX
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.decoding.streams import chunks_of
@@ -27,11 +29,12 @@ def write_export(export: Export, watcher: Watcher) -> Exported:
     try:
         with disk.publishing(path, f"{path}{OWN_PREFIX}.tmp") as staged:
             with disk.new_file(staged) as file:
-                members = _pack(export, file, watcher)
+                members, corrupt = _pack(export, file, watcher)
             _forget(staged)
             if read_export(staged, watcher).members != members:
                 raise ObstacleError(Message("source_changed"))
-        return Exported(path, os.path.getsize(path))
+        warnings = [Problem(Cause.WARNING, one, Message("corrupt_left_out")) for one in corrupt]
+        return Exported(path, os.path.getsize(path), warnings)
     except UsageError as error:
         raise Error(Message("export_not_verified", path=path, why=error.message)) from None
     except OSError as error:
@@ -41,9 +44,11 @@ def write_export(export: Export, watcher: Watcher) -> Exported:
         raise Error(Message("export_not_written", path=path, why=why)) from None
 
 
-def _pack(export: Export, file: IO[bytes], watcher: Watcher) -> dict[str, Member]:
+def _pack(export: Export, file: IO[bytes], watcher: Watcher) -> tuple[dict[str, Member], list[str]]:
+    """Also returns the attachments that are corrupt. Their bytes are packed, but count as lost."""
     digests = {one.member: one.digest for c in export.conversations for one in c.attachments}
     members: dict[str, Member] = {}
+    corrupt: dict[str, str] = {}
     done, total = 0, export.size
     with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
         for name, source in export.sources.items():
@@ -63,10 +68,20 @@ def _pack(export: Export, file: IO[bytes], watcher: Watcher) -> dict[str, Member
             if size != source.size:
                 raise ObstacleError(Message("source_changed"))
             if name in digests and members[name].digest != digests[name]:
-                raise Error(Message("attachment_corrupt", path=source.path))
-        manifest = encode_manifest(export.conversations, members)
-        archive.writestr(MANIFEST, manifest, zipfile.ZIP_DEFLATED)
-    return members
+                if any(
+                    has_digest(one, digests[name]) for one in export.spares.get(digests[name], ())
+                ):
+                    raise Error(Message("attachment_corrupt", path=source.path))
+                corrupt[name] = source.path
+        conversations = (_without(one, corrupt) for one in export.conversations)
+        archive.writestr(MANIFEST, encode_manifest(conversations, members), zipfile.ZIP_DEFLATED)
+    return members, list(corrupt.values())
+
+
+def _without(packed: PackedConversation, members: Container[str]) -> PackedConversation:
+    lost = {one.digest for one in packed.attachments if one.member in members}
+    sound = [one for one in packed.attachments if one.member not in members]
+    return packed._replace(attachments=sound, missing=sorted(lost.union(packed.missing)))
 
 
 def _forget(path: str) -> None:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Event
 
-from dsh_gc.archive.sources import SourceReader
 from dsh_gc.base.errors import BusyError
 from dsh_gc.base.files import File, Identity
 from dsh_gc.base.filesystem import describe, is_unchanged
@@ -21,6 +20,7 @@ from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.runs.steps import Change, Trashing
 from dsh_gc.model.watcher import Watcher
+from dsh_gc.rewrite.sources import SourceReader
 
 
 class ChangeGuard:

@@ -1,6 +1,6 @@
 """The logs that DSH lists, or should, and will not open."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import is_same_folder
@@ -20,10 +20,13 @@ from dsh_gc.scan.lookups.validity import log_fault
 from dsh_gc.scan.pool import read_each
 
 
-def unopenable_logs(mark: Mark, read_data: bool, watcher: Watcher) -> list[Unopenable]:
+def unopenable_logs(
+    mark: Mark, read_data: bool, watcher: Watcher, ids: Collection[str] = ()
+) -> list[Unopenable]:
     """A mark has seen their frames and headers. Only with `read_data` are their events checked."""
     survey, frozen = mark.survey, held_by_databases(mark.survey)
     sessions = [one for one in survey.sessions if one.listed and one.id not in frozen]
+    sessions = [one for one in sessions if one.id in ids or not ids]
     unread = {one.path: one.message for one in survey.problems if one.cause == Cause.UNREADABLE}
     twins = {one.path: one.message for one in mark.warnings if one.code == "duplicate_session"}
     faults = {

@@ -31,7 +31,7 @@ from dsh_gc.model.home.nodes import (
 from dsh_gc.model.home.subjects import Subjects
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.scan.lookups.texts import Wanted, search_file, search_value
+from dsh_gc.scan.lookups.texts import Wanted, search_file, search_stream
 from dsh_gc.scan.pool import read_each
 from dsh_gc.scan.walk import is_ignored, list_folders
 
@@ -101,7 +101,7 @@ def _in_journals(mark: Mark, wanted: Wanted) -> Iterator[Hit]:
         for entry in journal.entries:
             session = sessions.get((journal.run, entry.session))
             place = Place(journal.path, OTHER, session=session, is_in_trash=True)
-            yield from (Hit(place, one) for one in search_value(wanted, text_of(entry)))
+            yield from (Hit(place, one) for one in search_stream(wanted, [text_of(entry)]))
 
 
 class _Places:

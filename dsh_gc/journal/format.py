@@ -15,14 +15,15 @@ from dsh_gc.model.home.host import StorageEntry
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal, State
+from dsh_gc.model.runs.sources import Content
 from dsh_gc.model.runs.steps import (
     AddEntries,
     Append,
     Change,
-    Content,
     ConversationPart,
     Create,
     Move,
+    Regroup,
     RemoveEntries,
     Replace,
     Trashing,
@@ -41,6 +42,8 @@ class _Replace(Struct, array_like=True, tag="replace"):
     old: tuple[str, Count]  # the SHA-256 and the size
     new: tuple[str, Count]
     stands: bool
+    target: PathText
+    records: list[PathText]
     path: PathText
     trash: Count
     number: Count
@@ -82,7 +85,14 @@ class _AddEntries(Struct, array_like=True, tag="add_entries"):
     sessions: list[str]
 
 
-_Step = _Move | _Replace | _Create | _Append | _RemoveEntries | _AddEntries
+class _Regroup(Struct, array_like=True, tag="regroup"):
+    path: PathText
+    sessions: list[str]
+    before: list[_Entry]
+    made: list[str]
+
+
+_Step = _Move | _Replace | _Create | _Append | _RemoveEntries | _AddEntries | _Regroup
 
 
 class _Conversation(Struct):
@@ -156,21 +166,31 @@ def _encoded(step: Change, home: str, trashes: Mapping[str, int]) -> _Step:
     path = relative(step.path, home)
     if isinstance(step, Trashing):
         item = path, trashes[parent(step.trashed)], int(segments(step.trashed)[-1]), step.frees
-        return (
-            _Replace(step.old, step.new, step.stands, *item)
-            if isinstance(step, Replace)
-            else _Move(step.kind, *item)
-        )
+        if not isinstance(step, Replace):
+            return _Move(step.kind, *item)
+        target, *records = (relative(one, home) for one in (step.target, *step.records))
+        return _Replace(step.old, step.new, step.stands, target, records, *item)
     match step:
         case Create(set_aside=aside):
             return _Create(step.kind, path, step.digest, step.mode, aside and relative(aside, home))
         case Append():
             return _Append(path, step.length, step.content.hex())
         case RemoveEntries():
-            return _RemoveEntries(path, [_Entry(*e._replace(storage=path)) for e in step.entries])
+            return _RemoveEntries(path, _encoded_entries(step.entries, path))
         case AddEntries():
             return _AddEntries(path, sorted(step.sessions))
+        case Regroup():
+            before = _encoded_entries(step.before, path)
+            return _Regroup(path, sorted(step.sessions), before, list(step.made))
     raise TypeError(step)
+
+
+def _encoded_entries(entries: Sequence[StorageEntry], path: str) -> list[_Entry]:
+    return [_Entry(*entry._replace(storage=path)) for entry in entries]
+
+
+def _decoded_entries(rows: Sequence[_Entry], path: str) -> list[StorageEntry]:
+    return [StorageEntry(*msgspec.structs.astuple(row))._replace(storage=path) for row in rows]
 
 
 def decode_journal(content: bytes, home: str, run: str, state: State) -> Journal:
@@ -220,6 +240,8 @@ def _decoded(row: _Step, home: str, folders: Sequence[str]) -> Change:
                 Kind.EARLIER_LOG,
                 row.frees,
                 trashed=trashed,
+                target=locate(row.target, home),
+                records=tuple(locate(one, home) for one in row.records),
                 old=Content(*row.old),
                 new=Content(*row.new),
                 stands=row.stands,
@@ -231,8 +253,10 @@ def _decoded(row: _Step, home: str, folders: Sequence[str]) -> Change:
         case _Append():
             return Append(path, row.length, bytes.fromhex(row.hex))
         case _RemoveEntries():
-            entries = (StorageEntry(*msgspec.structs.astuple(one)) for one in row.entries)
-            return RemoveEntries(path, [entry._replace(storage=path) for entry in entries])
+            return RemoveEntries(path, _decoded_entries(row.entries, path))
+        case _Regroup():
+            before = _decoded_entries(row.before, path)
+            return Regroup(path, frozenset(row.sessions), before, (), row.made)
         case _AddEntries():
             return AddEntries(path, frozenset(row.sessions))
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from dsh_gc.base.files import File
 from dsh_gc.base.problems import Problem
+from dsh_gc.model.runs.sources import Source
 
 MANIFEST = "manifest.json"
 # An archive's directory and its manifest are all of it that is held in memory.
@@ -71,6 +72,7 @@ class Export(NamedTuple):
     conversations: Sequence[PackedConversation]
     sources: Mapping[str, File]  # by member
     warnings: Sequence[Problem]
+    spares: Mapping[str, Sequence[str]] = {}  # by digest: other files that should have those bytes
 
     @property
     def size(self) -> int:
@@ -80,6 +82,7 @@ class Export(NamedTuple):
 class Exported(NamedTuple):
     path: str
     size: int
+    warnings: Sequence[Problem] = ()  # of what proved to be corrupt
 
 
 class Archive(NamedTuple):
@@ -88,3 +91,7 @@ class Archive(NamedTuple):
     path: str
     conversations: Sequence[PackedConversation]
     members: Mapping[str, Member]
+    entries: Mapping[str, str]  # each member's name in the zip, which zipping it again may change
+
+    def source(self, member: str) -> Source:
+        return Source(self.path, self.entries[member])

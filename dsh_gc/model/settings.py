@@ -128,3 +128,12 @@ class Purge(Selectors):
             raise UsageError(Message("two_scopes"))
         if self.export is not None and self.written_files:
             raise UsageError(Message("written_not_exported"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arriving(Selectors):
+    """The conversations to import, and how. With no selector, it is all of an archive's."""
+
+    maps: Sequence[tuple[str, str]] = ()  # each old folder, with its new one
+    with_tasks: bool = False
+    profile: str | None = None

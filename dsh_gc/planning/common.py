@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.model.home.host import StorageEntry, by_storage
-from dsh_gc.model.home.nodes import Spill, Stored
+from dsh_gc.model.home.nodes import Session, Spill, Stored
 from dsh_gc.model.home.survey import Survey
 from dsh_gc.model.kinds import Trait
+from dsh_gc.model.runs.plan import Skipped
 from dsh_gc.model.runs.steps import Delete, Move, Removal, RemoveEntries, Stage
 
 
@@ -35,3 +37,7 @@ def emptied_folders(nodes: Iterable[Stored]) -> list[str]:
     return sorted(
         {parent(node.file.path) for node in nodes if Trait.OWN_FOLDER in node.kind.traits}
     )
+
+
+def shortfalls(skipped: Iterable[Skipped]) -> list[tuple[str, Message]]:
+    return [(what.path, why) for what, why in skipped if isinstance(what, Session)]

@@ -1,10 +1,11 @@
 """Which conversations fit the selectors that a mark alone can answer."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, Protocol
 
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
@@ -14,6 +15,7 @@ from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.lineage import Lineage, freed_by, orphaned
 from dsh_gc.model import margins
 from dsh_gc.model.answers.hits import TextSearch
+from dsh_gc.model.archive import Archive, EntryKind, PackedConversation
 from dsh_gc.model.home.conversations import Conversation, members
 from dsh_gc.model.home.host import CacheRecords
 from dsh_gc.model.home.mark import Mark
@@ -106,8 +108,8 @@ def resolve_id(text: str, known: Iterable[str]) -> str:
 def _fits(
     mark: Mark, conversation: Conversation, wanted: Selectors, records: CacheRecords
 ) -> Iterator[bool]:
-    """The answer of each selector, the dearest last. An unknown age fits none that asks for it."""
-    head, last = conversation.head, conversation.last_event
+    """The answer of each selector, the dearest last."""
+    head = conversation.head
     copies = [one for one in conversation.sessions if one.id == head.id]
     # Damage may hide which copy DSH would use, and then each must fit.
     is_sure = all(one.is_intact and not one.log_findings.is_cut for one in copies)
@@ -118,14 +120,61 @@ def _fits(
         yield all(_is_project(one.project or "", wanted.project) for one in speakers)
     if wanted.title:
         yield all(_words(wanted.title) in _words(one.title or "") for one in speakers)
-    if wanted.older_than is not None:
-        yield last is not None and last < mark.survey.now - margins.nanoseconds(wanted.older_than)
-    if wanted.before:
-        yield last is not None and last < _nanoseconds(wanted.before)
-    if wanted.after:
-        yield last is not None and last >= _nanoseconds(wanted.after)
+    yield from _fits_in_time(lambda: conversation.last_event, mark.survey.now, wanted)
     if wanted.larger_than is not None:
         yield freed_by(mark, conversation.sessions, records) > wanted.larger_than
+
+
+def _fits_in_time(
+    last_event: Callable[[], int | None], now: int, wanted: Selectors
+) -> Iterator[bool]:
+    """An unknown age fits no selector that asks for it."""
+    if wanted.older_than is not None:
+        yield (last := last_event()) is not None and last < now - margins.nanoseconds(
+            wanted.older_than
+        )
+    if wanted.before:
+        yield (last := last_event()) is not None and last < _nanoseconds(wanted.before)
+    if wanted.after:
+        yield (last := last_event()) is not None and last >= _nanoseconds(wanted.after)
+
+
+class PackedFacts(Protocol):
+    def size(self, packed: PackedConversation) -> int: ...
+    def last_event(self, packed: PackedConversation) -> int | None: ...
+    def is_empty(self, packed: PackedConversation) -> bool: ...
+    def has_text(self, packed: PackedConversation, text: str, match_case: bool) -> bool: ...
+
+
+def match_packed(
+    archive: Archive, wanted: Selectors, facts: PackedFacts, now: int
+) -> list[PackedConversation]:
+    """The same for an archive's conversations. The id of a subagent means its conversation."""
+    heads = {session.id: one.id for one in archive.conversations for session in one.sessions}
+
+    def named(ids: Iterable[str]) -> Iterator[str]:
+        for text in ids:
+            if not match_sessions(text, heads):
+                raise UsageError(Message("not_in_archive", id=text))
+            yield heads[resolve_id(text, heads)]
+
+    def fits(one: PackedConversation) -> Iterator[bool]:
+        if wanted.archived:
+            yield any(e.kind is EntryKind.ARCHIVED and e.session == one.id for e in one.entries)
+        if wanted.project:
+            yield _is_project(one.project or "", wanted.project)
+        if wanted.title:
+            yield _words(wanted.title) in _words(one.title or "")
+        if wanted.larger_than is not None:
+            yield facts.size(one) > wanted.larger_than
+        yield from _fits_in_time(partial(facts.last_event, one), now, wanted)
+        if wanted.empty:
+            yield facts.is_empty(one)
+        if wanted.containing:
+            yield facts.has_text(one, wanted.containing, wanted.match_case)
+
+    ids = set(named(wanted.ids) if wanted.ids else heads).difference(named(wanted.except_ids))
+    return [one for one in archive.conversations if one.id in ids and all(fits(one))]
 
 
 def _is_project(project: str, wanted: str) -> bool:

@@ -18,7 +18,7 @@ from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan, Purged, PurgeNotes, Skipped
 from dsh_gc.model.runs.steps import CloseSessions, ConversationPart, Move, Step, Together
 from dsh_gc.model.settings import Purge
-from dsh_gc.planning.common import emptied_folders, entry_removals, moves_of
+from dsh_gc.planning.common import emptied_folders, entry_removals, moves_of, shortfalls
 from dsh_gc.planning.selection import Selection
 from dsh_gc.planning.survivors import (
     possible_copies,
@@ -84,6 +84,7 @@ def plan_purge(
         folders=emptied_folders(going),
         refusals=tuple(dict.fromkeys([*refusals, *selection.refusals])),
         warnings=(*mark.warnings, *excused, *selection.warnings, *entries.warnings),
+        shortfalls=shortfalls(one for one in selection.skipped if one.reason.code == "not_exact"),
         takes_files=not why_left,
         notes=notes,
     )

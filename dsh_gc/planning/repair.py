@@ -10,7 +10,8 @@ from dsh_gc.model.home.references import Attached
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.model.runs.steps import Create, Source
+from dsh_gc.model.runs.sources import Source
+from dsh_gc.model.runs.steps import Create
 
 SET_ASIDE = OWN_PREFIX + "-corrupt"
 _READ_ONLY = 0o400

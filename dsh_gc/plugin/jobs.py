@@ -3,8 +3,18 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from dsh_gc.api import checking, collecting, exporting, importing, questions, undoing, window
-from dsh_gc.model.settings import Selectors
+from dsh_gc.api import (
+    checking,
+    collecting,
+    exporting,
+    importing,
+    moving,
+    questions,
+    recovering,
+    undoing,
+    window,
+)
+from dsh_gc.model.settings import Arriving, Selectors
 from dsh_gc.plugin import plans, views
 from dsh_gc.plugin.calls import SELECTORS, Call
 from dsh_gc.report.data import Json
@@ -92,10 +102,31 @@ def _export(call: Call) -> Json:
 
 
 def _import(call: Call) -> Json:
-    profile = call.dsh.roots.profile if call.dsh.roots else None
+    request = call.request
+    wanted = Arriving(
+        except_ids=request.get("except_ids", ()),
+        maps=[(old, new) for old, new in request.get("folders", {}).items() if new.strip()],
+        with_tasks=call.flag("with_tasks"),
+        profile=call.dsh.roots.profile if call.dsh.roots else None,
+    )
     if not call.flag("apply"):
-        return plans.arrival(importing.plan(call.mark(), call.path, profile=profile, **call.how))
-    done = importing.apply(call.home, call.path, profile=profile, plan_id=call.approval, **call.how)
+        return plans.arrival(importing.plan(call.mark(), call.path, wanted, **call.how))
+    done, receipt = importing.apply(call.home, call.path, wanted, plan_id=call.approval, **call.how)
+    return views.receipt(receipt) | plans.arrived(done if receipt.done else done._replace(added=()))
+
+
+def _move(call: Call) -> Json:
+    wanted, to = Selectors(ids=call.required("ids")), call.required("to")
+    if not call.flag("apply"):
+        return plans.move(moving.plan(call.mark(), wanted, to, **call.how))
+    return views.receipt(moving.apply(call.home, wanted, to, plan_id=call.approval, **call.how)[1])
+
+
+def _remedy(call: Call) -> Json:
+    ids, sources = call.required("ids"), [call.file] if call.file else []
+    if not call.flag("apply"):
+        return plans.recovery(recovering.plan(call.mark(), ids=ids, sources=sources, **call.how))
+    done = recovering.apply(call.home, ids=ids, sources=sources, plan_id=call.approval, **call.how)
     return views.receipt(done[1])
 
 
@@ -119,5 +150,10 @@ JOBS = {
     "repair": Job(_repair, {"read_data": bool, "apply": bool}),
     "revive": Job(_revive, {"read_data": bool, **_APPLIED}),
     "export": Job(_export, {"ids": list[str]}),
-    "import": Job(_import, _APPLIED),
+    "import": Job(
+        _import,
+        {"except_ids": list[str], "folders": dict[str, str], "with_tasks": bool, **_APPLIED},
+    ),
+    "move": Job(_move, {"ids": list[str], "to": str, **_APPLIED}),
+    "remedy": Job(_remedy, {"ids": list[str], **_APPLIED}),
 }

@@ -5,15 +5,17 @@ import base64
 from dsh_gc.base.paths import plain
 from dsh_gc.model.answers.archives import Import
 from dsh_gc.model.answers.check import RevivalPlan
+from dsh_gc.model.answers.moves import MovePlan, RecoveryPlan
 from dsh_gc.model.answers.usage import Gallery
 from dsh_gc.model.archive import EntryKind, PackedConversation
 from dsh_gc.model.home.mark import Verdict
 from dsh_gc.model.home.names import FileNames
 from dsh_gc.model.home.nodes import Stored
+from dsh_gc.model.home.tasks import title_of
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.approval import Preview
-from dsh_gc.model.runs.plan import Plan, Survivor
-from dsh_gc.model.runs.steps import Create, Delete, Move
+from dsh_gc.model.runs.plan import Plan, Skipped, Survivor
+from dsh_gc.model.runs.steps import Delete, Move
 from dsh_gc.plugin.views import MOST, conversation, message, named, problems, skipped
 from dsh_gc.report.data import Json
 
@@ -98,15 +100,59 @@ def revival(planned: RevivalPlan) -> Json:
 
 
 def arrival(planned: Import) -> Json:
-    left_out = (*planned.faults, *planned.skipped)
-    return _plan(planned.plan) | {
-        "conversations": list(map(_packed, planned.added)),
-        "bytes": sum(new.size for new in planned.plan.of(Create)),
-        "skipped": [_packed(one) | {"reason": message(why)} for one, why in left_out],
-        "warnings": problems([*planned.clashes, *planned.plan.warnings]),
+    """Every conversation of the archive has a row, since those that are left out can be ticked."""
+    reasons = {one.id: message(why) for one, why in (*planned.faults, *planned.skipped)}
+    return (
+        _plan(planned.plan)
+        | arrived(planned)
+        | {
+            "offered": [
+                _packed(one) | {"reason": reasons.get(one.id)}
+                for one in planned.archive.conversations
+            ],
+            "projects": [one._asdict() for one in planned.destinations],
+            "tasks": [
+                title_of(one.value) or one.key for one in (*planned.tasks, *planned.tasks_left_out)
+            ],
+            "bytes": planned.size,
+            "warnings": problems([*planned.clashes, *planned.plan.warnings]),
+        }
+    )
+
+
+def arrived(done: Import) -> Json:
+    stranded = {one.id for one in done.stranded}
+    return {
+        "conversations": [
+            _packed(one) | {"continued": one.id in done.continued, "stranded": one.id in stranded}
+            for one in done.added
+        ],
+        "tasks_left_out": [title_of(one.value) or one.key for one in done.tasks_left_out],
     }
 
 
 def _packed(one: PackedConversation) -> Json:
-    is_scheduled = any(entry.kind is EntryKind.TASK for entry in one.entries)
-    return {"kind": Kind.SESSION, "id": one.id, "title": one.title, "scheduled": is_scheduled}
+    is_archived = any(e.kind is EntryKind.ARCHIVED and e.session == one.id for e in one.entries)
+    about = {"title": one.title, "project": one.project, "archived": is_archived}
+    return {"kind": Kind.SESSION, "id": one.id, **about}
+
+
+def move(planned: MovePlan) -> Json:
+    return _plan(planned.plan) | {
+        "to": planned.project,
+        "conversations": [named(one.head) for one in planned.moved],
+        "skipped": skipped(planned.plan.notes.skipped),
+    }
+
+
+def recovery(planned: RecoveryPlan) -> Json:
+    left = [Skipped(one.session, one.obstacle) for one in planned.remedies if one.obstacle]
+    return _plan(planned.plan) | {
+        "remedies": [
+            named(one.session)
+            | {"is_copy": bool(one.copy), "turns": one.turns, "lost_turns": one.lost_turns}
+            for one in planned.remedies
+            if one.steps
+        ],
+        "skipped": skipped([*left, *(Skipped(one.session, one.why) for one in planned.others)]),
+    }

@@ -28,7 +28,7 @@ from dsh_gc.report.times import rfc3339
 
 MOST = 100  # of a list that is only read, and can be as long as the store
 _FOR_A_MODEL = 20
-_OF_A_CHECK = ("broken", "unopenable")
+_OF_A_CHECK = ("broken", "unopenable", "lost_projects")
 
 
 def message(said: Message) -> Json:
@@ -159,7 +159,14 @@ def check(found: Check) -> Json:
         )
     return {
         "broken": [named(holder) | {"faults": faults} for holder, faults in broken.items()],
-        "unopenable": [_about(path, why) for _, path, why in found.unopenable[:MOST]],
+        "unopenable": [
+            _about(one.path, one.why) | {"has_remedy": one.is_faulty}
+            for one in found.unopenable[:MOST]
+        ],
+        "lost_projects": [
+            {"folder": folder, "likely": likely, "conversations": list(map(named, heads))}
+            for folder, heads, likely in found.lost_projects[:MOST]
+        ],
         "repaired": len(found.repaired),
         "failures": [{"path": name} | message(why) for name, why in found.failures[:MOST]],
     }

@@ -24,8 +24,8 @@ _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _ENDS_IN_A_COMMAND = re.compile(
-    r"dsh-gc (check|check --repair|check --read-data --repair|demo|list|list --containing -|mark"
-    r"|plugin install|sweep|trash empty|trash list|usage)\Z"
+    r"dsh-gc (check|check --read-data|check --recover|check --repair|check --read-data --repair"
+    r"|demo|list|list --containing -|mark|plugin install|sweep|trash empty|trash list|usage)\Z"
 )
 
 

@@ -16,6 +16,7 @@ _COUNTED = {
     "archived": later_plural("{n:,} archived conversation", "{n:,} archived conversations"),
     "imported": later_plural("{n:,} imported conversation", "{n:,} imported conversations"),
     "orphaned": later_plural("{n:,} orphaned subagent", "{n:,} orphaned subagents"),
+    "turn": later_plural("{n:,} turn", "{n:,} turns"),
     "task": later_plural("{n:,} scheduled task", "{n:,} scheduled tasks"),
 }
 _KINDS = {

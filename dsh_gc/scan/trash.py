@@ -122,10 +122,10 @@ def readable(results: dict[str, Findings | OSError]) -> dict[str, Findings]:
 
 
 def read_added(runs: Iterable[TrashedRun], scanner: Scanner) -> list[Session]:
-    """The sessions that runs have imported or revived, since a journal has no titles."""
+    """The sessions whose logs runs have written, since a journal has no titles."""
     folders: dict[str, list[File]] = {}
     for journal, *_ in runs:
-        for path in (step.path for step in journal.steps if step.writes_log):
+        for path in sorted(journal.logs):
             with suppress(OSError):
                 if generation(os.path.basename(path)) is not None:
                     file = describe(path, follow=True)

@@ -16,7 +16,7 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import is_derived
 from dsh_gc.dsh.logs.sessions import COLD_FOLDER
 from dsh_gc.dsh.names import is_log_name
-from dsh_gc.dsh.spill import spill_key
+from dsh_gc.dsh.spill import is_spill_name
 from dsh_gc.model.home.places import Places, own_folder
 from dsh_gc.model.settings import Settings
 from dsh_gc.scan.index import cache_folder
@@ -193,7 +193,7 @@ class _Walker:
 
     def _add_file(self, path: str, logs_only: bool) -> None:
         *_, folder, name = path.rsplit(os.sep, 2)
-        is_spill = spill_key(folder, name) is not None
+        is_spill = is_spill_name(folder, name)
         if (is_spill or not logs_only or is_log_name(name)) and path not in self._seen_files:
             self._seen_files.add(path)
             try:

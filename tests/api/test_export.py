@@ -8,11 +8,12 @@ import pytest
 
 import dsh_gc
 from dsh_gc.sample.builder import write
-from tests.archives import conversation, members
+from tests.archives import conversation, members, there
 from tests.support import (
     At,
     ask,
     codes,
+    corrupt,
     linux_only,
     listed,
     offered,
@@ -109,18 +110,36 @@ def test_nothing_is_purged_if_the_drive_gives_other_bytes_back(home, out, monkey
     )
 
 
-def test_a_corrupt_attachment_stops_it_and_a_missing_one_is_told(home, out):
+@pytest.mark.parametrize("fault", ["missing", "corrupt"])
+def test_a_lost_image_is_told_and_is_lacking_after_an_import(home, other, out, fault):
     made = conversation(home)
-    remove(made.own.path)
-    write(made.own.path, b"other bytes")
+    remove(made.own.path) if fault == "missing" else corrupt(made.own.path)
+    told = {"missing": "lacks_attachments", "corrupt": "corrupt_left_out"}[fault]
+    assert codes(ask(home, "export", made.head.id, "-o", out)["warnings"]) == [told]
+    assert "lacks_attachments" in codes(ask(other, "import", out, "--apply")["warnings"])
+    assert not there(other, home, made.own.path).exists()
+    assert there(other, home, made.file.path).read_bytes() == made.file.content
+
+
+def test_a_corrupt_file_of_which_the_home_has_a_sound_copy_stops_it(home, out):
+    made = conversation(home)
+    remove(made.file.path)
+    write(made.file.path, made.file.content[::-1])
     error = ask(home, "purge", made.head.id, "--export", out, "--apply", code=1)
     assert (error["code"], made.head.log.exists(), out.exists()) == (
         "attachment_corrupt",
         True,
         False,
     )
-    remove(made.own.path)
-    assert codes(ask(home, "export", made.head.id, "-o", out)["warnings"]) == ["lacks_attachments"]
+
+
+def test_all_takes_every_conversation_and_only_a_zip_is_written(home, out):
+    conversation(home)
+    for command in (["export", "--all", "-o"], ["purge", "--title", "Moves", "--export"]):
+        assert ask(home, *command, out.with_name("notes.md"), code=2)["code"] == "export_not_zip"
+    assert ask(home, "export", "-o", out, code=2)["code"] == "no_selector"
+    exported = ask(home, "export", "--all", "-o", out.with_name("ALL.ZIP"))["conversations"]
+    assert {one["title"] for one in exported} == {"Stays", "Moves"}
 
 
 def test_a_conversation_that_goes_on_during_its_export_is_not_purged(home, out):

@@ -7,7 +7,7 @@ import pytest
 import zstandard
 
 from dsh_gc.sample.builder import frame, line, write
-from tests.archives import PLAIN, as_dsh_exports, conversation, there, zipped
+from tests.archives import PLAIN, as_dsh_exports, conversation, named_files, there, zipped
 from tests.support import (
     ask,
     codes,
@@ -41,24 +41,25 @@ def test_what_was_moved_out_for_good_comes_back_as_it_was(home, archive, temp):
         frame(line({"type": "session", "version": 0, "id": made.head.id, "cwd": made.head.cwd})),
     )
     home.storage("message_feedback", 0, {"sessions": {made.head.id: {"items": [1]}}})
-    before = snapshot(home, skip=["projcache"])
+    renamed = ["projcache", made.head.folder.name + "/session.", *(one.name for one in in_temp)]
+    before, contents = snapshot(home, skip=renamed), [one.read_bytes() for one in in_temp]
     run(home, "purge", made.head.id, "--export", archive, "--keep", "0", "--apply")
     assert not any(path.exists() for path in (made.head.log, made.own.path, *in_temp))
-    paste(offered(run(home, "import", archive).stdout, "--apply"))
-    assert snapshot(home, skip=["projcache"]) == before
-    assert all(path.exists() for path in in_temp)
+    paste(offered(run(home, "import", archive, "--with-tasks").stdout, "--apply"))
+    assert snapshot(home, skip=renamed) == before
+    assert [path.read_bytes() for path in named_files(made.head.log)] == contents
 
 
 def test_another_home_gets_modes_links_and_entries_and_a_second_import_changes_nothing(
     home, other, made, archive
 ):
     untouched = stamps(other.path)
-    preview = ask(other, "import", archive)
+    preview = ask(other, "import", archive, "--with-tasks")
     assert (preview["scheduled_tasks"], stamps(other.path)) == (1, untouched)
-    run(other, "import", archive, "--apply", "--plan", preview["plan"])
-    wanted = (made.head.log, made.child.log, *made.stored)
+    run(other, "import", archive, "--with-tasks", "--apply", "--plan", preview["plan"])
+    wanted = (made.head.log, *made.stored)
     names = {path.relative_to(home.path).as_posix() for path in wanted}
-    assert snapshot(other, skip=["storages"]) == {
+    assert snapshot(other, skip=["storages", made.child.id]) == {
         n: v for n, v in snapshot(home).items() if n in names
     }
     (row,) = ask(other, "list")["conversations"]
@@ -175,7 +176,7 @@ def test_an_import_that_does_not_fit_is_not_begun(home, archive, tmp_path):
         "$@" import {archive} --apply --home small && exit 1
         test ! -e small/attachments
     """
-    assert "The import needs" in with_mounts(script, tmp_path).stderr
+    assert "This needs" in with_mounts(script, tmp_path).stderr
 
 
 def test_a_damaged_log_is_sent_to_a_home_that_can_take_it(home, other, archive):

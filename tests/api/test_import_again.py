@@ -5,8 +5,20 @@ import shutil
 import pytest
 
 from dsh_gc.sample.builder import write
-from tests.archives import PLAIN, as_dsh_exports, there, zipped
-from tests.support import ask, codes, offered, paste, patch, posix_only, remove, run, state
+from tests.archives import PLAIN, log_of, there
+from tests.support import (
+    ask,
+    codes,
+    decoded,
+    offered,
+    paste,
+    patch,
+    posix_only,
+    remove,
+    run,
+    state,
+    stored,
+)
 
 
 @pytest.mark.parametrize("flags", [[], ["--ignore", "--elsewhere--"]])
@@ -46,16 +58,6 @@ def test_a_conversation_that_is_here_gets_the_files_that_it_has_lost(home, made,
     assert made.own.path.read_bytes() == made.own.content
 
 
-def test_an_archive_with_more_than_the_home_has_is_not_called_imported(home, other, made, archive):
-    run(other, "import", archive, "--apply")
-    made.head.say("A later turn")
-    run(home, "export", made.head.id, "-o", later := archive.with_name("later.zip"))
-    assert codes(ask(other, "import", later, "--apply", code=5)["failures"]) == ["not_imported"]
-    zipped(later, as_dsh_exports(made.head))
-    run(other, "import", later, "--apply", code=5)
-    assert codes(ask(home, "import", later, "--apply")["skipped"]) == ["already_imported"]
-
-
 @pytest.mark.parametrize("name", ["notes.md", "session.v3.jsonl.zstd"])
 def test_a_file_of_a_sessions_folder_comes_back_but_replaces_nothing(home, archive, name):
     session = home.session("Head")
@@ -84,10 +86,14 @@ def test_a_file_that_has_grown_has_all_that_the_archive_has(home, archive, temp)
     assert codes(ask(home, "import", archive, "--apply")["skipped"]) == ["already_imported"]
 
 
-def test_a_task_that_only_the_archive_has_is_told_of(home, made, archive):
-    assert "task_not_here" not in codes(ask(home, "import", archive)["warnings"])
-    home.storage("schedule", 1, {"tasks": {}})
-    assert "task_not_here" in codes(ask(home, "import", archive)["warnings"])
+def test_a_task_comes_only_when_it_is_asked_for_even_afterwards(other, made, archive):
+    assert "  task\n" in run(other, "import", archive).stdout
+    left_out = ask(other, "import", archive, "--apply")["tasks_left_out"]
+    assert [one["session"] for one in left_out] == [made.head.id]
+    assert not (other.path / "storages/schedule.json").exists()
+    assert ask(other, "import", archive, "--with-tasks", "--apply")["scheduled_tasks"] == 1
+    assert list(stored(other, "schedule")["tables"]["tasks"]) == ["task"]
+    assert ask(other, "import", archive)["tasks_left_out"] == []
 
 
 def test_an_overlong_event_is_compared_like_any_other(home, other, archive):
@@ -97,9 +103,8 @@ def test_an_overlong_event_is_compared_like_any_other(home, other, archive):
     run(other, "import", archive, "--apply")
     session.say("x" * (33 << 20))
     run(home, "export", session.id, "-o", later := archive.with_name("later.zip"))
-    run(other, "import", later, "--apply", code=5)
-    run(other, "purge", session.id, "--keep", "0", "--apply")
     run(other, "import", later, "--apply")
+    assert log_of(other, session.id).read_bytes() == decoded(session.log)
     assert codes(ask(other, "import", later)["skipped"]) == ["already_imported"]
 
 

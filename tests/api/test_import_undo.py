@@ -5,6 +5,7 @@ import os
 import pytest
 
 from dsh_gc.api import importing
+from dsh_gc.model.settings import Arriving
 from dsh_gc.sample.builder import write
 from tests.archives import conversation, there
 from tests.faults import Fault, Killed
@@ -81,7 +82,7 @@ def killed(other, archive, logs):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(os, "rename", counting)
         with pytest.raises(Killed), fault.striking():
-            importing.apply(other.path, archive)
+            importing.apply(other.path, archive, Arriving(with_tasks=True))
 
 
 @pytest.mark.parametrize(("logs", "titles"), [(1, []), (2, ["Moves"]), (3, ["Moves", "Zed"])])

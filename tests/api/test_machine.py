@@ -21,6 +21,7 @@ from hypothesis.stateful import (
 
 import dsh_gc
 from dsh_gc.api import checking, collecting, importing
+from dsh_gc.model.settings import Arriving
 from dsh_gc.sample.builder import HomeBuilder, frame
 from tests.faults import Fault, Killed
 from tests.support import NOW, OWN, ask, corrupt, decoded, events, files, offloads, remove
@@ -218,9 +219,14 @@ def machine(tmp_path, wait):
         @rule(number=PICK, crash=CRASH)
         def move_back(self, number, crash):
             archive, head = self.archives.pop(number % len(self.archives))
-            self.attempt(crash, lambda: importing.apply(self.home.path, archive)[1])
+            self.attempt(
+                crash,
+                lambda: importing.apply(self.home.path, archive, Arriving(with_tasks=True))[1],
+            )
             self.nothing_referenced_is_lost()
-            self.attempt(None, lambda: importing.apply(self.home.path, archive)[1])
+            self.attempt(
+                None, lambda: importing.apply(self.home.path, archive, Arriving(with_tasks=True))[1]
+            )
             assert head.exists
 
         @precondition(has_sessions)

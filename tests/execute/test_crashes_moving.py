@@ -9,8 +9,9 @@ import pytest
 
 import dsh_gc
 from dsh_gc.api import checking, collecting, importing
+from dsh_gc.model.settings import Arriving
 from dsh_gc.sample.builder import HomeBuilder
-from tests.archives import conversation
+from tests.archives import conversation, named_files
 from tests.faults import FAULTS, at_every_step
 from tests.support import OWN, ask, decoded, files, listed, remove, run, snapshot
 
@@ -51,20 +52,23 @@ def arrival(home, tmp_path):
 
 
 def import_it(scene):
-    return importing.apply(scene.home, scene.archive)[1]
+    return importing.apply(scene.home, scene.archive, Arriving(with_tasks=True))[1]
 
 
 def assert_no_log_lacks_anything(scene):
     now = contents(scene.home)
     if any(log in now for log in scene.logs):
         assert all(now[name] == scene.source[name] for name in scene.stored)
-    assert all(now[log] == scene.source[log] for log in scene.logs if log in now)
+    head, child = scene.logs
+    assert now.get(head, scene.source[head]) == scene.source[head]
+    assert child not in now or [path.exists() for path in named_files(scene.home / child)] == [True]
     assert all(json.loads(now[f"storages/{name}.json"]) for name in ("workspace", "schedule"))
 
 
 def assert_is_imported(scene):
     now = contents(scene.home)
-    assert now.keys() - scene.before == {*scene.logs, *scene.stored}
+    record = f"storages/session_projcache/sessions/{scene.id}.json"
+    assert now.keys() - scene.before == {*scene.logs, *scene.stored, record}
     assert now["storages/workspace.json"].count(scene.id.encode()) == 2
     assert now["storages/schedule.json"].count(scene.id.encode()) == 1
 
@@ -116,7 +120,9 @@ def test_a_conversation_that_moves_out_is_always_in_the_home_or_in_its_archive(
 
     for scene in at_every_step(tmp_path, make_fault, prepare, move_out):
         if scene.request.export.exists():
-            assert importing.apply(scene.home, scene.request.export)[1].is_complete
+            assert importing.apply(scene.home, scene.request.export, Arriving(with_tasks=True))[
+                1
+            ].is_complete
         assert {path: path.read_bytes() for path in scene.kept} == scene.kept
 
 

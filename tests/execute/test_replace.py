@@ -20,6 +20,7 @@ from tests.support import (
     codes,
     configure,
     damage,
+    events,
     files,
     holding,
     on_lease,
@@ -67,7 +68,7 @@ def test_the_old_log_keeps_its_image_until_it_leaves_the_trash(scene):
 def test_the_old_log_is_no_conversation_in_the_trash(scene):
     scene.swap()
     (listed,) = ask(scene.home, "trash", "list")["runs"]
-    assert (listed["conversations"], listed["bytes"]) == ([], len(scene.old))
+    assert (listed["sessions"], listed["bytes"]) == (0, len(scene.old))
     assert ask(scene.home, "purge", scene.session.id)["already_purged"] == []
 
 
@@ -93,12 +94,11 @@ def test_new_bytes_that_begin_with_the_old_are_undone_too(scene, tmp_path):
 @pytest.mark.parametrize(
     "since",
     [
-        lambda session: session.say("Go on"),
         lambda session: write(session.folder / "session.v5.jsonl.zstd", session.log.read_bytes()),
         lambda session: session.delete(by_hand=True),
     ],
 )
-def test_an_undo_changes_nothing_once_the_session_has_gone_on_or_gone(scene, since):
+def test_an_undo_changes_nothing_once_the_session_is_upgraded_or_gone(scene, since):
     scene.swap()
     since(scene.session)
     before = state(scene.home)
@@ -119,7 +119,7 @@ def test_two_replacements_are_undone_newest_first(scene, tmp_path):
     first = scene.swap().run
     longer = write(tmp_path / "longer", scene.old + scene.new)
     scene.swap(step=replaced(scene.session.log, longer))
-    assert ask(scene.home, "undo", first, code=1)["code"] == "log_is_in_trash"
+    assert ask(scene.home, "undo", first, code=1)["code"] == "log_rewritten_since"
     run(scene.home, "undo"), run(scene.home, "undo")
     assert state(scene.home) == scene.before
 
@@ -128,12 +128,12 @@ def test_a_longer_log_that_has_gone_on_is_not_taken_for_the_old_one(scene, tmp_p
     longer = write(tmp_path / "longer", scene.old + scene.new)
     scene.swap(step=replaced(scene.session.log, longer))
     scene.session.say("Go on")
-    assert codes(ask(scene.home, "undo", code=5)["failures"]) == ["log_has_gone_on"]
+    assert codes(ask(scene.home, "undo", code=5)["failures"]) == ["log_not_joined"]
 
 
-def test_a_replacement_that_has_gone_on_stands_and_expires(scene, wait):
+def test_a_replacement_that_was_changed_since_stands_and_expires(scene, wait):
     name = scene.swap().run
-    scene.session.say("Go on")
+    write(scene.session.log, scene.new[:-1])
     assert ask(scene.home, "undo", code=5)["unfinished_runs"] == []
     assert [one["undone_in_part"] for one in ask(scene.home, "trash", "list")["runs"]] == [False]
     write(scene.session.log, scene.new)
@@ -151,7 +151,7 @@ def test_deleting_a_conversation_for_good_takes_its_earlier_log(scene):
 def test_a_bare_undo_passes_over_a_replacement_that_stands(scene):
     orphan = HomeBuilder(scene.home, seed=2).image("orphan.png")
     assert swept(scene.home) == {orphan.path}
-    scene.swap(), scene.session.say("Go on")
+    scene.swap(), write(scene.session.log, scene.new[:-1])
     run(scene.home, "undo", code=5), run(scene.home, "undo")
     assert orphan.path.exists()
 
@@ -214,11 +214,12 @@ def test_a_turn_that_ends_just_before_the_lease_is_not_replaced(scene, monkeypat
     assert scene.session.log.read_bytes().startswith(scene.old)
 
 
-def test_a_turn_that_ends_just_before_the_lease_is_not_undone(scene, monkeypatch):
+def test_a_turn_that_ends_just_before_the_lease_outlives_the_undo(scene, monkeypatch):
     scene.swap()
     on_lease(monkeypatch, lambda: scene.session.say("Go on"))
-    run(scene.home, "undo", code=5)
-    assert scene.session.log.read_bytes()[: len(scene.new) + 1] > scene.new
+    run(scene.home, "undo")
+    assert scene.session.log.read_bytes().startswith(scene.old)
+    assert events(scene.session) == scene.session.events
 
 
 def test_bytes_that_are_not_the_planned_ones_never_become_the_log(scene, tmp_path):

@@ -24,6 +24,7 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal, State
 from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.sources import Source
 from dsh_gc.model.runs.steps import (
     AddEntries,
     ConversationPart,
@@ -31,7 +32,6 @@ from dsh_gc.model.runs.steps import (
     Delete,
     Move,
     RemoveEntries,
-    Source,
     Stage,
     Together,
     Trashing,

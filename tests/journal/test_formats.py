@@ -75,6 +75,7 @@ JOURNAL_3 = """{
     ["append", "sessions/--p--/long/session.jsonl", 3, "5b5d0a"],
     ["replace", ["37517e5f3dc66819f61f5a7bb8ace1921282415f10551d2defa5c3eb0985b570", 3],
      ["ca3d163bab055381827226140568f3bef7eaac187cebd76878e0b63e9e442356", 3], false,
+     "sessions/--p--/swapped/session.jsonl", [],
      "sessions/--p--/swapped/session.jsonl", 0, 2, 3],
     ["move", "session", "sessions/--p--/old", 0, 0, 30],
     ["move", "spill", "spill/session-cba06b5736fa/0123456789ab-bash.txt", 0, 1, 6],

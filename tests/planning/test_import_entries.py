@@ -25,7 +25,7 @@ def test_one_that_was_in_no_workspace_leads_that_of_its_project(home, other, tmp
     assert members_of_workspaces(other) == {"/work/shop": [head.id, resident.id]}
 
 
-def test_one_stays_in_its_own_workspace_and_keeps_its_pin_without_it(home, other, archive):
+def test_one_whose_workspace_is_not_here_joins_its_projects_and_keeps_its_pin(home, other, archive):
     other.register([resident := other.session("Resident")])
     session = home.session("Filed elsewhere")
     state = {"archivedSessionIds": [], "pinnedSessionIds": ["first", session.id]}
@@ -33,7 +33,7 @@ def test_one_stays_in_its_own_workspace_and_keeps_its_pin_without_it(home, other
         "workspace", 2, {"workspaces": {"w": {"path": "/else", "sessionIds": [session.id]}}}, state
     )
     run(home, "export", session.id, "-o", archive), run(other, "import", archive, "--apply")
-    assert members_of_workspaces(other) == {"/work/shop": [resident.id]}
+    assert members_of_workspaces(other) == {"/work/shop": [session.id, resident.id]}
     assert stored(other, "workspace")["global"]["pinnedSessionIds"] == [session.id]
 
 
@@ -56,7 +56,7 @@ def test_an_entry_that_has_no_json_storage_is_told_of(home, other, archive, unit
         "- {id: storage-sqlite, config: {path: !!js \"dshHomePath('data.db')\"}}\n",
     )
     run(home, "export", session.id, "-o", archive)
-    warnings = ask(other, "import", archive, "--apply")["warnings"]
+    warnings = ask(other, "import", archive, "--with-tasks", "--apply")["warnings"]
     told = [one["path"] for one in warnings if one["code"] == "entries_not_added"]
     assert told == [str(database if backend == "sqlite" else other.path)]
     is_pinned = stored(other, "workspace")["global"]["pinnedSessionIds"] == [session.id]

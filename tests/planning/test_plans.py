@@ -12,7 +12,8 @@ from dsh_gc.model.home.host import StorageEntry
 from dsh_gc.model.home.written import Authorship, WrittenFile
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.journal import State
-from dsh_gc.model.runs.steps import Append, Content, Create, Delete, Move, Replace
+from dsh_gc.model.runs.sources import Content
+from dsh_gc.model.runs.steps import Append, Create, Delete, Move, Replace
 from dsh_gc.model.settings import Settings
 from dsh_gc.planning.sweep import plan_sweep
 from dsh_gc.planning.trash.deferral import with_disposal
@@ -216,7 +217,9 @@ def test_a_plans_id_covers_its_home_each_files_state_and_what_it_adds():
     plan = plan_sweep(mark(unused="A x"))
     (move,) = plan.steps
     elsewhere = replace(plan.mark.survey, settings=Settings(home=path("other")))
-    swap = Replace(path("A"), Kind.EARLIER_LOG, 0, old=Content("", 1), new=Content("one", 1))
+    swap = Replace(
+        path("A"), Kind.EARLIER_LOG, 0, target=path("A"), old=Content("", 1), new=Content("one", 1)
+    )
     other_steps = [
         replace(move, files=(move.files[0]._replace(size=11),)),
         replace(move, files=(move.files[0]._replace(modified=2),)),

@@ -20,7 +20,7 @@ def test_selectors_intersect_and_age_is_the_conversations_last_event(home):
     assert selected(home, "--larger-than", "100KB") == {"Big, old"}
     assert selected(home, "--archived", "--older-than", "12w") == {"Small, old"}
     assert selected(home, "--archived", big.id, new.id) == {"New"}
-    assert "Say what to purge" in run(home, "purge", "--apply", code=2).stderr
+    assert "Say which conversations" in run(home, "purge", "--apply", code=2).stderr
 
 
 def test_a_pinned_or_scheduled_session_goes_only_when_named(home):

@@ -10,7 +10,8 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import State
 from dsh_gc.model.runs.receipt import PastRun
-from dsh_gc.model.runs.steps import Content, ConversationPart, Create, Move, Replace
+from dsh_gc.model.runs.sources import Content
+from dsh_gc.model.runs.steps import ConversationPart, Create, Move, Replace
 from dsh_gc.model.runs.trash import TrashedRun
 from dsh_gc.model.runs.trash_steps import Finish, Undo
 from dsh_gc.planning.trash.undo import final_run, find_run, has_half_a_run, plan_recovery
@@ -70,7 +71,14 @@ def test_a_name_that_fits_two_runs_is_refused(usable, unusable):
         (
             {
                 "items": [
-                    Replace(path("A"), Kind.EARLIER_LOG, 1, old=Content("", 1), new=Content("", 1))
+                    Replace(
+                        path("A"),
+                        Kind.EARLIER_LOG,
+                        1,
+                        target=path("A"),
+                        old=Content("", 1),
+                        new=Content("", 1),
+                    )
                 ]
             },
             False,

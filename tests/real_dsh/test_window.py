@@ -226,7 +226,9 @@ def test_the_storage_page_exports_deletes_empties_and_imports(tab, dsh, live, tm
     expect(tab.dialog.get_by_role("alert")).to_contain_text("It is no zip")
     tab.press("Cancel")
     picker.set_input_files(archive)
-    tab.confirm("Import", "Imported.")
+    tab.press("Import")
+    expect(tab.dialog).to_contain_text("Imported 1 session.")
+    tab.press("Close")
     eventually(lambda: not list(tmp_path.glob("scratch/dsh-gc-transfer-*")))
     tab.reload()  # so that the row's title is not one that the tab remembers
     tab.show_all()

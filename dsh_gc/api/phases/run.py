@@ -4,13 +4,15 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Protocol, TypeVar
 
 from dsh_gc.api.marking import look_up, take_mark
 from dsh_gc.api.phases.places import places_for
 from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import is_disk_full
-from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.host import Host, live_side
+from dsh_gc.execute.backwards import written_logs
 from dsh_gc.execute.forgetting import forget
 from dsh_gc.execute.forwards import take
 from dsh_gc.execute.interrupt import deferred_interrupt
@@ -32,7 +34,7 @@ from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.plan import Plan, needs_dsh_stopped
 from dsh_gc.model.runs.receipt import Receipt
-from dsh_gc.model.runs.steps import Step
+from dsh_gc.model.runs.steps import Replace, Step
 from dsh_gc.model.runs.trash import RunPart
 from dsh_gc.model.runs.trash_steps import PutBack, Undo
 from dsh_gc.model.settings import Settings
@@ -44,11 +46,19 @@ from dsh_gc.planning.trash.undo import has_half_a_run, interrupted, plan_recover
 _SHORTEST_PLAN_ID = 8
 
 
+class _HasPlan(Protocol):
+    @property
+    def plan(self) -> Plan: ...
+
+
+Planned = TypeVar("Planned", bound=_HasPlan)
+
+
 class Run:
     """One hold of the home's lock, and the receipt of what is done under it."""
 
     def __init__(self, command: Command, settings: Settings, host: Host, watcher: Watcher) -> None:
-        if not settings.keep and (command.only_adds or command is Command.UNDO):
+        if not settings.keep and (command.removes_nothing or command is Command.UNDO):
             settings = replace(settings, keep=margins.KEEP)  # `keep = '0'` is for what is removed
         self._settings, self._host, self._watcher = settings, host, watcher
         self._needs_dsh_stopped = needs_dsh_stopped(command, settings)
@@ -61,6 +71,18 @@ class Run:
             self.approve(plan, plan_id)
             self.apply(plan)
         return self.receipt
+
+    def rewrite(self, planner: Callable[[Mark], Planned], plan_id: Approval | None) -> Planned:
+        """A job that may replace logs. Closing a session adds to its log, so that comes first."""
+        with self.marked(plan_id) as mark:
+            self.approve((planned := planner(mark)).plan, plan_id)
+            logs = {step.path for step in planned.plan.of(Replace)}
+            parts = (one for one in planned.plan.conversations if not logs.isdisjoint(one.paths))
+            ids = {id for one in parts for id in one.sessions}
+            if ids and live_side(self._host).close(ids):
+                self.approve((planned := planner(self.mark_again())).plan, plan_id)
+            self.apply(planned.plan)
+        return planned
 
     @contextmanager
     def marked(self, plan_id: Approval | None) -> Iterator[Mark]:
@@ -121,7 +143,7 @@ class Run:
 
     def approve(self, plan: Plan, plan_id: Approval | None) -> None:
         outcome = Message("nothing_removed")
-        if plan.command.only_adds:
+        if plan.command.removes_nothing:
             outcome = Message("nothing_added")
         if self.receipt.taken_back:
             outcome = Message("only_recovered")
@@ -152,7 +174,7 @@ class Run:
                 error.add_postscript(Message("only_derived_deleted", bytes=receipt.freed_bytes))
             raise
         except OSError as error:
-            if is_disk_full(error) and not plan.command.only_adds:
+            if is_disk_full(error) and not plan.command.removes_nothing:
                 raise Error(Message("disk_full")) from error
             raise
         finally:
@@ -162,7 +184,7 @@ class Run:
             record_deferrals(home, plan.deferred)
         for path, why in plan.shortfalls:
             receipt.fail(path, why)
-        if not (plan.command.only_adds and plan.is_empty and not receipt.undone_runs):
+        if not (plan.command.removes_nothing and plan.is_empty and not receipt.undone_runs):
             save_receipt(home, receipt)
 
     def require_dsh_stopped(self, situation: Situation) -> None:
@@ -182,6 +204,7 @@ class Run:
 
         try:
             self.receipt.exported = write_export(export, self._watcher)
+            self.receipt.warnings += self.receipt.exported.warnings
         except Error as error:
             error.add_postscript(Message("nothing_removed"))
             raise
@@ -207,7 +230,7 @@ class Run:
             raise
 
     def _plan_recovery(self, journals: Sequence[Journal]) -> list[Step]:
-        present = {log for journal in journals for log in journal.logs if os.path.lexists(log)}
+        present = {log for journal in journals for log in written_logs(journal)}
         steps, warnings = plan_recovery(journals, present, self.receipt.command is Command.UNDO)
         self.receipt.warnings += warnings
         return steps

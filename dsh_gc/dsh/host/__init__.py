@@ -8,6 +8,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.model.home.host import (
     Activity,
     CacheRecords,
+    Membership,
     Running,
     SessionEntries,
     SessionTags,
@@ -29,6 +30,9 @@ class Host(Protocol):
 
     def cache_records(self, places: Places, ids: Container[str] | None = None) -> CacheRecords:
         """The projection cache's files for these sessions, or for all."""
+
+    def record_places(self, places: Places, id: str) -> list[str]:
+        """Where a new record of the projection cache belongs."""
 
     def title(self, places: Places, id: str) -> str | None:
         """The one that DSH shows, for a session whose log no longer tells."""
@@ -56,6 +60,9 @@ class Host(Protocol):
 
         Only an OSError is worth another try.
         """
+
+    def regroup(self, edit: Membership) -> Message | None:
+        """Harmless to repeat. Gives the reason if the registry cannot be edited at all."""
 
 
 class LiveSide:

@@ -31,7 +31,7 @@ from dsh_gc.dsh.host.running import find_others
 from dsh_gc.dsh.host.stopped import StoppedHost, Writer, require_unchanged
 from dsh_gc.dsh.names import session_id
 from dsh_gc.dsh.storages.files import list_cache_records, read_cache_record
-from dsh_gc.model.home.host import Activity, Running, StorageEntry, by_storage
+from dsh_gc.model.home.host import Activity, Membership, Running, StorageEntry, by_storage
 from dsh_gc.model.home.live import DshPart, Live, LiveDsh, LiveRoots
 from dsh_gc.model.home.places import Places
 from dsh_gc.model.home.references import Attached
@@ -102,9 +102,9 @@ class LiveHost(StoppedHost, LiveSide):
 
     def announce(self, places: Places, ids: Collection[str]) -> None:
         files = list_cache_records(places.storages, ids)
-        for id, found in files.items():  # one at a time, since a record can be large
-            if record := next(filter(None, map(read_cache_record, found)), None):
-                self._plugin.ask("remember", id=id, record=record)
+        for id in sorted(ids):  # one at a time, since a record can be large
+            record = next(filter(None, map(read_cache_record, files.get(id, ()))), None)
+            self._plugin.ask("remember", id=id, record=record)
         if ids:
             self._plugin.ask("announce", ids=sorted(ids))
 
@@ -152,6 +152,13 @@ class LiveHost(StoppedHost, LiveSide):
             else:
                 failures |= super().restore(some)
         return failures
+
+    def regroup(self, edit: Membership) -> Message | None:
+        if _spelling(edit.storage) not in self._units:
+            return super().regroup(edit)
+        ids, entries = sorted(edit.sessions), list(map(_as_json, edit.entries))
+        self._plugin.ask("regroup", ids=ids, entries=entries, make=edit.make, drop=edit.drop)
+        return None
 
 
 def _spelling(path: str) -> str:

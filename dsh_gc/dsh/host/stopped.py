@@ -10,7 +10,7 @@ from dsh_gc.base.filesystem import describe
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import Host, leases
 from dsh_gc.dsh.host.running import find_activity, find_running
-from dsh_gc.dsh.storages.entries import kind_of
+from dsh_gc.dsh.storages.entries import storage_folders
 from dsh_gc.dsh.storages.files import (
     LEGACY_CACHE,
     UNIT_VERSIONS,
@@ -21,14 +21,15 @@ from dsh_gc.dsh.storages.files import (
     list_cache_records,
     open_storage,
     read_entries,
+    record_places,
     storage_files,
 )
 from dsh_gc.dsh.storages.legacy_cache import LegacyCache
 from dsh_gc.dsh.storages.tags import read_tags
-from dsh_gc.model.archive import EntryKind
 from dsh_gc.model.home.host import (
     Activity,
     CacheRecords,
+    Membership,
     Running,
     SessionEntries,
     SessionTags,
@@ -66,6 +67,9 @@ class StoppedHost(Host):
     def cache_records(self, places: Places, ids: Container[str] | None = None) -> CacheRecords:
         return list_cache_records(places.storages, ids)
 
+    def record_places(self, places: Places, id: str) -> list[str]:
+        return record_places(storage_folders(places, "workspace"), id)
+
     def title(self, places: Places, id: str) -> str | None:
         return cached_title(self.cache_records(places, {id}).get(id, ()))
 
@@ -89,11 +93,11 @@ class StoppedHost(Host):
                 self._writer.write_atomically(path, storage.chunks())
 
     def add(self, entries: Sequence[StorageEntry]) -> dict[str, Message | OSError]:
-        for path in {one.storage for one in entries if kind_of(one) is not EntryKind.WORKSPACE}:
+        for path in {one.storage for one in entries}:
             if not os.path.lexists(path):
                 self._writer.make_folder(os.path.dirname(path))
                 self._writer.write_atomically(path, [empty_storage(path)])
-        return self.restore([entry for entry in entries if os.path.lexists(entry.storage)])
+        return self.restore(entries)
 
     def restore(self, entries: Sequence[StorageEntry]) -> dict[str, Message | OSError]:
         failures: dict[str, Message | OSError] = {}
@@ -113,6 +117,20 @@ class StoppedHost(Host):
             except OSError as error:
                 failures[path] = error
         return failures
+
+    def regroup(self, edit: Membership) -> Message | None:
+        """Where there is no registry yet, DSH makes one from the sessions' headers."""
+        try:
+            self._writer.discard_staged(os.path.dirname(edit.storage))
+            if not (storage := Storage(edit.storage)).is_known:
+                return Message("storage_now_unknown")
+            if storage.regroup(edit):
+                self._writer.write_atomically(edit.storage, storage.chunks())
+        except FileNotFoundError:
+            pass
+        except ValueError:
+            return Message("storage_now_invalid")
+        return None
 
 
 def require_unchanged(

@@ -6,9 +6,10 @@ from contextlib import suppress
 
 import zstandard
 
-from dsh_gc.base.paths import join, segments
+from dsh_gc.base.paths import join, parent, segments
 from dsh_gc.model.archive import EntryKind, PackedEntry
 from dsh_gc.model.home.host import StorageEntry
+from dsh_gc.model.home.places import Places
 from dsh_gc.model.home.tasks import version_of
 
 ARCHIVED, PINNED = ("global", "archivedSessionIds"), ("global", "pinnedSessionIds")
@@ -44,6 +45,14 @@ def placed(entry: PackedEntry, folder: str) -> StorageEntry:
     unit, place = _PLACES[entry.kind]
     storage = join(folder, f"{unit}.json")
     return StorageEntry(entry.session, storage, place, entry.position, entry.key, entry.value)
+
+
+def storage_folders(places: Places, unit: str) -> list[str]:
+    """Those in which DSH has this unit today as a JSON file, or will have."""
+    in_use = [place for place in places.tag_storages if place.unit == unit]
+    if not in_use and not places.tag_problems:
+        return [join(places.home, "storages")]
+    return [parent(place.path) for place in in_use if not place.is_database]
 
 
 def text_of(entry: StorageEntry) -> bytes:

@@ -2,8 +2,11 @@
 
 import json
 import os
+import re
+import uuid
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 from dsh_gc.base.files import File
@@ -13,11 +16,12 @@ from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.names import session_id
 from dsh_gc.dsh.storages.entries import ARCHIVED, PINNED, SESSIONS, TASKS, WORKSPACES
 from dsh_gc.dsh.storages.legacy_cache import LegacyCache
-from dsh_gc.model.home.host import CacheRecords, SessionEntries, StorageEntry
+from dsh_gc.model.home.host import CacheRecords, Membership, SessionEntries, StorageEntry
 from dsh_gc.model.home.tasks import session_of
 
 UNIT_VERSIONS = {"workspace": (2,), "schedule": (1, 2), "message_feedback": (0,)}
 LEGACY_CACHE = "session_projcache"
+_ORDER = ("global", "workspaceIds")
 _RECORD_VERSIONS = range(3, 8)  # those that DSH loads
 
 
@@ -88,6 +92,35 @@ class Storage:
                 place = workspaces.get(entry.value, entry.place)
                 self._at(place, list).insert(entry.position, entry.key)
         return bool(absent)
+
+    def regroup(self, edit: Membership) -> bool:
+        """Returns whether that changed anything."""
+        before = list(self.chunks())
+        for place in self._memberships():
+            members = self._at(place, list)
+            members[:] = [id for id in members if id not in edit.sessions]
+        needed = {entry.value for entry in edit.entries}.difference(self._memberships().values())
+        for folder in sorted(needed.intersection(edit.make)):
+            self._make_workspace(folder)
+        self.restore(edit.entries)
+        for place, folder in self._memberships().items():
+            if folder in edit.drop and not self._at(place, list):
+                del self._at(WORKSPACES, dict)[place[2]]
+                order = self._at(_ORDER, list)
+                order[:] = [id for id in order if id != place[2]]
+        return list(self.chunks()) != before
+
+    def _make_workspace(self, folder: str) -> None:
+        id, now = str(uuid.uuid4()), datetime.now(UTC).isoformat(timespec="milliseconds")
+        times = dict.fromkeys(("createdAt", "updatedAt"), now.replace("+00:00", "Z"))
+        title = os.path.basename(folder) or folder
+        self._made(_ORDER, list).insert(0, id)
+        self._made(WORKSPACES, dict)[id] = {
+            "path": folder,
+            "title": title,
+            "sessionIds": [],
+            **times,
+        }
 
     def _memberships(self) -> dict[tuple[str, ...], Any]:
         return {
@@ -164,6 +197,25 @@ def list_cache_records(folders: Iterable[str], ids: Container[str] | None = None
                 with suppress(FileNotFoundError):  # a running DSH replaces them
                     records.setdefault(id, []).append(glance(entry.path))
     return records
+
+
+def record_places(folders: Iterable[str], id: str) -> list[str]:
+    """Where DSH would look for this session's record, wherever one does no harm.
+
+    DSH takes over the old cache only while the new one is empty, so that must stay empty.
+    """
+    places = []
+    for folder in folders if re.fullmatch(r"[\w-]+", id, re.ASCII) else ():
+        records = os.path.join(folder, "session_projcache", "sessions")
+        if not storage_files([folder], [LEGACY_CACHE]) or _has_any(records):
+            places.append(os.path.join(records, f"{id}.json"))
+    return places
+
+
+def _has_any(folder: str) -> bool:
+    with suppress(OSError), os.scandir(folder) as found:
+        return any(found)
+    return False
 
 
 def cached_title(files: Iterable[File]) -> str | None:

@@ -7,7 +7,7 @@ from dsh_gc.execute.steps.append import Appending
 from dsh_gc.execute.steps.create import Creating
 from dsh_gc.execute.steps.delete import Deleting
 from dsh_gc.execute.steps.emptying import Erasing, Expiring
-from dsh_gc.execute.steps.entries import AddingEntries, RemovingEntries
+from dsh_gc.execute.steps.entries import AddingEntries, Regrouping, RemovingEntries
 from dsh_gc.execute.steps.handler import ChangeHandler, Handler
 from dsh_gc.execute.steps.move import Moving, PuttingBack
 from dsh_gc.execute.steps.replace import Replacing
@@ -21,6 +21,7 @@ from dsh_gc.model.runs.steps import (
     Create,
     Delete,
     Move,
+    Regroup,
     RemoveEntries,
     Replace,
     Step,
@@ -36,6 +37,7 @@ _CHANGES: dict[type[Step], type[ChangeHandler[Any]]] = {
     Replace: Replacing,
     AddEntries: AddingEntries,
     RemoveEntries: RemovingEntries,
+    Regroup: Regrouping,
 }
 
 HANDLERS: dict[type[Step], type[Handler[Any]]] = {

@@ -1,7 +1,6 @@
 """Creating a file as DSH does: staged, verified, and only then given its name."""
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 
 from dsh_gc.base.filesystem import content_digest
@@ -12,8 +11,12 @@ from dsh_gc.execute import disk
 from dsh_gc.execute.steps.handler import ChangeHandler
 from dsh_gc.execute.steps.sessions import clear_husk, require_as_left
 from dsh_gc.model.home.places import staged_beside
+from dsh_gc.model.kinds import Trait
 from dsh_gc.model.runs.journal import Journal
-from dsh_gc.model.runs.steps import Create, Source
+from dsh_gc.model.runs.sources import Source
+from dsh_gc.model.runs.steps import Create
+from dsh_gc.rewrite.checking import read_back
+from dsh_gc.rewrite.sources import SourceReader
 
 
 class Creating(ChangeHandler[Create]):
@@ -31,12 +34,11 @@ class Creating(ChangeHandler[Create]):
             raise ObstacleError(Message("waits_for_object"))
         disk.make_folder(parent(step.path))
         try:
-            with disk.publishing(
-                step.path, staged_beside(step.path, self.site.receipt.run)
-            ) as staged:
+            staged = staged_beside(step.path, self.site.receipt.run)
+            with disk.publishing(step.path, staged, replaces=Trait.CACHE in step.kind.traits):
                 if not (step.link_to and disk.link(step.link_to, staged)):
                     source = Source(step.link_to) if step.link_to else step.source
-                    write_verified(staged, self.site.reader.read(source), step.mode, step.digest)
+                    write_verified(staged, self.site.reader, source, step.mode, step.digest)
                 if step.set_aside and os.path.lexists(step.path):
                     disk.make_folder(parent(step.set_aside))
                     disk.rename(step.path, step.set_aside)
@@ -54,7 +56,11 @@ class Creating(ChangeHandler[Create]):
         require_as_left(step.path, journal, lambda: has_digest(step.path, step.digest))
 
     def revert(self, journal: Journal) -> bool:
-        """Only a log is reverted. An attachment that nothing needs is left to a sweep."""
+        """Only a log or its record is reverted. An unused attachment is left to a sweep."""
+        if not self.step.writes_log:
+            if is_ours := has_digest(self.step.path, self.step.digest):
+                disk.delete_file(self.step.path)
+            return is_ours
         if is_there := os.path.lexists(self.step.path):
             with self.site.host.lease(parent(self.step.path)):
                 self.check_back(journal)
@@ -72,7 +78,15 @@ def has_digest(path: str, digest: str) -> bool:
     return os.path.isfile(path) and content_digest(path) == digest
 
 
-def write_verified(path: str, chunks: Iterable[bytes], mode: int, digest: str) -> None:
-    disk.write_new(path, chunks, mode)
+def write_verified(path: str, reader: SourceReader, source: Source, mode: int, digest: str) -> None:
+    """A log that was edited must be one that DSH opens, or else have just the fault that it had."""
+    disk.write_new(path, reader.read(source), mode)
     if content_digest(path) != digest:
         raise ObstacleError(Message("source_changed"))
+    if source.rewrite and not source.rewrite.only_recodes:
+        with open(path, "rb") as new:
+            fault = read_back(new).fault
+        if fault:
+            with reader.open(source) as old:
+                if read_back(old).fault != fault:
+                    raise ObstacleError(Message("rewrite_rejected", why=fault))

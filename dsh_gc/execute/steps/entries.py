@@ -3,9 +3,10 @@
 from dsh_gc.base.errors import Error
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
-from dsh_gc.execute.steps.handler import ChangeHandler, StuckError
+from dsh_gc.execute.steps.handler import C, ChangeHandler, StuckError
+from dsh_gc.model.home.host import Membership
 from dsh_gc.model.runs.journal import Journal
-from dsh_gc.model.runs.steps import AddEntries, RemoveEntries
+from dsh_gc.model.runs.steps import AddEntries, Regroup, RemoveEntries
 
 
 class RemovingEntries(ChangeHandler[RemoveEntries]):
@@ -31,18 +32,35 @@ class RemovingEntries(ChangeHandler[RemoveEntries]):
         return True
 
 
-class AddingEntries(ChangeHandler[AddEntries]):
-    def apply(self) -> None:
-        for why in self.site.host.add(self.step.entries).values():
-            raise why if isinstance(why, OSError) else StuckError(Message("entries_not_added"))
-
+class _Arriving(ChangeHandler[C]):
     def fail(self, error: OSError) -> None:
         """A storage that DSH itself would not open is no reason to give up the conversations."""
         if not isinstance(error, StuckError):
             raise error
         self.site.receipt.fail(self.step.path, error)
 
+
+class AddingEntries(_Arriving[AddEntries]):
+    def apply(self) -> None:
+        for why in self.site.host.add(self.step.entries).values():
+            raise why if isinstance(why, OSError) else StuckError(Message("entries_not_added"))
+
     def revert(self, journal: Journal) -> bool:
         host = self.site.host
         host.remove(host.entries(self.site.places, self.step.sessions).entries, ())
+        return True
+
+
+class Regrouping(_Arriving[Regroup]):
+    def apply(self) -> None:
+        step = self.step
+        if self.site.host.regroup(Membership(step.path, step.sessions, step.after, make=step.made)):
+            raise StuckError(Message("not_regrouped"))
+
+    def revert(self, journal: Journal) -> bool:
+        step = self.step
+        if self.site.host.regroup(
+            Membership(step.path, step.sessions, step.before, drop=step.made)
+        ):
+            raise StuckError(Message("not_regrouped"))
         return True

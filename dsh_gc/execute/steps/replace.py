@@ -1,26 +1,32 @@
-"""Swapping a session's log for other bytes.
+"""Swapping a session's log for other bytes, in its folder or in another.
 
-The log never leaves its place, so a kill leaves the old one there or the new one, whole. The old
-one gets a second name in the trash first. It lies there in a folder, under its own name, since that
-is what every release reads for references, even one that cannot read the journal.
+The old log gets a second name in the trash first. It lies there in a folder, under its own name,
+since that is what every release reads for references, even one that cannot read the journal.
+
+Within one folder the swap is one rename. A log whose header names another project cannot be in the
+old folder for even a moment, nor can one id be in two: either breaks DSH's whole list. So there the
+session has no log between two renames, and after a kill `tidy` puts the old one back.
 """
 
-import hashlib
 import os
 import stat
-from contextlib import suppress
+from itertools import chain
 
-from dsh_gc.base.filesystem import content_digest, regular
+from dsh_gc.base.filesystem import content_digest, entries, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, join, parent, segments
 from dsh_gc.base.problems import ObstacleError
+from dsh_gc.dsh.logs.sessions import LOCK_NAME, listed_logs
+from dsh_gc.dsh.names import generation
 from dsh_gc.execute import disk
 from dsh_gc.execute.steps.create import has_digest, write_verified
 from dsh_gc.execute.steps.handler import ChangeHandler, StuckError
-from dsh_gc.execute.steps.sessions import require_as_left
+from dsh_gc.execute.steps.sessions import begins_with, clear_husk, require_as_left
 from dsh_gc.model.home.places import staged_beside
 from dsh_gc.model.runs.journal import Journal
-from dsh_gc.model.runs.steps import Content, Replace
+from dsh_gc.model.runs.sources import Content
+from dsh_gc.model.runs.steps import Replace
+from dsh_gc.rewrite.checking import read_back
 from dsh_gc.scan.decoding.streams import chunks_of
 
 
@@ -30,74 +36,160 @@ class Replacing(ChangeHandler[Replace]):
         return join(self.step.trashed, segments(self.step.path)[-1])
 
     @property
+    def _records(self) -> list[tuple[str, str]]:
+        """Each with its place in the trash."""
+        records = enumerate(self.step.records)
+        return [(path, join(self.step.trashed, f"record-{n}")) for n, path in records]
+
+    @property
     def _staged(self) -> str:
-        return staged_beside(self._earlier, segments(self.step.trashed)[-2])
+        return self._staged_beside(self._earlier)
+
+    def _staged_beside(self, path: str) -> str:
+        return staged_beside(path, segments(self.step.trashed)[-2])
 
     def check(self) -> bool:
         self.site.require_place_in_trash(self.step)
         if os.path.islink(self.step.path):  # the swap would leave what it leads to as it is
-            raise ObstacleError(Message("not_a_regular_file"))
+            raise ObstacleError(Message("log_is_a_link"))
         if not all(map(self.site.guard.is_unchanged, self.step.files)):
             raise ObstacleError(Message("session_changed"))
         return True
 
     def apply(self) -> None:
         step = self.step
-        mode = stat.S_IMODE(os.stat(step.path).st_mode)
         with self.site.lease(parent(step.path)):
             self.check()
             disk.make_folder(step.trashed)
-            with disk.publishing(self._earlier, self._staged) as staged:
-                if not disk.link(step.path, staged):
-                    disk.copy(step.path, staged)
+            for path, kept in [(step.path, self._earlier), *self._records]:
+                if os.path.lexists(path):
+                    with disk.publishing(kept, self._staged) as staged:
+                        if not disk.link(path, staged):
+                            disk.copy(path, staged)
             for folder in (parent(step.trashed), ancestor(step.trashed, 2)):
                 disk.sync_folder(folder)
-            write_verified(self._staged, self.site.reader.read(step.source), mode, step.new.digest)
+            write_verified(self._staged, self.site.reader, step.source, self._mode, step.new.digest)
             if not has_digest(step.path, step.old.digest):  # an older DSH takes no lease
                 raise ObstacleError(Message("session_changed"))
-            disk.swap(self._staged, step.path)
+            for older in step.files[1:]:
+                disk.rename(older.path, join(step.trashed, segments(older.path)[-1]))
+            self._exchange(step.path, self._staged, step.target)
+
+    @property
+    def _mode(self) -> int:
+        return stat.S_IMODE(os.stat(self._earlier).st_mode)
+
+    def _exchange(self, log: str, new: str, place: str) -> None:
+        """The caller has made sure that all of `log` is in the trash."""
+        for record in self.step.records:
+            disk.discard(record)
+        if log != place:
+            disk.discard(log)
+            _change_folder(parent(log), parent(place))
+        disk.move_back(new, place, self._staged_beside(place), replaces=True)
 
     def tidy(self, journal: Journal) -> None:
-        for path in (self._staged, staged_beside(self.step.path, journal.run)):
-            disk.discard(path)
-        disk.remove_if_empty(self.step.trashed)
+        step = self.step
+        for path in (self._earlier, step.path, *step.records):
+            disk.discard(self._staged_beside(path))
+        has_log = os.path.lexists(step.path) or os.path.lexists(step.target)
+        if os.path.lexists(self._earlier) and not (has_log or step.stands):
+            name = segments(step.path)[-2]
+            for log in listed_logs(self.site.places.session_roots):
+                if segments(log)[-2] == name and parent(log) != parent(step.path):
+                    raise ObstacleError(Message("session_exists_again", other=parent(log)))
+            self._exchange(step.target, self._earlier, step.path)
+            self.site.receipt.undone.append(step)
+        disk.remove_if_empty(step.trashed)
 
     def check_back(self, journal: Journal) -> None:
-        step = self.step
-        if self._is_swapped():
-            if not begins_with(self._earlier, step.old):
-                raise StuckError(Message("lost_from_trash"))
-            require_as_left(step.path, journal, lambda: os.path.getsize(step.path) == step.size)
-        elif os.path.lexists(self._earlier) and not _has_all_of(step.path, self._earlier):
-            raise StuckError(Message("log_has_gone_on"))
+        self._stage_way_back(journal)
+        disk.discard(self._staged)
 
     def revert(self, journal: Journal) -> bool:
         step = self.step
-        if not os.path.lexists(self._earlier):
+        if not os.path.lexists(step.trashed):
             return False
-        with self.site.host.lease(parent(step.path)):
-            self.check_back(journal)
-            if is_swapped := self._is_swapped():
-                staged = staged_beside(step.path, journal.run)
-                disk.move_back(self._earlier, step.path, staged, replaces=True)
+        with self.site.host.lease(parent(step.target if is_swapped(step) else step.path)):
+            if was_swapped := self._stage_way_back(journal):
+                if os.path.lexists(self._staged):  # so that the trash has the later events too
+                    disk.swap(self._staged, self._earlier)
+                self._exchange(step.target, self._earlier, step.path)
             disk.discard(self._earlier)
+            self._put_back_the_rest()
         disk.remove_if_empty(step.trashed)
-        return is_swapped
+        return was_swapped
 
-    def _is_swapped(self) -> bool:
-        """A log only grows. If it begins with the old bytes and the new, the longer ones count."""
+    def _stage_way_back(self, journal: Journal) -> bool:
+        """Returns whether the new log is in place. Raises StuckError if it has to stay there."""
         step = self.step
-        is_old = step.old.size >= step.new.size and begins_with(step.path, step.old)
-        return not is_old and begins_with(step.path, step.new)
+        if not is_swapped(step):
+            if os.path.lexists(step.trashed) and not _has_all_of(step.path, self._earlier):
+                raise StuckError(Message("log_has_gone_on"))
+            return False
+        if not begins_with(self._earlier, step.old):
+            raise StuckError(Message("lost_from_trash"))
+        require_as_left(step.target, journal, lambda: True)
+        taken = entries(parent(step.path)) if step.path != step.target else ()
+        if any(entry.name != LOCK_NAME for entry in taken):
+            raise StuckError(Message("place_taken"))
+        if (os.path.getsize(self._earlier), os.path.getsize(step.target)) != (
+            step.old.size,
+            step.size,
+        ):
+            self._stage_joined()
+        return True
+
+    def _stage_joined(self) -> None:
+        """The old log, and after it the bytes that the new one has gained."""
+        step = self.step
+        with (
+            open(self._earlier, "rb", opener=regular) as old,
+            open(step.target, "rb", opener=regular) as new,
+        ):
+            new.seek(step.size)
+            disk.write_new(
+                self._staged, chain(chunks_of(old, step.old.size), chunks_of(new)), self._mode
+            )
+            with open(self._staged, "rb") as joined:
+                is_as_good = read_back(joined) == read_back(new)
+        if not is_as_good:
+            disk.delete_file(self._staged)
+            raise StuckError(Message("log_not_joined"))
+
+    def _put_back_the_rest(self) -> None:
+        step = self.step
+        for older in entries(step.trashed):
+            place = join(parent(step.path), older.name)
+            if generation(older.name) is not None and not os.path.lexists(place):
+                disk.move_back(older.path, place, self._staged_beside(place))
+        for path, kept in self._records:
+            if os.path.lexists(kept):
+                disk.make_folder(parent(path))
+                disk.move_back(kept, path, self._staged_beside(path), replaces=True)
+                disk.discard(kept)  # a rename does nothing to two names of one file
 
 
-def begins_with(path: str, content: Content) -> bool:
-    hasher = hashlib.sha256()
-    with suppress(FileNotFoundError), open(path, "rb", opener=regular) as file:
-        for chunk in chunks_of(file, content.size):
-            hasher.update(chunk)
-    return hasher.hexdigest() == content.digest
+def is_swapped(step: Replace) -> bool:
+    """A log only grows. If it begins with the old bytes and the new, the longer ones count."""
+    is_old = step.old.size >= step.new.size and begins_with(step.target, step.old)
+    return not is_old and begins_with(step.target, step.new)
+
+
+def _change_folder(old: str, new: str) -> None:
+    """Neither has a log. Whatever else the session has goes along."""
+    clear_husk(old)
+    clear_husk(new)
+    if os.path.lexists(old):
+        disk.make_folder(parent(new))
+        disk.rename(old, new)
+    disk.make_folder(new)
+    disk.remove_if_empty(parent(old))
+    for folder in (parent(old), parent(new), ancestor(new, 2)):
+        disk.sync_folder(folder)
 
 
 def _has_all_of(log: str, other: str) -> bool:
+    if not os.path.lexists(other):
+        return os.path.lexists(log)
     return begins_with(log, Content(content_digest(other), os.path.getsize(other)))

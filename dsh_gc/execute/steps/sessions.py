@@ -1,10 +1,12 @@
 """What the steps that change a session's folder have in common."""
 
+import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 
 from dsh_gc.base.errors import Error
-from dsh_gc.base.filesystem import entries
+from dsh_gc.base.filesystem import entries, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.dsh.host import live_side
@@ -13,7 +15,9 @@ from dsh_gc.dsh.names import log_version
 from dsh_gc.execute import disk
 from dsh_gc.execute.steps.handler import Handler, StuckError
 from dsh_gc.model.runs.journal import Journal
+from dsh_gc.model.runs.sources import Content
 from dsh_gc.model.runs.steps import CloseSessions
+from dsh_gc.scan.decoding.streams import chunks_of
 
 
 class Closing(Handler[CloseSessions]):
@@ -37,6 +41,14 @@ def require_as_left(log: str, journal: Journal, is_as_left: Callable[[], bool]) 
     is_superseded = max(map(log_version, others), default=0) > log_version(log)
     if is_superseded or (os.path.lexists(log) and not is_as_left()):
         raise StuckError(Message("log_has_gone_on"))
+
+
+def begins_with(path: str, content: Content) -> bool:
+    hasher = hashlib.sha256()
+    with suppress(FileNotFoundError), open(path, "rb", opener=regular) as file:
+        for chunk in chunks_of(file, content.size):
+            hasher.update(chunk)
+    return hasher.hexdigest() == content.digest
 
 
 def clear_husk(folder: str) -> None:

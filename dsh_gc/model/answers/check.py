@@ -38,6 +38,24 @@ class Unopenable(NamedTuple):
     path: str
     why: Message
 
+    @property
+    def is_faulty(self) -> bool:
+        """Whether the cause is in its bytes, and not in where it lies or who may read it."""
+        return self.why.code not in (
+            "log_misplaced",
+            "other_compression",
+            "duplicate_session",
+            "unreadable",
+        )
+
+
+class LostProject(NamedTuple):
+    """A folder that is not there, with the conversations whose turns fail for that."""
+
+    folder: str
+    heads: Sequence[Session]
+    likely: str | None  # where it may be now
+
 
 @dataclass(frozen=True)
 class Check:
@@ -49,6 +67,7 @@ class Check:
     offloaded: Sequence[Damage] = ()  # of images that no turn needs
     unopenable: Sequence[Unopenable] = ()
     partly_checked: int = 0  # logs
+    lost_projects: Sequence[LostProject] = ()
     repaired: Sequence[Repaired] = ()
     failures: Sequence[tuple[str, Message]] = ()  # each attachment by its name
     warnings: Sequence[Problem] = ()  # of the search for copies and the repair, beyond the mark's

@@ -55,6 +55,16 @@ class StorageEntry(NamedTuple):
         return json.dumps([self.storage, self.place, self.key, value], sort_keys=True)
 
 
+class Membership(NamedTuple):
+    """One edit of a registry: these sessions leave their workspaces, and take these places."""
+
+    storage: str
+    sessions: frozenset[str]
+    entries: Sequence[StorageEntry]
+    make: Sequence[str] = ()  # folders that get a workspace first
+    drop: Sequence[str] = ()  # folders that lose theirs, if it is then empty
+
+
 @dataclass
 class SessionTags:
     """What the user has said about sessions, in DSH."""

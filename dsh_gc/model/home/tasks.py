@@ -33,3 +33,9 @@ def version_of(task: Mapping[str, Any]) -> int | None:
         if status in ("active", "inactive", "paused", "ended") and _KEYS_2.issuperset(task)
         else None
     )
+
+
+def title_of(task: Any) -> str | None:
+    record = task.get("record")
+    texts = (record.get("title"), record.get("prompt")) if isinstance(record, dict) else ()
+    return next((text for text in texts if text and isinstance(text, str)), None)

@@ -46,8 +46,13 @@ def _losses(plan: Plan) -> Iterator[str]:
             yield f"{session.path} {_progress(session, survey.live)}"
     yield from (item.trashed for item in plan.leaving_trash)
     yield from (f"{one.storage} {one.place} {one.key}" for one in plan.entries)
-    for kind in (Expire, AddEntries, Create, Append, Replace):
+    for kind in (Expire, AddEntries, Append):
         yield from (line for step in plan.of(kind) for line in step.fingerprint())
+    # Not their bytes: closing a session adds its last events to the log that is rewritten.
+    yield from (f"{step.path} {step.target}" for step in plan.of(Replace))
+    derived = Trait.CACHE | Trait.IN_TEMP
+    new = (step for step in plan.of(Create) if not step.kind.traits & derived)
+    yield from (line for step in new for line in step.fingerprint())
 
 
 def _progress(session: Session, live: Live | None) -> str:

@@ -11,13 +11,20 @@ class Command(StrEnum):
     EMPTY_TRASH = "trash empty"
     REPAIR = "check --repair"
     REVIVE = "check --drop-lost"
+    RECOVER = "check --recover"
     IMPORT = "import"
+    MOVE = "move"
     UNDO = "undo"
     UNDO_IMPORT = "undo of import"  # a run of its own, since it moves things to the trash
 
     @property
-    def only_adds(self) -> bool:
-        return self in (Command.REPAIR, Command.REVIVE, Command.IMPORT)
+    def removes_nothing(self) -> bool:
+        return self in (Command.REPAIR, Command.REVIVE, Command.MOVE) or self.brings_logs
+
+    @property
+    def brings_logs(self) -> bool:
+        """Their source may be gone later. So an undo moves them to the trash, as a new run."""
+        return self in (Command.IMPORT, Command.RECOVER)
 
     @property
     def removes(self) -> bool:
@@ -31,4 +38,4 @@ class Command(StrEnum):
     @property
     def needs_whole_conversations(self) -> bool:
         """Whether it must not start while an interrupted run has half of one in the trash."""
-        return self in (Command.PURGE, Command.IMPORT, Command.UNDO)
+        return self in (Command.PURGE, Command.MOVE, Command.UNDO) or self.brings_logs

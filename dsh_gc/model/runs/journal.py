@@ -21,6 +21,7 @@ from dsh_gc.model.runs.steps import (
     ConversationPart,
     Create,
     Move,
+    Regroup,
     RemoveEntries,
     Replace,
     Step,
@@ -66,12 +67,14 @@ class Journal:
     @property
     def paths(self) -> set[str]:
         """Of the files and session folders that it moves or writes."""
-        return {one.path for one in self.steps if not isinstance(one, AddEntries | RemoveEntries)}
+        edits = AddEntries | RemoveEntries | Regroup
+        return {step.path for step in self.steps if not isinstance(step, edits)}
 
     @cached_property
     def logs(self) -> set[str]:
         """Those that it creates, extends or replaces."""
-        return {step.path for step in self.steps if step.writes_log}
+        targets = {step.target for step in self.of(Replace)}
+        return targets.union(step.path for step in self.steps if step.writes_log)
 
     @property
     def entries(self) -> list[StorageEntry]:
@@ -97,7 +100,7 @@ class Journal:
     @property
     def has_edits(self) -> bool:
         """Whether there is something to undo that is not in the trash."""
-        is_import = self.command is Command.IMPORT and bool(self.conversations)
+        is_import = self.command.brings_logs and bool(self.conversations)
         return is_import or any(isinstance(step, Append | RemoveEntries) for step in self.steps)
 
     def is_due(self, now: int) -> bool:
@@ -119,6 +122,15 @@ class Journal:
         sessions = {id for one in self.conversations if one.id in ids for id in one.sessions}
         staying = [one for one in self.conversations if one.id not in ids]
         return replace(self, steps=self._steps_without(paths, sessions), conversations=staying)
+
+    def leaving(self, ids: Container[str]) -> "Journal":
+        """Another run has undone these conversations. Their earlier logs only wait to expire."""
+        paths = {path for one in self.conversations if one.id in ids for path in one.paths}
+        steps = [
+            replace(step, stands=True) if isinstance(step, Replace) and step.path in paths else step
+            for step in self.steps
+        ]
+        return replace(self, steps=steps).without(ids)
 
     def after_undoing(
         self, part: "Journal", left: Sequence[Trashing], waiting: Sequence[StorageEntry]

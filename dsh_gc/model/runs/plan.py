@@ -80,6 +80,8 @@ class Plan:
     spared: Sequence[Problem] = ()  # what was to leave the trash for good and stays, and why
     # The files that go on waiting for the trash, each with the sessions whose purge left it.
     deferred: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # What was asked for and is not done, so that the run is done only in part: paths and reasons.
+    shortfalls: Sequence[tuple[str, Message]] = ()
     takes_files: bool = False  # as in the journal
     keeps_trash: bool = True
     marks_again: bool = True
@@ -171,14 +173,6 @@ class Plan:
             if (takes_stored or not problem.is_damage)
             and not (takes_logs and problem.code == "no_logs")
         ]
-
-    @property
-    def shortfalls(self) -> list[tuple[str, Message]]:
-        """What was asked for and is not done, so that the run is done only in part."""
-        if self.command is Command.EMPTY_TRASH:
-            return [(problem.path, problem.message) for problem in self.spared]
-        loose = (one for one in self.notes.skipped if one.reason.code == "not_exact")
-        return [(what.path, why) for what, why in loose if isinstance(what, Session)]
 
     def totals(self, removals: Iterable[Removal]) -> dict[str, Tally]:
         """By kind, where a session counts as a `conversation` or else as a `subagent`."""

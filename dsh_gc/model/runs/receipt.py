@@ -16,6 +16,7 @@ from dsh_gc.model.runs.steps import (
     Change,
     Create,
     Move,
+    Regroup,
     RemoveEntries,
     Replace,
     Step,
@@ -90,6 +91,7 @@ class Receipt:
     @property
     def restored_entries(self) -> int:
         added = sum(len(step.entries) for step in self.done if isinstance(step, AddEntries))
+        added += sum(len(step.after) for step in self.done if isinstance(step, Regroup))
         return added + sum(len(s.entries) for s in self.undone if isinstance(s, RemoveEntries))
 
     @property

@@ -13,6 +13,7 @@ from dsh_gc.model.home.host import StorageEntry
 from dsh_gc.model.home.live import Live
 from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.kinds import Kind
+from dsh_gc.model.runs.sources import UNKNOWN, Content, Source
 
 
 class Stage(Enum):
@@ -80,38 +81,19 @@ class Move(Trashing):
     is_released: bool = False  # it waited only for trash that this run deletes
 
 
-class Recoding(NamedTuple):
-    """Turns a log into the other compression."""
-
-    compresses: bool
-    length: int = 0  # of the plain log, up to the end of its last whole line
-
-
-class Source(NamedTuple):
-    """Where the bytes for a new file are."""
-
-    path: str
-    # In the archive at that path: its position among the files, or its name if that is a zip.
-    member: int | str | None = None
-    recoding: Recoding | None = None
-
-
-_UNKNOWN = Source("")  # as in a journal
-
-
-class Content(NamedTuple):
-    digest: str  # the SHA-256
-    size: int
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Replace(Trashing):
-    """Swap a session's log for other bytes. The old log goes to the trash, and keeps its files."""
+    """Swap a session's log for other bytes. The old log goes to the trash, and keeps its files.
 
+    With it go its older generations, which are the rest of `files`, and its cache records.
+    """
+
+    target: str  # where the new log is: at `path`, unless the session's folder changes too
     old: Content
     new: Content
+    records: tuple[str, ...] = ()
     stands: bool = False  # an undo had to leave it, so a bare `undo` passes over it
-    source: Source = _UNKNOWN
+    source: Source = UNKNOWN
 
     @property
     def size(self) -> int:
@@ -122,12 +104,12 @@ class Replace(Trashing):
         return True
 
     def fingerprint(self) -> Iterable[str]:
-        return *Removal.fingerprint(self), f"{self.path}\0{self.new.digest}"
+        return *Removal.fingerprint(self), f"{self.target}\0{self.new.digest}"
 
 
 @dataclass(frozen=True, slots=True)
 class Create(Change):
-    """A new file. It takes the place of nothing, unless that is corrupt and is set aside.
+    """A new file. It takes the place of nothing, unless that is a cache or is set aside.
 
     It may soon be the only copy, so it is reverted only if its run did not finish. Even then an
     attachment stays, since DSH may rely on it already.
@@ -136,7 +118,7 @@ class Create(Change):
     kind: Kind
     digest: str
     mode: int
-    source: Source = _UNKNOWN
+    source: Source = UNKNOWN
     set_aside: str | None = None
     link_to: str | None = None  # a file to share the bytes with, where the volume allows it
     size: int = 0
@@ -193,6 +175,26 @@ class AddEntries(Change):
         return (
             None if gone and gone == self.sessions else replace(self, sessions=self.sessions - gone)
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Regroup(Change):
+    """Put sessions into other workspaces, in the registry at its path."""
+
+    sessions: frozenset[str]
+    before: Sequence[StorageEntry]  # their places in workspaces, if they have any
+    after: Sequence[StorageEntry]
+    made: Sequence[str] = ()  # the folders that get a workspace for them
+
+    def fingerprint(self) -> Iterable[str]:
+        return (entry.content for entry in self.after)
+
+    def without(self, paths: Container[str], sessions: Container[str]) -> Self | None:
+        ids = frozenset(id for id in self.sessions if id not in sessions)
+        before, after = (
+            [e for e in some if e.session in ids] for some in (self.before, self.after)
+        )
+        return replace(self, sessions=ids, before=before, after=after) if ids else None
 
 
 class ConversationPart(NamedTuple):

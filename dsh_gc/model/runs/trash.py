@@ -12,7 +12,7 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.deferred import Deferred
 from dsh_gc.model.runs.journal import Journal, State
-from dsh_gc.model.runs.steps import Move, Trashing
+from dsh_gc.model.runs.steps import Move, Replace, Trashing
 
 
 class TrashedRun(NamedTuple):
@@ -29,7 +29,7 @@ class TrashedRun(NamedTuple):
     @property
     def only_added(self) -> bool:
         """Then it has nothing in the trash but the way to take that back."""
-        return self.journal.command.only_adds
+        return self.journal.command.removes_nothing and not self.items
 
     @property
     def bytes(self) -> int:
@@ -37,8 +37,8 @@ class TrashedRun(NamedTuple):
         return held + sum(item.frees for item in self.items)
 
     def added(self, in_place: Iterable[Session]) -> list[Session]:
-        """The heads of the conversations that it imported or revived."""
-        ids = {conversation.id for conversation in self.journal.conversations}
+        """The heads of the conversations whose logs it wrote."""
+        ids = {one.id for one in self.journal.conversations if self.journal.logs}
         return [session for session in in_place if session.listed and session.id in ids]
 
     def can_be_undone(self, in_place: Iterable[Session]) -> bool:
@@ -46,7 +46,8 @@ class TrashedRun(NamedTuple):
         journal = self.journal
         if self.only_added and journal.state == State.KEPT:
             return any((one.last_event or 0) <= journal.time for one in self.added(in_place))
-        return journal.state != State.EXPIRING
+        stand = self.items and all(isinstance(one, Replace) and one.stands for one in self.items)
+        return journal.state != State.EXPIRING and not (stand and journal.command.brings_logs)
 
 
 class Stray(NamedTuple):

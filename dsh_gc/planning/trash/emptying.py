@@ -33,6 +33,7 @@ def plan_emptying(
     plan = Plan(
         command=Command.EMPTY_TRASH,
         mark=mark,
+        shortfalls=[(problem.path, problem.message) for problem in disposal.spared],
         keeps_trash=False,
         refusals=tuple(one for one in mark.refusals if one not in passed),
         warnings=(*warnings, *(one.as_warning() for one in passed)),

@@ -179,7 +179,7 @@ class _Chooser:
                 why = Message("only_sound_log", run=run.journal.run)
                 why = Message("only_sound_earlier_log") if session.is_earlier_log else why
                 yield Problem(Cause.WARNING, session.path, why)
-            elif is_live and session.id not in in_place:
+            elif is_live and session.id not in in_place and not session.is_earlier_log:
                 yield Problem(Cause.WARNING, session.path, part)
         if in_place.difference(session.id for session in sessions):  # so an undo brought it back
             written = (item for item in items if item.kind == Kind.WRITTEN_FILE)

@@ -26,7 +26,7 @@ def interrupted(runs: Iterable[TrashedRun]) -> list[Journal]:
 def plan_recovery(
     journals: Iterable[Journal], present: Container[str], is_asked_for: bool
 ) -> tuple[list[Step], list[Problem]]:
-    """Revert these interrupted runs. `present` has those of their logs that exist.
+    """Revert these interrupted runs. `present` has those of their logs that were written.
 
     The conversations that an import had finished stay. They have been in DSH's list since, and
     whoever saw them there may have deleted the archive.
@@ -46,10 +46,10 @@ def plan_recovery(
 
 
 def _arrived(journal: Journal, present: Container[str]) -> set[str]:
-    """The conversations of an import in which every session has a log by now."""
+    """The conversations of an import in which every session has its log by now."""
     logs = (path for path in journal.logs if generation(segments(path)[-1]) is not None)
     ids = {session_at(parent(path)) for path in logs if path in present}
-    imported = journal.conversations if journal.command is Command.IMPORT else ()
+    imported = journal.conversations if journal.command.brings_logs else ()
     return {one.id for one in imported if one.sessions <= ids}
 
 
@@ -93,7 +93,7 @@ def final_run(
         if one.run in kept or one.run in undone or one.command == Command.UNDO:
             return False
         if one.command == Command.REPAIR:  # passing over it is wrong only if that removes
-            return one.has_added and latest is not None and latest.command.only_adds
+            return one.has_added and latest is not None and latest.command.removes_nothing
         if one.command == Command.EMPTY_TRASH and latest and latest.is_stuck:
             return False  # it spared what this undo is to finish
         return one.run in expired or (one.has_deleted and not one.has_trashed)
@@ -112,13 +112,17 @@ def require_no_final_run(final: str | None, runs: Sequence[TrashedRun]) -> None:
 
 def require_logs_in_place(journal: Journal | None, runs: Iterable[TrashedRun]) -> None:
     """A change to a log cannot be taken back while the log that it made is in the trash."""
-    if journal and journal.state == State.KEPT:
-        logs = {step.path for step in journal.steps if isinstance(step, Append | Replace)}
-        folders = set(map(parent, logs))
-        for other, items, *_ in runs if logs else ():
-            places = folders | logs if other.time > journal.time else folders
-            if any(item.path in places for item in items):
-                raise Error(Message("log_is_in_trash", run=journal.run, other=other.run))
+    if not journal or journal.state != State.KEPT or not journal.logs:
+        return
+    changed = [step.path for step in journal.of(Append)] + [s.target for s in journal.of(Replace)]
+    folders = set(map(parent, changed))
+    for other, items, *_ in runs:
+        if any(item.path in folders for item in items):
+            raise Error(Message("log_is_in_trash", run=journal.run, other=other.run))
+        rewrites = (one for one in items if isinstance(one, Replace) and not one.stands)
+        is_later = other.time > journal.time and other.command is not Command.UNDO_IMPORT
+        if is_later and any(one.path in journal.logs for one in rewrites):
+            raise Error(Message("log_rewritten_since", run=journal.run, other=other.run))
 
 
 def find_run(runs: Iterable[TrashedRun], name: str, unusable: Iterable[str] = ()) -> Journal:

@@ -67,7 +67,11 @@ declare namespace Dsh {
         answers: { selected: string[]; custom?: string }[]
       }>
     }
-    workspaceRegistry: { list(): { path: string }[] }
+    workspaceRegistry: {
+      list(): { id: string; path: string }[]
+      create(path: string): Promise<unknown>
+      delete(id: string): Promise<unknown>
+    }
     get(service: string): any
     plugin(module: object, config?: Config): void
     inject(services: string[], apply: (ctx: Context) => void): void
@@ -219,10 +223,34 @@ declare namespace Gc {
     revived: (Named & { images: number })[]
     skipped: Explained[]
   }
-  interface ImportPlan extends Plan {
-    conversations: (Named & { scheduled: boolean })[]
+  interface Packed extends Named {
+    id: string
+    project: string | null
+    archived: boolean
+  }
+  interface Arrivals {
+    conversations: (Packed & { continued: boolean; stranded: boolean })[]
+    tasks_left_out: string[]
+  }
+  interface ImportPlan extends Plan, Arrivals {
+    offered: (Packed & { reason: Message | null })[]
+    projects: { origin: string; folder: string; is_here: boolean; likely: string | null }[]
+    tasks: string[]
     bytes: number
+  }
+  interface MovePlan extends Plan {
+    to: string
+    conversations: Named[]
     skipped: Explained[]
+  }
+  interface RecoveryPlan extends Plan {
+    remedies: (Named & { is_copy: boolean; turns: number; lost_turns: number })[]
+    skipped: Explained[]
+  }
+  interface LostProject {
+    folder: string
+    likely: string | null
+    conversations: Named[]
   }
   interface Export {
     download: string
@@ -249,6 +277,7 @@ declare namespace Gc {
     due: boolean
     can_be_undone: boolean
     only_added: boolean
+    rewrote_logs: boolean
     undone_in_part: boolean
     files: number
     bytes: number
@@ -259,7 +288,8 @@ declare namespace Gc {
   }
   interface Faults {
     broken: Broken[]
-    unopenable: Message[]
+    unopenable: (Message & { has_remedy: boolean })[]
+    lost_projects: LostProject[]
   }
   interface Check extends Faults {
     repaired: number

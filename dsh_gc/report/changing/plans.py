@@ -9,7 +9,6 @@ from dsh_gc.model.home.mark import Tally, Verdict
 from dsh_gc.model.home.names import FileNames, id_of
 from dsh_gc.model.home.nodes import Root, Session
 from dsh_gc.model.kinds import Kind
-from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan, Skipped, Survivor
 from dsh_gc.model.runs.steps import Delete, Move
 from dsh_gc.model.runs.trash_steps import Erase, Expire
@@ -243,11 +242,11 @@ def _expiring_rows(plan: Plan) -> list[list[str]]:
 def _pending(plan: Plan) -> Lines:
     lines = []
     interrupted = plan.mark.survey.trash.interrupted
-    if Command.IMPORT in interrupted:
+    if any(command.brings_logs for command in interrupted):
         lines.append(
             tr("Of an interrupted import, only the conversations that are whole will stay.")
         )
-    if interrupted - {Command.IMPORT}:
+    if not all(command.brings_logs for command in interrupted):
         lines.append(tr("An interrupted run will be put back first."))
     if wanted := plan.mark.wanted_back:
         files = count(len(wanted), "file")

@@ -5,6 +5,7 @@ from dsh_gc.base.paths import extended, plain
 from dsh_gc.model.home.mark import Verdict
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.steps import Replace
 from dsh_gc.report import data
 from dsh_gc.report.changing.exports import import_hint
 from dsh_gc.report.changing.plan_data import purge_json, spared_json
@@ -176,6 +177,8 @@ def _undone(receipt: Receipt) -> str:
         return tr(
             "moved to the trash {sessions}", sessions=conversations(*_purged(receipt), "imported")
         )
+    if swapped := sum(isinstance(step, Replace) for step in (*receipt.undone, *receipt.done)):
+        return tr("put back {things}", things=count(swapped, "log"))
     if receipt.taken_back and not receipt.restored_files:
         return tr("took back what was added to {logs}", logs=count(len(receipt.taken_back), "log"))
     sessions, subagents = len(receipt.restored), receipt.restored_subagents

@@ -7,6 +7,7 @@ from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import plain
 from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.runs.journal import State
+from dsh_gc.model.runs.steps import Replace
 from dsh_gc.model.runs.trash import Trash, TrashedRun
 from dsh_gc.report import data
 from dsh_gc.report.data import Json
@@ -27,7 +28,7 @@ def trash_lines(trash: Trash, in_place: Sequence[Session], display: Display) -> 
     )
     if whole := [run.journal for run in trash.runs if run.can_be_undone(in_place)]:
         latest, what = whole[-1], tr("To put a run back")
-        if latest.command.only_adds:
+        if latest.command.removes_nothing:
             what = tr("To take that {command} back", command=tr(latest.command))
         steps.append(display.offer(what, "undo", latest.run, scans=False))
     if heads := [head for run in runs for head in trash.heads(run.journal.run)]:
@@ -71,12 +72,14 @@ def run_lines(
     ]
     title = tr("These runs removed nothing. Their conversations are in DSH, not in the trash:")
     return paragraphs(
-        _table([run for run in reversed(runs) if not run.only_added], trash, display),
+        _table([run for run in reversed(runs) if not run.only_added], trash, in_place, display),
         added and [title, *display.some(added, 40)],
     )
 
 
-def _table(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lines:
+def _table(
+    runs: Sequence[TrashedRun], trash: Trash, in_place: Sequence[Session], display: Display
+) -> Lines:
     header = [
         tr("Run"),
         tr("Command"),
@@ -85,10 +88,10 @@ def _table(runs: Sequence[TrashedRun], trash: Trash, display: Display) -> Lines:
         tr("Size"),
         tr("Kept until"),
     ]
-    heading, *rows = table([header, *(_row(run, trash) for run in runs)], right=(2, 3, 4))
+    heading, *rows = table([header, *(_row(run, trash, in_place) for run in runs)], right=(2, 3, 4))
     lines = [heading] if runs else []
     for row, run in zip(rows, runs, strict=True):
-        lines += [row, *display.some(head_lines(trash.heads(run.journal.run), display), 10)]
+        lines += [row, *display.some(head_lines(_heads(run, trash, in_place), display), 10)]
         if run.journal.is_stuck:
             lines += (f"    {line}" for line in _stuck_lines(run, display))
     return display.some(lines, 40)
@@ -108,8 +111,13 @@ def head_lines(heads: Iterable[Session], display: Display) -> Lines:
     return [f"    {display.session(one)}" for one in heads]
 
 
-def _row(run: TrashedRun, trash: Trash) -> list[str]:
-    journal, heads = run.journal, len(trash.heads(run.journal.run))
+def _heads(run: TrashedRun, trash: Trash, in_place: Sequence[Session]) -> list[Session]:
+    """The conversations that it has in the trash, or whose logs it wrote."""
+    return [*trash.heads(run.journal.run), *run.added(in_place)]
+
+
+def _row(run: TrashedRun, trash: Trash, in_place: Sequence[Session]) -> list[str]:
+    journal, heads = run.journal, len(_heads(run, trash, in_place))
     numbers = [f"{heads:,}", f"{len(run.items) - run.sessions:,}", format_size(run.bytes)]
     kept = tr("undone in part") if journal.is_stuck else when(journal.keep_until)
     kept = aside(kept, tr("due")) if journal.is_due(trash.now) else kept
@@ -173,7 +181,7 @@ def trash_json(trash: Trash, in_place: Sequence[Session], home: str) -> Json:
 
 def run_json(run: TrashedRun, trash: Trash, in_place: Sequence[Session]) -> Json:
     journal = run.journal
-    heads = run.added(in_place) if run.only_added else trash.heads(journal.run)
+    heads = _heads(run, trash, in_place)
     return {
         "run": journal.run,
         "command": journal.command,
@@ -183,6 +191,7 @@ def run_json(run: TrashedRun, trash: Trash, in_place: Sequence[Session]) -> Json
         "due": journal.is_due(trash.now),
         "can_be_undone": run.can_be_undone(in_place),
         "only_added": run.only_added,
+        "rewrote_logs": bool(journal.of(Replace)),
         "undone_in_part": journal.is_stuck,
         "files": len(run.items),
         "sessions": run.sessions,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain, segments
 from dsh_gc.model.answers.check import Check, Damage, Fault, Repaired
 from dsh_gc.model.home.nodes import Holder
@@ -42,7 +41,7 @@ def check_lines(check: Check, display: Display, offers_revival: bool = True) -> 
     if not check.damage:
         headline = display.headline(tr(_SOUND[bool(check.offloaded), check.read_data], all=checked))
         ending = unopenable_lines(check, display) or _all_is_well(check, display)
-        return paragraphs(headline, repaired, _offloaded(check), ending)
+        return paragraphs(headline, repaired, _offloaded(check), ending, _lost(check, display))
 
     by_holder: dict[Holder, list[Damage]] = {}
     for damage in check.damage:
@@ -66,7 +65,21 @@ def check_lines(check: Check, display: Display, offers_revival: bool = True) -> 
         _way_forward(check, broken, display),
         _last_resort(check, broken, display) if offers_revival else [],
         unopenable_lines(check, display),
+        _lost(check, display),
     )
+
+
+def _lost(check: Check, display: Display) -> Lines:
+    lines = []
+    for folder, heads, likely in check.lost_projects:
+        move = display.command("move", "--project", folder, "--to", likely or "PATH")
+        lines += [
+            f"  {display.text(folder)}",
+            *display.some([f"    {display.session(head)}" for head in heads], 3),
+            *(f"    {line}" for line in offered(tr("To move them"), move)),
+        ]
+    title = tr("These projects' folders are gone, so the turns of their conversations fail:")
+    return lines and [title, *display.some(lines, 14)]
 
 
 def unopenable_lines(check: Check, display: Display) -> Lines:
@@ -83,13 +96,11 @@ def unopenable_lines(check: Check, display: Display) -> Lines:
     advice = []
     if any(one.why.code == "event_unknown" for one in check.unopenable):
         advice.append(tr("An unknown event is no fault if your DSH is newer, and opens that log."))
-    if broken := [one.session for one in check.unopenable if _is_damage(one.why)]:
-        advice += [
-            tr("Restore a damaged log from a backup. An export keeps what can still be read."),
-            *offered(
-                tr("To delete one"), display.command("purge", operands=[display.id(broken[0])])
-            ),
-        ]
+    if faulty := [one for one in check.unopenable if one.is_faulty]:
+        advice += offered(tr("To see what can be recovered"), display.command("check", "--recover"))
+    if broken := [one.session for one in faulty if one.why.code != "event_unknown"]:
+        purge = display.command("purge", operands=[display.id(broken[0])])
+        advice += offered(tr("To delete one"), purge)
     title = tr("DSH will not open these, so their turns fail:")
     return paragraphs([title, *display.some(lines, 12)], advice)
 
@@ -198,17 +209,12 @@ def check_json(check: Check) -> Json:
         "unopenable": [
             {"path": plain(path)} | data.reason(why) for _, path, why in check.unopenable
         ],
+        "lost_projects": [
+            {"path": folder, "likely": likely, "conversations": list(map(data.holder, heads))}
+            for folder, heads, likely in check.lost_projects
+        ],
         "partly_checked": check.partly_checked,
         "offloaded": [data.reference(one.holder, one.reference) for one in check.offloaded],
         "repaired": repairs_json(check.repaired),
         "failures": [{"name": name} | data.reason(why) for name, why in check.failures],
     }
-
-
-def _is_damage(why: Message) -> bool:
-    return why.code not in (
-        "event_unknown",
-        "log_misplaced",
-        "other_compression",
-        "duplicate_session",
-    )

@@ -100,15 +100,19 @@ class FrameWalk:
         self.warning: Message | None = None
         self.tear: Message | None = None  # the file ends inside its last frame
         self.is_cut = False  # its last frame is torn or damaged
+        self.unproven: list[range] = []  # the parts of the text that came from such frames
 
     def __iter__(self) -> Iterator[bytes]:
         size = self._file.seek(0, os.SEEK_END)
         offset: int | None = 0
-        cut_at = None
+        cut_at, length = None, 0
         while offset is not None and offset < size:
             in_step = cut_at is None and self.damage is None
+            start = length
             try:
-                yield from self._frame(offset, in_step)
+                for chunk in self._frame(offset, in_step):
+                    length += len(chunk)
+                    yield chunk
             except (_CutError, _NoFrameError, zstandard.ZstdError) as error:
                 if offset > 0 and self._only_zeros_from(offset):
                     self.warning = Message("trailing_zeros", offset=offset)
@@ -124,6 +128,7 @@ class FrameWalk:
                 # A frame that is cut in its checksum can pass with the first bytes of the next.
                 step = -len(MAGIC) if isinstance(error, _NoFrameError) else 1
                 offset = find(self._file, MAGIC, max(offset + step, 0))
+                self.unproven.append(range(start, length := length + 1))
                 yield b"\n"
             else:
                 offset, self.is_cut = self._file.tell(), False
@@ -133,8 +138,8 @@ class FrameWalk:
     def _frame(self, offset: int, in_step: bool) -> Iterator[bytes]:
         """Decode a block at a time: that bounds the output, and keeps all before a fault."""
         self._file.seek(offset)
-        head = self._file.read(18)
-        if len(head) >= 8 and _is_skippable(head):
+        head = self._file.read(6)  # and no more, since going back in a zip's member is slow
+        if _is_skippable(head) and len(head := head + self._file.read(2)) == 8:
             end = offset + 8 + int.from_bytes(head[4:8], "little")
             if end > self._file.seek(0, os.SEEK_END):
                 raise _CutError
@@ -142,13 +147,13 @@ class FrameWalk:
             return
         if len(head) >= 4 and not head.startswith(MAGIC):
             raise _NoFrameError
-        if len(head) < 6 or len(head) < (header_size := zstandard.frame_header_size(head)):
+        if len(head) < 6:
             raise _CutError
+        head += self._exactly(zstandard.frame_header_size(head) - len(head))
         if in_step and _window_size(head) > MAX_WINDOW:
             raise LimitError(Message("window_too_large", mebibytes=MAX_WINDOW >> 20, offset=offset))
         stream = self._decoder.decompressobj()
-        stream.decompress(head[:header_size])
-        self._file.seek(offset + header_size)
+        stream.decompress(head)
         is_last = False
         while not is_last:
             block_header = self._exactly(3)

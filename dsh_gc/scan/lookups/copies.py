@@ -2,20 +2,22 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from dsh_gc.base.filesystem import content_digest
+from dsh_gc.base.filesystem import content_digest, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
-from dsh_gc.dsh.names import is_picture_name, picture_stem
+from dsh_gc.dsh.logs.sessions import parse_header
+from dsh_gc.dsh.names import is_log_name, is_picture_name, picture_stem
 from dsh_gc.model.home.references import Attached
-from dsh_gc.model.runs.steps import Source
+from dsh_gc.model.runs.sources import Source
 from dsh_gc.scan.decoding.archives import (
     DECODING_ERRORS,
 )
-from dsh_gc.scan.decoding.frames import LimitError
+from dsh_gc.scan.decoding.frames import LimitError, first_record, is_zstd
 from dsh_gc.scan.decoding.members import content_of, members_of
+from dsh_gc.scan.decoding.streams import chunks_of, peek, stream_of
 
 
 def find_copies(
@@ -41,11 +43,36 @@ def find_copies(
         for digest, (path, name) in namesakes.items()
         if digest in digests
     )
-    warnings += (
-        Problem(Cause.WARNING, path, Message("source_not_searched", why=why))
-        for path, why in unread.items()
-    )
+    warnings += _not_searched(unread)
     return found
+
+
+def find_logs(
+    ids: Container[str], places: Iterable[str], warnings: list[Problem]
+) -> Iterator[tuple[str, Source]]:
+    """Each file or member that starts with the header of one of these sessions, with its id."""
+    unread: dict[str, Message] = {}
+    for path in (path for place in places for path in _files(place, unread)):
+        with _noting_failure(path, unread):
+            with open(path, "rb", opener=regular) as file:
+                if (id := _id_in(chunks_of(file))) in ids:
+                    yield id, Source(path)
+            for position, member in enumerate(members_of(path)):
+                with _noting_failure(path, unread):
+                    if is_log_name(member[0]) and (id := _id_in(content_of(member))) in ids:
+                        yield id, Source(path, position)
+    warnings += _not_searched(unread)
+
+
+def _id_in(chunks: Iterator[bytes]) -> str:
+    head, chunks = peek(chunks)
+    header = parse_header(first_record(stream_of(chunks), is_zstd(head)))
+    return header.id if header else ""
+
+
+def _not_searched(unread: dict[str, Message]) -> Iterator[Problem]:
+    for path, why in unread.items():
+        yield Problem(Cause.WARNING, path, Message("source_not_searched", why=why))
 
 
 def digests_at(paths: Iterable[str]) -> dict[str, str | None]:

@@ -117,10 +117,10 @@ def search_file(wanted: Wanted, file: File) -> Searched:
     return Searched(search.sightings, Gap.BINARY if search.has_met_binary else None)
 
 
-def search_value(wanted: Wanted, text: bytes) -> list[Sighting]:
+def search_stream(wanted: Wanted, chunks: Iterable[bytes]) -> list[Sighting]:
     search = _TextSearch(wanted)
     with suppress(_EnoughError):
-        search.read([text])
+        search.read(chunks)
     return search.sightings
 
 

@@ -1,5 +1,6 @@
 // Barring, closing and showing sessions for a job.
 import { setTimeout as sleep } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
 import { promptsIn } from './events.js'
 import { cache, closers, freezeQueue, interceptLogs, wakeScheduler } from './internals.js'
 
@@ -53,7 +54,7 @@ export class Sessions {
     const isDeleting = this.#locked.size > 0 || performance.now() < this.#lastGone + FORKING_MS
     if (isDeleting && sources.includes(ANY)) throw new Error('dsh-gc is deleting. Fork again in a moment')
     if (this.#locked.has(id) || sources.some(one => this.#locked.has(one) || this.#gone.has(one))) {
-      throw new Error('dsh-gc is deleting this conversation')
+      throw new Error('dsh-gc is deleting or changing this conversation')
     }
     for (const source of sources) this.#parents.add(source)
   }
@@ -121,13 +122,15 @@ export class Sessions {
   }
 
   /**
-   * DSH reads its cache's files only when it starts.
+   * DSH reads its cache's files only when it starts. That of an open session is its own affair.
    * @param {string} id
-   * @param {unknown} record
+   * @param {unknown} record As it is on the disk now, if there is one.
    */
   async remember(id, record) {
     const records = cache(this.#ctx)
-    if (records && !records.get(id) && /^[\w-]+$/.test(id)) await records.put(id, record)
+    if (!records || this.#ctx.sessions.get(id) || !/^[\w-]+$/.test(id)) return
+    if (isDeepStrictEqual(records.get(id) ?? null, record)) return
+    await (record ? records.put(id, record) : records.delete(id))
   }
 
   /**
@@ -139,25 +142,6 @@ export class Sessions {
       this.#touched.add(id)
       if (areGone) this.#ctx.emit('api-session/removed', id)
     }
-  }
-
-  /** An archive has no cache records, and without one a row has no title until it is opened. */
-  async cacheArrivals() {
-    const projections = this.#ctx.get('sessionProjectionCache')
-    for (const id of projections ? this.#touched : []) {
-      if (cache(this.#ctx)?.get(id)) continue
-      const log = await this.#ctx.sessionPersistence.open(id, 'read').catch(() => undefined)
-      try {
-        if (log && log.header.origin !== 'subagent') {
-          projections.coldSnapshot(log.header, log.inheritedEventCount, (await log.read()).events)
-        }
-      } catch {
-        // it is only a title
-      } finally {
-        await log?.close()
-      }
-    }
-    await cache(this.#ctx)?.delete('') // which waits in the queue behind those writes
   }
 
   /** However the job has ended, unlocks its sessions and has every tab show what is on the disk now. */

@@ -9,11 +9,8 @@ import { deleteTask, editMarks, editMembers, membersOf, table } from './internal
 export async function remove(ctx, unit, entries) {
   if (unit === 'workspace') {
     const going = new Set(entries.map(({ key }) => key))
-    const without = (/** @type {string[]} */ list) => list.filter(id => !going.has(id))
-    for (const workspace of ctx.workspaceRegistry.list()) {
-      if (membersOf(workspace).some(id => going.has(id))) await editMembers(ctx, workspace, [], without)
-    }
-    await editMarks(ctx, without)
+    await removeMembers(ctx, going)
+    await editMarks(ctx, list => list.filter(id => !going.has(id)))
     return
   }
   for (const { session, place, key } of entries) {
@@ -39,6 +36,33 @@ export async function restore(ctx, unit, entries) {
     if (!records.get(key)) await records.put(key, value)
   }
   if (unit === 'schedule') ctx.emit('schedule/changed')
+}
+
+/**
+ * Takes sessions out of their workspaces, and puts them into those of the entries.
+ * @param {Dsh.Context} ctx
+ * @param {{ ids: string[], entries: Gc.Entry[], make: string[], drop: string[] }} edit
+ */
+export async function regroup(ctx, { ids, entries, make, drop }) {
+  const registry = ctx.workspaceRegistry
+  for (const folder of make) if (entries.some(({ value }) => value === folder)) await registry.create(folder)
+  await removeMembers(ctx, new Set(ids))
+  await restoreMembers(ctx, entries)
+  for (const workspace of registry.list()) {
+    const isUnused = drop.includes(workspace.path) && membersOf(workspace).length === 0
+    if (isUnused) await registry.delete(workspace.id)
+  }
+}
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {Set<string>} going
+ */
+async function removeMembers(ctx, going) {
+  for (const workspace of ctx.workspaceRegistry.list()) {
+    if (!membersOf(workspace).some(id => going.has(id))) continue
+    await editMembers(ctx, workspace, [], list => list.filter(id => !going.has(id)))
+  }
 }
 
 /**

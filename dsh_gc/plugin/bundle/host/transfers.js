@@ -40,7 +40,7 @@ export class Transfers {
     const folder = this.#open.get(`${id}`)?.folder
     // dsh-gc takes a home's away when it deletes something for good.
     if (!folder || !existsSync(folder)) throw failure('transfer_failed')
-    return join(folder, 'file')
+    return join(folder, 'file.zip')
   }
 
   /** @param {Request} request */

@@ -1,7 +1,9 @@
 // The plain controls. DSH has its own, but tells plugins not to rely on them.
-import { Fragment, h, useEffect, useId, useRef } from './react.js'
+import { Fragment, h, useEffect, useId, useRef, useState } from './react.js'
 
 /** @import { ButtonHTMLAttributes, KeyboardEvent, ReactNode } from 'react' */
+
+const TYPING_MS = 600
 
 /**
  * @param {string} label
@@ -12,13 +14,13 @@ export const button = (label, onClick, { look, ...rest } = {}) =>
   h('button', { 'type': 'button', 'className': 'gc-button', 'data-look': look, onClick, ...rest }, label)
 
 /**
- * @param {string} label
+ * @param {ReactNode} label
  * @param {boolean} checked
  * @param {(checked: boolean) => void} onChange
  * @param {{ type?: 'radio', name?: string }} [options]
  */
 export const tick = (label, checked, onChange, options) =>
-  h('label', { className: 'gc-tick', key: label },
+  h('label', { className: 'gc-tick', key: `${label}` },
     h('input', { type: 'checkbox', ...options, checked, onChange: event => onChange(event.target.checked) }),
     label)
 
@@ -52,6 +54,31 @@ export const list = (items, cells) =>
  */
 export const fold = (summary, content, open = false) =>
   content && h('details', { open }, h('summary', null, summary), content)
+
+/**
+ * A path that the user types. It is passed on once they pause, since each one costs a preview.
+ * @param {{ label: ReactNode, value: string, onChange(value: string): void }} props
+ */
+export function FolderField({ label, value, onChange }) {
+  const [text, setText] = useState(value)
+  useEffect(() => setText(now => (unquoted(now) === value ? now : value)), [value])
+  useEffect(() => {
+    const timer = setTimeout(() => unquoted(text) === value || onChange(unquoted(text)), TYPING_MS)
+    return () => clearTimeout(timer)
+  }, [text])
+  return h('label', { className: 'gc-field' },
+    label,
+    h('input', {
+      type: 'text',
+      spellCheck: false,
+      value: text,
+      onChange: event => setText(event.target.value),
+      onBlur: () => unquoted(text) === value || onChange(unquoted(text)),
+    }))
+}
+
+/** Explorer's "Copy as path" puts quotes around it. */
+const unquoted = (/** @type {string} */ text) => text.trim().replace(/^"(.*)"$/, '$1')
 
 /** @param {{ label: string, accept?: string, onPick(file: File): void }} props */
 export function FilePicker({ label, accept, onPick }) {

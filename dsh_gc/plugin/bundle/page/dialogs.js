@@ -61,24 +61,31 @@ export function ActionDialog({ title, act }) {
  * @param {object} props
  * @param {string} props.title
  * @param {string} props.job
- * @param {Record<string, unknown>} props.request
+ * @param {Record<string, unknown> | null} props.request Null until there is something to ask.
  * @param {(plan: any) => ReactNode} props.view
  * @param {(plan: any) => ReactNode} [props.summary] Stays in sight, above the buttons.
  * @param {ReactNode} [props.options]
  * @param {{ label: string, look: 'primary' | 'danger', disabled?: boolean }} props.confirm
- * @param {(receipt: Gc.Receipt) => string} props.done
+ * @param {(receipt: any) => string} props.done
+ * @param {(receipt: any) => ReactNode} [props.result] Shown afterwards, until the user closes it.
+ * @param {(plan: any) => void} [props.onPlan]
  */
-export function PlanDialog({ title, job, request, view, summary, options, confirm, done }) {
+export function PlanDialog({ title, job, request, view, summary, options, confirm, done, result, onPlan }) {
   const { t } = words.use()
   const [approved, setApproved] = useState(/** @type {Record<string, unknown> | null} */ (null))
   const [lastError, setLastError] = useState(/** @type {Gc.Message | undefined} */ (undefined))
   const preview = useJob(job, request)
   const action = useWork(approved, async (following) => {
     const receipt = await run(job, approved ?? {}, following)
-    return endingOf(receipt, done(receipt))
+    const ending = endingOf(receipt, done(receipt))
+    return result ? { ...ending, remarks: h(Fragment, null, result(receipt), ending.remarks) } : ending
   })
   useEnding(action.value)
-  useEffect(() => preview.value && prepare(), [preview.value])
+  useEffect(() => {
+    if (!preview.value) return
+    prepare()
+    onPlan?.(preview.value)
+  }, [preview.value])
   useEffect(() => {
     if (!action.error) return
     setLastError(action.error)
@@ -88,7 +95,7 @@ export function PlanDialog({ title, job, request, view, summary, options, confir
   if (action.value?.remarks) return h(Remarks, { title, ending: action.value })
 
   /** @type {Gc.Plan | undefined} */
-  const plan = preview.value
+  const plan = request ? preview.value : undefined
   const work = approved ? action : preview
   const error = preview.error ?? lastError
   const canApply = plan && !preview.isBusy && !approved && !plan.is_empty && !plan.refusals.length

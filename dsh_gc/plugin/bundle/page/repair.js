@@ -1,9 +1,10 @@
 // Broken conversations: finding them, repair, and revival.
 import { discard, run, upload } from './api.js'
-import { aside, button, caution, FilePicker, list, name, row } from './controls.js'
+import { aside, button, FilePicker, list, name, row } from './controls.js'
 import { ActionDialog, PlanDialog } from './dialogs.js'
-import { failures, problems, skipped, Waiting } from './outcomes.js'
+import { failures, skipped, Waiting } from './outcomes.js'
 import { Fragment, h, useState } from './react.js'
+import { LostProject, Unopenable } from './remedies.js'
 import { changes, show, words } from './store.js'
 import { useJob } from './work.js'
 
@@ -13,14 +14,15 @@ export function Repair({ overview }) {
   const [readsData, setReadsData] = useState(false)
   const check = useJob('check', readsData ? {} : null, changes.use())
   /** @type {Gc.Faults} */
-  const { broken, unopenable } = check.value ?? overview
+  const { broken, unopenable, lost_projects: lost } = check.value ?? overview
   const checkAll = () => (readsData ? check.again() : setReadsData(true))
   return h(Fragment, null,
     row(
       aside(t(broken.length ? 'repair.intro' : check.value ? 'repair.sound' : 'repair.none')),
       button(t('repair.check'), checkAll, { disabled: check.isBusy })),
     h(Waiting, { work: check }),
-    unopenable.length > 0 && caution(h('p', null, t('repair.unopenable')), problems(unopenable)),
+    unopenable.map(one => h(Unopenable, { key: one.path, one })),
+    lost.map(project => h(LostProject, { key: project.folder, project })),
     broken.length > 0 && row(
       h('h3', null, t('list.count', { n: broken.length })),
       button(t('repair'), () => repair(readsData), { look: 'primary' }),

@@ -61,7 +61,7 @@ function Obstacles({ status }) {
 function Tabs({ overview }) {
   const { t } = words.use()
   const [[open, setOpen], id] = [useState(NAMES[0]), useId()]
-  const broken = overview.broken.length + overview.unopenable.length
+  const broken = overview.broken.length + overview.unopenable.length + overview.lost_projects.length
   /** @param {import('react').KeyboardEvent} event */
   const onKeyDown = ({ key }) => {
     if (!ARROWS[key]) return

@@ -40,13 +40,14 @@ function Run({ one }) {
     one.can_be_undone && button(label, () => undo(one.run, ids)),
     !hasAdded && button(t('trash.erase'), () => show(EmptyDialog, { request: { run: one.run, ids } })),
   ]
-  const areSeveral = conversations.length > 1 && !hasAdded
+  const isChange = hasAdded || one.rewrote_logs
+  const areSeveral = conversations.length > 1 && !isChange
   return h('section', { className: 'gc-card gc-stack' },
     row(
       h('div', null,
         h('h3', null, `${t(`run.${one.command}`)} · ${time(one.time)}`),
         aside(t(`trash.${standing(one)}`, { bytes: one.bytes, day: day(one.until) }))),
-      ...actions(t(hasAdded ? 'undo' : areSeveral ? 'trash.restoreAll' : 'trash.restore'))),
+      ...actions(t(isChange ? 'undo' : areSeveral ? 'trash.restoreAll' : 'trash.restore'))),
     list(conversations.slice(0, most), head =>
       [name(title(head)), areSeveral && row(...actions(t('trash.restore'), [head.id]))]),
     conversations.length > most
@@ -58,7 +59,7 @@ function standing(one) {
   if (one.undone_in_part) return 'stuck'
   if (one.state !== 'kept') return one.state
   if (one.only_added) return one.can_be_undone ? 'added' : 'pastUndoing'
-  return one.due ? 'due' : 'until'
+  return one.due ? 'due' : one.rewrote_logs ? 'earlier' : 'until'
 }
 
 /** @param {{ request: { run?: string, ids?: string[] } }} props */

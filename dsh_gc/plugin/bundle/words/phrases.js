@@ -196,14 +196,54 @@ export const PHRASES = {
   'import.open': ['Import…', '导入…'],
   'import.nothing': ['This archive has nothing to add.', '这个压缩包里没有可添加的内容。'],
   'import.adds': [
-    'Adds {n|session|sessions} and {bytes:size}. Nothing is replaced.',
-    '将添加 {n} 个会话，共 {bytes:size}，不会覆盖任何内容。',
+    'Brings {n|session|sessions} and {bytes:size}. Nothing that is here is lost.',
+    '将导入 {n} 个会话，共 {bytes:size}，现有内容不会丢失。',
   ],
-  'import.scheduled': [
-    'Some have scheduled tasks, which DSH will run. Import only an archive that you trust.',
-    '其中有会话带有定时提醒，DSH 会执行它们。请只导入你信任的压缩包。',
+  'import.folder': ['Where is the folder {folder} now? Give its whole path.', '文件夹 {folder} 现在在哪里？请填写完整路径。'],
+  'import.noFolder': ['There is no such folder.', '没有这个文件夹。'],
+  'import.tasks': [
+    'Bring the scheduled tasks too, which DSH will run, at once if they are overdue: {tasks}',
+    '同时导入定时提醒（DSH 会执行它们，已过期的会立即执行）：{tasks}',
   ],
-  'import.done': ['Imported.', '已导入。'],
+  'import.tasksLeft': ['Scheduled tasks that were left out: {tasks}', '未导入的定时提醒：{tasks}'],
+  'import.in': ['In {folder}', '位于 {folder}'],
+  'import.archived': ['Archived, in {folder}', '已归档，位于 {folder}'],
+  'import.absent': [
+    'In {folder}, which is not here, so its turns fail',
+    '位于 {folder}，本机没有这个文件夹，因此无法继续对话',
+  ],
+  'import.noProject': ['In no workspace', '不属于任何工作区'],
+  'import.continued': ['Is here, and gets the turns that it had elsewhere', '已在这里，补上它在别处进行的对话'],
+  'import.stranded': [
+    'Some cannot take a turn until they are moved, since their folder is not here. Move them under Repair.',
+    '其中一些会话的文件夹不在本机，在移动之前无法继续对话。请到“修复”中移动它们。',
+  ],
+  'import.done': ['Imported {n|session|sessions}.', '已导入 {n} 个会话。'],
+  'move': ['Move', '移动'],
+  'move.open': ['Move…', '移动…'],
+  'move.title': ['Move sessions to their project', '把会话移到项目现在的位置'],
+  'move.lost': [
+    'This folder is gone, so {n|session|sessions} cannot take a turn.',
+    '这个文件夹已不存在，因此 {n} 个会话无法继续对话。',
+  ],
+  'move.summary': [
+    'Moves {n|session|sessions}. Any that is running is stopped. No file of the project is moved.',
+    '将移动 {n} 个会话，正在运行的会被中止。不会移动项目里的文件。',
+  ],
+  'move.done': ['Moved to {folder}.', '已移到 {folder}。'],
+  'recover': ['Recover', '找回'],
+  'recover.open': ['Recover…', '找回…'],
+  'recover.from': ['From a backup…', '从备份找回…'],
+  'recover.copy': [
+    'A sound copy with {turns|turn|turns} takes the place of its log. The damaged log is kept.',
+    '将用一份完好的副本（{turns} 轮对话）替换它的日志，损坏的日志会保留。',
+  ],
+  'recover.beginning': [
+    'No sound copy was found. A new session gets its first {turns|turn|turns}, and lacks '
+    + '{lost_turns|turn|turns} that it is known to have had. The damaged session stays as it is.',
+    '没有找到完好的副本。将新建一个会话，包含它的前 {turns} 轮对话，已知缺少 {lost_turns} 轮。损坏的会话保持原样。',
+  ],
+  'recover.done': ['Recovered.', '已找回。'],
 
   'trash.none': ['The trash is empty.', '待删区是空的。'],
   'trash.intro': [
@@ -216,6 +256,10 @@ export const PHRASES = {
   'trash.restoreAll': ['Restore all', '全部恢复'],
   'trash.showAll': ['Show all {n}', '显示全部 {n} 个'],
   'trash.until': ['{bytes:size}, kept until {day}', '{bytes:size}，保留至 {day}'],
+  'trash.earlier': [
+    'Their logs from before, {bytes:size}, are kept until {day}',
+    '改动之前的日志（{bytes:size}）保留至 {day}',
+  ],
   'trash.due': [
     '{bytes:size}, due: it goes with the next deletion or sweep',
     '{bytes:size}，已到期，将在下一次删除或清理时移除',
@@ -232,6 +276,8 @@ export const PHRASES = {
   'run.sweep': ['Swept', '清理'],
   'run.trash empty': ['Freed by emptying the trash', '清空待删区时释放'],
   'run.import': ['Imported', '导入'],
+  'run.move': ['Moved', '移动'],
+  'run.check --recover': ['Recovered', '找回'],
   'run.undo of import': ['Import undone', '撤销导入'],
   'run.check --repair': ['Repaired', '修复'],
   'run.check --drop-lost': ['Revived', '救活'],
@@ -248,10 +294,7 @@ export const PHRASES = {
     + 'Revive lets the session go on without it.',
     '缺少图片的会话无法继续。“修复”会在找得到副本时取回文件；“救活”则让会话不带这张图片继续。',
   ],
-  'repair.unopenable': [
-    'DSH will not open these. Restore the log from a backup, or delete the session.',
-    'DSH 无法打开这些会话。请从备份恢复日志，或删除该会话。',
-  ],
+  'repair.unopenable': ['DSH will not open this session.', 'DSH 无法打开这个会话。'],
   'repair.check': ['Check every byte', '逐字节检查'],
   'repair.from': ['Repair from a file…', '从文件修复…'],
   'repair.done': ['Repaired {n|file|files}.', '已修复 {n} 个文件。'],

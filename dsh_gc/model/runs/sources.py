@@ -1,0 +1,37 @@
+"""Where the bytes for a new file come from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Content(NamedTuple):
+    digest: str  # the SHA-256
+    size: int
+
+
+@dataclass(frozen=True, eq=False)
+class Rewrite:
+    """How a log becomes another. An event that `edit` leaves alone keeps its bytes."""
+
+    compresses: bool  # of the result
+    header: Mapping[str, object] = field(default_factory=dict)  # fields to set. None removes one
+    edit: Callable[[bytes], bytes] | None = None  # of each event's line
+    events: int | None = None  # how many are taken, unless it is all
+    ending: bytes = b""  # events that follow them
+
+    @property
+    def only_recodes(self) -> bool:
+        """Then it works on a log of any format."""
+        return not (self.header or self.edit or self.ending) and self.events is None
+
+
+class Source(NamedTuple):
+    path: str
+    # In the archive at that path: its position among the files, or its name if that is a zip.
+    member: int | str | None = None
+    rewrite: Rewrite | None = None
+    content: bytes | None = None  # of a small file that is made up, and so has no path
+
+
+UNKNOWN = Source("")  # as in a journal

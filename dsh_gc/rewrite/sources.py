@@ -1,0 +1,95 @@
+"""Reading the bytes for a new file: from a file, a zip or a tar."""
+
+import hashlib
+import os
+import zipfile
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import IO
+
+from dsh_gc.base.filesystem import regular
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import ObstacleError
+from dsh_gc.model.runs.sources import Content, Source
+from dsh_gc.rewrite.streaming import rewritten
+from dsh_gc.scan.decoding.archives import DECODING_ERRORS
+from dsh_gc.scan.decoding.frames import LimitError
+from dsh_gc.scan.decoding.members import Member, content_of, members_of
+from dsh_gc.scan.decoding.streams import Budget, chunks_of, spooled
+
+
+class SourceReader:
+    """The latest archive stays open where it is, since a tar can only be read forwards."""
+
+    def __init__(self) -> None:
+        self._members: Generator[Member, None, None] | None = None
+        self._path, self._next = "", 0
+        self._zips: dict[str, zipfile.ZipFile] = {}
+
+    def read(self, source: Source) -> Iterator[bytes]:
+        """Raises OSError, whatever is wrong."""
+        if source.content is not None:
+            yield source.content
+        elif isinstance(source.member, int) and not source.rewrite:
+            with self._failing_as_changed():
+                yield from content_of(self._find(source.path, source.member))
+        else:
+            with self.open(source) as file:
+                yield from rewritten(file, source.rewrite) if source.rewrite else chunks_of(file)
+
+    def measure(self, source: Source) -> Content:
+        """A rewritten log is made now for its digest, and again when it is written."""
+        hasher, size = hashlib.sha256(), 0
+        try:
+            for chunk in Budget(source.path, os.path.getsize(source.path)).metered(
+                self.read(source)
+            ):
+                hasher.update(chunk)
+                size += len(chunk)
+        except LimitError as error:
+            raise ObstacleError(error.message) from None
+        return Content(hasher.hexdigest(), size)
+
+    @contextmanager
+    def open(self, source: Source) -> Iterator[IO[bytes]]:
+        """Its bytes before any rewrite."""
+        path, member = source.path, source.member
+        if member is None:
+            with open(path, "rb", opener=regular) as file:
+                yield file
+        elif isinstance(member, int):
+            with self._failing_as_changed(), spooled(content_of(self._find(path, member))) as copy:
+                yield copy
+        else:
+            with self._failing_as_changed():
+                if path not in self._zips:
+                    self._zips[path] = zipfile.ZipFile(path)
+                with self._zips[path].open(member) as content:
+                    yield content
+
+    def close(self) -> None:
+        while self._zips:
+            self._zips.popitem()[1].close()
+        if self._members:
+            self._members.close()
+            self._members = None
+
+    @contextmanager
+    def _failing_as_changed(self) -> Iterator[None]:
+        try:
+            yield
+        except ObstacleError:
+            raise
+        except (LimitError, KeyError, *DECODING_ERRORS) as error:
+            self.close()
+            raise ObstacleError(Message("source_changed")) from error
+
+    def _find(self, path: str, position: int) -> Member:
+        if not self._members or self._path != path or position < self._next:
+            self.close()
+            self._members, self._path, self._next = members_of(path), path, 0
+        skipped, self._next = position - self._next, position + 1
+        for member in islice(self._members, skipped, None):
+            return member
+        raise EOFError(path)
