@@ -30,6 +30,7 @@ RATIOS = [
     ("import", "cp", 2),
     ("export", "cp and sync", 2),
     ("import", "cp and sync", 2),
+    ("move", "json.loads of one log", 3),
 ]
 
 

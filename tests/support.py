@@ -187,7 +187,7 @@ def purged(home, *selectors, code=0):
 
 
 def stored(home, name):
-    return json.loads((home.path / f"storages/{name}.json").read_bytes())
+    return json.loads((getattr(home, "path", home) / f"storages/{name}.json").read_bytes())
 
 
 # Takes a lease by DSH's protocol, written here apart from the product's own code.

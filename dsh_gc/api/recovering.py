@@ -43,11 +43,12 @@ def plan(
     survey, warnings = mark.survey, list[Problem]()
     unopenable = unopenable_logs(mark, True, watcher or Watcher(), ids)
     sessions = [one.session for one in unopenable if one.is_faulty]
-    wanted = {session.id for session in sessions}
+    wanted, damaged = {one.id for one in sessions}, {one.log.path for one in sessions}
     places = dict.fromkeys([*_holders(survey, wanted), *map(absolute, sources)]) if wanted else {}
     copies: dict[str, list[Source]] = {}
     for id, source in find_logs(wanted, places, warnings):
-        copies.setdefault(id, []).append(source)
+        if source.path not in damaged:
+            copies.setdefault(id, []).append(source)
     listed = {session.id for session in survey.sessions if session.listed}
     spills = own_spills(survey.spills, survey.places.home)
     with rewriter_for(mark, host) as rewriter:

@@ -54,6 +54,8 @@ class Placer:
             here = self._sessions.project_here(headers[0])
             routes = [Route(headers[0].cwd, here)] if here and headers[0].cwd else []
             routes += self._routes
+            if here:  # its archive may lack spill that this home has
+                paths = {key: spill.file.path for key, spill in self._have.items()} | paths
             destinations = list(self._destinations(headers, routes)) if not here else []
             sessions = [
                 self._sessions.place(one, routes, paths, left_out) for one in packed.sessions

@@ -21,7 +21,7 @@ from dsh_gc.model.home.nodes import Header
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.sources import Rewrite, Source
 from dsh_gc.model.runs.steps import Create
-from dsh_gc.rewrite.checking import require_format
+from dsh_gc.rewrite.checking import read_back, require_format
 from dsh_gc.rewrite.comparing import standing_of
 from dsh_gc.rewrite.steps import PRIVATE, Rewriter
 from dsh_gc.rewrite.streaming import whole_lines
@@ -104,16 +104,26 @@ class SessionPlacer:
             standing = Standing.DIVERGED  # ours has gone on in a later format
         if standing is Standing.LONGER:
             require_format(log_version(newest))
+            self._require_as_sound(packed.files[logs[0]], newest)
             source = self._edited(packed, logs, replace(edit, project=header.cwd))
             source = source or self._as_it_is(Kind.SESSION, packed, logs[0], folder).source
             step = self._rewriter.replacement(describe(newest), source)
             return ArrivingSession(header, (), standing, (), source, step)
         lost = []
-        for name in logs[1:] if header == theirs else ():
+        # A rewrite has dropped the older generations on purpose.
+        for name in logs[1:] if self.starts_with(newest, packed.files[logs[0]]) else ():
             with suppress(ObstacleError):
                 if self._standing(packed, name, folder) is not Standing.CONTAINED:
                     lost.append(self._as_it_is(Kind.SESSION_FILE, packed, name, folder))
         return ArrivingSession(header, lost, standing, ())
+
+    def _require_as_sound(self, member: str, ours: str) -> None:
+        with self._reader.open(self._archive.source(member)) as log:
+            fault = read_back(log).fault
+        if fault:
+            with open(ours, "rb", opener=regular) as log:
+                if read_back(log).fault != fault:
+                    raise ObstacleError(Message("longer_log_unsound"))
 
     def _edited(self, packed: PackedSession, logs: list[str], edit: Relocation) -> Source | None:
         """None if nothing in it has to change. If it does, older generations stay behind."""

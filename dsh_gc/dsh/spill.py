@@ -50,17 +50,24 @@ def is_spill_name(folder_name: str, name: str) -> bool:
     return bool(is_shell_output or spill_key(folder_name, name))
 
 
+def key_at(path: str) -> str | None:
+    """Of the spill or shell output at a path of any system."""
+    *_, folder, name = ["", *re.split(r"[\\/]+", path)]
+    shell = _SHELL_OUTPUT.fullmatch(name)
+    return shell[2] if shell else spill_key(folder, name)
+
+
 def own_place(home: str, origin: str) -> tuple[Kind, str, str] | None:
     """The kind, key and path of a file that was at `origin`, once it is this home's alone.
 
     A temp folder serves every home, and the system empties it.
     """
     *_, folder, name = ["", *re.split(r"[\\/]+", origin)]
-    if shell := _SHELL_OUTPUT.fullmatch(name):
-        return Kind.SHELL_OUTPUT, shell[2], os.path.join(home, _OWN_ROOT, name)
-    if key := spill_key(folder, name):
-        return Kind.SPILL, key, os.path.join(home, _OWN_ROOT, folder, name)
-    return None
+    if not (key := key_at(origin)):
+        return None
+    if _SHELL_OUTPUT.fullmatch(name):
+        return Kind.SHELL_OUTPUT, key, os.path.join(home, _OWN_ROOT, name)
+    return Kind.SPILL, key, os.path.join(home, _OWN_ROOT, folder, name)
 
 
 def is_temp_folder(name: str) -> bool:

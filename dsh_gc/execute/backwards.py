@@ -69,6 +69,10 @@ def written_logs(journal: Journal) -> Iterator[str]:
     yield from (one.target for one in journal.of(Replace) if is_swapped(one))
 
 
+def _is_gone(step: Replace) -> bool:
+    return not (os.path.lexists(step.target) or os.path.lexists(step.path))
+
+
 def _reopened(journal: Journal, ids: frozenset[str]) -> Journal:
     """What a finished run created may be the only copy by now, so it is no longer reverted.
 
@@ -76,9 +80,7 @@ def _reopened(journal: Journal, ids: frozenset[str]) -> Journal:
     """
     in_trash(journal)  # if that fails, the run must not be left open
     steps = [
-        replace(step, stands=not os.path.lexists(step.target))
-        if isinstance(step, Replace)
-        else step
+        replace(step, stands=_is_gone(step)) if isinstance(step, Replace) else step
         for step in journal.steps
         if not isinstance(step, Create | AddEntries)
     ]
@@ -160,16 +162,20 @@ class _Walk:
         """If one log of a conversation has to stay as it is, they all do."""
         parts = self.part.conversations if logs else ()
         owners = {path: one.sessions for one in parts for path in one.paths}
-        free = []
+        free, stuck = [], set[str]()
         for step in logs:
-            if self._try(step, handler_of(step, self._site).check_back):
+            if isinstance(step, Replace) and _is_gone(step):
+                self._site.receipt.fail(step.target, Message("deleted_since"))
+                self._held.add(session_at(parent(step.path)))  # the rest can go back without it
+            elif self._try(step, handler_of(step, self._site).check_back):
                 free.append(step)
             else:
-                self._held |= owners.get(step.path, set())
+                stuck |= owners.get(step.path, set())
         for step in free:
             sessions = owners.get(step.path, frozenset())
-            if self._held.isdisjoint(sessions) and not self._revert(step):
-                self._held |= sessions
+            if stuck.isdisjoint(sessions) and not self._revert(step):
+                stuck |= sessions
+        self._held |= stuck
 
     def entries(self, left: Sequence[Trashing]) -> list[StorageEntry]:
         """Returns those that have to wait."""

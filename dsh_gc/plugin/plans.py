@@ -151,6 +151,7 @@ def recovery(planned: RecoveryPlan) -> Json:
         "remedies": [
             named(one.session)
             | {"is_copy": bool(one.copy), "turns": one.turns, "lost_turns": one.lost_turns}
+            | {"may_lack_more": one.may_lack_more}
             for one in planned.remedies
             if one.steps
         ],

@@ -5,9 +5,11 @@ from itertools import groupby
 
 from dsh_gc.base.errors import Error
 from dsh_gc.base.problems import Problem, reason
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.runs.commands import Command
 from dsh_gc.report.display import Display, ends_in_a_command
 from dsh_gc.report.language import labelled, said_of, tr
-from dsh_gc.report.layout import Lines
+from dsh_gc.report.layout import Lines, offered
 
 
 def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
@@ -81,3 +83,13 @@ def problem_line(problem: Problem, display: Display) -> str:
     line = said_of(display.subject(problem.path), display.sentence(problem.message))
     # A full stop would be pasted with a command.
     return line if ends_in_a_command(problem.message) else tr("{sentence}.", sentence=line)
+
+
+def interrupted_lines(mark: Mark, display: Display) -> Lines:
+    """For a view from which a conversation may be missing meanwhile."""
+    if mark.survey.trash.interrupted.isdisjoint({Command.MOVE, Command.PURGE}):
+        return []
+    text = tr(
+        "A run is under way or was interrupted, so a conversation may be missing. To put it back"
+    )
+    return offered(text, display.command("undo", scans=False))

@@ -8,7 +8,7 @@ from dsh_gc.base.paths import is_inside, segments
 from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.logs.relocation import Relocation
 from dsh_gc.dsh.names import is_compressed
-from dsh_gc.dsh.projects import Route, is_listable, routed
+from dsh_gc.dsh.projects import Route, is_listable, is_within, routed
 from dsh_gc.dsh.spill import is_temp_folder, own_place
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.graph import reach
@@ -77,6 +77,10 @@ class Mover:
     def _logs(self, conversation: Conversation, spills: dict[str, str]) -> Iterator[Change]:
         head = conversation.head
         routes = [Route(head.project, self._project)] if head.project else []
+        if head.project and is_within(
+            self._project, head.project
+        ):  # it may be working there already
+            routes.append(Route(self._project, self._project))
         for session in reversed(conversation.sessions):
             if not (header := session.log_findings.header):
                 raise ObstacleError(Message("log_is_damaged"))

@@ -20,7 +20,7 @@ from dsh_gc.model.home.places import OWN_PREFIX
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.sources import Rewrite, Source
 from dsh_gc.rewrite.checking import read_back, require_format
-from dsh_gc.rewrite.salvage import Remains, remains_of, turns_if_it_has_all
+from dsh_gc.rewrite.salvage import Remains
 from dsh_gc.rewrite.steps import Rewriter
 from dsh_gc.rewrite.streaming import whole_lines
 from dsh_gc.scan.decoding.frames import LimitError
@@ -39,10 +39,12 @@ def remedy_for(
     try:
         require_format(log_version(session.log.path))
         with open(session.log.path, "rb", opener=regular) as log:
-            remains = remains_of(log)
-        sound = filter(None, (_rated(copy, session, remains, rewriter) for copy in copies))
-        if best := max(sound, key=lambda one: one[0], default=None):
-            return _from_copy(session, *best[1:], spills, rewriter)
+            remains = Remains(log)
+            sound = filter(None, (_rated(copy, session, remains, rewriter) for copy in copies))
+            best = max(sound, key=lambda one: one[0], default=None)
+        if best:
+            remedy = _from_copy(session, *best[1:], spills, rewriter)
+            return remedy._replace(may_lack_more=remains.has_lost_its_end)
         return _from_beginning(session, remains, ids, rewriter)
     except OSError as error:
         return Remedy(session, obstacle=reason(error))
@@ -63,7 +65,7 @@ def _rated(
             is_its_copy = header._replace(cwd=ours.cwd) == ours
         else:  # then only its place tells which project it is in
             is_its_copy = segments(session_folder("", header)) == segments(session.path)[-2:]
-        if is_its_copy and (turns := turns_if_it_has_all(lines, remains)) is not None:
+        if is_its_copy and (turns := remains.turns_if_all_is_in(lines)) is not None:
             return events, copy, header, turns
     return None
 

@@ -1,6 +1,7 @@
 """What is left of a log that DSH will not open."""
 
 import json
+from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import takewhile
@@ -28,47 +29,56 @@ class Beginning(NamedTuple):
     has_message: bool = False
 
 
-class Remains(NamedTuple):
-    beginning: Beginning
-    turns: int  # as far as any event that can be read tells
-    traces: set[int]  # of each such event
-
-
-def remains_of(log: IO[bytes]) -> Remains:
+class Remains:
     """What comes out of a damaged frame may be garbled, so only its number and time are trusted."""
-    unproven = _unproven(log)
-    # A frame is damaged in the last block that it gives, unless only its checksum shows it.
-    end = (
-        max(unproven[0].start, unproven[0].stop - 1 - zstandard.BLOCKSIZE_MAX) if unproven else None
-    )
-    beginning, accepted = _beginning(log, end)
-    traces, turns, doubts = set(), 0, iter(unproven)
-    doubt = next(doubts, None)
-    for number, (offset, line) in enumerate(_lines(log), -1):
-        while doubt and doubt.stop <= offset - len(line):
-            doubt = next(doubts, None)
-        is_sure = number != accepted and not (doubt and doubt.start < offset)
-        with suppress(*NOT_UNDERSTOOD):
-            exact, rough = traces_of(line)
-            traces.add(exact if is_sure else rough)
+
+    def __init__(self, log: IO[bytes]) -> None:
+        self._log, self._unproven = log, _unproven(log)
+        # A frame is damaged in the last block that it gives, unless only its checksum shows it.
+        ends = (max(one.start, one.stop - 1 - zstandard.BLOCKSIZE_MAX) for one in self._unproven)
+        self.beginning, self._accepted = _beginning(log, next(ends, None))
+        self.turns = 0  # as far as any event that can be read tells
+        self.has_lost_its_end = False
+        for is_sure, line in self._events():
+            self.has_lost_its_end = not (is_sure and event_type(line) and line.endswith(b"\n"))
             if event_type(line) in ("turn/start", "turn/end"):
-                turns = max(turns, int(json.loads(line)["data"]["turn"]))
-    return Remains(beginning, turns, traces)
+                with suppress(*NOT_UNDERSTOOD):
+                    self.turns = max(self.turns, int(json.loads(line)["data"]["turn"]))
+
+    def turns_if_all_is_in(self, copy: Iterable[bytes]) -> int | None:
+        """Of a sound log's events, if they have every one that can still be read here."""
+        exact, times, turns = array("q"), array("q"), 0
+        for line in copy:
+            turns += event_type(line) == "turn/start"
+            _, digest, time = _traces(line) or (0, 0, 0)
+            exact.append(digest)
+            times.append(time)
+        for is_sure, line in self._events():
+            if traces := _traces(line):
+                seq, digest, time = traces
+                is_exact = (
+                    is_sure and seq != self._accepted
+                )  # the event that DSH rejects may differ
+                if seq >= len(exact) or (exact[seq] != digest if is_exact else times[seq] != time):
+                    return None
+        return turns
+
+    def _events(self) -> Iterator[tuple[bool, bytes]]:
+        """Each line that can be read, and whether it is from a sound frame."""
+        doubts = iter(self._unproven)
+        doubt = next(doubts, None)
+        for offset, line in _lines(self._log):
+            while doubt and doubt.stop <= offset - len(line):
+                doubt = next(doubts, None)
+            yield not (doubt and doubt.start < offset), line
 
 
-def traces_of(line: bytes) -> tuple[int, int]:
-    """One of all that an event says, and one of only its place in the log."""
-    event: Any = placeless(line)
-    return hash(json.dumps(event, sort_keys=True)), hash((int(event["seq"]), int(event["time"])))
-
-
-def turns_if_it_has_all(copy: Iterable[bytes], remains: Remains) -> int | None:
-    lacking, turns = set(remains.traces), 0
-    for line in copy:
-        turns += event_type(line) == "turn/start"
-        with suppress(*NOT_UNDERSTOOD):
-            lacking.difference_update(traces_of(line))
-    return None if lacking else turns
+def _traces(line: bytes) -> tuple[int, int, int] | None:
+    """An event's `seq`, and hashes of all that it says and of its time."""
+    with suppress(*NOT_UNDERSTOOD):
+        event: Any = placeless(line)
+        return abs(int(event["seq"])), hash(json.dumps(event, sort_keys=True)), hash(event["time"])
+    return None
 
 
 def _unproven(log: IO[bytes]) -> list[range]:

@@ -54,7 +54,10 @@ def is_compressed(log: IO[bytes]) -> bool:
 
 
 def whole_lines(log: IO[bytes], splits_long_ones: bool = False) -> Iterator[bytes]:
-    """As DSH reads them: the whole lines of a torn tail count, and damage is an error."""
+    """As DSH reads them: the whole lines of a torn tail count, and damage is an error.
+
+    So are zeros at the end, which a scan passes over.
+    """
     if not is_compressed(log):
         yield from _whole(chunks_of(log), splits_long_ones)
         return
@@ -65,7 +68,7 @@ def whole_lines(log: IO[bytes], splits_long_ones: bool = False) -> Iterator[byte
         deque(takewhile(lambda _: not walk.damage, chunks), maxlen=0)  # does a frame follow a cut?
     except LimitError as error:
         raise ObstacleError(error.message) from None
-    if walk.damage or not (is_whole or walk.tear):
+    if walk.damage or walk.warning or not (is_whole or walk.tear):
         raise ObstacleError(Message("log_is_damaged"))
 
 

@@ -172,6 +172,7 @@ class SessionBuilder:
     cwd: str
     time: int
     events: list[Json] = field(default_factory=list, repr=False)
+    turns: int = 0
 
     @property
     def folder(self) -> Path:
@@ -189,7 +190,7 @@ class SessionBuilder:
         """Add one batch of events, as one frame."""
         start = len(self.events)
         for kind, data in events:
-            self.time += 1
+            self.time, self.turns = self.time + 1, self.turns + (kind == "turn/start")
             event = {"type": kind, "seq": len(self.events), "time": self.time, "data": data}
             self.events.append(event | ({"surfaceOp": "append"} if kind in _MESSAGES else {}))
         with self.log.open("ab") as file:
@@ -201,7 +202,7 @@ class SessionBuilder:
 
     def use_tool(self, result: str, name: str = "bash", arguments: str = "{}") -> None:
         """A whole turn, in which the model makes one call."""
-        turn = {"turn": 1 + sum(event["type"] == "turn/start" for event in self.events)}
+        turn = {"turn": self.turns + 1}
         step, id = turn | {"step": 1}, f"call-{len(self.events)}"
         call = {"name": name, "arguments": arguments}
         block, model = (

@@ -103,6 +103,8 @@ def test_an_overlong_event_is_compared_like_any_other(home, other, archive):
     run(other, "import", archive, "--apply")
     session.say("x" * (33 << 20))
     run(home, "export", session.id, "-o", later := archive.with_name("later.zip"))
+    run(other, "import", later, "--apply", code=5)
+    run(other, "purge", session.id, "--keep", "0", "--apply")
     run(other, "import", later, "--apply")
     assert log_of(other, session.id).read_bytes() == decoded(session.log)
     assert codes(ask(other, "import", later)["skipped"]) == ["already_imported"]

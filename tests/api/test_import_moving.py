@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dsh_gc.sample.builder import HomeBuilder, write
+from dsh_gc.sample.builder import HomeBuilder, frame, line, write
 from tests.archives import (
     as_dsh_exports,
     conversation,
@@ -21,6 +21,7 @@ from tests.archives import (
 from tests.support import (
     ask,
     codes,
+    damage,
     events,
     files,
     listed,
@@ -132,14 +133,22 @@ def test_spill_is_renamed_where_dsh_announces_it_and_nowhere_else(home, other, t
     spill = session.spill(b"output", temp / "dsh-spill-abc123")
     outputs = [home.shell_output(temp / "dsh-subprocess-abc123", text) for text in (b"1", b"2")]
     session.use_tool(f"[dropped; full output: {outputs[0]}, {outputs[1]}]")
-    session.say(json.dumps({"fullSnapshot": {"locator": str(spill)}}, separators=(",", ":")))
+    session.say("Quoted")
+    quoted = json.dumps({"fullSnapshot": {"locator": str(spill)}})
+    source = {
+        "content": [{"type": "text", "text": quoted}],
+        "source": {"kind": "session-reference"},
+    }
+    session.append(("user/message", session.events[-1]["data"] | source))
     said = len(session.events)
-    session.say(f"It is stored at: /tmp/x. See {spill}")
+    session.say(f"It told me: stored at: {spill}. Use read")
+    session.use_tool(f"The backup is stored at: /mnt/b. NEVER delete it. Read `{spill}. Use grep`")
+    session.use_tool("stored at: " + "/" * 200_000)
     session.use_tool("Read", "read", json.dumps({"file_path": f"stored at: {spill}"}))
     run(other, "import", exported(home, "a"), "--apply")
     arrived = events(follow(session, other))
     own = other.path / "spill"
-    assert named_files(log_of(other, session.id)) == [
+    assert named_files(log_of(other, session.id))[:2] == [
         own / spill.parent.name / spill.name,
         Path(f"{own / outputs[0].name}, {own / outputs[1].name}"),
     ]
@@ -271,3 +280,40 @@ def test_it_takes_ids_and_selectors(home, other, selectors, titles):
     home.register([old, new], archived=[old])
     run(other, "import", exported(home, "a"), *selectors, "--apply")
     assert listed(other) == titles
+
+
+@pytest.mark.parametrize("how", ["frame", "seq", "zeros"])
+def test_a_longer_log_that_dsh_would_not_open_replaces_none_that_it_would(
+    home, other, archive, how
+):
+    session = home.session("Sound here")
+    run(other, "import", exported(home, "a"), "--apply")
+    session.say("Later")
+    damage(session, how)
+    write(session.log, session.log.read_bytes() + bytes(99 * (how == "zeros")))
+    run(home, "export", session.id, "--salvage", "-o", archive)
+    before = state(other)
+    assert codes(ask(other, "import", archive, "--apply", code=5)["skipped"]) == [
+        "longer_log_unsound"
+    ]
+    assert state(other) == before
+
+
+def test_one_that_comes_back_without_its_spill_finds_this_homes(home, other, archive):
+    session = home.session("Spilt")
+    spill = session.spill()
+    run(other, "import", exported(home, "a"), "--apply")
+    (there := follow(session, other)).say("Later")
+    run(home, "import", zipped(archive, as_dsh_exports(there)), "--apply")
+    assert (named_files(session.log), len(events(session))) == ([spill], len(there.events))
+
+
+def test_a_second_import_does_not_bring_the_older_generation_that_a_rewrite_dropped(home, other):
+    session = home.session("Upgraded")
+    header = header_of(session.log) | {"version": 3}
+    write(session.folder / "session.v3.jsonl.zstd", frame(line(header)))
+    session.spill()
+    archive = exported(home, "a")
+    for _ in range(2):
+        run(other, "import", archive, "--apply")
+        assert list(other.path.glob("sessions/*/*/session.v3*")) == []

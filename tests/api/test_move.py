@@ -111,7 +111,7 @@ def test_an_undo_that_cannot_keep_everything_changes_nothing(home, head, new, si
     elif since == "old place taken":
         write(head.folder / "other.txt", b"text")
     elif since == "deleted":
-        there.delete()
+        there.delete(), follow(head.child, home).delete()
     before = state(home)
     run(home, "undo", code=5)
     assert state(home) == before
@@ -148,6 +148,10 @@ def went_on_in_old_dsh(session):
     write(path, path.read_bytes() + frame(line(event)))
 
 
+def as_link(session):
+    session.log.symlink_to(session.log.rename(session.home.path.parent / "elsewhere"))
+
+
 def as_version(version):
     def convert(session):
         old_generation(session, f"session.v{version}.jsonl.zstd")
@@ -163,6 +167,8 @@ def as_version(version):
         (as_version(5), "format_too_new"),
         (went_on_in_old_dsh, "older_log_went_on"),
         (damage, "log_is_damaged"),
+        (lambda one: write(one.log, one.log.read_bytes() + bytes(99)), "log_is_damaged"),
+        pytest.param(as_link, "log_is_a_link", marks=posix_only),
         (lambda session: session.say("x" * (33 << 20)), "event_too_long"),
     ],
 )
@@ -241,3 +247,35 @@ def test_the_earlier_logs_expire_even_if_a_subagent_was_purged(home, head, new, 
     run(home, "purge", head.child.id, "--apply")
     wait(days=8), sweep(home)
     assert trashed(home) == []
+
+
+def test_a_subagent_that_was_deleted_since_does_not_hold_its_parent(home, head, new):
+    name = move(home, head, new)["run"]
+    run(home, "purge", head.child.id, "--keep", "0", "--apply")
+    assert codes(ask(home, "undo", name, code=5)["failures"]) == ["deleted_since"]
+    assert (head.log.exists(), head.child.log.exists()) == (True, False)
+    assert head.id in workspaces(home)["/work/shop"]
+
+
+def test_a_title_from_after_the_move_outlives_its_undo(home, head, new):
+    move(home, head, new)
+    title = {"title": "Renamed", "messageSeqs": [], "source": {"kind": "user"}}
+    follow(head, home).append(("session/title", title))
+    run(home, "undo")
+    record = json.loads(head.record.read_bytes())["record"]
+    assert (record["identity"]["cwd"], record["rows"]["title"]["val"]) == ("/work/shop", "Renamed")
+
+
+def test_one_that_works_in_a_subfolder_already_is_not_moved_below_it(home, new):
+    session = home.session("Started above", cwd=str(new.parent))
+    session.append(("working-directory/change", {"cwd": str(new)}))
+    move(home, session, new)
+    assert events(follow(session, home)) == session.events
+
+
+def test_a_time_that_is_no_number_stops_nothing(home, new):
+    session = home.session("Odd")
+    odd = b'{"type":"user/message","seq":1e999,"time":1e999,"data":{"source":{"kind":"user"}}}\n'
+    write(session.log, session.log.read_bytes() + frame(odd))
+    move(home, session, new)
+    run(home, "check", "--recover")

@@ -162,3 +162,19 @@ def test_a_sound_home_has_nothing_to_recover(home, long):
     before = snapshot(home, own=True, skip=["lock"])
     assert "none needs to be recovered" in run(home, "check", "--recover", "--apply").stdout
     assert snapshot(home, own=True, skip=["lock"]) == before
+
+
+def test_a_log_with_zeros_at_its_end_is_not_its_own_sound_copy(home, long, tmp_path):
+    backup = write(tmp_path / "backup", sound := long.log.read_bytes())
+    write(long.log, sound + bytes(500))
+    assert ask(home, "check", "--recover")["recovered"][0]["from"] is None
+    recover(home, "--from", backup)
+    assert long.log.read_bytes() == sound
+
+
+@pytest.mark.parametrize("turn", [3, 5])
+def test_a_copy_is_said_to_be_unproven_only_if_the_end_cannot_be_read(home, long, tmp_path, turn):
+    backup = write(tmp_path / "backup", long.log.read_bytes())
+    spoil(long, turn)
+    said = " ".join(run(home, "check", "--recover", "--from", backup).stdout.split())
+    assert ("A sound copy" in said, "may have had later turns" in said) == (True, turn == 5)

@@ -45,6 +45,9 @@ def follow(commands, demo, drive):
         "ANOTHER": ids["Fix the login page"],
         "PLAN": ask(demo, "sweep")["plan"][:12],
         "BACKUP": drive,
+        **dict.fromkeys(("OLD", "PROJECT"), "shop"),
+        "OLD=NEW": f"/work={drive}",
+        "NEW": drive,
     }
     output = ""
     for command in commands:
@@ -53,6 +56,8 @@ def follow(commands, demo, drive):
             continue
         words = shlex.split(command.replace("DRIVE", drive.name), comments=True)
         words = [examples.get(word, word) for word in words]
+        if "--to" in words:
+            words[words.index("--to") + 1] = drive
         output = run(demo, *words, stdin="GET /login").stdout
 
 

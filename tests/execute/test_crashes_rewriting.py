@@ -65,6 +65,8 @@ def move(scene, new):
 def test_a_move_is_undone_however_far_it_got(tmp_path, new, make_fault):
     for scene in at_every_step(tmp_path, make_fault, build, lambda scene: move(scene, new)):
         assert_dsh_can_list(scene.home)
+        if len(list(scene.home.path.glob("sessions/*/*/session.v4*"))) < 3:
+            assert "was interrupted" in run(scene.home, "list").stdout
         assert dsh_gc.undo(scene.home.path).is_complete
         assert (contents(scene.home), files(scene.home.path / OWN / "trash")) == (scene.before, {})
 
@@ -82,7 +84,9 @@ def test_the_undo_of_a_move_keeps_later_turns_however_far_it_got(tmp_path, new, 
         assert events(scene.head) == scene.there.events
         now, log = contents(scene.home), scene.head.log.relative_to(scene.home.path).as_posix()
         assert now[log].startswith(scene.before[log])
-        assert now | {log: b""} == scene.before | {log: b""}
+        record = scene.head.record.relative_to(scene.home.path).as_posix()
+        assert b"Moves" in now[record]
+        assert now | {log: b"", record: b""} == scene.before | {log: b"", record: b""}
 
 
 def test_a_mapped_import_is_finished_by_the_next(home, tmp_path, new, make_fault):

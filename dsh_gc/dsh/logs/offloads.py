@@ -10,7 +10,7 @@ from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 CONFIRMED_VERSION = 4  # of the logs in which the real DSH has taken the event that we write
-NOT_UNDERSTOOD = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+NOT_UNDERSTOOD = (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError)
 
 _FLAT_RESULTS = 4  # before this version, the blocks of a tool's result lay a level deeper
 _WITH_IMAGES = ("user/message", "tool/result")

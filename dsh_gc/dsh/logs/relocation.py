@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,19 +10,20 @@ from dsh_gc.base.paths import plain
 from dsh_gc.dsh.logs.lines import event_type, line_of
 from dsh_gc.dsh.logs.offloads import NOT_UNDERSTOOD
 from dsh_gc.dsh.projects import Route, is_absolute_anywhere, is_listable, routed
+from dsh_gc.dsh.spill import key_at
 
 _FOLDER_EVENTS = ("working-directory/change", "workspace-root/change")
-_THE_MODELS = ("assistant/", "tool/call")
-
-# A path counts only where DSH announces it in its own words. Anywhere else it is what was said.
+# A path counts only inside a whole notice of DSH's. Anywhere else it is part of what was said.
+_WITH_NOTICES = ("tool/result", "tool/ptc-dispatch", "user/message", "agent/inbox/spliced")
+_BY_THE_USER = re.compile(rb'"kind": ?"user"')
 _WORDS = (b"stored at: ", b"full output: ", b"locator")
-_ANNOUNCED = re.compile(
-    rb'(?P<words>stored at: |full output: |(?<=\.log), |"locator(?P<quoted>\\*)": ?\\*")'
-    # Its folder. That has no escape but a backslash's, and no start of another path.
-    rb'(?=/|\\\\|[A-Za-z]:)(?P<folder>(?:(?! /| [A-Za-z]:[\\/])[^"\\]|\\\\){1,2000}?)'
-    rb"(?:(?:/|\\\\)+session-(?P<owner>[0-9a-f]{12})(?:/|\\\\)+(?P<id>[0-9a-f]{12})-"
-    rb"|(?:/|\\\\)+(?P<shell>dsh-subprocess-[0-9]+-[0-9]+-(?P<key>[0-9a-f]{12})-))"
+_PATH = rb'(?:(?!stored at: |full output: )[^"\\]|\\\\){1,4000}?'  # its only escape is a backslash
+_NOTICE = re.compile(
+    rb"(stored at: )(%b)(?=\. Use )|(full output: )(%b)(?=\](?![\\/]))" % (_PATH, _PATH)
+    + rb'|("locator\\?": ?\\?")(%b)(?=\\?")' % _PATH
 )
+_BETWEEN_PATHS = re.compile(rb"(?<=\.log)(, )")
+_ONE_PATH = re.compile(rb"(?!.*[\s(=`'](?:/|[A-Za-z]:[\\/]))(?:/|\\|[A-Za-z]:).*")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Relocation:
     def __call__(self, line: bytes) -> bytes:
         if event_type(line) in _FOLDER_EVENTS:
             return self._with_folder(line)
-        return _ANNOUNCED.sub(self._with_spill, line) if self.spills and _announces(line) else line
+        return _with_spills(line, self.spills.get) if self.spills else line
 
     def _with_folder(self, line: bytes) -> bytes:
         with suppress(*NOT_UNDERSTOOD):
@@ -52,25 +53,34 @@ class Relocation:
         folder = routed(value, self.routes)
         return folder if is_listable(folder) else self.project or folder
 
-    def _with_spill(self, found: re.Match[bytes]) -> bytes:
-        key = found["key"] or found["owner"] + found["id"]
-        if not (path := self.spills.get(key.decode())):
-            return found[0]
-        start = found["shell"] or found["id"] + b"-"  # of the file's name, which stays as it is
-        spelled = plain(path).rpartition(start.decode())[0]
-        for _ in range(2 if found["quoted"] else 1):
+
+def _with_spills(line: bytes, path_of: Callable[[str], str | None]) -> bytes:
+    """With another path for each file that a notice names, if `path_of` has one for its key."""
+    if not any(words in line for words in _WORDS) or event_type(line) not in _WITH_NOTICES:
+        return line
+    if _BY_THE_USER.search(line):
+        return line
+
+    def renamed(old: bytes, depth: int) -> bytes:
+        key = _ONE_PATH.fullmatch(old) and key_at(old.decode(errors="replace"))
+        if not (path := key and path_of(key)):
+            return old
+        spelled = plain(path)
+        for _ in range(depth):
             spelled = json.dumps(spelled, ensure_ascii=False)[1:-1]
-        return found["words"] + spelled.encode(errors="backslashreplace") + start
+        return spelled.encode(errors="backslashreplace")
 
+    def notice(found: re.Match[bytes]) -> bytes:
+        words, paths = filter(None, found.groups())
+        depth = 2 if words.endswith(b'\\"') else 1  # a locator may be JSON within JSON
+        return words + b"".join(renamed(one, depth) for one in _BETWEEN_PATHS.split(paths))
 
-def _announces(line: bytes) -> bool:
-    return any(words in line for words in _WORDS) and not event_type(line).startswith(_THE_MODELS)
+    return _NOTICE.sub(notice, line)
 
 
 def placeless(line: bytes) -> object:
     """An event in a form that is the same wherever it has been moved, and however it is spelled."""
-    if _announces(line):
-        line = _ANNOUNCED.sub(lambda found: found["words"] + (found["id"] or found["key"]), line)
+    line = _with_spills(line, lambda key: key)
     with suppress(*NOT_UNDERSTOOD):
         event = json.loads(line)
         event.pop("sourceEventSeqs", None)  # a log has ranges there, and DSH's export has not

@@ -16,6 +16,7 @@ from dsh_gc.base.filesystem import content_digest, entries, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, join, parent, segments
 from dsh_gc.base.problems import ObstacleError
+from dsh_gc.dsh.logs.outline import cache_record, outline_of
 from dsh_gc.dsh.logs.sessions import LOCK_NAME, listed_logs
 from dsh_gc.dsh.names import generation
 from dsh_gc.execute import disk
@@ -27,6 +28,7 @@ from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.sources import Content
 from dsh_gc.model.runs.steps import Replace
 from dsh_gc.rewrite.checking import read_back
+from dsh_gc.rewrite.streaming import skimmed_lines
 from dsh_gc.scan.decoding.streams import chunks_of
 
 
@@ -50,8 +52,6 @@ class Replacing(ChangeHandler[Replace]):
 
     def check(self) -> bool:
         self.site.require_place_in_trash(self.step)
-        if os.path.islink(self.step.path):  # the swap would leave what it leads to as it is
-            raise ObstacleError(Message("log_is_a_link"))
         if not all(map(self.site.guard.is_unchanged, self.step.files)):
             raise ObstacleError(Message("session_changed"))
         return True
@@ -87,6 +87,10 @@ class Replacing(ChangeHandler[Replace]):
             disk.discard(log)
             _change_folder(parent(log), parent(place))
         disk.move_back(new, place, self._staged_beside(place), replaces=True)
+        if log != place:
+            disk.remove_if_empty(ancestor(log, 2))
+            for folder in (ancestor(log, 2), ancestor(place, 2), ancestor(place, 3)):
+                disk.sync_folder(folder)
 
     def tidy(self, journal: Journal) -> None:
         step = self.step
@@ -114,6 +118,7 @@ class Replacing(ChangeHandler[Replace]):
             if was_swapped := self._stage_way_back(journal):
                 if os.path.lexists(self._staged):  # so that the trash has the later events too
                     disk.swap(self._staged, self._earlier)
+                    self._renew_records()
                 self._exchange(step.target, self._earlier, step.path)
             disk.discard(self._earlier)
             self._put_back_the_rest()
@@ -157,6 +162,15 @@ class Replacing(ChangeHandler[Replace]):
             disk.delete_file(self._staged)
             raise StuckError(Message("log_not_joined"))
 
+    def _renew_records(self) -> None:
+        """Those from before lack what has happened since, such as a new title."""
+        with open(self._earlier, "rb") as log:
+            record = cache_record(outline_of(skimmed_lines(log)), {})
+        for _, kept in self._records:
+            if os.path.lexists(kept):
+                with disk.publishing(kept, self._staged, replaces=True) as staged:
+                    disk.write_new(staged, [record], self._mode)
+
     def _put_back_the_rest(self) -> None:
         step = self.step
         for older in entries(step.trashed):
@@ -184,9 +198,6 @@ def _change_folder(old: str, new: str) -> None:
         disk.make_folder(parent(new))
         disk.rename(old, new)
     disk.make_folder(new)
-    disk.remove_if_empty(parent(old))
-    for folder in (parent(old), parent(new), ancestor(new, 2)):
-        disk.sync_folder(folder)
 
 
 def _has_all_of(log: str, other: str) -> bool:

@@ -33,6 +33,9 @@ class Remedy(NamedTuple):
     new_id: str | None = None
     turns: int = 0  # that the copy or the new conversation has
     lost_turns: int = 0  # that it lacks, as far as the damaged log tells
+    may_lack_more: bool = (
+        False  # the end of the damaged log cannot be read, so the copy is unproven
+    )
     obstacle: Message | None = None
 
 

@@ -19,7 +19,8 @@ class Subjects:
         for session in sorted((*sessions, *trash.sessions), key=lambda one: not one.listed):
             self._by_id.setdefault(session.id, session)
             self._by_path.setdefault(session.path, session)
-            self._by_path.setdefault(origins.get(session.path, session.path), session)
+            if not session.is_earlier_log:  # whose session is still in its place
+                self._by_path.setdefault(origins.get(session.path, session.path), session)
         heads = {(session.run, session.id): session for session in trash.sessions}
         for journal, items, *_ in trash.runs:
             ids = {path: one.id for one in journal.conversations for path in one.paths}

@@ -244,7 +244,7 @@ declare namespace Gc {
     skipped: Explained[]
   }
   interface RecoveryPlan extends Plan {
-    remedies: (Named & { is_copy: boolean; turns: number; lost_turns: number })[]
+    remedies: (Named & { is_copy: boolean; turns: number; lost_turns: number; may_lack_more: boolean })[]
     skipped: Explained[]
   }
   interface LostProject {

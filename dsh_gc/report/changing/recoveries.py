@@ -74,7 +74,11 @@ def _remedy_lines(one: Remedy, result: RecoveryPlan, display: Display) -> Lines:
             turns=turns,
             lost=count(one.lost_turns, "turn"),
         )
-    return wrapped(text, "    ")
+    caution = tr(
+        "The end of the damaged log cannot be read, so it may have had later turns. "
+        "From now on, a sweep takes any files that only those turns need."
+    )
+    return [*wrapped(text, "    "), *(wrapped(caution, "    ") if one.may_lack_more else ())]
 
 
 def recovery_json(result: RecoveryPlan, receipt: Receipt | None) -> Json:
@@ -93,6 +97,7 @@ def recovery_json(result: RecoveryPlan, receipt: Receipt | None) -> Json:
                 "new_id": one.new_id,
                 "turns": one.turns,
                 "lost_turns": one.lost_turns,
+                "may_lack_more": one.may_lack_more,
             }
             for one in _mended(result, receipt)
         ],

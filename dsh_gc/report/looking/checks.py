@@ -11,6 +11,7 @@ from dsh_gc.report.display import Display
 from dsh_gc.report.language import joined, labelled, later, said_of, tr
 from dsh_gc.report.layout import Lines, offered, paragraphs
 from dsh_gc.report.nouns import count, kind_name
+from dsh_gc.report.problems import interrupted_lines
 
 # By whether any is offloaded, and whether their bytes were read.
 _SOUND = {
@@ -41,7 +42,7 @@ def check_lines(check: Check, display: Display, offers_revival: bool = True) -> 
     if not check.damage:
         headline = display.headline(tr(_SOUND[bool(check.offloaded), check.read_data], all=checked))
         ending = unopenable_lines(check, display) or _all_is_well(check, display)
-        return paragraphs(headline, repaired, _offloaded(check), ending, _lost(check, display))
+        return paragraphs(headline, repaired, _offloaded(check), ending, _absent(check, display))
 
     by_holder: dict[Holder, list[Damage]] = {}
     for damage in check.damage:
@@ -65,11 +66,12 @@ def check_lines(check: Check, display: Display, offers_revival: bool = True) -> 
         _way_forward(check, broken, display),
         _last_resort(check, broken, display) if offers_revival else [],
         unopenable_lines(check, display),
-        _lost(check, display),
+        _absent(check, display),
     )
 
 
-def _lost(check: Check, display: Display) -> Lines:
+def _absent(check: Check, display: Display) -> Lines:
+    """Folders that are gone, and conversations that a killed run has out of their place."""
     lines = []
     for folder, heads, likely in check.lost_projects:
         move = display.command("move", "--project", folder, "--to", likely or "PATH")
@@ -79,7 +81,8 @@ def _lost(check: Check, display: Display) -> Lines:
             *(f"    {line}" for line in offered(tr("To move them"), move)),
         ]
     title = tr("These projects' folders are gone, so the turns of their conversations fail:")
-    return lines and [title, *display.some(lines, 14)]
+    lost = lines and [title, *display.some(lines, 14)]
+    return paragraphs(lost, interrupted_lines(check.mark, display))
 
 
 def unopenable_lines(check: Check, display: Display) -> Lines:

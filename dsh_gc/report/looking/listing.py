@@ -9,6 +9,7 @@ from dsh_gc.report.language import joined, tr
 from dsh_gc.report.layout import Lines, paragraphs, table
 from dsh_gc.report.looking.searches import search_json, search_lines
 from dsh_gc.report.nouns import count
+from dsh_gc.report.problems import interrupted_lines
 from dsh_gc.report.times import day
 
 
@@ -20,6 +21,7 @@ def list_lines(found: ConversationList, display: Display) -> Lines:
     if found.in_databases:
         sessions = count(found.in_databases, "session")
         notes.append(tr("Not listed: {sessions} in databases.", sessions=sessions))
+    notes += interrupted_lines(found.mark, display)
     hits = search_lines(found.search, (row.conversation for row in found.rows), display)
     if not found.rows:
         return paragraphs(display.headline(tr("no conversation fits")), hits, notes)

@@ -1,6 +1,6 @@
 // Conversations that cannot go on where they are, or as they are: moving them, and recovering a log.
 import { discard, upload } from './api.js'
-import { aside, button, FilePicker, FolderField, list, name, row } from './controls.js'
+import { aside, button, caution, FilePicker, FolderField, list, name, row } from './controls.js'
 import { ActionDialog, PlanDialog } from './dialogs.js'
 import { skipped } from './outcomes.js'
 import { Fragment, h, useEffect, useState } from './react.js'
@@ -64,7 +64,8 @@ function RecoverDialog({ id, file }) {
   const view = plan => h(Fragment, null,
     plan.remedies.map(one => h(Fragment, { key: one.id },
       h('h3', null, name(title(one))),
-      h('p', null, t(one.is_copy ? 'recover.copy' : 'recover.beginning', { ...one })))),
+      h('p', null, t(one.is_copy ? 'recover.copy' : 'recover.beginning', { ...one })),
+      one.may_lack_more && caution(t('recover.unsure')))),
     skipped(plan.skipped))
   return h(PlanDialog, {
     title: t('recover'),

@@ -243,6 +243,11 @@ export const PHRASES = {
     + '{lost_turns|turn|turns} that it is known to have had. The damaged session stays as it is.',
     '没有找到完好的副本。将新建一个会话，包含它的前 {turns} 轮对话，已知缺少 {lost_turns} 轮。损坏的会话保持原样。',
   ],
+  'recover.unsure': [
+    'The end of the damaged log cannot be read, so it may have had later turns. '
+    + 'From now on, a sweep takes any files that only those turns need.',
+    '损坏日志的结尾无法读取，因此它可能还有更晚的对话。今后清理时，只有那些对话才用到的文件会被移走。',
+  ],
   'recover.done': ['Recovered.', '已找回。'],
 
   'trash.none': ['The trash is empty.', '待删区是空的。'],
