@@ -17,7 +17,7 @@ from dsh_gc.model.runs.sources import Rewrite
 from dsh_gc.scan.decoding.frames import MAX_WINDOW, FrameWalk, LimitError, is_zstd
 from dsh_gc.scan.decoding.streams import LONGEST_LINE, chunks_of, pieces_in
 
-_FRAME = 4 << 20  # of text. Damage to a byte costs the rest of its frame
+_FRAME = 32 << 10  # of text. Larger ones pack better, but one damaged byte costs its whole frame
 
 
 def rewritten(log: IO[bytes], rewrite: Rewrite) -> Iterator[bytes]:

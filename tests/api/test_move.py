@@ -279,3 +279,14 @@ def test_a_time_that_is_no_number_stops_nothing(home, new):
     write(session.log, session.log.read_bytes() + frame(odd))
     move(home, session, new)
     run(home, "check", "--recover")
+
+
+def test_damage_to_a_moved_log_costs_only_the_turns_from_there_on(home, new):
+    session = home.session("Long")
+    for _ in range(40):
+        session.use_tool(home.random.randbytes(4000).hex())
+    move(home, session, new)
+    content = bytearray((log := log_of(home, session.id)).read_bytes())
+    content[len(content) // 2] ^= 1
+    write(log, bytes(content))
+    assert 15 <= ask(home, "check", "--recover")["recovered"][0]["turns"] <= 20

@@ -1,5 +1,7 @@
 """`move`, before or after it is applied."""
 
+from dataclasses import replace
+
 from dsh_gc.model.answers.moves import MovePlan
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.report import data
@@ -31,13 +33,13 @@ def move_lines(result: MovePlan, receipt: Receipt | None, display: Display) -> L
     for project in dict.fromkeys(one.head.project for one in moved):
         lines.append(tr("From {folder}:", folder=display.text(project or "-")))
         lines += (f"  {display.holder(one.head)}" for one in moved if one.head.project == project)
-    failed = {why for _, why in plan.shortfalls} if receipt else ()
-    skipped = [one for one in plan.notes.skipped if one.reason not in failed]
+    told = {why for _, why in plan.shortfalls}  # among those that are skipped
+    failures = [one for one in receipt.failures if one.message not in told] if receipt else []
     return paragraphs(
         display.headline(headline),
         display.some(lines, 12),
-        skipped_lines(skipped, plan.notes.already_purged, display),
-        failure_lines(receipt, display) if receipt else [],
+        skipped_lines(plan.notes.skipped, plan.notes.already_purged, display),
+        failure_lines(replace(receipt, failures=failures), display) if receipt else [],
         steps,
     )
 

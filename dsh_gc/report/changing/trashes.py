@@ -92,6 +92,10 @@ def _table(
     lines = [heading] if runs else []
     for row, run in zip(rows, runs, strict=True):
         lines += [row, *display.some(head_lines(_heads(run, trash, in_place), display), 10)]
+        if run.added(in_place):
+            lines.append(
+                "    " + tr("These are in DSH. The trash has only their logs from before.")
+            )
         if run.journal.is_stuck:
             lines += (f"    {line}" for line in _stuck_lines(run, display))
     return display.some(lines, 40)

@@ -77,7 +77,7 @@ def _absent(check: Check, display: Display) -> Lines:
         move = display.command("move", "--project", folder, "--to", likely or "PATH")
         lines += [
             f"  {display.text(folder)}",
-            *display.some([f"    {display.session(head)}" for head in heads], 3),
+            *(f"  {one}" for one in display.some([f"  {display.session(h)}" for h in heads], 3)),
             *(f"    {line}" for line in offered(tr("To move them"), move)),
         ]
     title = tr("These projects' folders are gone, so the turns of their conversations fail:")
