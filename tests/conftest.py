@@ -42,6 +42,17 @@ def pytest_xdist_auto_num_workers():
     return (os.cpu_count() or 1) + 1
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A quick run kills each job after every step, and leaves the other faults to CI."""
+    from tests.faults import FAULTS
+
+    for item in items:
+        given = item.callspec.id.split("-") if hasattr(item, "callspec") else []
+        if item.get_closest_marker("web") or set(given) & (FAULTS.keys() - {"killed after"}):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def tmp_path(tmp_path, request):
     """Tests of thousands of runs have theirs in memory, where there is such a folder."""

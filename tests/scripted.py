@@ -19,7 +19,7 @@ class Scripted:
         self.calls, self.extents, self.prompts = [], {}, {}
         self.is_alive, self.has_cancelled, self.has_new_children = True, False, False
         self.before = self.after = lambda call: None
-        self._lines = []
+        self._lines, self.open = [], []
 
     def ask(self, job, order=None, **request):
         """dsh-gc's last line, or None if DSH did not live to see it."""
@@ -88,7 +88,7 @@ class Scripted:
         return {
             "open": [],
             "flush": {"unsent": self.unsent, "busy": self.busy, "prompts": self.prompts},
-            "close": {"hasNewChildren": self.has_new_children, "wereOpen": []},
+            "close": {"hasNewChildren": self.has_new_children, "wereOpen": self.open},
             "reached": self.has_cancelled,
             "scanned": self.has_cancelled,
         }.get(call)

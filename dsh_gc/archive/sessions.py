@@ -26,7 +26,7 @@ from dsh_gc.rewrite.comparing import standing_of
 from dsh_gc.rewrite.steps import PRIVATE, Rewriter
 from dsh_gc.rewrite.streaming import whole_lines
 from dsh_gc.scan.decoding.frames import first_record
-from dsh_gc.scan.decoding.streams import chunks_of
+from dsh_gc.scan.decoding.streams import LONGEST_LINE, chunks_of
 
 
 class SessionPlacer:
@@ -162,7 +162,7 @@ class SessionPlacer:
             self._reader.open(self._archive.source(packed.files[name])) as theirs,
             open(path, "rb", opener=regular) as ours,
         ):
-            return standing_of(whole_lines(theirs, True), whole_lines(ours, True))
+            return standing_of(whole_lines(theirs, LONGEST_LINE), whole_lines(ours, LONGEST_LINE))
         return Standing.UNLIKE
 
     def _log_names(self, packed: PackedSession) -> list[str]:

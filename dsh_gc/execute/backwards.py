@@ -70,7 +70,8 @@ def written_logs(journal: Journal) -> Iterator[str]:
 
 
 def _is_gone(step: Replace) -> bool:
-    return not (os.path.lexists(step.target) or os.path.lexists(step.path))
+    """Its earlier log is in the trash, and its session is in neither place."""
+    return os.path.lexists(step.trashed) and not any(map(os.path.lexists, (step.target, step.path)))
 
 
 def _reopened(journal: Journal, ids: frozenset[str]) -> Journal:
@@ -165,7 +166,7 @@ class _Walk:
         free, stuck = [], set[str]()
         for step in logs:
             if isinstance(step, Replace) and _is_gone(step):
-                self._site.receipt.fail(step.target, Message("deleted_since"))
+                self._site.receipt.fail(step.target, Message("gone_since"))
                 self._held.add(session_at(parent(step.path)))  # the rest can go back without it
             elif self._try(step, handler_of(step, self._site).check_back):
                 free.append(step)

@@ -126,8 +126,13 @@ def _remedy(call: Call) -> Json:
     ids, sources = call.required("ids"), [call.file] if call.file else []
     if not call.flag("apply"):
         return plans.recovery(recovering.plan(call.mark(), ids=ids, sources=sources, **call.how))
-    done = recovering.apply(call.home, ids=ids, sources=sources, plan_id=call.approval, **call.how)
-    return views.receipt(done[1])
+    done, receipt = recovering.apply(
+        call.home, ids=ids, sources=sources, plan_id=call.approval, **call.how
+    )
+    for one in done.remedies:  # its copy may have gone since the preview
+        if one.obstacle:
+            receipt.fail(one.session.log.path, one.obstacle)
+    return views.receipt(receipt)
 
 
 class Job(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 from array import array
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import takewhile
@@ -33,7 +34,9 @@ class Remains:
     """What comes out of a damaged frame may be garbled, so only its number and time are trusted."""
 
     def __init__(self, log: IO[bytes]) -> None:
-        self._log, self._unproven = log, _unproven(log)
+        walk = FrameWalk(log)
+        deque(walk if is_compressed(log) else (), maxlen=0)
+        self._log, self._unproven = log, walk.unproven
         # A frame is damaged in the last block that it gives, unless only its checksum shows it.
         ends = (max(one.start, one.stop - 1 - zstandard.BLOCKSIZE_MAX) for one in self._unproven)
         self.beginning, self._accepted = _beginning(log, next(ends, None))
@@ -44,6 +47,8 @@ class Remains:
             if event_type(line) in ("turn/start", "turn/end"):
                 with suppress(*NOT_UNDERSTOOD):
                     self.turns = max(self.turns, int(json.loads(line)["data"]["turn"]))
+
+        self.has_lost_its_end |= bool(walk.warning)  # zeros
 
     def turns_if_all_is_in(self, copy: Iterable[bytes]) -> int | None:
         """Of a sound log's events, if they have every one that can still be read here."""
@@ -79,14 +84,6 @@ def _traces(line: bytes) -> tuple[int, int, int] | None:
         event: Any = placeless(line)
         return abs(int(event["seq"])), hash(json.dumps(event, sort_keys=True)), hash(event["time"])
     return None
-
-
-def _unproven(log: IO[bytes]) -> list[range]:
-    if not is_compressed(log):
-        return []
-    for _ in (walk := FrameWalk(log)):
-        pass
-    return walk.unproven
 
 
 def _lines(log: IO[bytes]) -> Iterator[tuple[int, bytes]]:

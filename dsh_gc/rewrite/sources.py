@@ -14,7 +14,7 @@ from dsh_gc.base.problems import ObstacleError
 from dsh_gc.model.runs.sources import Content, Source
 from dsh_gc.rewrite.streaming import rewritten
 from dsh_gc.scan.decoding.archives import DECODING_ERRORS
-from dsh_gc.scan.decoding.frames import LimitError
+from dsh_gc.scan.decoding.frames import CHUNK, LimitError
 from dsh_gc.scan.decoding.members import Member, content_of, members_of
 from dsh_gc.scan.decoding.streams import Budget, chunks_of, spooled
 
@@ -66,6 +66,7 @@ class SourceReader:
                 if path not in self._zips:
                     self._zips[path] = zipfile.ZipFile(path)
                 with self._zips[path].open(member) as content:
+                    content.MAX_SEEK_READ = CHUNK  # type: ignore[attr-defined]  # it reads to seek
                     yield content
 
     def close(self) -> None:

@@ -114,7 +114,7 @@ class Rewriter:
 
 def _taken(log: IO[bytes], rewrite: Rewrite) -> Iterable[bytes]:
     if rewrite.events is None:
-        return skimmed_lines(log)
+        return skimmed_lines(log, longest=1 << 20)
     return chain(islice(whole_lines(log), 1 + rewrite.events), rewrite.ending.splitlines())
 
 

@@ -1,9 +1,11 @@
 """The log rewriter. It holds one event at a time, and `seq` never changes."""
 
 import json
+import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice, takewhile
 from typing import IO
 
@@ -14,15 +16,15 @@ from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.logs.framing import frame
 from dsh_gc.dsh.logs.lines import line_of
 from dsh_gc.model.runs.sources import Rewrite
-from dsh_gc.scan.decoding.frames import MAX_WINDOW, FrameWalk, LimitError, is_zstd
-from dsh_gc.scan.decoding.streams import LONGEST_LINE, chunks_of, pieces_in
+from dsh_gc.scan.decoding.frames import CHUNK, MAX_WINDOW, FrameWalk, LimitError, is_zstd
+from dsh_gc.scan.decoding.streams import LONGEST_LINE, chunks_of, spooled, stream_of
 
 _FRAME = 32 << 10  # of text. Larger ones pack better, but one damaged byte costs its whole frame
 
 
 def rewritten(log: IO[bytes], rewrite: Rewrite) -> Iterator[bytes]:
     """Raises ObstacleError if any of what is to be taken cannot be read."""
-    lines = whole_lines(log, splits_long_ones=rewrite.only_recodes)
+    lines = whole_lines(log, split_at=CHUNK if rewrite.only_recodes else None)
     header = next(lines, b"")
     if rewrite.header:
         fields = (json.loads(header) | dict(rewrite.header)).items()
@@ -53,18 +55,18 @@ def is_compressed(log: IO[bytes]) -> bool:
     return is_zstd(head)
 
 
-def whole_lines(log: IO[bytes], splits_long_ones: bool = False) -> Iterator[bytes]:
+def whole_lines(log: IO[bytes], split_at: int | None = None) -> Iterator[bytes]:
     """As DSH reads them: the whole lines of a torn tail count, and damage is an error.
 
     So are zeros at the end, which a scan passes over.
     """
     if not is_compressed(log):
-        yield from _whole(chunks_of(log), splits_long_ones)
+        yield from _whole(chunks_of(log), split_at)
         return
     walk = FrameWalk(log)
     chunks = iter(walk)
     try:
-        is_whole = yield from _whole(takewhile(lambda _: not walk.is_cut, chunks), splits_long_ones)
+        is_whole = yield from _whole(takewhile(lambda _: not walk.is_cut, chunks), split_at)
         deque(takewhile(lambda _: not walk.damage, chunks), maxlen=0)  # does a frame follow a cut?
     except LimitError as error:
         raise ObstacleError(error.message) from None
@@ -72,29 +74,38 @@ def whole_lines(log: IO[bytes], splits_long_ones: bool = False) -> Iterator[byte
         raise ObstacleError(Message("log_is_damaged"))
 
 
-def _whole(chunks: Iterable[bytes], splits_long_ones: bool) -> Generator[bytes, None, bool]:
-    """Returns whether the last line was whole too."""
-    is_begun = False
-    for piece in pieces_in(chunks):
-        is_ended, is_long = piece.endswith(b"\n"), len(piece) == LONGEST_LINE
-        if not (is_ended or is_long):
-            if is_begun:
-                break
-            return False
-        if not (is_ended or splits_long_ones):
-            is_begun = True
-            break
-        is_begun = not is_ended
+def _whole(chunks: Iterable[bytes], split_at: int | None) -> Generator[bytes, None, bool]:
+    """Returns whether the last line was whole too. No part of one is given before its end."""
+    longest, text = split_at or LONGEST_LINE, stream_of(chunks)
+    while (piece := text.readline(longest)).endswith(b"\n") or len(piece) == longest:
+        if piece.endswith(b"\n"):
+            yield piece
+            continue
+        if not split_at:
+            raise ObstacleError(Message("event_too_long", mebibytes=LONGEST_LINE >> 20))
+        with spooled(_rest_of_line(piece, text)) as line:
+            line.seek(-1, os.SEEK_END)
+            if line.read() != b"\n":
+                return False
+            line.seek(0)
+            yield from iter(partial(line.read, longest), b"")
+    return not piece
+
+
+def _rest_of_line(piece: bytes, text: IO[bytes]) -> Iterator[bytes]:
+    while piece:
         yield piece
-    if is_begun:
-        raise ObstacleError(Message("event_too_long", mebibytes=LONGEST_LINE >> 20))
-    return True
+        piece = b"" if piece.endswith(b"\n") else text.readline(CHUNK)
 
 
-def skimmed_lines(log: IO[bytes]) -> Iterator[bytes]:
-    """Quicker, for a reader that may miss some: it ends at damage, and has no overlong line."""
+def skimmed_lines(log: IO[bytes], longest: int = LONGEST_LINE) -> Iterator[bytes]:
+    """Quicker, for a reader that may miss some: it ends at damage, and passes over longer lines."""
     if is_compressed(log):
         decoder = zstandard.ZstdDecompressor(max_window_size=MAX_WINDOW)
         log = decoder.stream_reader(log, read_across_frames=True, closefd=False)
+    text, starts_line = stream_of(chunks_of(log)), True
     with suppress(zstandard.ZstdError):
-        yield from (piece for piece in pieces_in(chunks_of(log)) if piece.endswith(b"\n"))
+        while piece := text.readline(longest):
+            if starts_line and piece.endswith(b"\n"):
+                yield piece
+            starts_line = piece.endswith(b"\n")

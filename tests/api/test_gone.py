@@ -9,9 +9,14 @@ from types import SimpleNamespace
 import pytest
 
 import dsh_gc
+from dsh_gc.base.filesystem import absolute
+from dsh_gc.model.kinds import Kind
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.steps import Move
 from dsh_gc.sample.builder import NO_PID, HomeBuilder, frame, write
 from tests.archives import members
 from tests.faults import deny_renaming_to
+from tests.runs import apply_steps, conversation
 from tests.support import (
     NOW,
     OWN,
@@ -21,6 +26,7 @@ from tests.support import (
     damage,
     files,
     holding,
+    listed,
     next_tick,
     remove,
     run,
@@ -221,3 +227,37 @@ def test_deleting_one_name_of_a_file_hides_no_change_to_another(home, wait, is_u
     watcher = At("planned", lambda: is_uploaded_again and file.object.chmod(0o400))
     dsh_gc.apply(home.path, NOW, watcher=watcher)
     assert file.object.exists() == is_uploaded_again
+
+
+def test_of_what_is_nobodys_in_a_run_only_cached_images_go_with_one_conversation(home, session):
+    first, second, image = home.session("First"), home.session("Second"), home.image("a.png")
+    places = {Kind.IMAGE: image.path, Kind.VARIANT: home.variant(image)}
+    steps = [Move(absolute(one.folder), Kind.SESSION, 0) for one in (first, second)]
+    steps += (Move(absolute(path), kind, 0) for kind, path in places.items())
+    parts = [conversation(one.id, one.folder) for one in (first, second)]
+    name = apply_steps(home.path, steps, None, parts, Command.PURGE).run
+    run(home, "trash", "empty", "--session", first.id, "--apply")
+    run(home, "undo", name)
+    assert [path.exists() for path in (first.log, second.log, *places.values())] == [
+        False,
+        True,
+        True,
+        False,
+    ]
+
+
+def test_of_two_copies_the_one_whose_latest_event_is_later_comes_back(home, session):
+    for title, head_age, child_age in (("Later", 9, 1), ("Earlier", 5, 5)):
+        head = home.session(title, id="twice", days_ago=head_age)
+        head.subagent("Child", days_ago=child_age)
+        run(home, "purge", "twice", "--apply")
+    run(home, "undo", "--session", "twice")
+    assert "Later" in listed(home)
+
+
+def test_a_subagent_that_is_in_dsh_again_brings_back_nothing_of_its_own_run(home, session):
+    child = (parent := home.session("Parent")).subagent("Child")
+    content = child.log.read_bytes()
+    run(home, "purge", child.id, "--apply"), run(home, "purge", parent.id, "--apply")
+    write(child.log, content)
+    assert ask(home, "undo", "--session", parent.id)["failures"] == []

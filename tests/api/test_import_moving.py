@@ -317,3 +317,18 @@ def test_a_second_import_does_not_bring_the_older_generation_that_a_rewrite_drop
     for _ in range(2):
         run(other, "import", archive, "--apply")
         assert list(other.path.glob("sessions/*/*/session.v3*")) == []
+
+
+@pytest.mark.parametrize("folder", ["[old] dsh", "kids'", "J. Smith, 张三"])
+def test_spill_is_followed_through_a_home_with_any_name(home, other, tmp_path, temp, folder):
+    session = home.session("Travels")
+    session.spill(b"1"), session.shell_output(temp / "dsh-subprocess-abc123", b"2")
+    between, archive = HomeBuilder(tmp_path / folder / "home"), exported(home, "a")
+    for _ in range(2):
+        run(between, "import", archive, "--apply")
+    run(other, "import", exported(between, "b"), "--apply")
+    paths = named_files(log_of(other, session.id))
+    assert [(one.read_bytes(), one.is_relative_to(other.path)) for one in paths] == [
+        (b"1", True),
+        (b"2", True),
+    ]

@@ -7,7 +7,7 @@ import pytest
 from dsh_gc.api import importing
 from dsh_gc.model.settings import Arriving
 from dsh_gc.sample.builder import write
-from tests.archives import conversation, there
+from tests.archives import conversation, log_of, there
 from tests.faults import Fault, Killed
 from tests.support import (
     ask,
@@ -158,3 +158,15 @@ def test_an_import_that_was_killed_between_two_logs_is_finished_by_the_next(home
     killed(other, archive, 1)
     run(other, "import", archive, "--apply")
     assert there(other, home, older.log).read_bytes() == older.log.read_bytes()
+
+
+def test_an_import_says_until_when_it_can_be_undone(other, made, archive):
+    assert ask(other, "import", archive, "--apply")["trashed"]["until"]
+
+
+def test_a_copy_that_was_put_in_a_bin_is_not_what_the_import_added(other, made, archive):
+    run(other, "import", archive, "--apply")
+    log = log_of(other, made.head.id)
+    copy = write(other.path / "zz-trash" / made.head.id / log.name, log.read_bytes())
+    run(other, "undo")
+    assert (log.exists(), copy.exists()) == (False, True)

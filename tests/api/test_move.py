@@ -252,7 +252,7 @@ def test_the_earlier_logs_expire_even_if_a_subagent_was_purged(home, head, new, 
 def test_a_subagent_that_was_deleted_since_does_not_hold_its_parent(home, head, new):
     name = move(home, head, new)["run"]
     run(home, "purge", head.child.id, "--keep", "0", "--apply")
-    assert codes(ask(home, "undo", name, code=5)["failures"]) == ["deleted_since"]
+    assert codes(ask(home, "undo", name, code=5)["failures"]) == ["gone_since"]
     assert (head.log.exists(), head.child.log.exists()) == (True, False)
     assert head.id in workspaces(home)["/work/shop"]
 
@@ -286,7 +286,30 @@ def test_damage_to_a_moved_log_costs_only_the_turns_from_there_on(home, new):
     for _ in range(40):
         session.use_tool(home.random.randbytes(4000).hex())
     move(home, session, new)
+    run(home, "trash", "empty", "--apply")
     content = bytearray((log := log_of(home, session.id)).read_bytes())
     content[len(content) // 2] ^= 1
     write(log, bytes(content))
     assert 15 <= ask(home, "check", "--recover")["recovered"][0]["turns"] <= 20
+
+
+def test_a_notice_that_a_model_passes_on_stays_as_it_was_said(home, new, temp):
+    session = home.session("Code")
+    notice = f"stored at: {session.spill(root=temp / 'dsh-spill-abc123')}. Use read"
+    blocks = [{"type": "text", "text": notice}]
+    call = {"rootCallId": "c", "subCallId": "c:1", "name": "write", "arguments": {"text": notice}}
+    message = {"content": blocks, "role": "user", "id": "m", "source": {"kind": "agent-message"}}
+    session.append(("user/message", message), ("turn/start", {"turn": 2}))
+    session.append(
+        ("tool/ptc-dispatch-start", call), ("tool/ptc-dispatch", call | {"content": blocks})
+    )
+    move(home, session, new)
+    *said, dispatch = events(follow(session, home))[-4:]
+    assert (said, dispatch["data"]["arguments"]) == (session.events[-4:-1], call["arguments"])
+    assert str(home.path / "spill") in dispatch["data"]["content"][0]["text"]
+    session.log = log_of(home, session.id)
+    call |= {"subCallId": "c:2"}
+    session.append(
+        ("tool/ptc-dispatch-start", call), ("tool/ptc-dispatch", call | {"name": "read"})
+    )
+    assert codes(ask(home, "check", "--read-data", code=1)["unopenable"]) == ["event_rejected"]

@@ -168,7 +168,7 @@ def test_a_log_with_zeros_at_its_end_is_not_its_own_sound_copy(home, long, tmp_p
     backup = write(tmp_path / "backup", sound := long.log.read_bytes())
     write(long.log, sound + bytes(500))
     assert ask(home, "check", "--recover")["recovered"][0]["from"] is None
-    recover(home, "--from", backup)
+    assert recover(home, "--from", backup)["recovered"][0]["may_lack_more"]
     assert long.log.read_bytes() == sound
 
 

@@ -8,7 +8,9 @@ from datetime import timedelta
 import pytest
 
 import dsh_gc
-from dsh_gc.sample.builder import line, write
+from dsh_gc.base.paths import plain
+from dsh_gc.model.runs.steps import Move
+from dsh_gc.sample.builder import HomeBuilder, line, write
 from tests.support import (
     NOW,
     ask,
@@ -255,3 +257,25 @@ def test_a_mention_in_spill_that_nothing_needs_holds_nothing(home):
     spill = gone.spill(image.digest.encode())
     gone.delete()
     assert swept(home) == {spill, image.path}
+
+
+def test_only_spill_of_no_home_has_its_trash_above_its_root(home, temp, no_dsh):
+    (gone := home.session("Gone")).spill()
+    theirs = (
+        HomeBuilder(temp.parent / "x/home", 1)
+        .session("Theirs")
+        .spill(root=temp / "dsh-spill-abc123")
+    )
+    home.session("Stays"), gone.delete(), home.image("a.png")
+    plan = dsh_gc.plan(dsh_gc.mark(home.path, dsh_gc.Options(grace=timedelta(0), all_temp=True)))
+    deeper = {plain(one.path): one.depth for one in plan.of(Move) if one.depth}
+    assert (deeper, len(plan.of(Move)) >= 3) == ({str(theirs): 3}, True)
+
+
+@pytest.mark.parametrize("keep", ["7d", "0"])
+def test_a_record_of_the_old_cache_alone_is_in_the_trash_unless_nothing_is_kept(home, keep):
+    home.session("Stays")
+    home.storage("session_projcache", 3, {"sessions": {"gone": {"title": "Gone" * 99}}})
+    done = sweep(home, "--keep", keep)
+    assert done["storage_entries"]["removed"] == 1
+    assert (done["trashed"]["bytes"] > 0, bool(done["trashed"]["until"])) == (keep == "7d",) * 2

@@ -101,7 +101,7 @@ def test_an_undo_changes_nothing_once_the_session_is_upgraded_or_gone(scene, sin
     scene.swap()
     since(scene.session)
     before = state(scene.home)
-    why = "log_has_gone_on" if scene.session.log.exists() else "deleted_since"
+    why = "log_has_gone_on" if scene.session.log.exists() else "gone_since"
     assert codes(ask(scene.home, "undo", code=5)["failures"]) == [why]
     assert state(scene.home) == before
     assert [one.read_bytes() for one in files(scene.home / OWN / "trash").values()] == [scene.old]

@@ -7,12 +7,14 @@ import time
 import pytest
 
 from dsh_gc.sample.builder import write
+from tests.archives import follow, workspaces
 from tests.support import (
     OWN,
     ask,
     codes,
     configure,
     damage,
+    events,
     holding,
     listed,
     next_tick,
@@ -282,3 +284,27 @@ def test_only_a_deletion_for_good_is_stopped_by_a_new_prompt(scene, for_good):
     scene.dsh.apply("purge", ids=[scene.doomed.id], for_good=for_good)
     (closing,) = (call for call in scene.dsh.calls if call["call"] == "close")
     assert closing["prompts"] == (scene.dsh.prompts if for_good else None)
+
+
+def test_a_recovery_whose_copy_has_gone_since_the_preview_says_so(scene):
+    log = scene.child.log
+    copy = write(log.with_name(log.name + ".bak"), log.read_bytes())
+    write(log, log.read_bytes()[:200] + bytes(9) + log.read_bytes()[209:])
+    request = scene.dsh.approved("remedy", ids=[scene.child.id])
+    copy.unlink()
+    assert codes(scene.dsh.job("remedy", **request)["failures"]) == ["nothing_to_recover"]
+
+
+def test_a_move_is_planned_again_once_its_sessions_have_written_their_last_events(scene, tmp_path):
+    request = scene.dsh.approved("move", ids=[scene.doomed.id], to=str(tmp_path))
+    scene.dsh.open = [scene.doomed.id]
+    scene.dsh.before = lambda call: call["call"] == "close" and scene.doomed.say("Last words")
+    name = scene.dsh.job("move", **request)["run"]
+    assert events(follow(scene.doomed, scene.home)) == scene.doomed.events
+    assert workspaces(scene.home)[str(tmp_path)] == [scene.doomed.id]
+    scene.dsh.before = lambda call: None
+    scene.dsh.job("undo", run=name, apply=True)
+    assert (events(scene.doomed), str(tmp_path) in workspaces(scene.home)) == (
+        scene.doomed.events,
+        False,
+    )

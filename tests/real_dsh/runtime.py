@@ -67,6 +67,7 @@ def boot(
             api_key="mock",
             env={
                 "DSH_TELEMETRY_MODE": "DISABLED",
+                "NODE_OPTIONS": "--max-semi-space-size=64",  # it starts a fifth sooner
                 "HOME": name,
                 "TMPDIR": name,
                 "REALDSH_SOCKET": str(scratch / "bridge"),

@@ -171,14 +171,12 @@ def test_the_window_imports_into_a_folder_that_it_asks_for(browser, live, laptop
         tab.dialog.get_by_role("textbox").fill(f'"{shop}"')
         tab.dialog.get_by_label("long", exact=True).uncheck()
         expect(tab.dialog).to_contain_text("Brings 2 sessions")
-        shot(tab, "import")
         tab.press("Import")
         expect(tab.dialog).to_contain_text("Imported 2 sessions.")
         expect(tab.dialog.get_by_role("listitem").filter(has_text="tools")).to_contain_text(
             f"In {shop}"
         )
         expect(tab.dialog).to_contain_text("left out: Deploy")
-        shot(tab, "imported")
         tab.press("Close"), tab.page.keyboard.press("Escape")
         rows_under(tab, "shop")
         expect(tab.row("images")).to_have_count(1)
@@ -203,11 +201,9 @@ def test_the_window_moves_an_open_conversation_and_recovers_a_log(
         gone.rmdir()
         repair = tab.open_storage("Repair")
         expect(repair).to_contain_text("This folder is gone, so 1 session")
-        shot(tab, "repair")
         tab.press("Move…", repair)
         tab.dialog.get_by_role("textbox").fill(str(shop))
         expect(tab.dialog).to_contain_text("Moves 1 session")
-        shot(tab, "move")
         tab.confirm("Move", f"Moved to {shop}.")
         assert workspaces(live)[str(shop)] == [id]
         rows_under(tab, "shop")
@@ -224,14 +220,11 @@ def test_the_window_moves_an_open_conversation_and_recovers_a_log(
 
         tab.press("Recover…", tab.open_storage("Repair"))
         expect(tab.dialog).to_contain_text("A new session gets its first")
-        shot(tab, "recover")
         tab.confirm("Recover", "Recovered.")
         tab.turn_to("Trash")
-        shot(tab, "trash")
         tab.page.keyboard.press("Escape")
         expect(tab.row("images")).to_have_count(1)
         expect(tab.row("long (2)")).to_have_count(1)
-        shot(tab, "sidebar")
         (new,) = (
             one for one in ask(live, "list", code=3)["conversations"] if one["title"] == "long (2)"
         )
@@ -246,7 +239,3 @@ def test_a_damaged_subagent_and_a_damaged_fork_are_recovered_too(real):
     new = {one["new_id"] for one in ask(real, "check", "--recover", "--apply")["recovered"]}
     verdict = check(real.path)
     assert (len(new), new <= verdict["sessions"].keys(), len(verdict["errors"])) == (2, True, 2)
-
-
-def shot(tab, name):
-    tab.page.screenshot(path=f"/tmp/w/m-{name}.png")

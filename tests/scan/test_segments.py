@@ -149,3 +149,15 @@ def test_a_backend_that_has_never_been_used_is_only_a_doubt(home):
     home.session("In a log")
     patch(home, BACKEND.replace("disabled: true", "disabled: false") % "!!js dshHomePath('db')")
     assert codes(sweep(home, "--trust-roots")["warnings"]) == ["other_backend"]
+
+
+def test_what_a_database_holds_is_neither_exported_nor_imported(home, other, tmp_path):
+    session = home.session("Frozen")
+    run(home, "export", session.id, "-o", archive := tmp_path / "a.zip")
+    for one in (home, other):
+        Segments(one, one.path / "sessions", session.id)
+    skipped = ask(home, "export", "--all", "-o", tmp_path / "b.zip", code=5)["skipped"]
+    assert codes(skipped) == ["only_a_frozen_copy"]
+    (other.path / "cordis.patch.yml").unlink()  # it has gone back to logs
+    skipped = ask(other, "import", archive, "--apply", code=5)["skipped"]
+    assert codes(skipped) == ["other_version_is_here"]

@@ -1,5 +1,6 @@
 """How the events of a version 4 log must fit together: turns, steps, calls and what they cite."""
 
+import json
 from typing import Any
 
 from dsh_gc.dsh.logs.events import MESSAGE_ROLES
@@ -51,7 +52,7 @@ class Lifecycle:
         self._is_in_turn = self._is_in_step = False
         self._calls: dict[str, tuple[object, object] | None] = {}  # None once it has started
         self._prompts: set[int] = set()  # the user's own messages
-        self._begun: set[tuple[str, str]] = set()  # commands, and calls from code
+        self._begun: dict[tuple[str, str], int] = {}  # commands, and calls from code
         self._compaction: str | None = None
         self.has_inherited = False
 
@@ -137,9 +138,9 @@ class Lifecycle:
                 _require(isinstance(data["header"]["config"], dict), "system" not in data["header"])
             case "command/run" | "tool/ptc-dispatch-start":
                 _require(_begun(kind, data) not in self._begun)
-                self._begun.add(_begun(kind, data))
+                self._begun[_begun(kind, data)] = _call_of(kind, data)
             case "command/done" | "tool/ptc-dispatch":
-                _require(_begun(kind, data) in self._begun)
+                _require(self._begun[_begun(kind, data)] == _call_of(kind, data))
             case "session-log-deepseek/delivery-accepted" if data.get("sessionFormatVersion") == 4:
                 is_own = data["sessionId"] == self._header["id"]
                 _require(data["throughSeq"] < event["seq"], is_own or self._header["isSeeded"])
@@ -159,3 +160,11 @@ def _ends(cited: Any) -> list[int]:
 def _begun(kind: str, data: Json) -> tuple[str, str]:
     key = "commandId" if kind.startswith("command/") else "subCallId"
     return key, data[key]
+
+
+def _call_of(kind: str, data: Json) -> int:
+    """A call from code must end as it began."""
+    keys = (
+        () if kind.startswith("command/") else ("rootCallId", "parentCallId", "name", "arguments")
+    )
+    return hash(json.dumps([data.get(key) for key in keys], sort_keys=True))

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from dsh_gc.base.paths import plain
 from dsh_gc.dsh.logs.lines import event_type, line_of
@@ -14,16 +15,15 @@ from dsh_gc.dsh.spill import key_at
 
 _FOLDER_EVENTS = ("working-directory/change", "workspace-root/change")
 # A path counts only inside a whole notice of DSH's. Anywhere else it is part of what was said.
-_WITH_NOTICES = ("tool/result", "tool/ptc-dispatch", "user/message", "agent/inbox/spliced")
-_BY_THE_USER = re.compile(rb'"kind": ?"user"')
 _WORDS = (b"stored at: ", b"full output: ", b"locator")
-_PATH = rb'(?:(?!stored at: |full output: )[^"\\]|\\\\){1,4000}?'  # its only escape is a backslash
+_DSHS_OWN = (None, "tool", "session-reference", "tool-jobs")  # the sources of messages with notices
+_FOLDER = r'(?=/|\\|[A-Za-z]:)(?:(?![\s(=`](?:/|[A-Za-z]:[\\/]))[^"\n]){0,4000}?[\\/]'
+_SPILL = _FOLDER + r"session-[0-9a-f]{12}[\\/]{1,4}[0-9a-f]{12}-[\w.~-]{1,255}?"
 _NOTICE = re.compile(
-    rb"(stored at: )(%b)(?=\. Use )|(full output: )(%b)(?=\](?![\\/]))" % (_PATH, _PATH)
-    + rb'|("locator\\?": ?\\?")(%b)(?=\\?")' % _PATH
+    rf"(?<=stored at: ){_SPILL}(?=\. Use )"
+    rf"|(?:(?<=full output: )|(?<=\.log, )){_FOLDER}dsh-subprocess-[\w-]{{1,99}}\.log(?=\]|, )"
+    rf'|(?:(?<="locator":")|(?<="locator": "))(?P<quoted>{_SPILL})(?=")'
 )
-_BETWEEN_PATHS = re.compile(rb"(?<=\.log)(, )")
-_ONE_PATH = re.compile(rb"(?!.*[\s(=`'](?:/|[A-Za-z]:[\\/]))(?:/|\\|[A-Za-z]:).*")
 
 
 @dataclass(frozen=True)
@@ -56,31 +56,42 @@ class Relocation:
 
 def _with_spills(line: bytes, path_of: Callable[[str], str | None]) -> bytes:
     """With another path for each file that a notice names, if `path_of` has one for its key."""
-    if not any(words in line for words in _WORDS) or event_type(line) not in _WITH_NOTICES:
-        return line
-    if _BY_THE_USER.search(line):
-        return line
 
-    def renamed(old: bytes, depth: int) -> bytes:
-        key = _ONE_PATH.fullmatch(old) and key_at(old.decode(errors="replace"))
-        if not (path := key and path_of(key)):
-            return old
-        spelled = plain(path)
-        for _ in range(depth):
-            spelled = json.dumps(spelled, ensure_ascii=False)[1:-1]
-        return spelled.encode(errors="backslashreplace")
+    def renamed(found: re.Match[str]) -> str:
+        if not (path := path_of(key_at(found[0]) or "")):
+            return found[0]
+        return json.dumps(plain(path), ensure_ascii=False)[1:-1] if found["quoted"] else plain(path)
 
-    def notice(found: re.Match[bytes]) -> bytes:
-        words, paths = filter(None, found.groups())
-        depth = 2 if words.endswith(b'\\"') else 1  # a locator may be JSON within JSON
-        return words + b"".join(renamed(one, depth) for one in _BETWEEN_PATHS.split(paths))
+    if any(words in line for words in _WORDS):
+        with suppress(*NOT_UNDERSTOOD):
+            event, is_changed = json.loads(line), False
+            for block in _texts_of_dsh(event["type"], event["data"]):
+                text, block["text"] = block["text"], _NOTICE.sub(renamed, block["text"])
+                is_changed |= text != block["text"]
+            return line_of(event) if is_changed else line
+    return line
 
-    return _NOTICE.sub(notice, line)
+
+def _texts_of_dsh(kind: str, data: Any) -> Iterator[Any]:
+    """The blocks of text in an event that neither the user nor a model wrote."""
+    match kind:
+        case "user/message" | "tool/ptc-dispatch":
+            messages = [data]
+        case "tool/result":
+            messages = [data["message"]]
+        case _:
+            messages = data["inserted"] if kind == "agent/inbox/spliced" else []
+    for message in messages:
+        if message.get("source", {}).get("kind") in _DSHS_OWN:
+            for block in message["content"]:  # before format 4, a result is a block of blocks
+                yield from (
+                    one for one in block.get("content", [block]) if one.get("type") == "text"
+                )
 
 
 def placeless(line: bytes) -> object:
     """An event in a form that is the same wherever it has been moved, and however it is spelled."""
-    line = _with_spills(line, lambda key: key)
+    line = _with_spills(line, lambda key: key or None)
     with suppress(*NOT_UNDERSTOOD):
         event = json.loads(line)
         event.pop("sourceEventSeqs", None)  # a log has ranges there, and DSH's export has not

@@ -10,6 +10,7 @@ session has no log between two renames, and after a kill `tidy` puts the old one
 
 import os
 import stat
+from contextlib import nullcontext
 from itertools import chain
 
 from dsh_gc.base.filesystem import content_digest, entries, regular
@@ -107,7 +108,10 @@ class Replacing(ChangeHandler[Replace]):
         disk.remove_if_empty(step.trashed)
 
     def check_back(self, journal: Journal) -> None:
-        self._stage_way_back(journal)
+        """Under the lease, since a running DSH may be adding to the log."""
+        step = self.step
+        with self.site.host.lease(parent(step.target)) if is_swapped(step) else nullcontext():
+            self._stage_way_back(journal)
         disk.discard(self._staged)
 
     def revert(self, journal: Journal) -> bool:

@@ -40,7 +40,7 @@ const PROBES = {
       hasMethods(workspace, 'mutate') && isText(workspace.path) && Array.isArray(workspace.record.sessionIds)
     const tables = Object.entries(TABLES).flatMap(([unit, name]) => table(ctx, unit, name) ?? [])
     return (
-      hasMethods(registry, 'enqueueOperation', 'setState', 'create', 'delete')
+      hasMethods(registry, 'enqueueOperation', 'setState')
       && hasMethods(registry.host, 'rememberSessionPath')
       && registry.state.pinnedSessionIds === registry.pinnedSessionIds
       && registry.state.archivedSessionIds === registry.archivedSessionIds
