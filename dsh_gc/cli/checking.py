@@ -2,11 +2,11 @@
 
 import click
 
-from dsh_gc.base.errors import DONE_IN_PART
 from dsh_gc.base.messages import Message
 from dsh_gc.cli import options
 from dsh_gc.cli.commands import Command
 from dsh_gc.cli.invocation import Invocation, invoked
+from dsh_gc.cli.results import show_planned
 
 DAMAGE_FOUND = 1
 
@@ -108,13 +108,13 @@ def _drop_lost(
     else:
         result = checking.plan_revival(call.mark(), read_data=read_data, sources=sources)
         code = DAMAGE_FOUND if result.plan.is_empty and not result.check.is_sound else 0
-    call.show(
+    show_planned(
+        call,
+        result.plan,
+        receipt,
         lambda: revival_lines(result, receipt, call.display),
         lambda: revival_json(result, receipt),
-        receipt.warnings if receipt else result.plan.warnings,
-        result.plan.refusals,
-        DONE_IN_PART if receipt and not receipt.is_complete else code,
-        has_acted=apply,
+        code,
     )
 
 
@@ -130,11 +130,11 @@ def _recover(call: Invocation, sources: tuple[str, ...], apply: bool, plan_id: s
     else:
         result = recovering.plan(call.mark(), sources=sources, watcher=call.watcher)
     code = DAMAGE_FOUND if result.leaves_any and (apply or result.plan.is_empty) else 0
-    call.show(
+    show_planned(
+        call,
+        result.plan,
+        receipt,
         lambda: recovery_lines(result, receipt, call.display),
         lambda: recovery_json(result, receipt),
-        receipt.warnings if receipt else result.plan.warnings,
-        result.plan.refusals,
-        DONE_IN_PART if receipt and not receipt.is_complete else code,
-        has_acted=apply,
+        code,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,6 +11,7 @@ from dsh_gc.base.errors import DONE_IN_PART
 from dsh_gc.cli import options
 from dsh_gc.cli.commands import Command
 from dsh_gc.cli.invocation import Invocation, invoked
+from dsh_gc.cli.results import show_planned
 
 if TYPE_CHECKING:
     from dsh_gc.model.settings import Selectors
@@ -91,13 +93,12 @@ def import_archive(
         )
     else:
         result = importing.plan(call.mark(), file, wanted, watcher=call.watcher)
-    call.show(
+    show_planned(
+        call,
+        replace(result.plan, warnings=(*result.plan.warnings, *result.clashes)),
+        receipt,
         lambda: import_lines(result, receipt, call.display),
         lambda: import_json(result, receipt),
-        receipt.warnings if receipt else [*result.plan.warnings, *result.clashes],
-        result.plan.refusals,
-        DONE_IN_PART if receipt and not receipt.is_complete else 0,
-        has_acted=apply,
     )
 
 
@@ -129,11 +130,10 @@ def move(
         )
     else:
         result = moving.plan(call.mark(), wanted, to, watcher=call.watcher)
-    call.show(
+    show_planned(
+        call,
+        result.plan,
+        receipt,
         lambda: move_lines(result, receipt, call.display),
         lambda: move_json(result, receipt),
-        receipt.warnings if receipt else result.plan.warnings,
-        result.plan.refusals,
-        DONE_IN_PART if receipt and not receipt.is_complete else 0,
-        has_acted=apply,
     )

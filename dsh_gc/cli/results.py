@@ -11,6 +11,7 @@ from dsh_gc.cli.invocation import Invocation
 if TYPE_CHECKING:
     from dsh_gc.model.runs.plan import Plan
     from dsh_gc.model.runs.receipt import Receipt
+    from dsh_gc.report.data import Json
 
 
 def show_preview(call: Invocation, plan: Plan, lines: Callable[[], list[str]]) -> None:
@@ -35,3 +36,17 @@ def show_run(call: Invocation, receipt: Receipt, lines: Callable[[], list[str]])
         code=0 if receipt.is_complete else DONE_IN_PART,
         has_acted=True,
     )
+
+
+def show_planned(
+    call: Invocation,
+    plan: Plan,
+    receipt: Receipt | None,
+    lines: Callable[[], list[str]],
+    body: Callable[[], Json],
+    code: int = 0,
+) -> None:
+    """For a command that tells its preview and its result in one form."""
+    warnings = receipt.warnings if receipt else plan.warnings
+    code = DONE_IN_PART if receipt and not receipt.is_complete else code
+    call.show(lines, body, warnings, plan.refusals, code, has_acted=bool(receipt))

@@ -13,7 +13,7 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.report import data
 from dsh_gc.report.changing.plans import next_step
-from dsh_gc.report.changing.receipts import failure_lines, receipt_json
+from dsh_gc.report.changing.receipts import failure_lines, planned_json
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import aside, joined, labelled, quoted, tr
@@ -140,12 +140,8 @@ def _title(conversation: PackedConversation, display: Display) -> str:
 
 
 def import_json(result: Import, receipt: Receipt | None) -> Json:
-    plan = result.plan
-    body = data.scanned(plan.mark) | {"applied": False, "plan": plan.id}
-    if receipt:
-        body = receipt_json(receipt, plan.mark.survey.settings.home)
     is_void, stranded = receipt and not receipt.done, {one.id for one in result.stranded}
-    return body | {
+    return planned_json(result.plan, receipt) | {
         "archive": plain(result.archive.path),
         "conversations": [
             _conversation(one)

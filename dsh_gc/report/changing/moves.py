@@ -7,7 +7,7 @@ from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.report import data
 from dsh_gc.report.changing.plan_data import skipped_json
 from dsh_gc.report.changing.plans import next_step, skipped_lines
-from dsh_gc.report.changing.receipts import failure_lines, receipt_json
+from dsh_gc.report.changing.receipts import failure_lines, planned_json
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import labelled, tr
@@ -46,10 +46,7 @@ def move_lines(result: MovePlan, receipt: Receipt | None, display: Display) -> L
 
 def move_json(result: MovePlan, receipt: Receipt | None) -> Json:
     plan, moved = result.plan, [] if receipt and not receipt.added else result.moved
-    body = data.scanned(plan.mark) | {"applied": False, "plan": plan.id}
-    if receipt:
-        body = receipt_json(receipt, plan.mark.survey.settings.home)
-    return body | {
+    return planned_json(result.plan, receipt) | {
         "to": result.project,
         "conversations": list(map(data.conversation, moved)),
         "skipped": skipped_json(plan.notes.skipped),

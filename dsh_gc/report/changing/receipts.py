@@ -4,6 +4,7 @@ from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import extended, plain
 from dsh_gc.model.home.mark import Verdict
 from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.runs.steps import Replace
 from dsh_gc.report import data
@@ -187,6 +188,12 @@ def _undone(receipt: Receipt) -> str:
     if receipt.restored_entries and not sessions:
         what.append(count(receipt.restored_entries, "record"))
     return tr("put back {things}", things=tr(" and ").join(what))
+
+
+def planned_json(plan: Plan, receipt: Receipt | None) -> Json:
+    if receipt:
+        return receipt_json(receipt, plan.mark.survey.settings.home)
+    return data.scanned(plan.mark) | {"applied": False, "plan": plan.id}
 
 
 def receipt_json(receipt: Receipt, home: str) -> Json:

@@ -5,7 +5,7 @@ from dsh_gc.model.answers.moves import RecoveryPlan, Remedy
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.report import data
 from dsh_gc.report.changing.plans import next_step
-from dsh_gc.report.changing.receipts import failure_lines, receipt_json
+from dsh_gc.report.changing.receipts import failure_lines, planned_json
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import labelled, said_of, tr
@@ -82,13 +82,9 @@ def _remedy_lines(one: Remedy, result: RecoveryPlan, display: Display) -> Lines:
 
 
 def recovery_json(result: RecoveryPlan, receipt: Receipt | None) -> Json:
-    plan = result.plan
-    body = data.scanned(plan.mark) | {"applied": False, "plan": plan.id}
-    if receipt:
-        body = receipt_json(receipt, plan.mark.survey.settings.home)
     left = [(one.session, one.obstacle) for one in result.remedies if one.obstacle]
     left += ((one.session, one.why) for one in result.others)
-    return body | {
+    return planned_json(result.plan, receipt) | {
         "recovered": [
             data.holder(one.session)
             | {
