@@ -132,7 +132,8 @@ def test_spill_is_renamed_where_dsh_announces_it_and_nowhere_else(home, other, t
     session = home.session("Long output")
     spill = session.spill(b"output", temp / "dsh-spill-abc123")
     outputs = [home.shell_output(temp / "dsh-subprocess-abc123", text) for text in (b"1", b"2")]
-    session.use_tool(f"[dropped; full output: {outputs[0]}, {outputs[1]}]")
+    dropped = "[some output was dropped from memory; full output: "
+    session.use_tool(f"{dropped}{outputs[0]}, {outputs[1]}]")
     session.say("Quoted")
     quoted = json.dumps({"fullSnapshot": {"locator": str(spill)}})
     source = {
@@ -141,10 +142,20 @@ def test_spill_is_renamed_where_dsh_announces_it_and_nowhere_else(home, other, t
     }
     session.append(("user/message", session.events[-1]["data"] | source))
     said = len(session.events)
-    session.say(f"It told me: stored at: {spill}. Use read")
-    session.use_tool(f"The backup is stored at: /mnt/b. NEVER delete it. Read `{spill}. Use grep`")
-    session.use_tool("stored at: " + "/" * 200_000)
-    session.use_tool("Read", "read", json.dumps({"file_path": f"stored at: {spill}"}))
+    stored = "Full result stored at: "
+    session.say(f"It told me: {stored}{spill}. Use read")
+    session.use_tool("Read", "read", json.dumps({"file_path": f"{stored}{spill}. Use read"}))
+    for text in (
+        f"{stored}/mnt/b. NEVER delete it. Read `{spill}. Use grep`",
+        f"{stored}/data/r.csv, 3 rows failed, see '{spill}. Use read",
+        f"{stored}/data/r.csv (3 rows failed). Log stored at:{spill}. Use read",
+        f"Report stored at: {spill}. Use read",
+        f"locator check: a.log, {outputs[0]}, b.log",
+        f"{dropped}(unavailable)] scanned: [a.log, /srv/app.log:3 ERRORS:{outputs[0]}]",
+        stored + "/" * 200_000,
+        dropped + f"{outputs[0]}, " * 2000,
+    ):
+        session.use_tool(text)
     run(other, "import", exported(home, "a"), "--apply")
     arrived = events(follow(session, other))
     own = other.path / "spill"

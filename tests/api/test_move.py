@@ -295,7 +295,7 @@ def test_damage_to_a_moved_log_costs_only_the_turns_from_there_on(home, new):
 
 def test_a_notice_that_a_model_passes_on_stays_as_it_was_said(home, new, temp):
     session = home.session("Code")
-    notice = f"stored at: {session.spill(root=temp / 'dsh-spill-abc123')}. Use read"
+    notice = f"Full result stored at: {session.spill(root=temp / 'dsh-spill-abc123')}. Use read"
     blocks = [{"type": "text", "text": notice}]
     call = {"rootCallId": "c", "subCallId": "c:1", "name": "write", "arguments": {"text": notice}}
     message = {"content": blocks, "role": "user", "id": "m", "source": {"kind": "agent-message"}}

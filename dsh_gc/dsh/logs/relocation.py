@@ -17,13 +17,19 @@ _FOLDER_EVENTS = ("working-directory/change", "workspace-root/change")
 # A path counts only inside a whole notice of DSH's. Anywhere else it is part of what was said.
 _WORDS = (b"stored at: ", b"full output: ", b"locator")
 _DSHS_OWN = (None, "tool", "session-reference", "tool-jobs")  # the sources of messages with notices
-_FOLDER = r'(?=/|\\|[A-Za-z]:)(?:(?![\s(=`](?:/|[A-Za-z]:[\\/]))[^"\n]){0,4000}?[\\/]'
+_SECOND_PATH = r"[\s(=`|]'?(?:/|[A-Za-z]:[\\/])|stored at:|full output:"
+_FOLDER = rf'(?=/|\\|[A-Za-z]:)(?:(?!{_SECOND_PATH})[^"\n]){{0,4000}}?[\\/]'
 _SPILL = _FOLDER + r"session-[0-9a-f]{12}[\\/]{1,4}[0-9a-f]{12}-[\w.~-]{1,255}?"
-_NOTICE = re.compile(
-    rf"(?<=stored at: ){_SPILL}(?=\. Use )"
-    rf"|(?:(?<=full output: )|(?<=\.log, )){_FOLDER}dsh-subprocess-[\w-]{{1,99}}\.log(?=\]|, )"
-    rf'|(?:(?<="locator":")|(?<="locator": "))(?P<quoted>{_SPILL})(?=")'
-)
+_OUTPUT = _FOLDER + r"dsh-subprocess-[\w-]{1,99}\.log"
+_NOTICES = [  # the words before the paths, and the paths
+    re.compile(notice)
+    for notice in (
+        rf"(Full [a-z ]{{1,20}} stored at: )({_SPILL})(?=\. Use )",
+        r"(\[(?:output truncated|some output was dropped from memory); full output: )"
+        rf"((?>{_OUTPUT})(?:, (?>{_OUTPUT}))*)(?=\])",
+        rf'("locator": ?")({_SPILL})(?=")',
+    )
+]
 
 
 @dataclass(frozen=True)
@@ -57,16 +63,22 @@ class Relocation:
 def _with_spills(line: bytes, path_of: Callable[[str], str | None]) -> bytes:
     """With another path for each file that a notice names, if `path_of` has one for its key."""
 
-    def renamed(found: re.Match[str]) -> str:
-        if not (path := path_of(key_at(found[0]) or "")):
-            return found[0]
-        return json.dumps(plain(path), ensure_ascii=False)[1:-1] if found["quoted"] else plain(path)
+    def renamed(old: str, is_quoted: bool) -> str:
+        if not (path := path_of(key_at(old) or "")):
+            return old
+        return json.dumps(plain(path), ensure_ascii=False)[1:-1] if is_quoted else plain(path)
+
+    def edited(notice: re.Match[str]) -> str:
+        words, paths = notice[1], re.split(r"(?<=\.log), ", notice[2])
+        return words + ", ".join(renamed(path, words.endswith('"')) for path in paths)
 
     if any(words in line for words in _WORDS):
         with suppress(*NOT_UNDERSTOOD):
             event, is_changed = json.loads(line), False
             for block in _texts_of_dsh(event["type"], event["data"]):
-                text, block["text"] = block["text"], _NOTICE.sub(renamed, block["text"])
+                text = block["text"]
+                for notice in _NOTICES:
+                    block["text"] = notice.sub(edited, block["text"])
                 is_changed |= text != block["text"]
             return line_of(event) if is_changed else line
     return line
