@@ -216,6 +216,6 @@ def test_a_process_that_was_started_early_may_die_and_does_not_outlive_the_plugi
 
 def test_a_transfer_does_not_outlive_a_killed_dsh(dsh, live, tmp_path):
     dsh.job("export", ids=[live.id("long")])
-    assert list(tmp_path.glob("scratch/dsh-gc-transfer-*/file"))
+    assert list(tmp_path.glob("scratch/dsh-gc-transfer-*/file.zip"))
     dsh.process.kill()
     eventually(lambda: not list(tmp_path.glob("scratch/dsh-gc-transfer-*")))

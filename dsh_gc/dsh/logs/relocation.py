@@ -17,14 +17,14 @@ _FOLDER_EVENTS = ("working-directory/change", "workspace-root/change")
 # A path counts only inside a whole notice of DSH's. Anywhere else it is part of what was said.
 _WORDS = (b"stored at: ", b"full output: ", b"locator")
 _DSHS_OWN = (None, "tool", "session-reference", "tool-jobs")  # the sources of messages with notices
-_SECOND_PATH = r"[\s(=`|]'?(?:/|[A-Za-z]:[\\/])|stored at:|full output:"
-_FOLDER = rf'(?=/|\\|[A-Za-z]:)(?:(?!{_SECOND_PATH})[^"\n]){{0,4000}}?[\\/]'
+_PROSE = r"[\s(=`|]'?/|\.log\]"  # a folder is never taken to run on into this, or over a colon
+_FOLDER = rf'(?:[A-Za-z]:|(?=[\\/]))(?:(?!{_PROSE})[^"\n:\uff1a]){{0,4000}}?[\\/]'
 _SPILL = _FOLDER + r"session-[0-9a-f]{12}[\\/]{1,4}[0-9a-f]{12}-[\w.~-]{1,255}?"
 _OUTPUT = _FOLDER + r"dsh-subprocess-[\w-]{1,99}\.log"
 _NOTICES = [  # the words before the paths, and the paths
     re.compile(notice)
     for notice in (
-        rf"(Full [a-z ]{{1,20}} stored at: )({_SPILL})(?=\. Use )",
+        rf"(Full (?:[a-z]{{1,20}} )?(?:result|output) stored at: )({_SPILL})(?=\. Use )",
         r"(\[(?:output truncated|some output was dropped from memory); full output: )"
         rf"((?>{_OUTPUT})(?:, (?>{_OUTPUT}))*)(?=\])",
         rf'("locator": ?")({_SPILL})(?=")',
@@ -69,7 +69,8 @@ def _with_spills(line: bytes, path_of: Callable[[str], str | None]) -> bytes:
         return json.dumps(plain(path), ensure_ascii=False)[1:-1] if is_quoted else plain(path)
 
     def edited(notice: re.Match[str]) -> str:
-        words, paths = notice[1], re.split(r"(?<=\.log), ", notice[2])
+        words = notice[1]
+        paths = re.findall(_OUTPUT, notice[2]) if words.startswith("[") else [notice[2]]
         return words + ", ".join(renamed(path, words.endswith('"')) for path in paths)
 
     if any(words in line for words in _WORDS):
