@@ -42,7 +42,7 @@ def plan(
         matches = find_matches(mark, selectors, rewriter.records, watcher)
         if matches.in_databases:
             id, database = min(matches.in_databases.items())
-            raise UsageError(Message("cannot_be_moved", id=id, path=database))
+            raise UsageError(Message("cannot_be_rewritten", id=id, path=database))
         selection = select_to_read(mark, matches, selectors, rewriter.records)
         mover = Mover(mark, rewriter, project)
         found = [mover.move(one) for one in selection.conversations]

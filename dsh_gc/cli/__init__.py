@@ -9,7 +9,7 @@ import sys
 import click
 
 from dsh_gc.base.version import __version__
-from dsh_gc.cli import checking, demo, looking, moving, plugin, removing, trash
+from dsh_gc.cli import checking, demo, looking, moving, plugin, removing, rewriting, trash
 from dsh_gc.cli.commands import Program
 from dsh_gc.cli.welcome import was_double_clicked, welcome
 
@@ -39,6 +39,7 @@ for _command in (
     removing.sweep,
     looking.list_conversations,
     removing.purge,
+    rewriting.shrink,
     trash.undo,
     trash.trash,
     moving.export,

@@ -165,6 +165,11 @@ selecting = _all(
         "--orphaned-subagents", is_flag=True, help="Select subagents whose parent is gone."
     ),
     click.option(
+        "--unused-forks",
+        is_flag=True,
+        help="Select forks and side chats in which nothing was said, if their source stays.",
+    ),
+    click.option(
         "--free", type=SIZE, help="Of those selected, take the oldest until they free this much."
     ),
 )

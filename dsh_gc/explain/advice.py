@@ -10,6 +10,7 @@ from dsh_gc.journal.receipts import read_receipts
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.holds import holds_on
 from dsh_gc.mark.lineage import Lineage, freed_by
+from dsh_gc.mark.shrinkable import estimate
 from dsh_gc.model.answers.usage import Action, Suggestion, Summary
 from dsh_gc.model.home.conversations import members
 from dsh_gc.model.home.mark import Mark, Tally, Verdict
@@ -62,6 +63,15 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Suggestio
             records = host.cache_records(survey.places, {session.id for session in sessions})
             heads = [conversation.head for conversation in conversations]
             yield Suggestion(action, freed_by(mark, sessions, records), heads)
+    yield from _shrinking(mark, lineage)
+
+
+def _shrinking(mark: Mark, lineage: Lineage) -> Iterator[Suggestion]:
+    guarded = mark.survey.tags.pinned | mark.survey.tags.scheduled
+    conversations = [one for one in lineage.all_conversations if guarded.isdisjoint(one.ids)]
+    size, holders = estimate(mark, members(conversations))
+    if heads := [one.head for one in conversations if not holders.isdisjoint(one.sessions)]:
+        yield Suggestion(Action.SHRINK, size, heads)
 
 
 def largest_first(steps: Iterable[Suggestion]) -> list[Suggestion]:

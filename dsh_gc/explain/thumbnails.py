@@ -10,10 +10,9 @@ import PIL.Image
 from dsh_gc.model.answers.usage import Gallery
 from dsh_gc.model.home.mark import Mark, Verdict
 from dsh_gc.model.home.nodes import Image
+from dsh_gc.rewrite.pictures import FORMATS, MAX_PIXELS, THREADS
 
 MAX_PICTURES = 600
-MAX_PIXELS = 40_000_000
-_THREADS = 4  # each may hold one whole image
 _THUMBNAIL_EDGE = 160
 _PICTURE_EDGE = 1280  # at which the text in a screenshot can be read
 _AT_FULL_SIZE = 100  # more than these share the same number of pixels
@@ -21,7 +20,7 @@ _AT_FULL_SIZE = 100  # more than these share the same number of pixels
 
 def garbage_thumbnails(mark: Mark, most: int) -> Gallery:
     images = _images(mark, Verdict.GARBAGE)
-    return Gallery(len(images), _previews(images[:most], _THUMBNAIL_EDGE))
+    return Gallery(len(images), thumbnails(images[:most], _THUMBNAIL_EDGE))
 
 
 def unreferenced_pictures(mark: Mark) -> Gallery:
@@ -30,7 +29,7 @@ def unreferenced_pictures(mark: Mark) -> Gallery:
     shown = garbage[: max(MAX_PICTURES // 2, MAX_PICTURES - len(young))]
     shown += young[: MAX_PICTURES - len(shown)]
     edge = int(_PICTURE_EDGE * (_AT_FULL_SIZE / max(len(shown), _AT_FULL_SIZE)) ** 0.5)
-    return Gallery(len(garbage) + len(young), _previews(shown, edge))
+    return Gallery(len(garbage) + len(young), thumbnails(shown, edge))
 
 
 def _images(mark: Mark, verdict: Verdict) -> list[Image]:
@@ -38,15 +37,15 @@ def _images(mark: Mark, verdict: Verdict) -> list[Image]:
     return sorted(images, key=lambda image: -image.file.size)
 
 
-def _previews(images: list[Image], edge: int) -> list[tuple[Image, bytes | None]]:
-    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(_THREADS) as pool:
+def thumbnails(images: list[Image], edge: int) -> list[tuple[Image, bytes | None]]:
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(THREADS) as pool:
         return list(zip(images, pool.map(partial(_preview, edge=edge), images), strict=True))
 
 
 def _preview(stored: Image, edge: int) -> bytes | None:
     """None for an image that is corrupt or too large to decode."""
     try:
-        with PIL.Image.open(stored.file.path, formats=("PNG", "JPEG", "WEBP", "GIF")) as image:
+        with PIL.Image.open(stored.file.path, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 return None
             smooth = image.convert("RGBA") if image.mode == "P" else image  # a palette cannot blend

@@ -19,6 +19,8 @@ from dsh_gc.model.home.nodes import (
     Variant,
 )
 from dsh_gc.model.home.survey import Survey
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.trash import Trash
 
 _Pairs = Iterator[tuple[Node, Node]]
 
@@ -83,8 +85,10 @@ def build_graph(survey: Survey) -> Graph:
         Edge.MENTIONED: attachments.mentioned(holders),
         Edge.LINK: attachments.links_to_objects(),
         Edge.VARIANT: attachments.images_to_variants(store.variants, survey.sources),
-        Edge.OWNS: chain(_owned_spills(holders, spills), _records(sessions, trash.stored)),
-        Edge.SPILL: _named_spills(holders, spills),
+        Edge.OWNS: chain(
+            _unless_shrunk(_owned_spills(holders, spills), trash), _records(sessions, trash.stored)
+        ),
+        Edge.SPILL: _unless_shrunk(_named_spills(holders, spills), trash),
         Edge.SUBAGENT: ((parent, child) for parent, child in lineage if child.is_subagent),
         Edge.FORK: ((parent, child) for parent, child in lineage if not child.is_subagent),
     }
@@ -178,6 +182,16 @@ def _owned_spills(holders: Iterable[Holder], spills: Iterable[Spill]) -> _Pairs:
             ids = {holder.id} if isinstance(holder, Session) else set()
             for id in ids.union(*(found.session_ids for found in holder.findings)):
                 yield from ((holder, spill) for spill in by_owner.get(owner_key(id), ()))
+
+
+def _unless_shrunk(pairs: _Pairs, trash: Trash) -> _Pairs:
+    """A session has given up the spill that shrinking took, though its model may have named it."""
+    shrunk = {j: j.sessions for j, *_ in trash.runs if j.command is Command.SHRINK}
+    for holder, spill in pairs:
+        taken = trash.stored.get(spill) if shrunk and isinstance(spill, Spill) else None
+        ids = shrunk.get(taken.journal, ()) if taken else ()
+        if not (isinstance(holder, Session) and holder.listed and holder.id in ids):
+            yield holder, spill
 
 
 def _records(sessions: Iterable[Session], trashed: Iterable[Node]) -> _Pairs:

@@ -11,6 +11,7 @@ from dsh_gc.base.paths import PathLike
 from dsh_gc.model import margins
 
 LONGEST_TEXT = 10_000
+KEPT_TURNS, _MOST_TURNS = 3, 1_000_000
 
 _TYPES: dict[type, tuple[str, ...]] = {
     timedelta: ("grace", "keep", "older_than"),
@@ -88,6 +89,7 @@ class Selectors:
     before: datetime | None = None
     after: datetime | None = None
     empty: bool = False
+    unused_forks: bool = False
     containing: str | None = field(default=None, repr=False)  # it may be a password
     match_case: bool = False
     except_ids: Sequence[str] = ()
@@ -106,7 +108,7 @@ class Selectors:
 
     def require_one(self) -> None:
         """`--except` is none: a script whose list of ids is empty must not select the rest."""
-        switches = (self.ids, self.archived, self.orphaned_subagents, self.empty)
+        switches = (self.ids, self.archived, self.orphaned_subagents, self.empty, self.unused_forks)
         texts = (self.project, self.title, self.containing)
         limits = (self.older_than, self.larger_than, self.before, self.after, self.free)
         if not any((*switches, *texts)) and all(limit is None for limit in limits):
@@ -137,3 +139,17 @@ class Arriving(Selectors):
     maps: Sequence[tuple[str, str]] = ()  # each old folder, with its new one
     with_tasks: bool = False
     profile: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shrink(Selectors):
+    """The conversations to shrink, and how far. With no selector, it is all."""
+
+    keep_turns: int = KEPT_TURNS
+    drop_images: bool = False
+    drop_files: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if type(self.keep_turns) is not int or not 0 <= self.keep_turns <= _MOST_TURNS:
+            raise UsageError(Message("turns_invalid", most=_MOST_TURNS))

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from dsh_gc.base.errors import UsageError
@@ -39,6 +40,11 @@ def select(mark: Mark, matches: Matches, selectors: Selectors, records: CacheRec
     for conversation in matches.conversations if selectors.ids else ():
         _require_purgeable(conversation.head.id, conversation.ids, unpurgeable)
     return _select(mark, matches, selectors, records)
+
+
+def select_to_shrink(mark: Mark, matches: Matches, selectors: Selectors) -> Selection:
+    """What a purge spares is spared here too. How much each frees is not known yet."""
+    return _select(mark, matches, replace(selectors, free=None), {})
 
 
 def select_to_read(

@@ -28,7 +28,9 @@ _PARSED = {
 SELECTORS: dict[str, Any] = {
     "ids": list[str],
     "except_ids": list[str],
-    **dict.fromkeys(("archived", "orphaned_subagents", "empty", "match_case"), bool),
+    **dict.fromkeys(
+        ("archived", "orphaned_subagents", "empty", "unused_forks", "match_case"), bool
+    ),
     **dict.fromkeys(("project", "title", "containing", *_PARSED), str),
 }
 _SCOPES = ("log", "attachments", "written")

@@ -31,6 +31,8 @@ class SourceReader:
         """Raises OSError, whatever is wrong."""
         if source.content is not None:
             yield source.content
+        elif source.make:
+            yield from source.make()
         elif isinstance(source.member, int) and not source.rewrite:
             with self._failing_as_changed():
                 yield from content_of(self._find(source.path, source.member))

@@ -108,8 +108,12 @@ class Rewriter:
                 except (ValueError, StopIteration):  # its header is damaged
                     return
             content = cache_record(outline, rewrite.header)
-            digest = hashlib.sha256(content).hexdigest()
-            yield Create(path, Kind.CACHE_RECORD, digest, PRIVATE, Source("", content=content))
+            yield made_up(Kind.CACHE_RECORD, path, content)
+
+
+def made_up(kind: Kind, path: str, content: bytes, mode: int = PRIVATE) -> Create:
+    digest = hashlib.sha256(content).hexdigest()
+    return Create(path, kind, digest, mode, Source("", content=content), size=len(content))
 
 
 def _taken(log: IO[bytes], rewrite: Rewrite) -> Iterable[bytes]:

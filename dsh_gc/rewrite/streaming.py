@@ -3,7 +3,7 @@
 import json
 import os
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Container, Generator, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, takewhile
@@ -19,7 +19,9 @@ from dsh_gc.model.runs.sources import Rewrite
 from dsh_gc.scan.decoding.frames import CHUNK, MAX_WINDOW, FrameWalk, LimitError, is_zstd
 from dsh_gc.scan.decoding.streams import LONGEST_LINE, chunks_of, spooled, stream_of
 
-_FRAME = 32 << 10  # of text. Larger ones pack better, but one damaged byte costs its whole frame
+# The text in a frame, and zstd's level. Large frames pack better, but one damaged byte costs a
+# whole frame.
+_USUAL, _PACKED = (32 << 10, 3), (1 << 20, 9)
 
 
 def rewritten(log: IO[bytes], rewrite: Rewrite) -> Iterator[bytes]:
@@ -35,15 +37,18 @@ def rewritten(log: IO[bytes], rewrite: Rewrite) -> Iterator[bytes]:
         yield from chain([header], events)
         return
     yield from frame([header])  # DSH wants it alone
-    for first in filter(None, events):
-        yield from frame(_one_frame(first, events))
+    size, level = _PACKED if rewrite.packs else _USUAL
+    numbered = enumerate(filter(None, events), 1)
+    for first in numbered:
+        yield from frame(_one_frame(chain([first], numbered), size, rewrite.breaks), level)
 
 
-def _one_frame(first: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
-    size = 0
-    for line in chain([first], rest):
+def _one_frame(
+    lines: Iterator[tuple[int, bytes]], room: int, breaks: Container[int]
+) -> Iterator[bytes]:
+    for number, line in lines:
         yield line
-        if (size := size + len(line)) >= _FRAME and line.endswith(b"\n"):
+        if ((room := room - len(line)) <= 0 or number in breaks) and line.endswith(b"\n"):
             return
 
 

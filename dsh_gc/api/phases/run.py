@@ -143,7 +143,7 @@ class Run:
 
     def approve(self, plan: Plan, plan_id: Approval | None) -> None:
         outcome = Message("nothing_removed")
-        if plan.command.removes_nothing:
+        if not (plan.command.removes or plan.command.takes_sessions):
             outcome = Message("nothing_added")
         if self.receipt.taken_back:
             outcome = Message("only_recovered")
@@ -174,17 +174,17 @@ class Run:
                 error.add_postscript(Message("only_derived_deleted", bytes=receipt.freed_bytes))
             raise
         except OSError as error:
-            if is_disk_full(error) and not plan.command.removes_nothing:
+            if is_disk_full(error) and (plan.command.removes or plan.command.takes_sessions):
                 raise Error(Message("disk_full")) from error
             raise
         finally:
-            if plan.command.removes:
+            if plan.command.removes or receipt.gone:
                 forget(home, receipt)
         if plan.command.removes:
             record_deferrals(home, plan.deferred)
         for path, why in plan.shortfalls:
             receipt.fail(path, why)
-        if not (plan.command.removes_nothing and plan.is_empty and not receipt.undone_runs):
+        if plan.command.removes or not plan.is_empty or receipt.undone_runs:
             save_receipt(home, receipt)
 
     def require_dsh_stopped(self, situation: Situation) -> None:

@@ -29,6 +29,10 @@ def find_matches(
             if all(map(is_empty, conversation.sessions))
         ]
         matches = matches._replace(conversations=empty)
+    if selectors.unused_forks:
+        from dsh_gc.explain.forks import unused_forks
+
+        matches = matches._replace(conversations=unused_forks(mark, matches.conversations))
     if selectors.containing:
         from dsh_gc.explain.searching import is_exact, search
         from dsh_gc.scan.lookups.texts import Wanted

@@ -53,6 +53,7 @@ class Lifecycle:
         self._calls: dict[str, tuple[object, object] | None] = {}  # None once it has started
         self._prompts: set[int] = set()  # the user's own messages
         self._begun: dict[tuple[str, str], int] = {}  # commands, and calls from code
+        self._results: dict[int, int] = {}  # all but the content of each, which a copy must share
         self._compaction: str | None = None
         self.has_inherited = False
 
@@ -97,6 +98,12 @@ class Lifecycle:
             _require("error" not in data or message.get("isError") is True)
             if event["surfaceOp"] == "append" and self._calls.pop(source["callId"]):
                 _require(data["error"]["code"] == "TOOL_NOT_STARTED")
+            rest = data | {"message": message | {"content": None}}
+            self._results[event["seq"]] = hash(json.dumps(rest, sort_keys=True))
+            if event["surfaceOp"] != "append":
+                _require(
+                    self._results[event["surfaceOp"]["startSeq"]] == self._results[event["seq"]]
+                )
 
     def _nest(self, kind: str, data: Json) -> None:
         match kind:

@@ -2,34 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from dsh_gc.base.paths import plain
 from dsh_gc.dsh.logs.lines import event_type, line_of
+from dsh_gc.dsh.logs.notices import NOTICES, WORDS, paths_in, texts_of_dsh
 from dsh_gc.dsh.logs.offloads import NOT_UNDERSTOOD
 from dsh_gc.dsh.projects import Route, is_absolute_anywhere, is_listable, routed
 from dsh_gc.dsh.spill import key_at
 
 _FOLDER_EVENTS = ("working-directory/change", "workspace-root/change")
-# A path counts only inside a whole notice of DSH's. Anywhere else it is part of what was said.
-_WORDS = (b"stored at: ", b"full output: ", b"locator")
-_DSHS_OWN = (None, "tool", "session-reference", "tool-jobs")  # the sources of messages with notices
-_PROSE = r"[\s(=`|]'?/|\.log\]"  # a folder is never taken to run on into this, or over a colon
-_FOLDER = rf'(?:[A-Za-z]:|(?=[\\/]))(?:(?!{_PROSE})[^"\n:\uff1a]){{0,4000}}?[\\/]'
-_SPILL = _FOLDER + r"session-[0-9a-f]{12}[\\/]{1,4}[0-9a-f]{12}-[\w.~-]{1,255}?"
-_OUTPUT = _FOLDER + r"dsh-subprocess-[\w-]{1,99}\.log"
-_NOTICES = [  # the words before the paths, and the paths
-    re.compile(notice)
-    for notice in (
-        rf"(Full (?:[a-z]{{1,20}} )?(?:result|output) stored at: )({_SPILL})(?=\. Use )",
-        r"(\[(?:output truncated|some output was dropped from memory); full output: )"
-        rf"((?>{_OUTPUT})(?:, (?>{_OUTPUT}))*)(?=\])",
-        rf'("locator": ?")({_SPILL})(?=")',
-    )
-]
 
 
 @dataclass(frozen=True)
@@ -61,7 +45,10 @@ class Relocation:
 
 
 def _with_spills(line: bytes, path_of: Callable[[str], str | None]) -> bytes:
-    """With another path for each file that a notice names, if `path_of` has one for its key."""
+    """With another path for each file that a notice names, if `path_of` has one for its key.
+
+    Anywhere else, a path is part of what was said.
+    """
 
     def renamed(old: str, is_quoted: bool) -> str:
         if not (path := path_of(key_at(old) or "")):
@@ -69,37 +56,19 @@ def _with_spills(line: bytes, path_of: Callable[[str], str | None]) -> bytes:
         return json.dumps(plain(path), ensure_ascii=False)[1:-1] if is_quoted else plain(path)
 
     def edited(notice: re.Match[str]) -> str:
-        words = notice[1]
-        paths = re.findall(_OUTPUT, notice[2]) if words.startswith("[") else [notice[2]]
-        return words + ", ".join(renamed(path, words.endswith('"')) for path in paths)
+        paths = (renamed(path, notice[3] == '"') for path in paths_in(notice))
+        return notice[1] + ", ".join(paths) + notice[3]
 
-    if any(words in line for words in _WORDS):
+    if any(words in line for words in WORDS):
         with suppress(*NOT_UNDERSTOOD):
             event, is_changed = json.loads(line), False
-            for block in _texts_of_dsh(event["type"], event["data"]):
+            for block in texts_of_dsh(event["type"], event["data"]):
                 text = block["text"]
-                for notice in _NOTICES:
+                for notice in NOTICES:
                     block["text"] = notice.sub(edited, block["text"])
                 is_changed |= text != block["text"]
             return line_of(event) if is_changed else line
     return line
-
-
-def _texts_of_dsh(kind: str, data: Any) -> Iterator[Any]:
-    """The blocks of text in an event that neither the user nor a model wrote."""
-    match kind:
-        case "user/message" | "tool/ptc-dispatch":
-            messages = [data]
-        case "tool/result":
-            messages = [data["message"]]
-        case _:
-            messages = data["inserted"] if kind == "agent/inbox/spliced" else []
-    for message in messages:
-        if message.get("source", {}).get("kind") in _DSHS_OWN:
-            for block in message["content"]:  # before format 4, a result is a block of blocks
-                yield from (
-                    one for one in block.get("content", [block]) if one.get("type") == "text"
-                )
 
 
 def placeless(line: bytes) -> object:

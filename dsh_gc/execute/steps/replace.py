@@ -70,6 +70,8 @@ class Replacing(ChangeHandler[Replace]):
             for folder in (parent(step.trashed), ancestor(step.trashed, 2)):
                 disk.sync_folder(folder)
             write_verified(self._staged, self.site.reader, step.source, self._mode, step.new.digest)
+            if step.source.rewrite and step.source.rewrite.packs:  # it is as idle as it was
+                os.utime(self._staged, ns=(step.files[0].modified,) * 2)
             if not has_digest(step.path, step.old.digest):  # an older DSH takes no lease
                 raise ObstacleError(Message("session_changed"))
             for older in step.files[1:]:

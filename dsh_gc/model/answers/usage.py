@@ -60,6 +60,7 @@ class Action(StrEnum):
     ARCHIVED = "archived"
     ORPHANED = "orphaned-subagents"
     LARGEST = "largest"
+    SHRINK = "shrink"  # its bytes are an estimate
 
 
 class Suggestion(NamedTuple):
@@ -67,7 +68,7 @@ class Suggestion(NamedTuple):
 
     action: Action
     bytes: int
-    conversations: Sequence[Session] = ()  # the heads of those that it would purge
+    conversations: Sequence[Session] = ()  # the heads of those that it would purge or shrink
 
 
 class Space(NamedTuple):

@@ -60,6 +60,9 @@ class Findings(NamedTuple):
     is_archive: bool = False  # a zip or a tar
     first_message: str = ""  # its id, which a fork shares with its source
     inherits_from: frozenset[str] = frozenset()  # by its events, if its header names no source
+    # When each began, and 12 digits of each file that it refers to. What precedes the first turn
+    # counts as one that began at 0.
+    last_turns: tuple[tuple[int, str], ...] = ()
 
     @property
     def is_damaged(self) -> bool:

@@ -14,6 +14,8 @@ class Command(StrEnum):
     RECOVER = "check --recover"
     IMPORT = "import"
     MOVE = "move"
+    SHRINK = "shrink"
+    REDACT = "redact"
     UNDO = "undo"
     UNDO_IMPORT = "undo of import"  # a run of its own, since it moves things to the trash
 
@@ -38,4 +40,5 @@ class Command(StrEnum):
     @property
     def needs_whole_conversations(self) -> bool:
         """Whether it must not start while an interrupted run has half of one in the trash."""
-        return self in (Command.PURGE, Command.MOVE, Command.UNDO) or self.brings_logs
+        rewrites = self in (Command.MOVE, Command.SHRINK, Command.REDACT)
+        return rewrites or self in (Command.PURGE, Command.UNDO) or self.brings_logs

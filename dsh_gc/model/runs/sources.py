@@ -1,6 +1,6 @@
 """Where the bytes for a new file come from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ class Rewrite:
     edit: Callable[[bytes], bytes] | None = None  # of each event's line
     events: int | None = None  # how many are taken, unless it is all
     ending: bytes = b""  # events that follow them
+    packs: bool = False  # as small as it gets, for a log that is seldom added to
+    breaks: Container[int] = ()  # a frame ends after each of these numbers of events
 
     @property
     def only_recodes(self) -> bool:
@@ -32,6 +34,7 @@ class Source(NamedTuple):
     member: int | str | None = None
     rewrite: Rewrite | None = None
     content: bytes | None = None  # of a small file that is made up, and so has no path
+    make: Callable[[], Iterable[bytes]] | None = None  # the same for one that is not kept in memory
 
 
 UNKNOWN = Source("")  # as in a journal

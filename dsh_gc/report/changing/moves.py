@@ -1,13 +1,11 @@
 """`move`, before or after it is applied."""
 
-from dataclasses import replace
-
 from dsh_gc.model.answers.moves import MovePlan
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.report import data
 from dsh_gc.report.changing.plan_data import skipped_json
 from dsh_gc.report.changing.plans import next_step, skipped_lines
-from dsh_gc.report.changing.receipts import failure_lines, planned_json
+from dsh_gc.report.changing.receipts import other_failure_lines, planned_json
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import labelled, tr
@@ -33,13 +31,11 @@ def move_lines(result: MovePlan, receipt: Receipt | None, display: Display) -> L
     for project in dict.fromkeys(one.head.project for one in moved):
         lines.append(tr("From {folder}:", folder=display.text(project or "-")))
         lines += (f"  {display.holder(one.head)}" for one in moved if one.head.project == project)
-    told = {why for _, why in plan.shortfalls}  # among those that are skipped
-    failures = [one for one in receipt.failures if one.message not in told] if receipt else []
     return paragraphs(
         display.headline(headline),
         display.some(lines, 12),
         skipped_lines(plan.notes.skipped, plan.notes.already_purged, display),
-        failure_lines(replace(receipt, failures=failures), display) if receipt else [],
+        other_failure_lines(plan, receipt, display),
         steps,
     )
 

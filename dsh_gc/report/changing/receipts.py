@@ -1,5 +1,7 @@
 """What a run did."""
 
+from dataclasses import replace
+
 from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import extended, plain
 from dsh_gc.model.home.mark import Verdict
@@ -109,6 +111,13 @@ def failure_lines(receipt: Receipt, display: Display) -> Lines:
         for failure in receipt.failures
     ]
     return lines and [tr("Not done:"), *display.some(lines)]
+
+
+def other_failure_lines(plan: Plan, receipt: Receipt | None, display: Display) -> Lines:
+    """Without those that the plan foresaw, which are among the skipped."""
+    told = {why for _, why in plan.shortfalls}
+    failures = [one for one in receipt.failures if one.message not in told] if receipt else []
+    return failure_lines(replace(receipt, failures=failures), display) if receipt else []
 
 
 def _next_step(receipt: Receipt, display: Display) -> Lines:

@@ -20,6 +20,7 @@ _ARGUMENTS = {
     Action.ARCHIVED: ["purge", "--archived"],
     Action.ORPHANED: ["purge", "--orphaned-subagents"],
     Action.LARGEST: ["purge"],
+    Action.SHRINK: ["shrink", "--all"],
 }
 
 
@@ -48,6 +49,7 @@ def _what(step: Suggestion, mark: Mark) -> str:
         Action.ARCHIVED: count(len(step.conversations), "archived"),
         Action.ORPHANED: count(len(step.conversations), "orphaned"),
         Action.LARGEST: tr("The largest conversation"),
+        Action.SHRINK: tr("Images and long output in older turns (an estimate)"),
     }[step.action]
 
 

@@ -6,15 +6,18 @@ string, which a plain search finds. JSON is parsed only around what was found.
 
 import json
 import re
+from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
 
 import stringzilla
 
 from dsh_gc.dsh.logs.sessions import event_time, parse_header
 from dsh_gc.model.home.nodes import Findings, Header, SpillName
 from dsh_gc.model.home.references import Attached, AttachedSet
+from dsh_gc.model.settings import KEPT_TURNS
 
 # Every hit sees this much text on each side, wherever the stream happened to be cut.
 BEHIND, AHEAD = 1024, 8192
@@ -43,6 +46,8 @@ _PATH_START = re.compile(r"(?:^|[\s(=`'])(?=/[^/]|[A-Za-z]:[\\/])")
 _TITLE_TYPE = b'session/title"'
 _TITLE = re.compile(rb'session/title"[^\n]{0,200}?"title":\s*"((?:[^"\\\n]|\\u....|\\.){0,1000})')
 _EVENT = re.compile(rb'\n\{"type": ?"[^"]{1,200}", ?"seq0?": ?\d{1,20}, ?"time0?": ?(\d{1,20})')
+_TURN_TYPE = b'turn/start","seq":'
+_TURN = re.compile(_TURN_TYPE + rb'\d{1,20},"time":(\d{1,20})')
 _MESSAGE_START = b'"role":"user","id":"'
 _MESSAGE = re.compile(_MESSAGE_START + rb'([\w-]{1,200})"')
 _DELIVERY_TYPE = b'/delivery-accepted"'
@@ -86,6 +91,8 @@ class Search:
         )
         self._has_offloads = earlier.has_offloads
         self._first_message, self._inherits_from = earlier.first_message, set(earlier.inherits_from)
+        turns = earlier.last_turns or [(0, "")]
+        self._turns = deque(((time, set(names.split())) for time, names in turns), KEPT_TURNS)
         self._uuids: set[bytes] = set()
         self._mention_limit = MAX_MENTIONS
         self.session_ids = set(earlier.session_ids)
@@ -107,6 +114,9 @@ class Search:
             named_ids=frozenset(self.named_ids),
             first_message=self._first_message,
             inherits_from=frozenset(self._inherits_from),
+            last_turns=tuple(
+                (time, " ".join(sorted(names))) for time, names in self._turns if self._header
+            ),
         )
 
     def read(self, chunks: Iterable[bytes], *, log: bool = False, spill: bool = False) -> bool:
@@ -118,8 +128,12 @@ class Search:
                 if log and header:
                     self._header, self._last_event = header, header.created
             zeroed = stringzilla.translate(text, _HEX_AS_ZERO)
-            self._find_digests(text, zeroed, start, end, spill)
-            self._find_spills(text, zeroed, start, end)
+            turns = _last_turns(text, start, end) if log else {}
+            for first, after in pairwise([start, *turns, end]):
+                if first in turns and first < after:
+                    self._turns.append((turns[first], set()))
+                self._find_digests(text, zeroed, first, after, spill)
+                self._find_spills(text, zeroed, first, after)
             if log:
                 self._find_title(text, start, end)
                 self._find_last_event(text, start, end)
@@ -150,6 +164,7 @@ class Search:
                 digest = text[first : first + 64].decode().lower()
                 if after == first + 64 and (attached := _attachment(text, first, digest, spill)):
                     self._attached.add(attached)
+                    self._turns[-1][1].add(digest[:12])
                 else:
                     self._mentioned.add(digest)
             if after - 64 < end and (after > first + 64 or not starts_run):
@@ -165,11 +180,13 @@ class Search:
             if name := _SPILL.match(text, position):
                 key = (name[1] + name[2]).decode().lower()
                 self._spills.add(SpillName(key, _folder_before(text, position)))
+                self._turns[-1][1].add(key[-12:])
         for position in _positions(zeroed, _SHELL_OUTPUT_NAME, start, end):
             if name := _SHELL_OUTPUT.match(text, position):
                 announced = _ANNOUNCEMENT.search(text, max(position - BEHIND, 0), position)
                 root = _folder_before(text, position)
                 self._spills.add(SpillName(name[1].decode(), root, announced is not None))
+                self._turns[-1][1].add(name[1].decode())
 
     def _find_title(self, text: bytes, start: int, end: int) -> None:
         for position in _positions(text, _TITLE_TYPE, start, end):
@@ -202,6 +219,18 @@ def _positions(text: bytes, needle: bytes, start: int, end: int) -> Iterator[int
     while start < limit and (start := stringzilla.find(text, needle, start, limit)) >= 0:
         yield start
         start += 1
+
+
+def _last_turns(text: bytes, start: int, end: int) -> dict[int, int]:
+    """Where they start, in order, and their times."""
+    turns: dict[int, int] = {}
+    limit = min(end + len(_TURN_TYPE) - 1, len(text))
+    while len(turns) < KEPT_TURNS and start < limit:
+        if (limit := stringzilla.rfind(text, _TURN_TYPE, start, limit)) < 0:
+            break
+        if turn := _TURN.match(text, limit):
+            turns[limit] = event_time(int(turn[1])) or 0
+    return dict(reversed(turns.items()))
 
 
 def _attachment(text: bytes, position: int, digest: str, spill: bool) -> Attached | None:

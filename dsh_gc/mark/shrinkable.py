@@ -1,0 +1,78 @@
+"""Which files shrinking can free: exactly, from what was read, and roughly, from a mark alone."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from dsh_gc.dsh.names import log_version
+from dsh_gc.mark.graph import reach
+from dsh_gc.mark.lineage import removable
+from dsh_gc.model.answers.shrinks import Needs
+from dsh_gc.model.home.mark import Mark, Verdict
+from dsh_gc.model.home.nodes import Attachment, Image, Node, Session, Spill, Stored
+from dsh_gc.model.settings import KEPT_TURNS
+
+_PREVIEW = 40_000  # the bytes of one, for an estimate
+_WORTH_IT = 100_000
+
+
+def let_go(mark: Mark, needs: Mapping[Session, Needs]) -> set[Node]:
+    """What these sessions reach, and would no longer."""
+    announced = set().union(*(one.announced for one in needs.values()))
+
+    def is_needed(node: Node, own: Needs) -> bool:
+        if isinstance(node, Spill):
+            return not node.ours or node.key not in announced or node.key in own.spills
+        return not isinstance(node, Attachment) or node.digest in own.digests
+
+    graph, strong = mark.graph, mark.strong
+    needed = (
+        node
+        for session, own in needs.items()
+        for node in graph.successors(session)
+        if graph.get_edge_data(session, node)["kind"] in strong and is_needed(node, own)
+    )
+    return reach(graph, needs, strong) - reach(graph, needed, strong)
+
+
+def freeable(mark: Mark, needs: Mapping[Session, Needs]) -> list[Stored]:
+    """Of that, what nothing else needs.
+
+    An earlier log of theirs in the trash does not count, since it cannot come back first.
+    """
+    ids = {session.id for session in needs}
+    trashed = (s for s in mark.survey.trash.sessions if not (s.is_earlier_log and s.id in ids))
+    others = [root for root in (*mark.roots, *trashed) if root not in needs]
+    return removable(mark, let_go(mark, needs) - reach(mark.graph, others, mark.strong))
+
+
+def estimate(mark: Mark, sessions: Iterable[Session]) -> tuple[int, set[Session]]:
+    """About how much shrinking these would free of their files, and which have any such."""
+    by_id = {one.id: one for one in sessions if log_version(one.log.path) == 4}
+    recent: dict[Node, str] = {}
+    total, holders = 0, set[Session]()
+    for node in mark.verdicts[Verdict.IN_USE]:
+        if node.file.size < _WORTH_IT or not isinstance(node, Image | Spill):
+            continue
+        name = node.digest[:12] if isinstance(node, Image) else node.key[-12:]
+        own = [one for one in mark.graph.predecessors(node) if not isinstance(one, Spill)]
+        shrunk = [one for one in own if isinstance(one, Session) and by_id.get(one.id) is one]
+        for session in shrunk:
+            if session not in recent:
+                recent[session] = " ".join(_recent(session, by_id))
+        if len(shrunk) == len(own) > 0 and not any(name in recent[one] for one in shrunk):
+            total += node.file.size - _PREVIEW * isinstance(node, Image)
+            holders.update(shrunk)
+    return total, holders
+
+
+def _recent(session: Session, by_id: Mapping[str, Session]) -> Iterator[str]:
+    """The short names of the files that it has in the turns that are left alone."""
+    found = session.log_findings
+    if not session.is_subagent:
+        yield from (names for _, names in found.last_turns)
+        return
+    parent = by_id.get(session.parent or "")
+    turns = parent.log_findings.last_turns if parent and not parent.is_subagent else ()
+    began = session.header and session.header.created
+    if turns and (len(turns) < KEPT_TURNS or (began or 0) >= turns[0][0]):
+        yield from found.attached.digests()
+        yield from (name.key for name in found.spills)

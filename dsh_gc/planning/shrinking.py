@@ -1,0 +1,64 @@
+"""The plan of `shrink`."""
+
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+
+from dsh_gc.base.files import freed_sizes
+from dsh_gc.base.messages import Message
+from dsh_gc.mark.graph import reach
+from dsh_gc.mark.verdicts import with_links
+from dsh_gc.model.answers.shrinks import Shrunk
+from dsh_gc.model.home.conversations import Conversation
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Stored
+from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.plan import Plan, PurgeNotes, Skipped
+from dsh_gc.model.runs.steps import ConversationPart
+from dsh_gc.planning.common import emptied_folders, moves_of, shortfalls
+from dsh_gc.planning.selection import Selection
+
+_AS_ASKED = ("not_smaller", "shares_its_files")
+
+
+def plan_shrink(
+    mark: Mark,
+    selection: Selection,
+    shrunk: Sequence[Shrunk],
+    going: Sequence[Stored],
+    obstacles: Mapping[Conversation, Message],
+) -> Plan:
+    """The originals go last, so that no kill can leave a log without its files."""
+    moves = moves_of(mark.survey, going, freed_sizes(node.file for node in going))
+    skipped = [Skipped(one.head, why) for one, why in obstacles.items()]
+    leaving = set(going)
+    return Plan(
+        command=Command.SHRINK,
+        mark=mark,
+        steps=[*{step.path: step for one in shrunk for step in one.steps}.values(), *moves],
+        conversations=[_part(mark, one, leaving) for one in shrunk],
+        folders=emptied_folders(going),
+        refusals=tuple(dict.fromkeys([*mark.refusals, *selection.refusals])),
+        warnings=(*mark.warnings, *selection.warnings),
+        shortfalls=shortfalls(one for one in skipped if one.reason.code not in _AS_ASKED),
+        notes=PurgeNotes(
+            skipped=[*selection.skipped, *skipped], already_purged=selection.already_purged
+        ),
+    )
+
+
+def _part(mark: Mark, shrunk: Shrunk, going: set[Stored]) -> ConversationPart:
+    head, sessions = shrunk.conversation.head, shrunk.conversation.sessions
+    files = going.intersection(with_links(mark.graph, reach(mark.graph, sessions, mark.strong)))
+    paths = {step.path for step in shrunk.steps} | {node.file.path for node in files}
+    return ConversationPart(
+        head.id, head.project, frozenset(shrunk.conversation.ids), frozenset(paths)
+    )
+
+
+def oldest(shrunk: Sequence[Shrunk], wanted: int) -> list[Conversation]:
+    """The fewest that get smaller by so much."""
+    by_age = sorted(
+        shrunk, key=lambda one: (one.conversation.last_event or 0, one.conversation.head.id)
+    )
+    freed = accumulate((one.before - one.after for one in by_age), initial=0)
+    return [one.conversation for one, so_far in zip(by_age, freed, strict=False) if so_far < wanted]
