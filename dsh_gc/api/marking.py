@@ -18,6 +18,7 @@ from dsh_gc.mark.verdicts import mark_survey
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.places import Places
 from dsh_gc.model.home.survey import Situation
+from dsh_gc.model.secrets import Secret
 from dsh_gc.model.settings import Options, Settings
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan import survey
@@ -43,7 +44,7 @@ def prepare() -> None:
 def mark_for_text(
     home: PathLike | None,
     options: Options | None,
-    text: str | None,
+    text: Secret | None,
     watcher: Watcher,
     host: Host = STOPPED_DSH,
 ) -> Mark:

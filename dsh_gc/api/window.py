@@ -23,6 +23,8 @@ from dsh_gc.planning.trash.undo import interrupted
 # A sweep and a repair need none: they keep to the rules for any running DSH. An undo may need some.
 _NEEDS: dict[str, Set[DshPart]] = {
     "purge": {*TO_CHANGE_SESSIONS, DshPart.UPLOADS},
+    "shrink": {*TO_CHANGE_SESSIONS, DshPart.UPLOADS},
+    "redact": {*TO_CHANGE_SESSIONS, DshPart.UPLOADS},
     "empty": {DshPart.ROOTS, DshPart.UPLOADS},
     "import": TO_CHANGE_SESSIONS,
     "move": TO_CHANGE_SESSIONS,

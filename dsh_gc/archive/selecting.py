@@ -31,9 +31,9 @@ class Contents:
         return not (is_damaged or any(has_users_message(self._lines(one)) for one in _logs(packed)))
 
     def has_text(self, packed: PackedConversation, text: str, match_case: bool) -> bool:
-        from dsh_gc.scan.lookups.texts import Wanted, search_stream
+        from dsh_gc.scan.lookups.texts import search_stream, wanted_for
 
-        wanted, logs = Wanted(text, match_case), set(_logs(packed))
+        wanted, logs = wanted_for(text, match_case), set(_logs(packed))
         return any(
             search_stream(
                 wanted,

@@ -26,8 +26,9 @@ def cli() -> None:
     What can go?                          dsh-gc mark
     The disk is full                      dsh-gc usage
     Find a conversation                   dsh-gc list
-    Get rid of a pasted secret            dsh-gc why FILE
-    Get rid of a typed one                dsh-gc purge --containing -
+    Keep a conversation, but smaller      dsh-gc shrink
+    Erase a key or a password             dsh-gc redact --containing -
+    Did I ever paste one?                 dsh-gc list --secrets
     Every turn says "transport failed"    dsh-gc check
     A project was renamed                 dsh-gc move
     Try it on a sample home               dsh-gc demo
@@ -40,6 +41,7 @@ for _command in (
     looking.list_conversations,
     removing.purge,
     rewriting.shrink,
+    rewriting.redact,
     trash.undo,
     trash.trash,
     moving.export,

@@ -109,10 +109,13 @@ class Invocation:
 
     def with_text(self, selectors: dict[str, Any]) -> dict[str, Any]:
         """The selectors, with the text of `--containing -` read. From now on it is masked."""
+        from dsh_gc.model.keys import Keys
+
         text = selectors["containing"]
         is_unseen = self._context.params.get("apply", False) and not self.display.is_pinned
-        self.display.secret = _read_text(twice=is_unseen) if text == "-" else text
-        return selectors | {"containing": self.display.secret}
+        text = _read_text(twice=is_unseen) if text == "-" else text
+        self.display.secret = text or (Keys.ANY if selectors.get("secrets") else None)
+        return selectors | {"containing": text}
 
     def mark(self) -> Mark:
         from dsh_gc.api import marking

@@ -26,6 +26,7 @@ def mark(call: Invocation) -> None:
 
 @click.command("list", cls=Command)
 @options.selecting
+@options.secrets
 @click.option(
     "--sort",
     type=click.Choice(["activity", "size", "title", "project"]),

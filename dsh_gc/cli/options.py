@@ -174,6 +174,12 @@ selecting = _all(
     ),
 )
 
+secrets = click.option(
+    "--secrets",
+    is_flag=True,
+    help="In the place of --containing: API keys, private keys, and passwords in URLs.",
+)
+
 everything = click.option("--all", "takes_all", is_flag=True, help="Select every conversation.")
 
 applying = _all(

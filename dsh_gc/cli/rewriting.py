@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+from dsh_gc.base.errors import DONE_IN_PART, UsageError
+from dsh_gc.base.messages import Message
 from dsh_gc.cli import options
 from dsh_gc.cli.commands import Command
 from dsh_gc.cli.invocation import Invocation, invoked
@@ -55,4 +57,49 @@ def shrink(
         receipt,
         lambda: shrink_lines(result, receipt, call.display),
         lambda: shrink_json(result, receipt),
+    )
+
+
+@click.command(cls=Command)
+@options.picking
+@options.secrets
+@click.option("--file", metavar="NAME|ID", help="In the place of --containing: an attachment.")
+@click.option(
+    "--only",
+    type=click.IntRange(1),
+    metavar="NUMBER",
+    multiple=True,
+    help="Erase only this match of the preview.",
+)
+@options.applying
+@options.scanning
+@invoked
+def redact(call: Invocation, /, apply: bool, plan_id: str | None, **more: Any) -> None:
+    """Erase a text or an attachment for good, and keep the conversations.
+
+    Give a part of a key with --containing, and all of that key goes: from logs, titles, tool
+    output, attached text files, caches and the trash. Other selectors limit it to some
+    conversations. There is no undo, so --apply needs the preview's --plan. Quit DSH before --apply,
+    or do it in DSH's own window: dsh-gc plugin install
+    """
+    from dsh_gc.api import redacting
+    from dsh_gc.model.settings import Redact
+    from dsh_gc.report.changing.redactions import redaction_json, redaction_lines
+
+    if apply and not plan_id:
+        raise UsageError(Message("plan_needed"))
+    wanted, receipt = Redact(**call.with_text(more)), None
+    if apply and plan_id:
+        result, receipt = redacting.apply(
+            call.home, wanted, call.options, plan_id=plan_id, watcher=call.watcher
+        )
+    else:
+        result = redacting.plan(call.mark(), wanted, watcher=call.watcher)
+    show_planned(
+        call,
+        result.plan,
+        receipt,
+        lambda: redaction_lines(result, receipt, call.display),
+        lambda: redaction_json(result, receipt),
+        DONE_IN_PART if receipt and result.remnants else 0,
     )

@@ -49,6 +49,11 @@ def session_at(folder: str) -> str:
     return session_id(segments(folder)[-1])
 
 
+def record_owner(path: str) -> str:
+    """The id of the session whose record in the projection cache this is."""
+    return session_id(segments(path)[-1].partition(".json")[0])
+
+
 def fold(name: str) -> str:
     """A name as the most forgiving file system compares it."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFD", name).casefold())

@@ -21,7 +21,7 @@ from dsh_gc.model import margins
 from dsh_gc.model.runs.journal import VOLUME_TRASH, Journal, State, home_trash
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
-from dsh_gc.model.runs.steps import Change, Stage, Step, Together, Trashing
+from dsh_gc.model.runs.steps import Amend, Change, Delete, Step, Together, Trashing
 
 
 def with_places_in_trash(plan: Plan, run: str) -> Plan:
@@ -56,7 +56,8 @@ def open_journal(plan: Plan, site: Site) -> Journal:
     steps = [
         step
         for step in plan.of(Change)
-        if step.stage is not Stage.CLEAR and (not isinstance(step, Trashing) or step.trashed)
+        if not isinstance(step, Delete | Amend)  # which leave nothing to put back or to tidy
+        and (not isinstance(step, Trashing) or step.trashed)
     ]
     journal = Journal(
         home=survey.settings.home,

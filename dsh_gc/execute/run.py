@@ -133,7 +133,7 @@ def _second_mark(plan: Plan, mark_again: MarkAgain, refusal: Message) -> Mark:
 
 def _finish(journal: Journal, site: Site) -> Journal | None:
     """Returns the journal, unless there is nothing to undo after all."""
-    if journal.logs:
+    if journal.writes_sessions:
         live_side(site.host).announce(site.places, journal.sessions)
     site.receipt.freed_bytes += sum(one.size - one.held for one in site.receipt.removed_entries)
     for folder in journal.folder_modes:

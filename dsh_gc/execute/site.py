@@ -69,7 +69,7 @@ class Site:
     @property
     def is_all_or_nothing(self) -> bool:
         """A log is never written without all that it needs."""
-        return bool(self.journal and self.journal.logs)
+        return bool(self.journal and self.journal.writes_sessions)
 
     def require_place_in_trash(self, step: Trashing) -> None:
         if not step.trashed:

@@ -17,7 +17,7 @@ from dsh_gc.model.home.places import Places
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.journal import home_trash, journal_folder
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.model.runs.steps import Create, Removal, Replace, Trashing
+from dsh_gc.model.runs.steps import Create, Overwrite, Removal, Replace, Trashing
 from dsh_gc.scan.strays import trash_in
 
 # Generous: a journal's line and a folder's entry for each move, and the new folders' blocks.
@@ -84,7 +84,8 @@ def require_room_to_add(plan: Plan) -> None:
     """Before the first byte: filling a disk would harm the sessions that are on it."""
     needed: dict[int, int] = {}
     folders: dict[int, str] = {}
-    written: list[Create | Replace] = [*plan.of(Create), *plan.of(Replace)]
+    written: list[Create | Replace | Overwrite] = [*plan.of(Create), *plan.of(Replace)]
+    written += sorted(plan.of(Overwrite), key=lambda step: step.size)[-1:]  # each frees its own
     for new in written:
         folder = nearest_existing(parent(new.path))
         folders[device := os.stat(folder).st_dev] = folder

@@ -7,8 +7,9 @@ from functools import partial
 from itertools import chain
 
 from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import describe, entries
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import join
+from dsh_gc.base.paths import above, join
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.home import derived_texts
 from dsh_gc.dsh.storages.entries import text_of
@@ -28,7 +29,9 @@ from dsh_gc.model.home.nodes import (
     Unsent,
     Variant,
 )
+from dsh_gc.model.home.places import SET_ASIDE
 from dsh_gc.model.home.subjects import Subjects
+from dsh_gc.model.keys import KeyKind, Keys
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.lookups.texts import Wanted, search_file, search_stream
@@ -79,7 +82,8 @@ def search(
     ]
     warnings += {hit.place.path: _warning(hit.place) for hit in outside}.values()
     warnings.sort(key=lambda one: one.path)
-    return TextSearch(by_conversation, outside, {gap: gaps[gap] for gap in Gap}), warnings
+    kinds = list(KeyKind) if wanted.secret is Keys.ANY else []
+    return TextSearch(by_conversation, outside, {gap: gaps[gap] for gap in Gap}, kinds), warnings
 
 
 def is_exact(hit: Hit) -> bool:
@@ -179,6 +183,10 @@ class _Places:
         known = {node.file.path for node in trash.stored} | {one.path for one in trash.sessions}
         subjects = Subjects()
         subjects.learn((), trash)
+        for stray in (one for one in trash.strays if not one.is_shared):
+            for file in self._below([stray.folder.path]):
+                if known.isdisjoint(above(file.path)):
+                    yield file, Place(file.path, OTHER, is_in_trash=True)
         for item in (item for run in trash.runs for item in run.items):
             if item.trashed not in known and item.kind not in (Kind.VARIANT, Kind.RUNTIME):
                 head = subjects.at(item.trashed)
@@ -190,6 +198,12 @@ class _Places:
         return [*listing.roots, *listing.spills]
 
 
+def _set_aside_logs(session: Session) -> list[File]:
+    """The damaged ones that a recovery has replaced."""
+    found = entries(join(session.path, SET_ASIDE))
+    return [describe(entry.path) for entry in found if entry.is_file(follow_symlinks=False)]
+
+
 def _folder(session: Session) -> _Files:
-    for file in session.files:
+    for file in (*session.files, *_set_aside_logs(session)):
         yield file, Place(file.path, Kind.SESSION, session=session, is_in_trash=bool(session.run))

@@ -23,6 +23,7 @@ from dsh_gc.model.runs.steps import (
     ConversationPart,
     Create,
     Move,
+    Overwrite,
     Regroup,
     RemoveEntries,
     Replace,
@@ -56,6 +57,11 @@ class _Create(Struct, array_like=True, tag="create"):
     sha256: str
     mode: Count
     set_aside: PathText | None
+
+
+class _Overwrite(Struct, array_like=True, tag="overwrite"):
+    path: PathText
+    is_log: bool
 
 
 class _Append(Struct, array_like=True, tag="append"):
@@ -92,7 +98,7 @@ class _Regroup(Struct, array_like=True, tag="regroup"):
     made: list[str]
 
 
-_Step = _Move | _Replace | _Create | _Append | _RemoveEntries | _AddEntries | _Regroup
+_Step = _Move | _Replace | _Create | _Overwrite | _Append | _RemoveEntries | _AddEntries | _Regroup
 
 
 class _Conversation(Struct):
@@ -173,6 +179,8 @@ def _encoded(step: Change, home: str, trashes: Mapping[str, int]) -> _Step:
     match step:
         case Create(set_aside=aside):
             return _Create(step.kind, path, step.digest, step.mode, aside and relative(aside, home))
+        case Overwrite():
+            return _Overwrite(path, step.is_log)
         case Append():
             return _Append(path, step.length, step.content.hex())
         case RemoveEntries():
@@ -250,6 +258,8 @@ def _decoded(row: _Step, home: str, folders: Sequence[str]) -> Change:
             return Create(
                 path, row.kind, row.sha256, row.mode, set_aside=aside and locate(aside, home)
             )
+        case _Overwrite():
+            return Overwrite(path, row.is_log)
         case _Append():
             return Append(path, row.length, bytes.fromhex(row.hex))
         case _RemoveEntries():

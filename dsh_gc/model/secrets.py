@@ -5,24 +5,32 @@ text, and a `_` for each other character of the word. So `sk-` in "task-list" re
 """
 
 import re
+import string
 from collections.abc import Iterator
 from itertools import takewhile
 from unicodedata import normalize
 
 from dsh_gc.model.home.nodes import Findings
+from dsh_gc.model.keys import CUT_SHORT, Keys, keys_in
 
 Span = tuple[int, int]
+Secret = str | Keys
 
 _MASK = "***"
 _TELLING = 4  # a start of it that is this long is masked too
 _LONGEST_PART = 24  # of a masked word, on each side
 _CONTEXT, _MARGIN = 32, 256
+_IN_A_KEY, _LONGEST_KEY = string.ascii_letters + string.digits + "-_", 4096
+_ESCAPE = re.compile(r"\\(?:[bfnrt]|u[0-9a-fA-F]{4})")
 # Chinese has no spaces, so each of its characters ends a word.
 _REST_OF_WORD = re.compile("[^\\s\u2e80-\u9fff\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f]*")
 
 
-def spans(text: str, wanted: str, match_case: bool = False) -> Iterator[Span]:
+def spans(text: str, wanted: Secret, match_case: bool = False) -> Iterator[Span]:
     """Where `wanted` is. Unicode folds some letters into several, such as ß into ss."""
+    if isinstance(wanted, Keys):
+        yield from ((start, end) for start, end, _ in keys_in(text))
+        return
     folded, wanted = (text, wanted) if match_case else (text.casefold(), wanted.casefold())
     place = _Unfolding(text).place if len(folded) != len(text) else int
     at = folded.find(wanted)
@@ -55,9 +63,25 @@ def word_at(text: str, span: Span) -> Span:
     return start - (before.end() if before else 0), after.end() if after else end
 
 
-def excerpt(text: str, span: Span, secret: str) -> str:
+def run_at(text: str, span: Span) -> Span:
+    """The span, widened to the whole of a key. The letter of an escape before it is no part."""
+    start, end = span
+    before = text[max(start - _LONGEST_KEY, 0) : start]
+    first = start - len(before) + len(before.rstrip(_IN_A_KEY))
+    if escape := _ESCAPE.match(text, max(first - 1, 0), start):
+        first = escape.end()
+    after = text[end : end + _LONGEST_KEY]
+    return first, end + len(after) - len(after.lstrip(_IN_A_KEY))
+
+
+def length_of(secret: Secret) -> int:
+    """For keys, as much of one as it takes to know it."""
+    return _MARGIN * 2 if isinstance(secret, Keys) else len(secret)
+
+
+def excerpt(text: str, span: Span, secret: Secret) -> str:
     """A little of the line on each side, in which any other word with the secret is masked too."""
-    (start, end), room = word_at(text, span), _MARGIN + len(secret)
+    (start, end), room = word_at(text, span), _MARGIN + length_of(secret)
     before = _masked_words(text[max(start - room, 0) : start], secret).rpartition("\n")[2]
     after = _masked_words(text[end : end + room], secret).partition("\n")[0]
     if len(before) > _CONTEXT:
@@ -78,7 +102,7 @@ def _mask(span: Span, word: Span) -> str:
     return "_" * min(before, _LONGEST_PART) + _MASK + "_" * min(after, _LONGEST_PART)
 
 
-def _masked_words(text: str, secret: str) -> str:
+def _masked_words(text: str, secret: Secret) -> str:
     parts, done = list[str](), 0
     for span in sorted([*spans(text, secret), *_beginnings(text, secret)]):
         start, end = word_at(text, span)
@@ -88,8 +112,11 @@ def _masked_words(text: str, secret: str) -> str:
     return "".join(parts) + text[done:]
 
 
-def _beginnings(text: str, secret: str) -> Iterator[Span]:
+def _beginnings(text: str, secret: Secret) -> Iterator[Span]:
     """What is left of it where DSH has cut a title short. A fork's title goes on after that."""
+    if isinstance(secret, Keys):
+        yield from (found.span() for found in CUT_SHORT.finditer(text))
+        return
     for start, _ in spans(text, secret[:_TELLING]):
         pairs = zip(text[start : start + len(secret)], secret, strict=False)
         length = sum(1 for _ in takewhile(lambda pair: pair[0].lower() == pair[1].lower(), pairs))
@@ -100,16 +127,17 @@ def _beginnings(text: str, secret: str) -> Iterator[Span]:
             yield start, start + length
 
 
-def masked(title: str, secret: str | None) -> str:
+def masked(title: str, secret: Secret | None) -> str:
     """DSH makes titles of first messages, and may capitalise one or cut it short."""
-    return _masked_words(_plain(title), secret) if (secret := _plain(secret or "")) else title
+    secret = _plain(secret) if isinstance(secret, str) else secret
+    return _masked_words(_plain(title), secret) if secret else title
 
 
 def _plain(text: str) -> str:
     return normalize("NFC", " ".join(text.split()))
 
 
-def shows(findings: Findings, secret: str) -> bool:
+def shows(findings: Findings, secret: Secret) -> bool:
     texts = (findings.title or "", *(attached.name for attached in findings.attached))
-    start = _plain(secret)[:_TELLING].casefold()
+    start = "" if isinstance(secret, Keys) else _plain(secret)[:_TELLING].casefold()
     return any(_MASK in masked(text, secret) for text in texts if start in _plain(text).casefold())

@@ -1,7 +1,7 @@
 """What the user asked for."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from numbers import Real
 
@@ -9,17 +9,19 @@ from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.model import margins
+from dsh_gc.model.keys import Keys
 
 LONGEST_TEXT = 10_000
+SHORTEST_TO_ERASE = 6
 KEPT_TURNS, _MOST_TURNS = 3, 1_000_000
 
 _TYPES: dict[type, tuple[str, ...]] = {
     timedelta: ("grace", "keep", "older_than"),
     datetime: ("before", "after"),
     Real: ("larger_than", "free", "jobs"),
-    str: ("project", "title", "containing"),
+    str: ("project", "title", "containing", "file"),
 }
-_LISTS = ("ids", "except_ids", "roots", "spill_roots", "ignore", "trust")
+_LISTS = ("ids", "except_ids", "roots", "spill_roots", "ignore", "trust", "only")
 
 
 def _require_types(request: object) -> None:
@@ -72,7 +74,7 @@ class Settings:
     trust_roots: bool = False
     jobs: int | None = None
     rescan: bool = False
-    secret: str | None = field(default=None, repr=False)  # a text that must not be stored
+    secret: str | Keys | None = field(default=None, repr=False)  # a text that must not be stored
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +93,7 @@ class Selectors:
     empty: bool = False
     unused_forks: bool = False
     containing: str | None = field(default=None, repr=False)  # it may be a password
+    secrets: bool = False  # in the place of `containing`
     match_case: bool = False
     except_ids: Sequence[str] = ()
     free: int | None = None
@@ -99,6 +102,8 @@ class Selectors:
         _require_types(self)
         if self.match_case and self.containing is None:
             raise UsageError(Message("match_case_alone"))
+        if self.secrets and self.containing is not None:
+            raise UsageError(Message("text_and_secrets"))
         # As from an unset variable in a script. Every conversation would fit.
         for name in ("project", "title", "containing"):
             if (text := getattr(self, name)) is not None and not text.strip():
@@ -106,12 +111,20 @@ class Selectors:
         if len(self.containing or "") > LONGEST_TEXT:
             raise UsageError(Message("text_too_long", most=LONGEST_TEXT))
 
-    def require_one(self) -> None:
+    @property
+    def secret(self) -> str | Keys | None:
+        return Keys.ANY if self.secrets else self.containing
+
+    @property
+    def has_one(self) -> bool:
         """`--except` is none: a script whose list of ids is empty must not select the rest."""
         switches = (self.ids, self.archived, self.orphaned_subagents, self.empty, self.unused_forks)
-        texts = (self.project, self.title, self.containing)
+        texts = (self.project, self.title, self.secret)
         limits = (self.older_than, self.larger_than, self.before, self.after, self.free)
-        if not any((*switches, *texts)) and all(limit is None for limit in limits):
+        return any((*switches, *texts)) or any(limit is not None for limit in limits)
+
+    def require_one(self) -> None:
+        if not self.has_one:
             raise UsageError(Message("no_selector"))
 
 
@@ -153,3 +166,25 @@ class Shrink(Selectors):
         super().__post_init__()
         if type(self.keep_turns) is not int or not 0 <= self.keep_turns <= _MOST_TURNS:
             raise UsageError(Message("turns_invalid", most=_MOST_TURNS))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Redact(Selectors):
+    """What to erase. With no other selector, it goes from the whole home."""
+
+    file: str | None = None  # an attachment's name or id, in the place of `containing`
+    only: Sequence[int] = ()  # of the matches, as a preview numbers them
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if bool(self.secret) == bool(self.file) or (self.file and self.only):
+            raise UsageError(Message("redact_what"))
+        if self.containing and len(self.containing.strip()) < SHORTEST_TO_ERASE:
+            raise UsageError(Message("too_short_to_erase", least=SHORTEST_TO_ERASE))
+
+    @property
+    def scope(self) -> "Selectors | None":
+        """The conversations, unless it is the whole home."""
+        names = {one.name for one in fields(Selectors)} - {"containing", "secrets", "match_case"}
+        scope = Selectors(**{name: getattr(self, name) for name in names})
+        return scope if scope.has_one or scope.except_ids else None

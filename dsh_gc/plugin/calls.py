@@ -13,6 +13,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.units import parse_date, parse_duration, parse_size
 from dsh_gc.model.home.live import LiveDsh
 from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.keys import Keys
 from dsh_gc.model.runs.approval import Preview
 from dsh_gc.model.settings import Options, Purge
 from dsh_gc.model.watcher import Watcher
@@ -76,8 +77,15 @@ class Call:
         id = str(self.required("plan"))
         return id if self.extent is None else Preview(id, frozenset(self.extent))
 
+    @property
+    def secret(self) -> dict[str, Any]:
+        """What to look for, as selectors."""
+        if self.flag("secrets"):
+            return {"secrets": True, "containing": self.request.get("containing")}
+        return {"containing": self.required("containing")}
+
     def mark(self, options: Options | None = None) -> Mark:
-        text = self.request.get("containing")
+        text = Keys.ANY if self.flag("secrets") else self.request.get("containing")
         return marking.mark_for_text(self.home, options, text, self.watcher, self.host)
 
     def purge(self) -> Purge:

@@ -11,15 +11,19 @@ from dsh_gc.api import (
     moving,
     questions,
     recovering,
+    redacting,
+    shrinking,
     undoing,
     window,
 )
-from dsh_gc.model.settings import Arriving, Selectors
+from dsh_gc.model.settings import Arriving, Redact, Selectors, Shrink
 from dsh_gc.plugin import plans, views
 from dsh_gc.plugin.calls import SELECTORS, Call
-from dsh_gc.report.data import Json
+from dsh_gc.report.data import Json, masked_json
 
-_THUMBNAILS = 60
+_THUMBNAILS, _SAMPLES = 60, 2
+_HOW_FAR = {"keep_turns": int, "drop_images": bool, "drop_files": bool}
+_SECRET = {"containing": str, "secrets": bool}
 
 
 def _status(call: Call) -> Json:
@@ -35,7 +39,7 @@ def _report(call: Call) -> Json:
 
 
 def _search(call: Call) -> Json:
-    wanted = Selectors(containing=call.required("containing"))
+    wanted = Selectors(**call.secret)
     return views.search(questions.conversations(call.mark(), wanted, **call.how))
 
 
@@ -122,6 +126,27 @@ def _move(call: Call) -> Json:
     return views.receipt(moving.apply(call.home, wanted, to, plan_id=call.approval, **call.how)[1])
 
 
+def _shrink(call: Call) -> Json:
+    ids = () if call.flag("all") else call.required("ids")
+    switches = {name: call.request[name] for name in _HOW_FAR if name in call.request}
+    wanted, options = Shrink(ids=ids, **switches), window.options(call.home)
+    if not call.flag("apply"):
+        planned = shrinking.plan(call.mark(options), wanted, **call.how)
+        return plans.shrink(planned, shrinking.samples(planned, _SAMPLES))
+    done, receipt = shrinking.apply(call.home, wanted, options, plan_id=call.approval, **call.how)
+    return views.receipt(receipt) | {"shrunk": len(done.shrunk), "frees": done.plan.frees}
+
+
+def _redact(call: Call) -> Json:
+    wanted = Redact(**call.secret, only=call.request.get("only", ()))
+    if not call.flag("apply"):
+        answer = plans.redaction(redacting.plan(call.mark(), wanted, **call.how))
+    else:
+        done, receipt = redacting.apply(call.home, wanted, plan_id=call.approval, **call.how)
+        answer = views.receipt(receipt) | plans.erased(done)
+    return dict(masked_json(answer, wanted.secret or ""))
+
+
 def _remedy(call: Call) -> Json:
     ids, sources = call.required("ids"), [call.file] if call.file else []
     if not call.flag("apply"):
@@ -145,7 +170,7 @@ JOBS = {
     "status": Job(_status),
     "overview": Job(_overview),
     "report": Job(_report),
-    "search": Job(_search, {"containing": str}),
+    "search": Job(_search, _SECRET),
     "purge": Job(_purge, {**SELECTORS, "scope": str, "for_good": bool, **_APPLIED}),
     "sweep": Job(_sweep, {"young": bool, "all_caches": bool, "all_temp": bool, **_APPLIED}),
     "empty": Job(_empty, {"run": str, "ids": list[str], **_APPLIED}),
@@ -160,5 +185,7 @@ JOBS = {
         {"except_ids": list[str], "folders": dict[str, str], "with_tasks": bool, **_APPLIED},
     ),
     "move": Job(_move, {"ids": list[str], "to": str, **_APPLIED}),
+    "shrink": Job(_shrink, {"ids": list[str], "all": bool, **_HOW_FAR, **_APPLIED}),
+    "redact": Job(_redact, {**_SECRET, "only": list[int], **_APPLIED}),
     "remedy": Job(_remedy, {"ids": list[str], **_APPLIED}),
 }

@@ -1,11 +1,15 @@
 """Previews, as the page shows them before it asks."""
 
 import base64
+from collections.abc import Iterable, Sequence
 
 from dsh_gc.base.paths import plain
 from dsh_gc.model.answers.archives import Import
 from dsh_gc.model.answers.check import RevivalPlan
+from dsh_gc.model.answers.hits import Place
 from dsh_gc.model.answers.moves import MovePlan, RecoveryPlan
+from dsh_gc.model.answers.redactions import RedactionPlan
+from dsh_gc.model.answers.shrinks import ShrinkPlan
 from dsh_gc.model.answers.usage import Gallery
 from dsh_gc.model.archive import EntryKind, PackedConversation
 from dsh_gc.model.home.mark import Verdict
@@ -17,6 +21,8 @@ from dsh_gc.model.runs.approval import Preview
 from dsh_gc.model.runs.plan import Plan, Skipped, Survivor
 from dsh_gc.model.runs.steps import Delete, Move
 from dsh_gc.plugin.views import MOST, conversation, message, named, problems, skipped
+from dsh_gc.report.changing.redactions import match_json
+from dsh_gc.report.changing.shrinks import sizes_json
 from dsh_gc.report.data import Json
 
 _ID_LENGTH = 16
@@ -143,6 +149,71 @@ def move(planned: MovePlan) -> Json:
         "conversations": [named(one.head) for one in planned.moved],
         "skipped": skipped(planned.plan.notes.skipped),
     }
+
+
+def shrink(planned: ShrinkPlan, samples: Sequence[tuple[int, bytes, bytes]]) -> Json:
+    mark, largest = (
+        planned.plan.mark,
+        sorted(planned.shrunk, key=lambda one: one.after - one.before),
+    )
+    return _plan(planned.plan) | {
+        "is_empty": not planned.shrunk,
+        "keep_turns": planned.wanted.keep_turns,
+        "conversations": [
+            conversation(mark, one.conversation, one.before - one.after) | sizes_json(one)
+            for one in largest
+        ],
+        "samples": [
+            {
+                "bytes": size,
+                "before": _as_url(before),
+                "after_bytes": len(after),
+                "after": _as_url(after),
+            }
+            for size, before, after in samples
+        ],
+        "skipped": skipped(planned.plan.notes.skipped),
+    }
+
+
+def _as_url(picture: bytes) -> str:
+    form = "webp" if picture.startswith(b"RIFF") else "jpeg"
+    return f"data:image/{form};base64,{base64.b64encode(picture).decode()}"
+
+
+def redaction(planned: RedactionPlan) -> Json:
+    mark, deleted = planned.plan.mark, planned.plan.of(Delete)
+    return (
+        _plan(planned.plan)
+        | erased(planned)
+        | {
+            "is_empty": planned.plan.is_empty,
+            "matches": [
+                match_json(one) | {"places": _distinct(map(_place, one.places))}
+                for one in planned.matches
+            ],
+            "conversations": [conversation(mark, one, 0) for one in planned.conversations],
+            "deleted_copies": sum(one.kind is Kind.SESSION_FILE for one in deleted),
+        }
+    )
+
+
+def erased(done: RedactionPlan) -> Json:
+    return {
+        "remains": [_place(place) | {"reason": message(why)} for place, why in done.remnants],
+        "project_files": list(map(plain, done.written)),
+        "not_searched": dict(done.search.gaps) if done.search else {},
+    }
+
+
+def _place(place: Place) -> Json:
+    if place.name:
+        return {"kind": place.kind, "name": place.name}
+    return named(place.session or place.path)
+
+
+def _distinct(items: Iterable[Json]) -> list[Json]:
+    return list({repr(one): one for one in items}.values())[:MOST]
 
 
 def recovery(planned: RecoveryPlan) -> Json:

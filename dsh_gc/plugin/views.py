@@ -119,12 +119,13 @@ def report(found: Overview) -> Json:
 
 def search(found: ConversationList) -> Json:
     """With the first place at which each conversation has the text."""
-    hits, elsewhere, gaps = found.search or TextSearch({}, (), {})
+    hits, elsewhere, gaps, kinds = found.search or TextSearch({}, (), {})
     return {
         "ids": [row.conversation.head.id for row in found.rows],
         "hits": [hit_json(hits[row.conversation][0], row.conversation) for row in found.rows],
         "elsewhere": [hit_json(hit) for hit in elsewhere[:MOST]],
         "not_searched": dict(gaps),
+        "looked_for": kinds,
         "warnings": problems(found.warnings),
     }
 

@@ -15,7 +15,7 @@ from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Holder, Session
 from dsh_gc.model.home.references import Attached
 from dsh_gc.model.home.subjects import Subjects
-from dsh_gc.model.secrets import masked
+from dsh_gc.model.secrets import Secret, masked
 from dsh_gc.report.times import rfc3339
 
 SCHEMA = 1
@@ -127,7 +127,7 @@ def saved_json(mark: Mark, path: str) -> Json:
     return scanned(mark) | {"path": path}
 
 
-def masked_json(value: Any, secret: str, key: str = "") -> Any:
+def masked_json(value: Any, secret: Secret, key: str = "") -> Any:
     """Ids and paths stay whole, since programs act on them."""
     if isinstance(value, dict):
         return {name: masked_json(inner, secret, name) for name, inner in value.items()}

@@ -13,7 +13,7 @@ from dsh_gc.model.home.nodes import Holder, Session, Spill
 from dsh_gc.model.home.subjects import Subjects
 from dsh_gc.model.ids import short_session_ids, shorten
 from dsh_gc.model.runs.trash import Trash
-from dsh_gc.model.secrets import masked
+from dsh_gc.model.secrets import Secret, masked
 from dsh_gc.report.language import aside, labelled, quoted, sentence, tr
 from dsh_gc.report.layout import Lines, clipped
 from dsh_gc.report.nouns import kind_name
@@ -43,7 +43,7 @@ class Display:
     own_flags: Sequence[str] = ()  # those that only this command has
     selector_flags: Sequence[str] = ()
     operands: Sequence[str] = ()
-    secret: str | None = field(default=None, repr=False)  # the text of --containing
+    secret: Secret | None = field(default=None, repr=False)  # the text of --containing
     program: Sequence[str] = ("dsh-gc",)  # or its path, if it is not on PATH
     name: str = ""
     columns: int | None = None  # of the terminal, if output goes to one

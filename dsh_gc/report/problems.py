@@ -87,6 +87,8 @@ def problem_line(problem: Problem, display: Display) -> str:
 
 def interrupted_lines(mark: Mark, display: Display) -> Lines:
     """For a view from which a conversation may be missing meanwhile."""
+    if Command.REDACT in mark.survey.trash.interrupted:
+        return [tr("A redaction is under way or was interrupted. If it has ended, repeat it.")]
     if mark.survey.trash.interrupted.isdisjoint({Command.MOVE, Command.PURGE}):
         return []
     text = tr(

@@ -16,7 +16,7 @@ from dsh_gc.dsh.names import is_compressed, log_version
 from dsh_gc.dsh.projects import Route
 from dsh_gc.model.answers.moves import Remedy
 from dsh_gc.model.home.nodes import Header, Session
-from dsh_gc.model.home.places import OWN_PREFIX
+from dsh_gc.model.home.places import SET_ASIDE
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.sources import Rewrite, Source
 from dsh_gc.rewrite.checking import read_back, require_format
@@ -24,8 +24,6 @@ from dsh_gc.rewrite.salvage import Remains
 from dsh_gc.rewrite.steps import Rewriter
 from dsh_gc.rewrite.streaming import whole_lines
 from dsh_gc.scan.decoding.frames import LimitError
-
-SET_ASIDE = OWN_PREFIX + "-damaged"  # in the session's folder. Neither DSH nor a scan looks there
 
 
 def remedy_for(

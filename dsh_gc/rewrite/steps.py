@@ -14,6 +14,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, join, parent, segments
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.host import Host
+from dsh_gc.dsh.logs.lines import event_type
 from dsh_gc.dsh.logs.outline import cache_record, outline_of
 from dsh_gc.dsh.logs.relocation import Relocation
 from dsh_gc.dsh.logs.sessions import LOCK_NAME, is_project_name, session_folder
@@ -118,7 +119,9 @@ def made_up(kind: Kind, path: str, content: bytes, mode: int = PRIVATE) -> Creat
 
 def _taken(log: IO[bytes], rewrite: Rewrite) -> Iterable[bytes]:
     if rewrite.events is None:
-        return skimmed_lines(log, longest=1 << 20)
+        lines = skimmed_lines(log, longest=1 << 20)
+        edit = rewrite.edit or bytes
+        return (edit(one) if event_type(one) == "session/title" else one for one in lines)
     return chain(islice(whole_lines(log), 1 + rewrite.events), rewrite.ending.splitlines())
 
 

@@ -8,6 +8,7 @@ from dsh_gc.base.paths import ancestor
 from dsh_gc.dsh.names import object_path
 from dsh_gc.model.home.nodes import Attachment, Image
 from dsh_gc.model.kinds import Kind
+from dsh_gc.model.runs.sources import Content
 from dsh_gc.model.runs.steps import Create
 from dsh_gc.rewrite.pictures import Picture, stand_in
 
@@ -26,6 +27,7 @@ class Swaps:
     note: str  # for one that is dropped. It may ask for `{kind}` and `{name}`
     previews: dict[str, Picture] = field(default_factory=dict)
     dropped: set[str] = field(default_factory=set)
+    edited: dict[str, Content] = field(default_factory=dict)  # of attached files
 
     def blocks(self, block: Json, has_offloads: bool) -> list[Json]:
         digest, old = digest_in(block), block["attachment"]
@@ -38,6 +40,9 @@ class Swaps:
         if block["type"] == "image" and (preview := self.previews.get(digest)):
             size = old.get("originalDimensions") or {key: old[key] for key in ("width", "height")}
             return [block | {"attachment": old | preview.facts | {"originalDimensions": size}}]
+        if block["type"] == "file" and (new := self.edited.get(digest)):
+            facts = {"attachmentId": f"sha256:{new.digest}", "bytes": new.size}
+            return [block | {"attachment": old | facts}]
         return [block]
 
     def creations(self, original: Attachment, has_offloads: bool) -> Iterator[Create]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from dsh_gc.base.files import File, freed_sizes
 from dsh_gc.base.filesystem import describe, glance
 from dsh_gc.base.paths import parent
-from dsh_gc.dsh.names import generation, session_id
+from dsh_gc.dsh.names import generation, record_owner
 from dsh_gc.dsh.spill import unread_spill
 from dsh_gc.model.home.nodes import (
     Attachment,
@@ -88,8 +88,7 @@ def _swept_record(item: Trashing, journal: Journal) -> Leftover | None:
         or os.path.lexists(item.path)
     ):
         return None
-    id = session_id(os.path.basename(item.path).partition(".json")[0])
-    return Leftover(Kind.CACHE_RECORD, glance(item.trashed), id)
+    return Leftover(Kind.CACHE_RECORD, glance(item.trashed), record_owner(item.path))
 
 
 def _spill(item: Trashing) -> Spill | None:

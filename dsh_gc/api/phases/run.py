@@ -10,7 +10,7 @@ from dsh_gc.api.marking import look_up, take_mark
 from dsh_gc.api.phases.places import places_for
 from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
-from dsh_gc.base.problems import is_disk_full
+from dsh_gc.base.problems import Cause, Problem, is_disk_full
 from dsh_gc.dsh.host import Host, live_side
 from dsh_gc.execute.backwards import written_logs
 from dsh_gc.execute.forgetting import forget
@@ -34,14 +34,14 @@ from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.plan import Plan, needs_dsh_stopped
 from dsh_gc.model.runs.receipt import Receipt
-from dsh_gc.model.runs.steps import Replace, Step
+from dsh_gc.model.runs.steps import Step
 from dsh_gc.model.runs.trash import RunPart
 from dsh_gc.model.runs.trash_steps import PutBack, Undo
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.full_disk import without_trash
 from dsh_gc.planning.trash.parts import plan_undoing_parts
-from dsh_gc.planning.trash.undo import has_half_a_run, interrupted, plan_recovery
+from dsh_gc.planning.trash.undo import has_half_a_run, interrupted, plan_finishing, plan_recovery
 
 _SHORTEST_PLAN_ID = 8
 
@@ -76,10 +76,7 @@ class Run:
         """A job that may replace logs. Closing a session adds to its log, so that comes first."""
         with self.marked(plan_id) as mark:
             self.approve((planned := planner(mark)).plan, plan_id)
-            logs = {step.path for step in planned.plan.of(Replace)}
-            parts = (one for one in planned.plan.conversations if not logs.isdisjoint(one.paths))
-            ids = {id for one in parts for id in one.sessions}
-            if ids and live_side(self._host).close(ids):
+            if (ids := planned.plan.rewritten) and live_side(self._host).close(ids):
                 self.approve((planned := planner(self.mark_again())).plan, plan_id)
             self.apply(planned.plan)
         return planned
@@ -117,6 +114,7 @@ class Run:
 
     def undo(self, situation: Situation, journal: Journal | None) -> None:
         """Put back the other interrupted runs, and then this one."""
+        journal = None if journal and journal.is_final else journal
         others = [one for one in interrupted(situation.runs) if one is not journal]
         _require_stopped_for(list(filter(None, [*others, journal])), situation)
         steps = self._plan_recovery(others)
@@ -147,6 +145,8 @@ class Run:
             outcome = Message("nothing_added")
         if self.receipt.taken_back:
             outcome = Message("only_recovered")
+        if any(one.code == "redaction_interrupted" for one in self.receipt.warnings):
+            outcome = Message("redaction_incomplete")
         if count := self.receipt.restored_files:
             outcome = Message("only_put_back", count=count)
         if plan.refusals:
@@ -230,8 +230,12 @@ class Run:
             raise
 
     def _plan_recovery(self, journals: Sequence[Journal]) -> list[Step]:
-        present = {log for journal in journals for log in written_logs(journal)}
-        steps, warnings = plan_recovery(journals, present, self.receipt.command is Command.UNDO)
+        others = [one for one in journals if not one.is_final]
+        present = {log for journal in others for log in written_logs(journal)}
+        steps, warnings = plan_recovery(others, present, self.receipt.command is Command.UNDO)
+        for journal in (one for one in journals if one.is_final):
+            steps = [*plan_finishing(self.mark_again(), journal), *steps]
+            warnings.append(Problem(Cause.WARNING, journal.home, Message("redaction_interrupted")))
         self.receipt.warnings += warnings
         return steps
 
@@ -239,6 +243,8 @@ class Run:
         """Putting back is quick, so Ctrl-C waits for it. Returns whether that was pressed."""
         with deferred_interrupt() as stop:
             take(steps, Site(places, self._host, self.receipt, watcher))
+            if self.receipt.gone:
+                forget(self._settings.home, self.receipt)
         return stop.is_set()
 
     def _site(self, places: Places) -> Site:

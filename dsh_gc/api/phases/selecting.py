@@ -33,11 +33,11 @@ def find_matches(
         from dsh_gc.explain.forks import unused_forks
 
         matches = matches._replace(conversations=unused_forks(mark, matches.conversations))
-    if selectors.containing:
+    if secret := selectors.secret:
         from dsh_gc.explain.searching import is_exact, search
-        from dsh_gc.scan.lookups.texts import Wanted
+        from dsh_gc.scan.lookups.texts import wanted_for
 
-        wanted = Wanted(selectors.containing, selectors.match_case)
+        wanted = wanted_for(secret, selectors.match_case)
         found, warnings = search(mark, matches.conversations, wanted, records, watcher)
         loose = {f for f, hits in found.hits.items() if is_unseen and not any(map(is_exact, hits))}
         matches = matches._replace(

@@ -52,6 +52,9 @@ class Host(Protocol):
         Raises an Error if one has any other entry of their sessions, or of those `leaving`.
         """
 
+    def amend(self, before: Sequence[StorageEntry], after: Sequence[StorageEntry]) -> None:
+        """In one storage, put these in the place of all that their sessions have."""
+
     def add(self, entries: Sequence[StorageEntry]) -> Mapping[str, Message | OSError]:
         """Like `restore`, for entries from another home. A storage that is absent is made."""
 

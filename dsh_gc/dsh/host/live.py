@@ -136,6 +136,13 @@ class LiveHost(StoppedHost, LiveSide):
             else:
                 super().remove(some, sessions)
 
+    def amend(self, before: Sequence[StorageEntry], after: Sequence[StorageEntry]) -> None:
+        if unit := self._units.get(_spelling(path := before[0].storage)):
+            require_unchanged(path, before, {entry.session for entry in before})
+            self._plugin.ask("amend", unit=unit, entries=list(map(_as_json, after)))
+        else:
+            super().amend(before, after)
+
     def add(self, entries: Sequence[StorageEntry]) -> dict[str, Message | OSError]:
         ours = [entry for entry in entries if _spelling(entry.storage) in self._units]
         others = [entry for entry in entries if _spelling(entry.storage) not in self._units]

@@ -92,6 +92,14 @@ class StoppedHost(Host):
                 storage.remove(sessions)
                 self._writer.write_atomically(path, storage.chunks())
 
+    def amend(self, before: Sequence[StorageEntry], after: Sequence[StorageEntry]) -> None:
+        path, sessions = before[0].storage, {entry.session for entry in before}
+        self._writer.discard_staged(os.path.dirname(path))
+        if storage := require_unchanged(path, before, sessions):
+            storage.remove(sessions)
+            storage.restore(after)
+            self._writer.write_atomically(path, storage.chunks())
+
     def add(self, entries: Sequence[StorageEntry]) -> dict[str, Message | OSError]:
         for path in {one.storage for one in entries}:
             if not os.path.lexists(path):

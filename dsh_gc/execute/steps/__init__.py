@@ -7,20 +7,23 @@ from dsh_gc.execute.steps.append import Appending
 from dsh_gc.execute.steps.create import Creating
 from dsh_gc.execute.steps.delete import Deleting
 from dsh_gc.execute.steps.emptying import Erasing, Expiring
-from dsh_gc.execute.steps.entries import AddingEntries, Regrouping, RemovingEntries
+from dsh_gc.execute.steps.entries import AddingEntries, Amending, Regrouping, RemovingEntries
 from dsh_gc.execute.steps.handler import ChangeHandler, Handler
 from dsh_gc.execute.steps.move import Moving, PuttingBack
+from dsh_gc.execute.steps.overwrite import Overwriting
 from dsh_gc.execute.steps.replace import Replacing
 from dsh_gc.execute.steps.sessions import Closing
 from dsh_gc.execute.steps.together import Grouping
 from dsh_gc.model.runs.steps import (
     AddEntries,
+    Amend,
     Append,
     Change,
     CloseSessions,
     Create,
     Delete,
     Move,
+    Overwrite,
     Regroup,
     RemoveEntries,
     Replace,
@@ -35,6 +38,8 @@ _CHANGES: dict[type[Step], type[ChangeHandler[Any]]] = {
     Create: Creating,
     Append: Appending,
     Replace: Replacing,
+    Overwrite: Overwriting,
+    Amend: Amending,
     AddEntries: AddingEntries,
     RemoveEntries: RemovingEntries,
     Regroup: Regrouping,

@@ -6,7 +6,7 @@ from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.execute.steps.handler import C, ChangeHandler, StuckError
 from dsh_gc.model.home.host import Membership
 from dsh_gc.model.runs.journal import Journal
-from dsh_gc.model.runs.steps import AddEntries, Regroup, RemoveEntries
+from dsh_gc.model.runs.steps import AddEntries, Amend, Regroup, RemoveEntries
 
 
 class RemovingEntries(ChangeHandler[RemoveEntries]):
@@ -30,6 +30,11 @@ class RemovingEntries(ChangeHandler[RemoveEntries]):
         for why in self.site.host.restore(self.step.entries).values():
             raise why if isinstance(why, OSError) else StuckError(why)
         return True
+
+
+class Amending(ChangeHandler[Amend]):
+    def apply(self) -> None:
+        self.site.host.amend(self.step.before, self.step.after)
 
 
 class _Arriving(ChangeHandler[C]):

@@ -24,7 +24,7 @@ from dsh_gc.execute import disk
 from dsh_gc.execute.steps.create import has_digest, write_verified
 from dsh_gc.execute.steps.handler import ChangeHandler, StuckError
 from dsh_gc.execute.steps.sessions import begins_with, clear_husk, require_as_left
-from dsh_gc.model.home.places import staged_beside
+from dsh_gc.model.home.places import EARLIER_RECORD, staged_beside
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.sources import Content
 from dsh_gc.model.runs.steps import Replace
@@ -42,7 +42,7 @@ class Replacing(ChangeHandler[Replace]):
     def _records(self) -> list[tuple[str, str]]:
         """Each with its place in the trash."""
         records = enumerate(self.step.records)
-        return [(path, join(self.step.trashed, f"record-{n}")) for n, path in records]
+        return [(path, join(self.step.trashed, f"{EARLIER_RECORD}{n}")) for n, path in records]
 
     @property
     def _staged(self) -> str:

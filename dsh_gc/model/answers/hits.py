@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.nodes import Session
+from dsh_gc.model.keys import KeyKind
 
 
 class Speaker(StrEnum):
@@ -23,6 +24,7 @@ class Sighting(NamedTuple):
     is_exact: bool  # as it was given, in its case, and in one piece
     speaker: Speaker | None = None  # only in a log
     time: int | None = None
+    key: KeyKind | None = None  # only of `--secrets`
 
 
 class Place(NamedTuple):
@@ -54,3 +56,8 @@ class TextSearch(NamedTuple):
     hits: Mapping[Conversation, Sequence[Hit]]
     elsewhere: Sequence[Hit]  # in no listed conversation
     gaps: Mapping[Gap, int]  # in files
+    kinds: Sequence[KeyKind] = ()  # of key, if it was those that were looked for
+
+    @property
+    def everywhere(self) -> list[Hit]:
+        return [*(hit for some in self.hits.values() for hit in some), *self.elsewhere]

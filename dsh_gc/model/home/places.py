@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dsh_gc.base.paths import join, parent
+from dsh_gc.base.paths import join, parent, segments
 from dsh_gc.base.problems import Problem
 
 # Whatever dsh-gc puts outside its own folder has a name that starts so.
 OWN_PREFIX = ".dsh-gc"
+SET_ASIDE = OWN_PREFIX + "-damaged"  # in a session's folder. Neither DSH nor a mark looks there
+EARLIER_RECORD = "record-"
 RUN_ID = r"[0-9]{8}-[0-9]{6}-[0-9a-f]{4}"
 _STAGED = re.compile(rf"\{OWN_PREFIX}-{RUN_ID}(-[0-9]+)?\.tmp")
 
@@ -21,6 +23,11 @@ def staged_beside(path: str, run: str) -> str:
 
 def is_staged_name(name: str) -> bool:
     return _STAGED.fullmatch(name) is not None
+
+
+def is_earlier_record(path: str) -> bool:
+    """Whether a file beside an earlier log, in the trash, is a record of the projection cache."""
+    return segments(path)[-1].startswith(EARLIER_RECORD)
 
 
 def own_folder(home: str) -> str:

@@ -50,6 +50,7 @@ def _losses(plan: Plan) -> Iterator[str]:
         yield from (line for step in plan.of(kind) for line in step.fingerprint())
     # Not their bytes: closing a session adds its last events to the log that is rewritten.
     yield from (f"{step.path} {step.target}" for step in plan.of(Replace))
+    yield from plan.terms
     derived = Trait.CACHE | Trait.IN_TEMP
     new = (step for step in plan.of(Create) if not step.kind.traits & derived)
     yield from (line for step in new for line in step.fingerprint())

@@ -90,7 +90,16 @@ class Journal:
     def changes_sessions(self) -> bool:
         """Whether undoing it touches what a running DSH has in memory."""
         moves_sessions = any(move.kind is Kind.SESSION for move in self.of(Move))
-        return moves_sessions or bool(self.logs) or self.command.takes_sessions
+        return moves_sessions or self.writes_sessions or self.command.takes_sessions
+
+    @property
+    def writes_sessions(self) -> bool:
+        return bool(self.logs) or self.is_final
+
+    @property
+    def is_final(self) -> bool:
+        """Nobody may undo it, so after a kill it goes forward."""
+        return self.command is Command.REDACT
 
     @property
     def keeps_logs(self) -> bool:

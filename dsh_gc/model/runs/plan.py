@@ -86,6 +86,7 @@ class Plan:
     takes_files: bool = False  # as in the journal
     keeps_trash: bool = True
     marks_again: bool = True
+    terms: Sequence[str] = ()  # that an approval must cover, and that its id must not betray
     notes: PurgeNotes = PurgeNotes()  # noqa: RUF009
 
     @cached_property
@@ -109,6 +110,13 @@ class Plan:
     def entries(self) -> list[StorageEntry]:
         """Those that it removes."""
         return [entry for step in self.of(RemoveEntries) for entry in step.entries]
+
+    @property
+    def rewritten(self) -> set[str]:
+        """The sessions that DSH must let go of first."""
+        logs, is_all = {step.path for step in self.of(Replace)}, self.command is Command.REDACT
+        parts = (one for one in self.conversations if is_all or not logs.isdisjoint(one.paths))
+        return {id for one in parts for id in one.sessions}
 
     @property
     def paths(self) -> list[str]:

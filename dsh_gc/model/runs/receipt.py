@@ -12,10 +12,12 @@ from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.steps import (
     AddEntries,
+    Amend,
     Append,
     Change,
     Create,
     Move,
+    Overwrite,
     Regroup,
     RemoveEntries,
     Replace,
@@ -75,7 +77,8 @@ class Receipt:
     @property
     def added(self) -> list[str]:
         """The files that it wrote."""
-        return [step.path for step in self.done if isinstance(step, Create | Append | Replace)]
+        writes = Create | Append | Replace | Overwrite | Amend
+        return [step.path for step in self.done if isinstance(step, writes)]
 
     @property
     def erased(self) -> list[str]:

@@ -4,7 +4,7 @@ A run's journal is the list of those that it takes under it.
 """
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple, Self
 
@@ -56,8 +56,11 @@ class Removal(Change):
     kind: Kind
     frees: int
     files: tuple[File, ...] = ()  # as they were marked. If any has changed, it all stays
+    is_secret: bool = field(default=False, kw_only=True)  # its path is a digest of a secret
 
     def fingerprint(self) -> Iterable[str]:
+        if self.is_secret:
+            return (f"{self.kind}\0{file.inode}\0{file.modified}" for file in self.files)
         return self.path, *(f"{file.path}\0{file.size}\0{file.modified}" for file in self.files)
 
 
@@ -129,6 +132,38 @@ class Create(Change):
 
     def fingerprint(self) -> Iterable[str]:
         return [f"{self.path}\0{self.digest}"]
+
+
+@dataclass(frozen=True, slots=True)
+class Overwrite(Change):
+    """Give a file other bytes, in one rename. The old ones are kept nowhere."""
+
+    is_log: bool = False  # that DSH may have open
+    file: File | None = None  # as it was planned. A journal has neither this nor what follows
+    new: Content = Content("", 0)  # noqa: RUF009
+    source: Source = UNKNOWN
+
+    @property
+    def size(self) -> int:
+        return self.new.size
+
+    @property
+    def writes_log(self) -> bool:
+        return self.is_log
+
+    def fingerprint(self) -> Iterable[str]:
+        return [f"{self.path}\0{self.new.digest}"]
+
+
+@dataclass(frozen=True, slots=True)
+class Amend(Change):
+    """Change or drop entries of the storage at its path. No journal has them."""
+
+    before: Sequence[StorageEntry]  # all that their sessions have there
+    after: Sequence[StorageEntry]
+
+    def fingerprint(self) -> Iterable[str]:
+        return *(one.key for one in self.before), *(one.content for one in self.after)
 
 
 @dataclass(frozen=True, slots=True)

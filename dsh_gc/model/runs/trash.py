@@ -43,7 +43,8 @@ class TrashedRun(NamedTuple):
 
     def can_be_undone(self, in_place: Iterable[Session]) -> bool:
         """An import or a revival is past it once each of its conversations has gone on, or gone."""
-        journal = self.journal
+        if (journal := self.journal).is_final:
+            return False
         if self.only_added and journal.state == State.KEPT:
             return any((one.last_event or 0) <= journal.time for one in self.added(in_place))
         stand = self.items and all(isinstance(one, Replace) and one.stands for one in self.items)

@@ -8,19 +8,22 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent, segments
 from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.names import generation, session_at
+from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Stored
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal, State
 from dsh_gc.model.runs.receipt import PastRun
-from dsh_gc.model.runs.steps import Append, Move, Replace, Step
+from dsh_gc.model.runs.steps import Append, Move, Replace, Stage, Step
 from dsh_gc.model.runs.trash import TrashedRun
-from dsh_gc.model.runs.trash_steps import Finish, Undo
+from dsh_gc.model.runs.trash_steps import Expire, Finish, PutBack, Undo
+from dsh_gc.planning.common import deletion, moves_of
 
 _TO_THE_SECOND = len("20260101-120000")  # a run is named after its time
 _NAMED = 5
 
 
 def interrupted(runs: Iterable[TrashedRun]) -> list[Journal]:
-    return [run.journal for run in runs if run.journal.state == State.OPEN]
+    return [one for one, *_ in runs if one.state == State.OPEN or one.is_final]
 
 
 def plan_recovery(
@@ -43,6 +46,24 @@ def plan_recovery(
         else:
             steps.append(Finish(journal))
     return steps, warnings
+
+
+def plan_finishing(mark: Mark, journal: Journal) -> list[Step]:
+    """Of a redaction that was interrupted, delete the old copies that nothing needs by now."""
+    survey, paths = mark.survey, {move.path for move in journal.of(Move)}
+
+    def is_needed(node: Stored) -> bool:
+        return node in mark.live or bool(mark.refusals)
+
+    stored: list[Stored] = [*survey.store.links, *survey.store.objects]
+    going = [node for node in stored if node.file.path in paths and not is_needed(node)]
+    trashed = ((node, one) for node, one in survey.trash.stored.items() if one.item.path in paths)
+    return [
+        *(PutBack(*one) for node, one in trashed if is_needed(node)),
+        *(deletion(move, Stage.CLEAR) for move in moves_of(survey, going, [0] * len(going))),
+        Finish(journal),
+        Expire(replace(journal, state=State.KEPT)),
+    ]
 
 
 def _arrived(journal: Journal, present: Container[str]) -> set[str]:
@@ -83,7 +104,7 @@ def final_run(
     latest: Journal | None, runs: Sequence[TrashedRun], past: Sequence[PastRun]
 ) -> str | None:
     """A run after `latest` that cannot be undone. A bare `undo` means that one."""
-    if latest and latest.state == State.OPEN:
+    if latest and (latest.state == State.OPEN or latest.is_final):
         return None
     expired = {run for one in past for run in one.expired_runs}
     undone = {run for one in past for run in one.undone_runs}
@@ -92,6 +113,8 @@ def final_run(
     def is_final(one: PastRun) -> bool:
         if one.run in kept or one.run in undone or one.command == Command.UNDO:
             return False
+        if one.command == Command.REDACT:
+            return one.has_added or one.has_deleted
         if one.command == Command.REPAIR:  # passing over it is wrong only if that removes
             return one.has_added and latest is not None and latest.command.removes_nothing
         if one.command == Command.EMPTY_TRASH and latest and latest.is_stuck:
@@ -144,8 +167,8 @@ def _is_called(run: str, name: str) -> bool:
 def _can_be_undone(run: TrashedRun) -> bool:
     """Undoing twice goes two runs back, so it passes over what the first undo moved."""
     journal = run.journal
-    if journal.command is Command.UNDO_IMPORT:
-        return False
+    if journal.command is Command.UNDO_IMPORT or journal.is_final:
+        return journal.is_final  # so that it is finished, and no older run is undone instead
     if journal.state == State.KEPT:
         items = [one for one in run.items if not (isinstance(one, Replace) and one.stands)]
         return any((items, run.lost, run.unplugged, run.error, journal.has_edits))

@@ -163,10 +163,16 @@ declare namespace Gc {
     speaker: string | null
     time: string | null
     excerpt: string
+    secret?: string
+  }
+  interface Secret {
+    containing?: string
+    secrets?: boolean
   }
   interface Search {
     hits: Hit[]
     elsewhere: Hit[]
+    looked_for: string[]
     not_searched: Record<string, number>
     warnings: Message[]
   }
@@ -237,6 +243,29 @@ declare namespace Gc {
     projects: { origin: string; folder: string; is_here: boolean; likely: string | null }[]
     tasks: string[]
     bytes: number
+  }
+  interface ShrinkPlan extends Plan {
+    keep_turns: number
+    conversations: (Conversation & { before: number; after: number; shared: number })[]
+    samples: { bytes: number; before: string; after_bytes: number; after: string }[]
+    skipped: Explained[]
+  }
+  interface Match {
+    number: number
+    excerpt: string
+    length: number
+    secret: string | null
+    places: Named[]
+  }
+  interface Erased {
+    remains: Explained[]
+    project_files: string[]
+    not_searched: Record<string, number>
+  }
+  interface RedactionPlan extends Plan, Erased {
+    matches: Match[]
+    conversations: Conversation[]
+    deleted_copies: number
   }
   interface MovePlan extends Plan {
     to: string

@@ -9,6 +9,7 @@ from dsh_gc.model.home.mark import Tally, Verdict
 from dsh_gc.model.home.names import FileNames, id_of
 from dsh_gc.model.home.nodes import Root, Session
 from dsh_gc.model.kinds import Kind
+from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan, Skipped, Survivor
 from dsh_gc.model.runs.steps import Delete, Move
 from dsh_gc.model.runs.trash_steps import Erase, Expire
@@ -246,7 +247,9 @@ def _pending(plan: Plan) -> Lines:
         lines.append(
             tr("Of an interrupted import, only the conversations that are whole will stay.")
         )
-    if not all(command.brings_logs for command in interrupted):
+    if Command.REDACT in interrupted:
+        lines.append(tr("The old copies that an interrupted redaction left will be deleted first."))
+    if not all(one.brings_logs or one is Command.REDACT for one in interrupted):
         lines.append(tr("An interrupted run will be put back first."))
     if wanted := plan.mark.wanted_back:
         files = count(len(wanted), "file")

@@ -6,6 +6,7 @@ from dsh_gc.base.paths import plain
 from dsh_gc.model.answers.hits import Gap, Hit, Speaker, TextSearch
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.nodes import Session
+from dsh_gc.model.keys import KeyKind
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import joined, labelled, later, later_plural, tr, tr_plural
@@ -19,6 +20,13 @@ _SPEAKERS = {
     Speaker.TOOL: later("a tool's result"),
     Speaker.TITLE: later("the title"),
     Speaker.DSH: later("added by DSH"),
+}
+_KEYS = {
+    KeyKind.MODEL_PROVIDER: later("a model provider's key"),
+    KeyKind.CLOUD: later("a cloud's key"),
+    KeyKind.CODE_HOST: later("a code host's token"),
+    KeyKind.PRIVATE_KEY: later("a private key"),
+    KeyKind.URL_PASSWORD: later("a password in a URL"),
 }
 _GAPS = {
     Gap.IMAGES: later_plural("{n:,} image", "{n:,} images"),
@@ -42,15 +50,16 @@ def search_lines(
         lines += [f"  {display.session(conversation.head)}", *display.some(hits, 3)]
     outside = _outside_lines(search.elsewhere, display)
     title = tr("Matches (*** is your text, and _ hides the rest of the word):")
+    title = tr("Matches (*** hides the secret):") if search.kinds else title
     return paragraphs(
         lines and [title, *display.some(lines, 30)],
         outside and [tr("Found outside the listed conversations:"), *display.some(outside, 12)],
-        _gap_lines(search),
+        coverage_lines(search),
     )
 
 
 def _hit_line(hit: Hit, head: Session | None, display: Display) -> str:
-    place, (excerpt, _, speaker, time) = hit
+    place, (excerpt, _, speaker, time, key) = hit
     if speaker:
         where = [tr(_SPEAKERS[speaker]), *([moment(time)] if time else [])]
     elif place.name:
@@ -59,6 +68,7 @@ def _hit_line(hit: Hit, head: Session | None, display: Display) -> str:
         where = [
             kind_name(place.kind) if place.kind == "cache_record" else display.place(place.path)
         ]
+    where += [key_name(key)] if key else []
     if head and place.session and place.session.id != head.id:
         where.append(display.holder(place.session))
     return "    " + labelled(joined(where), display.text(excerpt))
@@ -69,13 +79,24 @@ def _outside_lines(hits: Iterable[Hit], display: Display) -> Lines:
     for hit in hits:
         place = hit.place
         owner = display.with_parents(place.session) if place.session else display.place(place.path)
-        is_bare = not (place.session or place.name or hit.sighting.speaker)
+        is_bare = not (place.session or place.name or hit.sighting.speaker or hit.sighting.key)
         by_owner.setdefault(f"  {owner}", []).append(
             f"    {display.text(hit.sighting.excerpt)}"
             if is_bare
             else _hit_line(hit, None, display)
         )
     return [line for owner, lines in by_owner.items() for line in (owner, *display.some(lines, 3))]
+
+
+def key_name(kind: KeyKind) -> str:
+    return tr(_KEYS[kind])
+
+
+def coverage_lines(search: TextSearch) -> Lines:
+    """What was looked for, unless the user knows, and where it could not be."""
+    kinds = joined(list(map(key_name, search.kinds)))
+    looked_for = tr("These kinds were looked for, and no others: {kinds}.", kinds=kinds)
+    return [*(wrapped(looked_for) if kinds else ()), *_gap_lines(search)]
 
 
 def _gap_lines(search: TextSearch) -> Lines:
@@ -91,7 +112,13 @@ def search_json(search: TextSearch | None) -> Json:
     hits = [
         hit_json(hit, conversation) for conversation, some in search.hits.items() for hit in some
     ]
-    return {"hits": [*hits, *map(hit_json, search.elsewhere)], "not_searched": dict(search.gaps)}
+    return {"hits": [*hits, *map(hit_json, search.elsewhere)]} | coverage_json(search)
+
+
+def coverage_json(search: TextSearch) -> Json:
+    return {"not_searched": dict(search.gaps)} | (
+        {"looked_for": search.kinds} if search.kinds else {}
+    )
 
 
 def hit_json(hit: Hit, conversation: Conversation | None = None) -> Json:
@@ -107,4 +134,4 @@ def hit_json(hit: Hit, conversation: Conversation | None = None) -> Json:
         "speaker": sighting.speaker,
         "time": rfc3339(sighting.time),
         "excerpt": sighting.excerpt,
-    }
+    } | ({"secret": sighting.key} if sighting.key else {})

@@ -8,7 +8,7 @@ import codecs
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -25,7 +25,8 @@ from dsh_gc.dsh.logs.offloads import NOT_UNDERSTOOD
 from dsh_gc.dsh.logs.sessions import event_time
 from dsh_gc.dsh.names import is_log_name
 from dsh_gc.model.answers.hits import Gap, Sighting, Speaker
-from dsh_gc.model.secrets import excerpt, spans, word_at
+from dsh_gc.model.keys import FORMS, Keys, is_key_at, kind_at
+from dsh_gc.model.secrets import Secret, Span, excerpt, length_of, run_at, spans, word_at
 from dsh_gc.scan.decoding.containers import Unpacker
 from dsh_gc.scan.decoding.frames import LimitError, UnprovenError, decode_whole, is_zstd
 from dsh_gc.scan.decoding.search import Search
@@ -41,30 +42,86 @@ _PIECES = (b'"texts":[', b'"args":[')
 _JOINTS = b'",\\\n'
 # Streams that no whole copy follows: an abandoned answer, and rows of the oldest formats.
 _ONLY_PIECES = (b'assistant/attempt"', b'assistant/chunk"', b'-chunks","seq0"')
+_KEY_ANCHORS = [(form, form.anchor.encode()) for form in FORMS]
 
 
 class Wanted:
+    """What to look for, and a quick look that tells where it cannot be."""
+
+    secret: Secret
+    match_case = False
+    spared: Container[str] = ()  # matches that the user wants to keep
+
+    def spans_in(self, text: str) -> Iterator[Span]:
+        found = spans(text, self.secret, self.match_case)
+        return (one for one in found if not (self.spared and _run(text, one) in self.spared))
+
+    def is_given_in(self, text: str) -> bool:
+        """Just as the user gave it."""
+        return any(self.spans_in(text))
+
+    def may_be_in_events(self, lines: bytes) -> bool:
+        raise NotImplementedError
+
+    def may_be_in_text(self, text: bytes) -> bool:
+        raise NotImplementedError
+
+
+def wanted_for(secret: Secret, match_case: bool = False, spared: Container[str] = ()) -> Wanted:
+    wanted = _AnyKey() if isinstance(secret, Keys) else _Text(secret, match_case)
+    wanted.spared = spared
+    return wanted
+
+
+def _run(text: str, span: Span) -> str:
+    return text[slice(*run_at(text, span))]
+
+
+class _Text(Wanted):
     def __init__(self, given: str, match_case: bool) -> None:
-        self.given, self.match_case = given.replace("\r\n", "\n"), match_case
-        self.text = normalize("NFC", self.given.strip())
+        self._given, self.match_case = given.replace("\r\n", "\n"), match_case
+        self.secret = text = normalize("NFC", self._given.strip())
         # JSON spells these parts in one way, short of `\\uXXXX`. macOS decomposes accents.
-        forms = {self.given.strip(), self.text, normalize("NFD", self.text)}
+        forms = {self._given.strip(), text, normalize("NFD", text)}
         self._anchors = {max(_MAY_BE_ESCAPED.split(form), key=len).encode() for form in forms}
         self._squeezed = {anchor.translate(None, _JOINTS) for anchor in self._anchors}
 
-    def is_in(self, text: str) -> bool:
-        return self.text in text if self.match_case else self.text.casefold() in text.casefold()
+    def is_given_in(self, text: str) -> bool:
+        return self._given in text
 
     def may_be_in_events(self, lines: bytes) -> bool:
         return (
             _has(lines, self._anchors)
             or _has_escapes(lines)
-            or any(stringzilla.find(lines, marker) >= 0 for marker in _ONLY_PIECES)
+            or _has_only_pieces(lines)
             or _has(b"".join(_streams(lines)).translate(None, _JOINTS), self._squeezed)
         )
 
     def may_be_in_text(self, text: bytes) -> bool:
         return _has(text.translate(None, _JOINTS), self._squeezed) or _has_escapes(text)
+
+
+class _AnyKey(Wanted):
+    secret = Keys.ANY
+
+    def may_be_in_events(self, lines: bytes) -> bool:
+        return _has_key(lines) or _has_only_pieces(lines)
+
+    def may_be_in_text(self, text: bytes) -> bool:
+        return _has_key(text.replace(b'"\n"', b""))
+
+
+def _has_key(text: bytes) -> bool:
+    for form, anchor in _KEY_ANCHORS:
+        at = -1
+        while (at := stringzilla.find(text, anchor, at + 1)) >= 0:
+            if is_key_at(form, text[max(at - 2, 0) : at + 512].decode("latin-1"), min(at, 2)):
+                return True
+    return False
+
+
+def _has_only_pieces(lines: bytes) -> bool:
+    return any(stringzilla.find(lines, marker) >= 0 for marker in _ONLY_PIECES)
 
 
 def _has(text: bytes, parts: Iterable[bytes]) -> bool:
@@ -133,7 +190,9 @@ class _TextSearch(Search):
         super().__init__(())
         self._wanted, self._seen, self._is_log = wanted, 0, is_log
         self._is_also_text = False  # what only looks like a log, such as an attached one
-        self._overlap = 1024 + 48 * len(wanted.text)  # as a character may be spelled at worst
+        self._overlap = 1024 + 48 * length_of(
+            wanted.secret
+        )  # as a character may be spelled at worst
         self._by_word: dict[tuple[Speaker | None, str], Sighting] = {}
         self._pieces: dict[object, list[str]] = {}  # of the answer that is being read
         self._answer: tuple[object, int | None] = (None, None)  # which that is, and its time
@@ -214,17 +273,18 @@ class _TextSearch(Search):
     ) -> None:
         wanted, is_exact, plainest = self._wanted, False, ""
         for reading, is_joined in readings(text):
-            is_exact = is_exact or (wanted.given in reading and not (is_joined or is_loose))
-            plainest = reading if wanted.is_in(reading) else plainest
-        for span in islice(spans(plainest, wanted.text, wanted.match_case), _MOST_SEEN):
+            is_exact = is_exact or (not (is_joined or is_loose) and wanted.is_given_in(reading))
+            plainest = reading if any(wanted.spans_in(reading)) else plainest
+        for span in islice(wanted.spans_in(plainest), _MOST_SEEN):
             self._seen += 1
             key = speaker, plainest[slice(*word_at(plainest, span))]
             known = self._by_word.get(key)
             if known:
                 self._by_word[key] = known._replace(is_exact=known.is_exact or is_exact)
             elif len(self._by_word) < _MOST_WORDS or (is_exact and not self._has_exact()):
-                shown = excerpt(plainest, span, wanted.text)
-                self._by_word[key] = Sighting(shown, is_exact, speaker, time)
+                shown = excerpt(plainest, span, wanted.secret)
+                kind = kind_at(plainest, span[0]) if wanted.secret is Keys.ANY else None
+                self._by_word[key] = Sighting(shown, is_exact, speaker, time, kind)
         if self._seen >= _MOST_SEEN and self._has_exact():
             raise _EnoughError
 

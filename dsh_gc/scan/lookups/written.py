@@ -1,5 +1,6 @@
 """The workspace files that sessions wrote, as they are on disk today."""
 
+import json
 import os
 import stat
 from collections.abc import Iterable
@@ -15,6 +16,7 @@ from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.home.written import Authorship, WrittenFile
 from dsh_gc.scan.decoding.frames import LimitError
 from dsh_gc.scan.decoding.streams import lines_of
+from dsh_gc.scan.lookups.texts import Wanted, search_file, search_stream
 
 
 class _Call(NamedTuple):
@@ -42,6 +44,19 @@ def paths_written_by(sessions: Iterable[Session], problems: list[Problem]) -> se
         except OSError as error:
             problems.append(Problem.unreadable(session.log.path, error))
     return paths
+
+
+def files_written_with(sessions: Iterable[Session], wanted: Wanted) -> list[str]:
+    """The files into which these sessions wrote a text, and that still have it."""
+    paths: set[str] = set()
+    for session in sessions:
+        with suppress(OSError):
+            for write in _writes(session):
+                given = json.dumps(write.arguments, ensure_ascii=False).encode(errors="replace")
+                if os.path.isabs(write.path) and search_stream(wanted, [given]):
+                    paths.add(absolute(write.path))
+    found = filter(os.path.isfile, sorted(paths))
+    return [path for path in found if search_file(wanted, describe(path, follow=True)).sightings]
 
 
 def _inspect(real_path: str, calls: list[_Call], home: str) -> WrittenFile:

@@ -6,7 +6,7 @@ import { Failure, failure } from './failure.js'
 import { lacks, roots } from './internals.js'
 import { Sessions } from './sessions.js'
 import { Starter } from './starter.js'
-import { regroup, remove, restore } from './storages.js'
+import { amend, regroup, remove, restore } from './storages.js'
 import { Unsent } from './unsent.js'
 
 const PATIENCE = { start: 60, silence: 600, cancel: 15 } // in seconds
@@ -168,6 +168,7 @@ export class Jobs {
       close: needing('closing', ({ ids, prompts }) => sessions.close(ids, prompts)),
       remove: needing('storages', ({ unit, entries }) => remove(ctx, unit, entries)),
       restore: needing('storages', ({ unit, entries }) => restore(ctx, unit, entries)),
+      amend: needing('storages', ({ unit, entries }) => amend(ctx, unit, entries)),
       regroup: needing('storages', edit => regroup(ctx, edit)),
       remember: needing('storages', ({ id, record }) => sessions.remember(id, record)),
       announce: ({ ids, areGone }) => sessions.announce(ids, areGone),

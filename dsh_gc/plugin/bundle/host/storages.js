@@ -39,6 +39,20 @@ export async function restore(ctx, unit, entries) {
 }
 
 /**
+ * Gives records other values. DSH keeps its old cache in no table, so none is ever to be dropped.
+ * @param {Dsh.Context} ctx
+ * @param {string} unit
+ * @param {Gc.Entry[]} entries
+ */
+export async function amend(ctx, unit, entries) {
+  for (const { place, key, value } of entries) {
+    const records = tableOf(ctx, unit, place)
+    if (records.get(key)) await records.put(key, value)
+  }
+  if (unit === 'schedule') ctx.emit('schedule/changed')
+}
+
+/**
  * Takes sessions out of their workspaces, and puts them into those of the entries.
  * @param {Dsh.Context} ctx
  * @param {{ ids: string[], entries: Gc.Entry[], make: string[], drop: string[] }} edit

@@ -17,7 +17,7 @@ export const button = (label, onClick, { look, ...rest } = {}) =>
  * @param {ReactNode} label
  * @param {boolean} checked
  * @param {(checked: boolean) => void} onChange
- * @param {{ type?: 'radio', name?: string }} [options]
+ * @param {{ type?: 'radio', name?: string, disabled?: boolean }} [options]
  */
 export const tick = (label, checked, onChange, options) =>
   h('label', { className: 'gc-tick', key: `${label}` },

@@ -1,35 +1,12 @@
-// Deleting sessions: the rows in a session's menu, and the dialog.
-import { prepare } from './api.js'
+// The dialog that deletes sessions.
 import { aside, caution, fold, list, name, tick } from './controls.js'
 import { PlanDialog } from './dialogs.js'
 import { explained, going, skipped } from './outcomes.js'
-import { Fragment, h, useEffect, useState } from './react.js'
-import { show, words } from './store.js'
+import { Fragment, h, useState } from './react.js'
+import { words } from './store.js'
 
 const SCOPES = ['log', 'attachments', 'written']
 const WARNED = /** @type {const} */ (['running', 'pinned', 'scheduled'])
-const BIN = 'M2.5 4h11M6 4V2.5h4V4M4 4l.6 9.5h6.8L12 4M6.6 6.8v4M9.4 6.8v4'
-
-/** @param {Dsh.MenuProps} props */
-export function MenuRows({ sessionId, useMenuOpenState, useWorkspaces }) {
-  const { t } = words.use()
-  const [, setOpen] = useMenuOpenState()
-  useEffect(prepare, [])
-  const isArchived = useWorkspaces(state => state.archivedSessionIds.includes(sessionId))
-  /** @type {(label: string, selectors: Gc.Selectors) => import('react').ReactNode} */
-  const item = (label, selectors) => {
-    const onClick = () => {
-      setOpen(false)
-      show(DeleteDialog, { selectors })
-    }
-    return h('button', { type: 'button', role: 'menuitem', className: 'gc-menu-item', onClick },
-      h('svg', { 'viewBox': '0 0 16 16', 'aria-hidden': true }, h('path', { d: BIN })),
-      label)
-  }
-  return h(Fragment, null,
-    item(t('menu.delete'), { ids: [sessionId] }),
-    isArchived && item(t('menu.deleteArchived'), { archived: true }))
-}
 
 /** @param {{ selectors: Gc.Selectors }} props */
 export function DeleteDialog({ selectors }) {

@@ -1,8 +1,8 @@
 // Puts the plugin's views in DSH's page.
 import { wording } from '../words/wording.js'
 import { post } from './api.js'
-import { MenuRows } from './deleting.js'
 import { leaveClosedSessions } from './leaving.js'
+import { MenuRows } from './menu.js'
 import { Notice } from './notice.js'
 import { adopt, Fragment, h } from './react.js'
 import { Storage } from './storage.js'

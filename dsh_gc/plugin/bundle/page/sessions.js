@@ -2,9 +2,11 @@
 import { exportSessions } from './archives.js'
 import { aside, button, name, row } from './controls.js'
 import { DeleteDialog } from './deleting.js'
+import { EraseDialog } from './erasing.js'
 import { Waiting } from './outcomes.js'
 import { Fragment, h, useMemo, useState } from './react.js'
 import { Searched, sighting } from './searching.js'
+import { ShrinkDialog } from './shrinking.js'
 import { show, words } from './store.js'
 import { useJob } from './work.js'
 
@@ -18,17 +20,18 @@ const ABOVE = 8
 export function Sessions({ overview: { conversations } }) {
   const { t } = words.use()
   const [query, setQuery] = useState('')
-  const [searched, setSearched] = useState('')
+  const [searched, setSearched] = useState(/** @type {Gc.Secret | null} */ (null))
   const [order, setOrder] = useState(/** @type {Order} */ ({ by: 'frees', direction: -1 }))
   const [ticked, setTicked] = useState(/** @type {Set<string>} */ (new Set()))
-  const isSearching = query !== '' && query === searched
-  const search = useJob('search', isSearching ? { containing: query } : null)
+  const secret = searched && (searched.containing ?? '') === query ? searched : null
+  const search = useJob('search', secret, conversations)
   /** @type {Gc.Search | undefined} */
-  const found = isSearching && !search.isBusy ? search.value : undefined
+  const found = secret && !search.isBusy ? search.value : undefined
   const hits = useMemo(() => new Map(found?.hits.map(hit => [hit.conversation, hit])), [found])
+  const hasHits = hits.size > 0 || Boolean(found?.elsewhere.length)
   const shown = useMemo(
-    () => sorted(fitting(conversations, query, hits), order),
-    [conversations, query, hits, order],
+    () => sorted(fitting(conversations, secret?.secrets ? null : query, hits), order),
+    [conversations, query, secret, hits, order],
   )
   const ids = conversations.map(({ id }) => id).filter(id => ticked.has(id))
 
@@ -41,7 +44,11 @@ export function Sessions({ overview: { conversations } }) {
   /** @param {import('react').FormEvent} event */
   const onSubmit = (event) => {
     event.preventDefault()
-    setSearched(query)
+    setSearched(query ? { containing: query } : null)
+  }
+  const toggleSecrets = () => {
+    setQuery('')
+    setSearched(secret?.secrets ? null : { secrets: true })
   }
   /** @param {Order['by']} by */
   const sorter = (by) => {
@@ -59,12 +66,16 @@ export function Sessions({ overview: { conversations } }) {
         'aria-label': t('list.search'),
         'onChange': event => setQuery(event.target.value),
       }),
-      button(t('list.searchContent'), () => {}, { type: 'submit', disabled: !query })),
+      button(t('list.searchContent'), () => {}, { type: 'submit', disabled: !query }),
+      button(t('list.secrets'), toggleSecrets, { 'aria-pressed': Boolean(secret?.secrets) })),
     h(Waiting, { work: search }),
     found && h(Searched, { found }),
     row(
       aside(t('list.selected', { n: ids.length })),
       button(t('export'), () => exportSessions(ids), { disabled: !ids.length }),
+      button(t('shrink.open'), () => show(ShrinkDialog, { selectors: { ids } }), { disabled: !ids.length }),
+      secret && hasHits
+      && button(t(secret.secrets ? 'erase.secrets' : 'erase.text'), () => show(EraseDialog, { secret })),
       button(t('list.delete'), () => show(DeleteDialog, { selectors: { ids } }), { disabled: !ids.length })),
     h('div', { className: 'gc-table' },
       h('div', { className: 'gc-session' },
@@ -117,10 +128,11 @@ const folderOf = project => project?.split(/[\\/]/).findLast(Boolean)
 
 /**
  * @param {Gc.Conversation[]} all
- * @param {string} query
+ * @param {string | null} query Null if only the content counts.
  * @param {Map<unknown, Gc.Hit>} byContent
  */
 function fitting(all, query, byContent) {
+  if (query === null) return all.filter(({ id }) => byContent.has(id))
   const text = query.trim().toLowerCase()
   return all.filter(({ id, title, project }) =>
     byContent.has(id) || [title ?? '', project ?? ''].some(one => one.toLowerCase().includes(text)))

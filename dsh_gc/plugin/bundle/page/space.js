@@ -2,6 +2,7 @@
 import { aside, button, list, row } from './controls.js'
 import { DeleteDialog } from './deleting.js'
 import { Fragment, h } from './react.js'
+import { ShrinkDialog } from './shrinking.js'
 import { show, words } from './store.js'
 import { SweepDialog } from './sweeping.js'
 import { EmptyDialog } from './trash.js'
@@ -15,6 +16,7 @@ const REVIEWS = {
   'trash': () => show(EmptyDialog, { request: {} }),
   'archived': () => show(DeleteDialog, { selectors: { archived: true } }),
   'orphaned-subagents': () => show(DeleteDialog, { selectors: { orphaned_subagents: true } }),
+  'shrink': () => show(ShrinkDialog, { selectors: { all: true } }),
   'largest': ({ id = '' }) => show(DeleteDialog, { selectors: { ids: [id] } }),
 }
 

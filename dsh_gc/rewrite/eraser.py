@@ -1,0 +1,172 @@
+"""Taking a secret out of one text, or out of a file of text."""
+
+import codecs
+import re
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from unicodedata import normalize
+
+from dsh_gc.dsh.logs.notices import NOTICES
+from dsh_gc.model.keys import Keys
+from dsh_gc.model.secrets import Span, length_of, run_at
+from dsh_gc.model.settings import SHORTEST_TO_ERASE
+from dsh_gc.scan.decoding.streams import peek
+from dsh_gc.scan.lookups.texts import Wanted
+
+MARK = "[redacted]"
+_LONG_LINE = 16
+_DIGEST = re.compile(r"(?:(?<=[\\/])[0-9a-f]{2}([\\/]+))?([0-9a-fA-F]{64})")
+_NAMES = re.compile(
+    r"(?P<id>[0-9a-f]{64}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
+    r"|session-[0-9a-f]{12}[\\/]+[0-9a-f]{12}-[\w.~-]+|dsh-subprocess-[0-9]+-[0-9]+-[\w.-]+"
+    rf"|(?P<mark>{re.escape(MARK)})"
+)
+_REST_OF_PATH = re.compile(r"""[^\s"']{0,1024}""")
+# A line's end as a tool or an escape spells it, and what a tool puts before the next line.
+_BREAK = r"(?:\r?\n|(?:\\+r)?\\+n)(?: *[0-9]+(?:: ?|  |\t)|Line [0-9]+: |\+)??"
+_ESCAPED = {"\t": "t", "\r": "r", '"': '"', "\\": r"\\", "/": "/"}
+_END_OF_TITLE = re.compile(r"(?:…|\.\.\.)?(?: \([0-9]+\))*\Z")
+
+
+@dataclass(frozen=True)
+class Eraser:
+    """It leaves alone the ids and the paths that a conversation finds its files by."""
+
+    wanted: Wanted | None
+    ids: Container[str]  # of sessions, as bare UUIDs, and of attachments
+    matches: Collection[str] = ()  # all that it will meet, once that is known
+    digests: Mapping[str, str | None] = field(default_factory=dict)  # new for old. None: it is gone
+    on_match: Callable[[str, Span, str], None] = lambda text, span, match: None
+
+    def may_change(self, event: bytes) -> bool:
+        return bool(
+            self._lines
+            or (self.wanted and self.wanted.may_be_in_events(event))
+            or self.names_a_file(event)
+        )
+
+    def names_a_file(self, event: bytes) -> bool:
+        return any(digest.encode() in event for digest in self.digests)
+
+    def __call__(self, text: str) -> str:
+        parts, done = list[str](), 0
+        for start, end in self._spans(text):
+            if end > done:
+                parts += (text[done:start], MARK) if start >= done else ()
+                done = end
+        text = "".join(parts) + text[done:]
+        return _DIGEST.sub(self._renamed, text) if self.digests else text
+
+    def title(self, title: str) -> str:
+        """DSH cuts one short, and so may have left the start of a match at its end."""
+        title = self(title)
+        end = next(_END_OF_TITLE.finditer(title)).start()
+        for start in range(max(end - 200, 0), end - SHORTEST_TO_ERASE + 1):
+            rest = title[start:end].casefold()
+            if any(" ".join(one.split()).casefold().startswith(rest) for one in self.matches):
+                return title[:start] + MARK + title[end:]
+        return title
+
+    def file(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        """All its other bytes stay as they are, in any encoding that spells ASCII as ASCII."""
+        head, chunks = peek(chunks)
+        marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+        encoding = marks.get(head[:2], "utf-8")
+        errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+        for text in self._blocks(codecs.iterdecode(chunks, encoding, errors)):
+            yield self(text).encode(encoding, errors)
+
+    def _blocks(self, texts: Iterable[str]) -> Iterator[str]:
+        """Cut between words, and never inside a match."""
+        held, margin = "", 16384 + 8 * (length_of(self.wanted.secret) if self.wanted else 0)
+        for text in texts:
+            if len(held := held + text) > 16 * margin:
+                cut = len(held) - margin
+                cut = max(
+                    held.rfind("\n", cut - margin, cut),
+                    held.rfind(" ", cut - margin, cut),
+                    cut - margin,
+                )
+                near = cut - 2 * margin
+                inside = (
+                    start for start, end in self._found(held[near:]) if end + near + 512 > cut
+                )
+                cut = min([cut, *(start + near - 512 for start in inside)])
+                yield held[:cut]
+                held = held[cut:]
+        yield held
+
+    def _spans(self, text: str) -> Iterator[Span]:
+        notices: list[Span] | None = None
+        for span in self._found(text):
+            start, end = run_at(text, span)
+            if notices is None:
+                notices = [one.span() for notice in NOTICES for one in notice.finditer(text)]
+            if self.wanted and text[start:end] in self.wanted.spared:
+                continue
+            if not any(
+                a < end and start < b for a, b in chain(notices, self._names(text, start, end))
+            ):
+                self.on_match(text, span, text[start:end])
+                yield start, end
+
+    def _found(self, text: str) -> list[Span]:
+        found = [one.span() for one in self._lines.finditer(text)] if self._lines else []
+        if self.wanted:
+            found += self.wanted.spans_in(text)
+            found += (
+                (one.span() for one in self._spellings.finditer(text)) if self._spellings else ()
+            )
+        return sorted(set(found))
+
+    def _names(self, text: str, start: int, end: int) -> Iterator[Span]:
+        """Those in the word around a match, each with the path that leads to it."""
+        first = start - _length(text[max(start - 1024, 0) : start][::-1])
+        word = text[first : end + _length(text[end : end + 1024])]
+        for name in _NAMES.finditer(word):
+            if not name["id"] or name["id"] in self.ids:
+                is_in_path = word[: name.start()].endswith(("/", "\\")) and not name["mark"]
+                path = re.search(r"[\\/]", word) if is_in_path else None
+                yield first + (path or name).start(), first + name.end()
+
+    def _renamed(self, found: re.Match[str]) -> str:
+        if (old := found[2].lower()) not in self.digests:
+            return found[0]
+        new = self.digests[old]
+        return MARK if not new else (new[:2] + found[1] if found[1] else "") + new
+
+    @cached_property
+    def _spellings(self) -> re.Pattern[str] | None:
+        """For a text that JSON, code or a tool would spell in another way."""
+        if not self.wanted or isinstance(secret := self.wanted.secret, Keys):
+            return None
+        if secret.isascii() and not re.search(r'[\t\r\n"\\/]', secret):
+            return None
+        forms = dict.fromkeys([secret, normalize("NFD", secret)])
+        pattern = "|".join("".join(map(_spelled, form)) for form in forms)
+        return re.compile(pattern, re.NOFLAG if self.wanted.match_case else re.IGNORECASE)
+
+    @cached_property
+    def _lines(self) -> re.Pattern[str] | None:
+        """A tool's result has the lines of a file one by one too."""
+        split = (lines for one in self.matches if len(lines := re.split(_BREAK, one)) > 1)
+        long = {one.strip() for lines in split for one in lines if len(one.strip()) >= _LONG_LINE}
+        ordered = sorted((one for one in long if "-----" not in one), key=len, reverse=True)
+        return re.compile("|".join(map(re.escape, ordered))) if ordered else None
+
+
+def _length(text: str) -> int:
+    return next(_REST_OF_PATH.finditer(text)).end()
+
+
+def _spelled(letter: str) -> str:
+    if letter == "\n":
+        return _BREAK
+    if letter in _ESCAPED:
+        return rf"(?:\\{{1,7}}{_ESCAPED[letter]}|{re.escape(letter)})"
+    if letter.isascii():
+        return re.escape(letter)
+    units = letter.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    return "(?:{}|{})".format(letter, "".join(rf"\\{{1,4}}u(?i:{unit})" for unit in units))
