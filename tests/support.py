@@ -39,6 +39,12 @@ def run(home, *arguments, code=0, stdin=None):
     return result
 
 
+def attempt(home, *arguments):
+    """The same, for a command that may fail. Gives its exit code."""
+    words = [str(word) for word in (*arguments, "--home", getattr(home, "path", home))]
+    return CliRunner().invoke(cli, words, prog_name="dsh-gc", catch_exceptions=False).exit_code
+
+
 def ask(home, *arguments, code=0, stdin=None):
     result = run(home, *arguments, "--json", "--full-ids", code=code, stdin=stdin)
     answer = json.loads(result.stdout)

@@ -66,7 +66,7 @@ def remnants_at(
     obstacles: Mapping[str, Message],
     ids: Container[str] | None,
 ) -> Iterator[Remnant]:
-    for place in {place.path: place for place in places}.values():
+    for _, place in sorted({place.path: place for place in places}.items()):
         yield Remnant(place, obstacles.get(place.path) or _reason(mark, place, ids))
 
 

@@ -64,7 +64,7 @@ _AFTER_WORDS = (
         rf"(?:[\s\\nrt:0-9]{{1,20}}?{_BASE64}{{1,19}}(?=[\s\\nrt:0-9]{{0,20}}-----END))?)",
     ),
 )
-_STARTS_WORD = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"
+_STARTS_WORD = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=\\u[0-9a-fA-F]{4}))"
 FORMS = (
     *(
         Form(kind, anchor, re.compile(rf"{_STARTS_WORD}({anchor}{rest})(?!{_ALNUM})", re.ASCII))
@@ -84,6 +84,7 @@ _NO_PASSWORD = re.compile(
 CUT_SHORT = re.compile(
     rf"{_STARTS_WORD}(?:{'|'.join(anchor for forms in _TOKENS.values() for anchor in forms)})"
     rf"{_TOKEN}{{4,}}|://[^\s:/@]*:[^\s/@]+(?=\s|\Z)"
+    rf"|(?i:secret_access_key|AccountKey){_ASSIGNED}{_BASE64}{{4,}}"
 )
 
 

@@ -90,8 +90,12 @@ class Redaction:
             if place.kind != Kind.CACHE_RECORD:
                 redactor = Redactor(self._rewriter, at(place), Swaps(_NOTE))
                 redactor.look_through(place.path, place.kind == Kind.SESSION, place.kind in _OUTPUT)
+        listed = {one.id: one for one in self._sessions if one.listed}
         for entry in self._entries.entries:
-            self._entry(entry, at(Place(entry.storage, "other")), ())
+            kind = kind_of(entry) or Kind.CACHE_RECORD
+            self._entry(
+                entry, at(Place(entry.storage, kind, session=listed.get(entry.session))), ()
+            )
         for journal, *_ in self._mark.survey.trash.runs:
             self._journal(journal, at(Place(journal.path, "other", is_in_trash=True)), {}, ())
         return met

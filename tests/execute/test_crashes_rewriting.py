@@ -1,15 +1,19 @@
-"""Moves, mapped imports and recoveries, hit at every change to the disk."""
+"""The jobs that rewrite logs, hit at every change to the disk."""
 
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 
 import dsh_gc
-from dsh_gc.api import importing, moving, recovering
-from dsh_gc.model.settings import Arriving, Selectors
+from dsh_gc.api import importing, moving, recovering, redacting, shrinking, undoing
+from dsh_gc.model.settings import Arriving, Redact, Selectors, Shrink
 from dsh_gc.sample.builder import HomeBuilder, write
+from tests.api.test_redact import retitle, task
 from tests.archives import follow, header_of, log_of, named_files, workspaces
 from tests.faults import FAULTS, at_every_step
+from tests.pictures import screenshot
+from tests.secrets import KEY, holders
 from tests.support import OWN, decoded, events, files, run, snapshot
 
 pytestmark = [
@@ -132,4 +136,63 @@ def test_a_recovery_never_loses_the_damaged_log(tmp_path, make_fault):
         assert [one.read_bytes() for one in (scene.log, *aside)] == [
             scene.sound,
             scene.sound + b"junk" * 4,
+        ]
+
+
+def test_a_shrink_leaves_no_log_without_its_files_and_is_undone(tmp_path, make_fault):
+    content = screenshot(1, (800, 300))
+
+    def prepare(path):
+        home = HomeBuilder(path)
+        head = home.session("Kept", image := home.image("a.png", content), home.file("a.txt"))
+        head.spill(), head.subagent("Child", image), home.variant(image)
+        return SimpleNamespace(home=home, before=contents(home))
+
+    def shrink(scene):
+        return shrinking.apply(scene.home.path, Shrink(keep_turns=0, drop_files=True))
+
+    for scene in at_every_step(tmp_path, make_fault, prepare, shrink):
+        assert_dsh_can_list(scene.home)
+        assert dsh_gc.mark(scene.home.path).missing == []
+        assert dsh_gc.undo(scene.home.path).is_complete
+        dsh_gc.apply(scene.home.path, dsh_gc.Options(grace=timedelta(0), keep=timedelta(0)))
+        assert (contents(scene.home), files(scene.home.path / OWN / "trash")) == (scene.before, {})
+
+
+def test_a_redaction_goes_forward_and_is_finished_by_repeating_it(tmp_path, make_fault):
+    wanted = Redact(containing=KEY[12:24])
+
+    def prepare(path):
+        home = HomeBuilder(path)
+        head = retitle(home.session(KEY, home.file("a.txt", KEY.encode())), KEY[:11])
+        head.spill(KEY.encode())
+        home.storage("schedule", 1, {"tasks": {"t": task(head, KEY)}})
+        deleted = home.session(KEY, home.file("b.txt", f"B={KEY}".encode()))
+        run(home, "purge", deleted.id, "--apply")
+        return SimpleNamespace(home=home, head=head, deleted=deleted, plan=plan(home))
+
+    def plan(home):
+        return redacting.plan(dsh_gc.mark(home.path), wanted).plan.id
+
+    def redact(scene):
+        return redacting.apply(scene.home.path, wanted, plan_id=scene.plan)
+
+    for scene in at_every_step(tmp_path, make_fault, prepare, redact):
+        home = scene.home
+        assert_dsh_can_list(home)
+        assert dsh_gc.mark(home.path).missing == []
+        was_killed = any(home.path.glob(f"{OWN}/journals/*.[oe]*.json"))
+        had = set(holders(KEY, home.path))
+        warnings = undoing.recover(home.path).warnings
+        assert not was_killed or [one.code for one in warnings] == ["redaction_interrupted"]
+        assert not any(home.path.rglob(".dsh-gc-*.tmp")) and dsh_gc.mark(home.path).missing == []
+        if not isinstance(make_fault(0).error, OSError):  # no old copy has come back
+            assert set(holders(KEY, home.path)) <= had
+        scene.plan = plan(home)
+        assert redact(scene)[0].remnants == []
+        dsh_gc.undo(home.path, sessions=[scene.deleted.id])
+        assert holders(KEY[:11], home.path) == [] and dsh_gc.mark(home.path).missing == []
+        assert [len(events(one)) for one in (scene.head, scene.deleted)] == [
+            len(scene.head.events),
+            2,
         ]

@@ -25,8 +25,8 @@ export function apply(ctx) {
   const operations = {
     rename: ({ id, title }) => sessions.rename({ sessionId: id, title }),
     pin: ({ id }) => registry.pinSession(id),
-    schedule: ({ id, seconds }) =>
-      ctx.schedule.create(id, { title: 'Reminder', prompt: 'Time is up.', after_seconds: seconds }),
+    schedule: ({ id, seconds, prompt = 'Time is up.' }) =>
+      ctx.schedule.create(id, { title: 'Reminder', prompt, after_seconds: seconds }),
     fork: ({ id }) => sessions.fork({ sessionId: id }),
     say({ id, text, image }) {
       const images = image ? [{ type: 'image', mediaType: 'image/png', data: image }] : []

@@ -211,10 +211,8 @@ def test_the_window_moves_an_open_conversation_and_recovers_a_log(
         tab.say("Go on.")
         assert eventually(lambda: dsh.steer("endings", id=id)) == ["completed"]
         tab.undo()
-        assert (header_of(log_of(live.path, id))["cwd"], str(shop) in workspaces(live)) == (
-            str(gone),
-            False,
-        )
+        assert header_of(log_of(live.path, id))["cwd"] == str(gone)
+        assert id not in workspaces(live).get(str(shop), ())  # the tab may start a session there
         gone.mkdir(exist_ok=True)
         assert completes_a_turn(dsh, id)
 

@@ -3,16 +3,15 @@
 import pytest
 
 from tests import test_standalone as build
-from tests.browser import chromium
 from tests.real_dsh.tabs import Tab
 
 pytestmark = [pytest.mark.real_dsh, pytest.mark.web, build.pytestmark]
 
 
-def test_it_deletes_and_undoes(start, live):
+def test_it_deletes_and_undoes(browser, start, live):
     build.start("plugin", "install", "--home", live.path)
     assert str(build.PROGRAM) in (live.path / "profiles/web/cordis.patch.yml").read_text("utf-8")
-    with start() as dsh, chromium() as browser:
+    with start() as dsh:
         tab = Tab(browser, dsh).show_all()
         tab.delete("long")
         assert live.id("long") not in dsh.steer("listed")

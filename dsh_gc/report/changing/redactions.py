@@ -70,11 +70,11 @@ def _match_lines(result: RedactionPlan, is_file: bool, display: Display) -> Line
 
 
 def _where(place: Place, display: Display) -> str:
-    holder = place.session and display.with_parents(place.session)
+    holder = display.with_parents(place.session) if place.session else ""
     if holder and place.kind == Kind.SESSION:
         return holder
     name = f"{kind_name(place.kind)} {display.label(place.name)}" if place.name else ""
-    return joined([name, holder]) if name and holder else name or display.place(place.path)
+    return joined(list(filter(None, [name or display.place(place.path), holder])))
 
 
 def _deletion_lines(result: RedactionPlan, display: Display) -> Lines:

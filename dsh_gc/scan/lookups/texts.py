@@ -115,7 +115,7 @@ def _has_key(text: bytes) -> bool:
     for form, anchor in _KEY_ANCHORS:
         at = -1
         while (at := stringzilla.find(text, anchor, at + 1)) >= 0:
-            if is_key_at(form, text[max(at - 2, 0) : at + 512].decode("latin-1"), min(at, 2)):
+            if is_key_at(form, text[max(at - 6, 0) : at + 512].decode("latin-1"), min(at, 6)):
                 return True
     return False
 

@@ -7,7 +7,8 @@ import { Transfers } from './transfers.js'
 /** @import { Jobs } from './jobs.js' */
 
 export const JOBS
-  = 'status overview search purge sweep empty undo recover check repair revive remedy import move shrink redact'
+  = 'status overview search purge sweep empty undo recover check repair revive remedy import move'
+    + ' shrink redact'
 /** @type {Record<number, number>} By dsh-gc's exit code. */
 const STATUS = { 1: 500, 2: 400, 3: 409, 4: 409 }
 

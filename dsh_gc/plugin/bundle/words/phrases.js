@@ -237,7 +237,8 @@ export const PHRASES = {
   'shrink': ['Shrink', '精简'],
   'shrink.open': ['Shrink…', '精简…'],
   'shrink.intro': [
-    'Images become small previews, and long tool results keep their start and end. What you and the model said stays, and so do the last {n|turn|turns}.',
+    'Images become small previews, and long tool results keep their start and end. '
+    + 'What you and the model said stays, and so do the last {n|turn|turns}.',
     '图片会换成小预览图，很长的工具结果只保留开头和结尾。你和模型说过的话，以及最后 {n} 轮对话，都保持原样。',
   ],
   'shrink.nothing': ['There is nothing to shrink.', '没有可精简的内容。'],
@@ -283,7 +284,7 @@ export const PHRASES = {
   ],
   'erase.done': [
     'Erased. A new search finds it nowhere in DSH’s home.',
-    '已抹除。重新搜索后，DSH 主目录中已找不到它。',
+    '已抹除。重新搜索后，DSH 数据文件夹中已找不到它。',
   ],
   'erase.doneInPart': ['Erased wherever that is possible.', '能抹除的地方都已抹除。'],
   'erase.seen': [
