@@ -30,6 +30,11 @@ def zstd_and_ripgrep(home):
     return [*shell, command + '; cat "$TMPDIR"/rg.*; rm "$TMPDIR"/rg.*']
 
 
+def zstd_recoding(log):
+    """Decoding one log and encoding it again, with no look at what it has."""
+    return ["sh", "-c", 'zstd -dcq "$1" | zstd -cq | wc -c', "sh", log]
+
+
 def plain_collector(home):
     return [sys.executable, __file__, str(home)]
 

@@ -24,6 +24,7 @@ RATIOS = [
     ("purge preview", "warm mark", 1.1),
     ("list", "cold mark", 0.17),
     ("list --containing", "zstd -t", 1.4),
+    ("list --secrets", "list --containing", 2),
     ("mark after 1% grew", "cold mark", 0.3),
     ("sweep beyond marks", "bare renames", 3),
     ("export", "cp", 2),
@@ -31,6 +32,8 @@ RATIOS = [
     ("export", "cp and sync", 2),
     ("import", "cp and sync", 2),
     ("move", "json.loads of one log", 3),
+    ("shrink", "zstd -d | zstd", None),
+    ("redact", "zstd -d | zstd", None),
 ]
 
 
@@ -99,7 +102,7 @@ def pytest_terminal_summary(terminalreporter):
             say(f"peak memory of a mark: {peak / 1e6:.0f} MB  (target 400)")
         for one, other, target in RATIOS:
             if (size, one) in medians and (size, other) in medians:
-                note = f"  (target {target})" * (size == "large")
+                note = f"  (target {target})" * (size == "large" and target is not None)
                 say(f"{one} / {other}: {medians[size, one] / medians[size, other]:.2f}{note}")
     if both := [m for size, m in medians if size == "huge" and ("large", m) in medians]:
         terminalreporter.section("huge / large  (target 12)")

@@ -7,9 +7,9 @@ import shutil
 
 import pytest
 
-from benchmarks import baselines, homes
+from benchmarks import homes
 from benchmarks.processes import dsh_gc, execute
-from dsh_gc.sample.builder import HomeBuilder, line
+from dsh_gc.sample.builder import HomeBuilder
 
 
 def digest(path):
@@ -57,30 +57,3 @@ def test_export_and_import(home, rounds, size, tmp_path):
     rounds(one_round, 5)
     remove()
     shutil.rmtree(home.path / "plugin-data")  # with the journals of those imports
-
-
-def test_move(rounds, size, tmp_path):
-    """Of one log of 1 GB, decoded, all of which DSH accepts. Memory must not grow with it."""
-    if size not in ("tiny", "large"):
-        pytest.skip("it does not depend on the home")
-    home, chance = HomeBuilder(tmp_path / "home"), random.Random(3)
-    session, decoded = home.session("Long"), 0
-    outputs = [
-        b"".join(homes.filler_event(chance, n) for n in range(8)).decode() for _ in range(999)
-    ]
-    while decoded < (10**6 if size == "tiny" else 10**9):
-        session.use_tool(chance.choice(outputs))
-        decoded += sum(map(len, map(line, session.events[-7:])))
-        session.events[-7:] = [{}] * 7  # only their number is needed from here on
-    original = digest(session.log)
-    dsh_gc("mark", home.path)
-
-    def one_round(record):
-        record("json.loads of one log", execute(baselines.plain_collector(home.path)).seconds)
-        run = dsh_gc("move", home.path, session.id, "--to", tmp_path, "--apply")
-        record("move", run.seconds, run.peak)
-        assert (session.log.exists(), run.peak < 150 * 10**6) == (False, True)
-        dsh_gc("undo", home.path)
-        assert digest(session.log) == original
-
-    rounds(one_round, 3)

@@ -17,8 +17,6 @@ from dsh_gc.model.runs.steps import ConversationPart
 from dsh_gc.planning.common import emptied_folders, moves_of, shortfalls
 from dsh_gc.planning.selection import Selection
 
-_AS_ASKED = ("not_smaller", "shares_its_files")
-
 
 def plan_shrink(
     mark: Mark,
@@ -30,6 +28,7 @@ def plan_shrink(
     """The originals go last, so that no kill can leave a log without its files."""
     moves = moves_of(mark.survey, going, freed_sizes(node.file for node in going))
     skipped = [Skipped(one.head, why) for one, why in obstacles.items()]
+    failed = (one for one in skipped if one.reason.code not in ("not_smaller", "shares_its_files"))
     leaving = set(going)
     return Plan(
         command=Command.SHRINK,
@@ -39,7 +38,7 @@ def plan_shrink(
         folders=emptied_folders(going),
         refusals=tuple(dict.fromkeys([*mark.refusals, *selection.refusals])),
         warnings=(*mark.warnings, *selection.warnings),
-        shortfalls=shortfalls(one for one in skipped if one.reason.code not in _AS_ASKED),
+        shortfalls=shortfalls(failed),
         notes=PurgeNotes(
             skipped=[*selection.skipped, *skipped], already_purged=selection.already_purged
         ),

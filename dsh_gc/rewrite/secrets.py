@@ -233,8 +233,8 @@ class Redaction:
         needed = {digest for found in staying for digest in _digests(found)}
         for node in nodes:
             if self._mark.refusals or node.digest in needed:
-                why = "damage_may_need_it" if self._mark.refusals else "original_is_needed"
-                self._done.obstacles[node.file.path] = Message(why)
+                unsure, why = Message("damage_may_need_it"), Message("original_is_needed")
+                self._done.obstacles[node.file.path] = unsure if self._mark.refusals else why
             elif node.digest in eraser.digests or self._ids is None or node in self._mark.live:
                 yield node
 

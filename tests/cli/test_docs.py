@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from dsh_gc.sample.story import build_demo_home
+from tests.secrets import holders
 from tests.support import ask, listed, offered, paste, remove, run, spawn
 
 pytestmark = pytest.mark.portable
@@ -52,7 +53,7 @@ def follow(commands, demo, drive):
     output = ""
     for command in commands:
         if command == "OFFERED":
-            paste(offered(output, "--apply"))
+            paste(offered(output, "--apply"), stdin="GET /login")
             continue
         words = shlex.split(command.replace("DRIVE", drive.name), comments=True)
         words = [examples.get(word, word) for word in words]
@@ -75,7 +76,6 @@ LOGIN, FORK, REPORT, OLD = (
 LEFT_BY = {
     "Delete one project's conversations, except two": {LOGIN, FORK, REPORT},
     "Bring just one back": {FORK, REPORT},
-    "I typed a password": {REPORT, OLD},
     "Its image is gone for good": {LOGIN, FORK, REPORT, OLD},
     "Move old conversations to another drive": {LOGIN, FORK, REPORT, OLD},
 }
@@ -88,6 +88,17 @@ def test_a_recipe_does_its_job(demo, temp, recipe):
         run(demo, "check", code=1)
     follow(SECTIONS[f"docs/recipes.md: {recipe}"], demo, temp)
     assert set(listed(demo)) == LEFT_BY[recipe]
+    run(demo, "check", "--read-data")
+
+
+@pytest.mark.parametrize(
+    ("recipe", "secret"),
+    [("I typed a password", "GET /login"), ("I pasted a secret screenshot", "two-step.png")],
+)
+def test_a_recipe_erases_its_secret_and_keeps_the_conversations(demo, temp, recipe, secret):
+    assert holders(secret, demo)
+    follow(SECTIONS[f"docs/recipes.md: {recipe}"], demo, temp)
+    assert (holders(secret, demo), set(listed(demo))) == ([], {LOGIN, FORK, REPORT, OLD})
     run(demo, "check", "--read-data")
 
 

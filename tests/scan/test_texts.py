@@ -9,14 +9,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dsh_gc.model.secrets import spans
-from dsh_gc.scan.lookups.texts import Wanted, _TextSearch
+from dsh_gc.scan.lookups.texts import _TextSearch, wanted_for
 
 # With letters whose other case has another length, and ones that JSON escapes.
 LETTERS = 'aAbsSß\u1e9e\u017fk\u212aéÉΣσς密"\\,/'
 
 
 def finds(text, content, cuts=(), match_case=False, log=False):
-    search = _TextSearch(Wanted(text, match_case))
+    search = _TextSearch(wanted_for(text, match_case))
     search.read([content[a:b] for a, b in pairwise([0, *sorted(cuts), None])], log=log)
     return bool(search.sightings)
 

@@ -26,7 +26,7 @@ export function ShrinkDialog({ selectors }) {
 
 /** @param {{ plan: Gc.ShrinkPlan }} props */
 function Shrink({ plan }) {
-  const { t, title } = words.use()
+  const { t, size, title } = words.use()
   const { conversations, samples } = plan
   if (plan.is_empty) return h(Fragment, null, h('p', null, t('shrink.nothing')), skipped(plan.skipped))
   /** @type {(src: string, caption: string) => import('react').ReactNode} */
@@ -35,7 +35,7 @@ function Shrink({ plan }) {
   return h(Fragment, null,
     h('p', null, t('shrink.intro', { n: plan.keep_turns })),
     h('div', { className: 'gc-card' },
-      list(conversations, one => [name(title(one)), aside(t('shrink.sizes', { ...one }))])),
+      list(conversations, one => [name(title(one)), aside(`${size(one.before)} → ${size(one.after)}`)])),
     conversations.some(one => one.shared) && aside(t('shrink.shared')),
     conversations.some(one => one.running) && caution(t('stops')),
     samples.map((one, key) => h('div', { key, className: 'gc-pair' },

@@ -248,7 +248,7 @@ export const PHRASES = {
   ],
   'shrink.shared': [
     'Files that a fork or another session needs too stay as they are, unless you shrink them together.',
-    '分支或其他会话也需要的文件会保持原样，除非把它们一起精简。',
+    '分叉或其他会话也需要的文件会保持原样，除非把它们一起精简。',
   ],
   'shrink.before': ['Before: {bytes:size}', '精简前：{bytes:size}'],
   'shrink.after': ['After: {bytes:size}', '精简后：{bytes:size}'],
