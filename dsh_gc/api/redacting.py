@@ -1,6 +1,6 @@
 """`redact`: its preview, its run, and the search with which it ends."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,16 +16,17 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.dsh.host import Host
 from dsh_gc.execute.volumes import require_room_to_add
-from dsh_gc.explain.remnants import attachments, digest_meant, places_of, remnants_at
+from dsh_gc.explain.attachments import attachments, copies_of, digests_meant, places_of
+from dsh_gc.explain.remnants import remnants_at
 from dsh_gc.explain.searching import search
 from dsh_gc.journal.format import encode_journal
 from dsh_gc.mark.lineage import Lineage
 from dsh_gc.model.answers.hits import Place, TextSearch
-from dsh_gc.model.answers.redactions import Erasure, Match, RedactionPlan
+from dsh_gc.model.answers.redactions import Erasure, Match, RedactionPlan, Remnant
 from dsh_gc.model.home.conversations import members
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.names import FileNames
-from dsh_gc.model.keys import Keys, kind_at
+from dsh_gc.model.keys import Keys
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.approval import Approval
 from dsh_gc.model.runs.commands import Command
@@ -33,16 +34,15 @@ from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.runs.sources import Content
 from dsh_gc.model.runs.steps import Change, Overwrite
-from dsh_gc.model.secrets import Secret, excerpt
 from dsh_gc.model.settings import Options, Redact, Selectors
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.redacting import changed_conversations, plan_redaction
 from dsh_gc.planning.selection import Selection, select_to_read
-from dsh_gc.rewrite.eraser import Eraser
-from dsh_gc.rewrite.redactions import deletion_of
+from dsh_gc.rewrite.eraser import Eraser, keys_among
+from dsh_gc.rewrite.matches import Matches
 from dsh_gc.rewrite.secrets import Redaction
 from dsh_gc.rewrite.steps import Rewriter, made_up
-from dsh_gc.scan.lookups.texts import wanted_for
+from dsh_gc.scan.lookups.wanted import Wanted, wanted_for
 from dsh_gc.scan.lookups.written import files_written_with
 
 
@@ -52,13 +52,13 @@ class _Scope(NamedTuple):
 
 
 class _Planned(NamedTuple):
-    """With what the last search needs, and no view may see."""
+    """With what the last search needs."""
 
     result: RedactionPlan
     scope: _Scope
     obstacles: Mapping[str, Message]
-    spared: frozenset[str] = frozenset()
-    digest: str = ""
+    sought: Wanted | None = None
+    digests: Collection[str] = ()
 
     @property
     def plan(self) -> Plan:
@@ -89,14 +89,11 @@ def apply(
         if run.receipt.added:
             error.add_postscript(Message("redaction_incomplete"))
         raise
-    mark, found = marking.mark_for_text(home, options, wanted.secret, watcher, host), None
-    if wanted.secret:
-        sought = wanted_for(wanted.secret, wanted.match_case, planned.spared)
+    mark, found = marking.mark_for_text(home, options, planned.result.secret, watcher, host), None
+    if planned.sought:
         records = host.cache_records(mark.survey.places)
-        found = search(mark, Lineage(mark).all_conversations, sought, records, watcher)[0]
-        places = _places(found)
-    else:
-        places = _copies(mark, planned.digest)
+        found = search(mark, Lineage(mark).all_conversations, planned.sought, records, watcher)[0]
+    places = _places(found) if found is not None else copies_of(mark, planned.digests)
     remnants = list(remnants_at(mark, places, planned.obstacles, planned.scope.ids))
     return planned.result._replace(remnants=remnants, search=found), run.receipt
 
@@ -122,78 +119,84 @@ def _scope(mark: Mark, wanted: Redact, rewriter: Rewriter, watcher: Watcher) -> 
 
 
 def _plan_for_text(
-    mark: Mark, wanted: Redact, secret: Secret, scope: _Scope, rewriter: Rewriter, watcher: Watcher
+    mark: Mark,
+    wanted: Redact,
+    secret: str | Keys,
+    scope: _Scope,
+    rewriter: Rewriter,
+    watcher: Watcher,
 ) -> _Planned:
-    sought = wanted_for(secret, wanted.match_case)
-    found = search(mark, scope.selection.conversations, sought, rewriter.records, watcher)[0]
-    places = _places(found)
-    theirs = (p for p in places if scope.ids is None or (p.session and p.session.id in scope.ids))
-    redaction, ids = Redaction(mark, rewriter, scope.ids, theirs), _ids(mark)
-    met = redaction.matches(Eraser(sought, ids))
-    if unknown := set(wanted.only).difference(range(1, len(met) + 1)):
+    """The first search finds the matches. The second finds the pieces of those that are keys."""
+
+    def searched(sought: Wanted) -> tuple[TextSearch, Redaction]:
+        found = search(mark, scope.selection.conversations, sought, rewriter.records, watcher)[0]
+        ids, places = scope.ids, _places(found)
+        theirs = (one for one in places if ids is None or (one.session and one.session.id in ids))
+        return found, Redaction(mark, rewriter, ids, theirs)
+
+    found, redaction = searched(sought := wanted_for(secret, wanted.match_case))
+    redaction.look_through(Eraser(sought, ids := _ids(mark)), (matches := Matches()).add)
+    every = dict(enumerate(matches.settle(), 1))
+    if unknown := set(wanted.only) - every.keys():
         raise UsageError(Message("no_such_match", number=min(unknown)))
-    chosen = [one for n, one in enumerate(met, 1) if n in wanted.only or not wanted.only]
-    spared = frozenset(met).difference(chosen)
-    sought = wanted_for(secret, wanted.match_case, spared)
-    erasure = redaction.erase(Eraser(sought, ids, chosen))
-    planned = _with_steps(mark, scope, erasure, terms=chosen)
-    matches = [
-        Match(
-            number,
-            excerpt(one.text, one.span, sought.secret),
-            len(match),
-            kind_at(one.text, one.span[0]) if secret is Keys.ANY else None,
-            list(one.places),
-            match not in spared,
-        )
-        for number, (match, one) in enumerate(met.items(), 1)
-    ]
-    settled = _touched(planned) | {
-        p.path for one in matches if not one.is_chosen for p in one.places
-    }
-    left = (one for one in places if one.path not in settled or one.path in erasure.obstacles)
+    chosen = [every[number] for number in sorted(set(wanted.only) or every)]
+    spared = matches.spellings(list(set(every.values()).difference(chosen)))
+    known, mask = keys_among(chosen, secret), keys_among(every.values(), secret)
+    eraser = Eraser(sought := wanted_for(known, wanted.match_case, spared), ids, chosen)
+    if known.keys or spared:
+        found, redaction = searched(sought)
+    redaction.look_through(eraser, matches.add_piece)
+    planned = _with_steps(mark, scope, erasure := redaction.erase(eraser), terms=chosen)
+    places = _places(found)
     result = RedactionPlan(
         planned,
         wanted,
-        matches,
+        matches.listed(mask, spared),
         changed_conversations(mark, erasure),
-        list(remnants_at(mark, left, erasure.obstacles, scope.ids)),
+        _foreseen(planned, places, erasure, scope),
         files_written_with({one.session for one in places if one.session}, sought),
         found,
+        mask,
     )
-    return _Planned(result, scope, erasure.obstacles, spared)
+    return _Planned(result, scope, erasure.obstacles, sought)
 
 
 def _plan_for_file(mark: Mark, wanted: Redact, scope: _Scope, rewriter: Rewriter) -> _Planned:
-    digest = digest_meant(mark, wanted.file or "", scope.ids)
-    erasure = Redaction(mark, rewriter, scope.ids, ()).erase(Eraser(None, ()), [digest])
-    planned, node = _with_steps(mark, scope, erasure, [digest]), attachments(mark, digest)[0]
-    name = FileNames(mark).of(node) or digest[:12]
-    matches = [Match(1, name, node.file.size, None, places_of(mark, digest), True)]
-    left = (one for one in _copies(mark, digest) if one.path not in _touched(planned))
-    remnants = list(remnants_at(mark, left, erasure.obstacles, scope.ids))
-    changed = changed_conversations(mark, erasure)
-    result = RedactionPlan(planned, wanted, matches, changed, remnants, (), None)
-    return _Planned(result, scope, erasure.obstacles, digest=digest)
+    digests = digests_meant(mark, wanted.file or "", scope.ids)
+    erasure = Redaction(mark, rewriter, scope.ids, ()).erase(Eraser(None, ()), digests)
+    planned = _with_steps(mark, scope, erasure, sorted(digests))
+    node = max(attachments(mark, digests), key=lambda one: one.file.size)
+    name = FileNames(mark).of(node) or node.digest[:12]
+    result = RedactionPlan(
+        planned,
+        wanted,
+        [Match(1, name, node.file.size, None, places_of(mark, digests), True)],
+        changed_conversations(mark, erasure),
+        _foreseen(planned, copies_of(mark, digests), erasure, scope),
+    )
+    return _Planned(result, scope, erasure.obstacles, digests=digests)
 
 
 def _with_steps(mark: Mark, scope: _Scope, erasure: Erasure, terms: Sequence[str]) -> Plan:
-    """A journal goes on listing what it has in the trash until that is gone."""
-    trash = mark.survey.trash
-    trashed = [node for node in erasure.obsolete if node in trash.stored]
-    steps: list[Change] = [deletion_of(node.file.path, node.kind) for node in trashed]
-    for (old, *_), new in zip(trash.runs, erasure.journals, strict=True):
-        taken = (trash.stored[node] for node in trashed)
-        new = new.without((), {one.item.path for one in taken if one.journal.run == old.run})
-        if (content := encode_journal(new)) != encode_journal(old.without(())):
+    journals = []
+    for (old, *_), new in zip(mark.survey.trash.runs, erasure.journals, strict=True):
+        if (content := encode_journal(new)) != encode_journal(old):
             made = made_up(Kind.SESSION_FILE, old.path, content)
-            file = describe(old.path)
-            steps.append(
-                Overwrite(old.path, False, file, Content(made.digest, made.size), made.source)
+            written = Content(made.digest, made.size)
+            journals.append(
+                Overwrite(old.path, file=describe(old.path), new=written, source=made.source)
             )
-    planned = plan_redaction(mark, scope.selection, erasure, steps, terms)
+    planned = plan_redaction(mark, scope.selection, erasure, journals, terms)
     require_room_to_add(planned)
     return planned
+
+
+def _foreseen(
+    planned: Plan, places: Sequence[Place], erasure: Erasure, scope: _Scope
+) -> list[Remnant]:
+    touched = {step.path for step in planned.of(Change)}
+    left = (one for one in places if one.path not in touched)
+    return list(remnants_at(planned.mark, left, erasure.obstacles, scope.ids))
 
 
 def _ids(mark: Mark) -> set[str]:
@@ -211,14 +214,3 @@ def _places(found: TextSearch) -> list[Place]:
         for hit in hits
     )
     return list(dict.fromkeys([*own, *(hit.place for hit in found.elsewhere)]))
-
-
-def _copies(mark: Mark, digest: str) -> list[Place]:
-    """Of an attachment, and what refers to it."""
-    names = FileNames(mark)
-    files = [Place(n.file.path, n.kind, names.of(n)) for n in attachments(mark, digest)]
-    return [*files[:1], *places_of(mark, digest)]
-
-
-def _touched(planned: Plan) -> set[str]:
-    return {step.path for step in planned.of(Change)}

@@ -40,9 +40,10 @@ def plan(
         selection = select_to_shrink(mark, matches, wanted)
         shrinker = Shrinker(mark, wanted, rewriter, watcher)
         shrunk, going = shrinker.shrink(selection.conversations)
+        planned = plan_shrink(mark, selection, shrunk, going, shrinker.obstacles)
         if wanted.free is not None:
-            shrunk, going = shrinker.shrink(oldest(shrunk, wanted.free))
-    planned = plan_shrink(mark, selection, shrunk, going, shrinker.obstacles)
+            shrunk, going = shrinker.shrink(oldest(planned, shrunk, wanted.free))
+            planned = plan_shrink(mark, selection, shrunk, going, shrinker.obstacles)
     if wanted.free and planned.frees < wanted.free:
         message = Message("cannot_free_that_much", bytes=planned.frees, wanted=wanted.free)
         warning = Problem(Cause.WARNING, mark.survey.settings.home, message)

@@ -31,7 +31,8 @@ class Contents:
         return not (is_damaged or any(has_users_message(self._lines(one)) for one in _logs(packed)))
 
     def has_text(self, packed: PackedConversation, text: str, match_case: bool) -> bool:
-        from dsh_gc.scan.lookups.texts import search_stream, wanted_for
+        from dsh_gc.scan.lookups.texts import search_stream
+        from dsh_gc.scan.lookups.wanted import wanted_for
 
         wanted, logs = wanted_for(text, match_case), set(_logs(packed))
         return any(

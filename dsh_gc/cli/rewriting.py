@@ -95,6 +95,7 @@ def redact(call: Invocation, /, apply: bool, plan_id: str | None, **more: Any) -
         )
     else:
         result = redacting.plan(call.mark(), wanted, watcher=call.watcher)
+    call.display.secret = result.secret
     show_planned(
         call,
         result.plan,

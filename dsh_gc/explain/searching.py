@@ -33,8 +33,10 @@ from dsh_gc.model.home.places import SET_ASIDE
 from dsh_gc.model.home.subjects import Subjects
 from dsh_gc.model.keys import KeyKind, Keys
 from dsh_gc.model.kinds import Kind
+from dsh_gc.model.secrets import Known
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.scan.lookups.texts import Wanted, search_file, search_stream
+from dsh_gc.scan.lookups.texts import search_file, search_stream
+from dsh_gc.scan.lookups.wanted import Wanted
 from dsh_gc.scan.pool import read_each
 from dsh_gc.scan.walk import is_ignored, list_folders
 
@@ -63,7 +65,11 @@ def search(
         found: dict[object, list[Hit]] = {}
         for file, place in files.items():
             if file.identity in by_inode and (seen := results[by_inode[file.identity]].sightings):
-                found.setdefault(file.identity, [Hit(place, sighting) for sighting in seen])
+                key = file.identity if place.kind == Kind.FILE else file.path
+                found.setdefault(key, [Hit(place, sighting) for sighting in seen])
+            if place.kind == Kind.FILE and place.name and file.identity not in found:
+                named = search_stream(wanted, [place.name.encode(errors="replace")])
+                found[file.path] = [Hit(place, sighting) for sighting in named]
         return list(chain(*found.values()))
 
     outside = [*map(places.with_holder, hits(elsewhere)), *_in_journals(mark, wanted)]
@@ -82,7 +88,8 @@ def search(
     ]
     warnings += {hit.place.path: _warning(hit.place) for hit in outside}.values()
     warnings.sort(key=lambda one: one.path)
-    kinds = list(KeyKind) if wanted.secret is Keys.ANY else []
+    sought = wanted.secret.sought if isinstance(wanted.secret, Known) else wanted.secret
+    kinds = list(KeyKind) if sought is Keys.ANY else []
     return TextSearch(by_conversation, outside, {gap: gaps[gap] for gap in Gap}, kinds), warnings
 
 

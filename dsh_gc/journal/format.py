@@ -27,6 +27,7 @@ from dsh_gc.model.runs.steps import (
     Regroup,
     RemoveEntries,
     Replace,
+    Shred,
     Trashing,
 )
 
@@ -62,6 +63,11 @@ class _Create(Struct, array_like=True, tag="create"):
 class _Overwrite(Struct, array_like=True, tag="overwrite"):
     path: PathText
     is_log: bool
+    renews: list[tuple[str, Count, str, Count]]
+
+
+class _Shred(Struct, array_like=True, tag="shred"):
+    path: PathText
 
 
 class _Append(Struct, array_like=True, tag="append"):
@@ -98,7 +104,17 @@ class _Regroup(Struct, array_like=True, tag="regroup"):
     made: list[str]
 
 
-_Step = _Move | _Replace | _Create | _Overwrite | _Append | _RemoveEntries | _AddEntries | _Regroup
+_Step = (
+    _Move
+    | _Replace
+    | _Create
+    | _Overwrite
+    | _Shred
+    | _Append
+    | _RemoveEntries
+    | _AddEntries
+    | _Regroup
+)
 
 
 class _Conversation(Struct):
@@ -180,7 +196,9 @@ def _encoded(step: Change, home: str, trashes: Mapping[str, int]) -> _Step:
         case Create(set_aside=aside):
             return _Create(step.kind, path, step.digest, step.mode, aside and relative(aside, home))
         case Overwrite():
-            return _Overwrite(path, step.is_log)
+            return _Overwrite(path, step.is_log, [(*old, *new) for old, new in step.renews])
+        case Shred():
+            return _Shred(path)
         case Append():
             return _Append(path, step.length, step.content.hex())
         case RemoveEntries():
@@ -259,7 +277,10 @@ def _decoded(row: _Step, home: str, folders: Sequence[str]) -> Change:
                 path, row.kind, row.sha256, row.mode, set_aside=aside and locate(aside, home)
             )
         case _Overwrite():
-            return Overwrite(path, row.is_log)
+            renews = tuple((Content(*one[:2]), Content(*one[2:])) for one in row.renews)
+            return Overwrite(path, row.is_log, renews)
+        case _Shred():
+            return Shred(path)
         case _Append():
             return Append(path, row.length, bytes.fromhex(row.hex))
         case _RemoveEntries():

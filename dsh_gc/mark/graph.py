@@ -20,7 +20,6 @@ from dsh_gc.model.home.nodes import (
 )
 from dsh_gc.model.home.survey import Survey
 from dsh_gc.model.runs.commands import Command
-from dsh_gc.model.runs.trash import Trash
 
 _Pairs = Iterator[tuple[Node, Node]]
 
@@ -78,6 +77,9 @@ def build_graph(survey: Survey) -> Graph:
     holders: list[Holder] = [*sessions, *survey.others]
     holders += (spills := [node for node in stored if isinstance(node, Spill)])
     attachments = _Attachments(stored)
+    # What a shrink took is needed only where DSH still tells of it, whatever a model has said.
+    given_up = {n for n, one in trash.stored.items() if one.journal.command is Command.SHRINK}
+    kept = [spill for spill in spills if spill not in given_up]
     lineage = list(_lineage(sessions))
     # Of two edges between the same nodes, the first one counts.
     edges: dict[Edge, _Pairs] = {
@@ -85,10 +87,8 @@ def build_graph(survey: Survey) -> Graph:
         Edge.MENTIONED: attachments.mentioned(holders),
         Edge.LINK: attachments.links_to_objects(),
         Edge.VARIANT: attachments.images_to_variants(store.variants, survey.sources),
-        Edge.OWNS: chain(
-            _unless_shrunk(_owned_spills(holders, spills), trash), _records(sessions, trash.stored)
-        ),
-        Edge.SPILL: _unless_shrunk(_named_spills(holders, spills), trash),
+        Edge.OWNS: chain(_owned_spills(holders, kept), _records(sessions, trash.stored)),
+        Edge.SPILL: _named_spills(holders, spills, given_up),
         Edge.SUBAGENT: ((parent, child) for parent, child in lineage if child.is_subagent),
         Edge.FORK: ((parent, child) for parent, child in lineage if not child.is_subagent),
     }
@@ -164,13 +164,17 @@ class _Attachments:
                     yield node, variant
 
 
-def _named_spills(holders: Iterable[Holder], spills: Iterable[Spill]) -> _Pairs:
+def _named_spills(
+    holders: Iterable[Holder], spills: Iterable[Spill], given_up: Container[Node]
+) -> _Pairs:
     by_key: dict[str, list[Spill]] = {}
     for spill in spills:
         by_key.setdefault(spill.key, []).append(spill)
     for holder in holders if by_key else ():
         for name in (name for found in holder.findings for name in found.spills):
-            yield from ((holder, spill) for spill in by_key.get(name.key, ()))
+            for spill in by_key.get(name.key, ()):
+                if name.is_in_notice or spill not in given_up:
+                    yield holder, spill
 
 
 def _owned_spills(holders: Iterable[Holder], spills: Iterable[Spill]) -> _Pairs:
@@ -182,16 +186,6 @@ def _owned_spills(holders: Iterable[Holder], spills: Iterable[Spill]) -> _Pairs:
             ids = {holder.id} if isinstance(holder, Session) else set()
             for id in ids.union(*(found.session_ids for found in holder.findings)):
                 yield from ((holder, spill) for spill in by_owner.get(owner_key(id), ()))
-
-
-def _unless_shrunk(pairs: _Pairs, trash: Trash) -> _Pairs:
-    """A session has given up the spill that shrinking took, though its model may have named it."""
-    shrunk = {j: j.sessions for j, *_ in trash.runs if j.command is Command.SHRINK}
-    for holder, spill in pairs:
-        taken = trash.stored.get(spill) if shrunk and isinstance(spill, Spill) else None
-        ids = shrunk.get(taken.journal, ()) if taken else ()
-        if not (isinstance(holder, Session) and holder.listed and holder.id in ids):
-            yield holder, spill
 
 
 def _records(sessions: Iterable[Session], trashed: Iterable[Node]) -> _Pairs:

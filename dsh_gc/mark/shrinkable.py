@@ -8,9 +8,9 @@ from dsh_gc.mark.lineage import removable
 from dsh_gc.model.answers.shrinks import Needs
 from dsh_gc.model.home.mark import Mark, Verdict
 from dsh_gc.model.home.nodes import Attachment, Image, Node, Session, Spill, Stored
+from dsh_gc.model.previews import TYPICAL_BYTES, preview_size
 from dsh_gc.model.settings import KEPT_TURNS
 
-_PREVIEW = 40_000  # the bytes of one, for an estimate
 _WORTH_IT = 100_000
 
 
@@ -47,7 +47,7 @@ def freeable(mark: Mark, needs: Mapping[Session, Needs]) -> list[Stored]:
 def estimate(mark: Mark, sessions: Iterable[Session]) -> tuple[int, set[Session]]:
     """About how much shrinking these would free of their files, and which have any such."""
     by_id = {one.id: one for one in sessions if log_version(one.log.path) == 4}
-    recent: dict[Node, str] = {}
+    staying: dict[Node, set[str]] = {}
     total, holders = 0, set[Session]()
     for node in mark.verdicts[Verdict.IN_USE]:
         if node.file.size < _WORTH_IT or not isinstance(node, Image | Spill):
@@ -56,23 +56,27 @@ def estimate(mark: Mark, sessions: Iterable[Session]) -> tuple[int, set[Session]
         own = [one for one in mark.graph.predecessors(node) if not isinstance(one, Spill)]
         shrunk = [one for one in own if isinstance(one, Session) and by_id.get(one.id) is one]
         for session in shrunk:
-            if session not in recent:
-                recent[session] = " ".join(_recent(session, by_id))
-        if len(shrunk) == len(own) > 0 and not any(name in recent[one] for one in shrunk):
-            total += node.file.size - _PREVIEW * isinstance(node, Image)
+            if session not in staying:
+                staying[session] = set(_staying(session, by_id))
+        if len(shrunk) == len(own) > 0 and not any(name in staying[one] for one in shrunk):
+            total += node.file.size - TYPICAL_BYTES * isinstance(node, Image)
             holders.update(shrunk)
     return total, holders
 
 
-def _recent(session: Session, by_id: Mapping[str, Session]) -> Iterator[str]:
-    """The short names of the files that it has in the turns that are left alone."""
+def _staying(session: Session, by_id: Mapping[str, Session]) -> Iterator[str]:
+    """The short names of the files that shrinking would leave it."""
     found = session.log_findings
+    yield from (digest[:12] for digest in found.mentions())
+    yield from (
+        digest[:12] for digest, size in found.attached.image_sizes() if not preview_size(size)
+    )
     if not session.is_subagent:
-        yield from (names for _, names in found.last_turns)
+        yield from (name for _, names in found.last_turns for name in names.split())
         return
     parent = by_id.get(session.parent or "")
     turns = parent.log_findings.last_turns if parent and not parent.is_subagent else ()
     began = session.header and session.header.created
     if turns and (len(turns) < KEPT_TURNS or (began or 0) >= turns[0][0]):
-        yield from found.attached.digests()
-        yield from (name.key for name in found.spills)
+        yield from (digest[:12] for digest in found.attached.digests())
+        yield from (name.key[-12:] for name in found.spills)

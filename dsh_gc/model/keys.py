@@ -55,11 +55,12 @@ _AFTER_WORDS = (
     (KeyKind.CLOUD, "secret_access_key", rf"{_ASSIGNED}({_BASE64}{{40}})(?!{_BASE64})"),
     (KeyKind.CLOUD, "SECRET_ACCESS_KEY", rf"{_ASSIGNED}({_BASE64}{{40}})(?!{_BASE64})"),
     (KeyKind.CLOUD, "AccountKey=", rf"({_BASE64}{{88}})"),
-    (KeyKind.URL_PASSWORD, "://", r"""[^\s:/@"'\\]{0,99}:([^\s/@"'\\]{4,200})@[\w[]"""),
+    (KeyKind.URL_PASSWORD, "://", r"""[^\s:/@"'\\]{0,99}:([^\s/"'\\,;]{4,200})@[\w[]"""),
     (  # up to its last line, or to where a tool has cut it short
         KeyKind.PRIVATE_KEY,
         "-----BEGIN ",
-        r"[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?s:(?!-----).){0,200}?"
+        r"[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+        r"""(?:[\s\\nrt"',+:0-9]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,80}+){0,99}?"""
         rf"(?<!\\)({_BASE64}{{40,}}+(?:[\s\\nrt\"',+:0-9]{{1,20}}?{_BASE64}{{20,}}+)*+"
         rf"(?:[\s\\nrt:0-9]{{1,20}}?{_BASE64}{{1,19}}(?=[\s\\nrt:0-9]{{0,20}}-----END))?)",
     ),
@@ -76,7 +77,7 @@ FORMS = (
 
 _PLACEHOLDER = re.compile(r"example|your|placeholder|redacted|dummy|x{5}|0{8}", re.IGNORECASE)
 _NO_PASSWORD = re.compile(
-    r"[$%{<[(*.].*|.*[}>*]|(my|the|some|top)?[_-]?(pass(word|wd)?|pwd|secret|token|key|x+)[0-9]{0,3}"
+    r"[%{<[(*.].*|\$[{(].*|\$[a-z_]+[0-9]?|.*[}>*]|(my|the|some|top)?[_-]?(pass(word|wd)?|pwd|secret|token|key|x+)[0-9]{0,3}"
     r"|[A-Z]+(_[A-Z]+)+|changeme|x-oauth-basic",
     re.IGNORECASE,
 )

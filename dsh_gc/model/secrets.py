@@ -8,13 +8,24 @@ import re
 import string
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import NamedTuple
 from unicodedata import normalize
 
 from dsh_gc.model.home.nodes import Findings
 from dsh_gc.model.keys import CUT_SHORT, Keys, keys_in
 
 Span = tuple[int, int]
-Secret = str | Keys
+
+
+class Known(NamedTuple):
+    """What was looked for, with the keys that it led to. A long piece of one counts as well."""
+
+    sought: str | Keys
+    keys: tuple[str, ...]
+
+
+Secret = str | Keys | Known
+ANCHOR, _LONG_PIECE = 8, 16
 
 _MASK = "***"
 _TELLING = 4  # a start of it that is this long is masked too
@@ -31,6 +42,10 @@ def spans(text: str, wanted: Secret, match_case: bool = False) -> Iterator[Span]
     if isinstance(wanted, Keys):
         yield from ((start, end) for start, end, _ in keys_in(text))
         return
+    if isinstance(wanted, Known):
+        pieces = (span for key in wanted.keys for span in _pieces(text, key))
+        yield from sorted({*spans(text, wanted.sought, match_case), *pieces})
+        return
     folded, wanted = (text, wanted) if match_case else (text.casefold(), wanted.casefold())
     place = _Unfolding(text).place if len(folded) != len(text) else int
     at = folded.find(wanted)
@@ -38,6 +53,27 @@ def spans(text: str, wanted: Secret, match_case: bool = False) -> Iterator[Span]
         end = at + len(wanted)
         yield place(at), place(end - 1) + 1
         at = folded.find(wanted, end)
+
+
+def _pieces(text: str, key: str) -> Iterator[Span]:
+    """All of it, or what is left of its start or its end where a tool has cut its output."""
+    for anchor in {key[:ANCHOR], key[-ANCHOR:]}:
+        at = -1
+        while (at := text.find(anchor, at + 1)) >= 0:
+            if key.startswith(anchor):
+                span = at, at + _shared(key, text[at : at + len(key)])
+            else:
+                before = text[max(at + ANCHOR - len(key), 0) : at + ANCHOR]
+                span = at + ANCHOR - _shared(key[::-1], before[::-1]), at + ANCHOR
+            is_whole = span[1] - span[0] == len(key)
+            is_long = span[1] - span[0] >= _LONG_PIECE
+            if (is_whole and is_long) or ((is_whole or is_long) and run_at(text, span) == span):
+                yield span
+
+
+def _shared(one: str, other: str) -> int:
+    """The length of the start that they have in common."""
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))
 
 
 class _Unfolding:
@@ -76,6 +112,8 @@ def run_at(text: str, span: Span) -> Span:
 
 def length_of(secret: Secret) -> int:
     """For keys, as much of one as it takes to know it."""
+    if isinstance(secret, Known):
+        return max(map(length_of, (secret.sought, *secret.keys)))
     return _MARGIN * 2 if isinstance(secret, Keys) else len(secret)
 
 
@@ -117,9 +155,13 @@ def _beginnings(text: str, secret: Secret) -> Iterator[Span]:
     if isinstance(secret, Keys):
         yield from (found.span() for found in CUT_SHORT.finditer(text))
         return
+    if isinstance(secret, Known):
+        yield from (
+            span for one in (secret.sought, *secret.keys) for span in _beginnings(text, one)
+        )
+        return
     for start, _ in spans(text, secret[:_TELLING]):
-        pairs = zip(text[start : start + len(secret)], secret, strict=False)
-        length = sum(1 for _ in takewhile(lambda pair: pair[0].lower() == pair[1].lower(), pairs))
+        length = _shared(text[start : start + len(secret)].lower(), secret.lower())
         if (
             _TELLING <= length < len(secret)
             and not text[start + length : start + length + 1].isalnum()
@@ -139,5 +181,5 @@ def _plain(text: str) -> str:
 
 def shows(findings: Findings, secret: Secret) -> bool:
     texts = (findings.title or "", *(attached.name for attached in findings.attached))
-    start = "" if isinstance(secret, Keys) else _plain(secret)[:_TELLING].casefold()
+    start = _plain(secret)[:_TELLING].casefold() if isinstance(secret, str) else ""
     return any(_MASK in masked(text, secret) for text in texts if start in _plain(text).casefold())

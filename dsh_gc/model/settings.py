@@ -4,12 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from numbers import Real
+from typing import TYPE_CHECKING
 
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.model import margins
 from dsh_gc.model.keys import Keys
+
+if TYPE_CHECKING:
+    from dsh_gc.model.secrets import Secret
 
 LONGEST_TEXT = 10_000
 SHORTEST_TO_ERASE = 6
@@ -74,7 +78,7 @@ class Settings:
     trust_roots: bool = False
     jobs: int | None = None
     rescan: bool = False
-    secret: str | Keys | None = field(default=None, repr=False)  # a text that must not be stored
+    secret: "Secret | None" = field(default=None, repr=False)  # a text that must not be stored
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 
-from dsh_gc.base.problems import Problem
+from dsh_gc.base.messages import Message
+from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.storages.entries import kind_of
+from dsh_gc.mark.graph import reach
+from dsh_gc.mark.missing import find_missing
 from dsh_gc.mark.refusals import refusals_to_add
 from dsh_gc.model.answers.moves import Moved, Remedy
 from dsh_gc.model.archive import EntryKind
+from dsh_gc.model.home.graph import STRONG
 from dsh_gc.model.home.host import SessionEntries
 from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Attachment
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan, PurgeNotes, Skipped
 from dsh_gc.model.runs.steps import ConversationPart
+from dsh_gc.model.runs.trash_steps import PutBack
 from dsh_gc.planning.common import shortfalls
 from dsh_gc.planning.selection import Selection
 from dsh_gc.planning.workspaces import Joining, regroupings
@@ -63,10 +69,22 @@ def plan_recovery_of_logs(
         for one in remedies
         if one.steps and (id := one.new_id or one.session.id)
     ]
+    trash, copies = mark.survey.trash, {one.copy for one in remedies if one.steps}
+    trashed = [one for one in trash.sessions if not copies.isdisjoint(f.path for f in one.files)]
+    reached = reach(mark.graph, trashed, STRONG)
+    if lost := {
+        one.reference.digest for one in find_missing(mark.survey.store, trashed)
+    }.difference(node.digest for node in reached if isinstance(node, Attachment)):
+        message = Message("attachments_missing", count=len(lost))
+        warnings = [*warnings, Problem(Cause.WARNING, mark.survey.settings.home, message)]
     return Plan(
         command=Command.RECOVER,
         mark=mark,
-        steps=[*joining, *(step for one in remedies for step in one.steps)],
+        steps=[
+            *(PutBack(*one) for node, one in trash.stored.items() if node in reached),
+            *joining,
+            *(step for one in remedies for step in one.steps),
+        ],
         conversations=parts,
         refusals=refusals_to_add(mark) if parts else (),
         warnings=(*mark.warnings, *warnings, *unjoined),

@@ -12,7 +12,7 @@ from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Image, Stored
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.model.runs.steps import Change, ConversationPart, Removal, Stage
+from dsh_gc.model.runs.steps import Change, ConversationPart, Removal, Shred, Stage
 from dsh_gc.planning.common import deletion, emptied_folders, moves_of
 from dsh_gc.planning.selection import Selection
 
@@ -21,7 +21,7 @@ def plan_redaction(
     mark: Mark,
     selection: Selection,
     erasure: Erasure,
-    in_trash: Sequence[Change],
+    journals: Sequence[Change],
     terms: Sequence[str],
 ) -> Plan:
     """An old attachment passes through the trash, so that a second mark can still give it back."""
@@ -32,8 +32,9 @@ def plan_redaction(
         mark=mark,
         steps=[
             *_variants(mark, erasure),
+            *journals,
             *erasure.steps,
-            *in_trash,
+            *(Shred(n.file.path) for n in erasure.obsolete if n in mark.survey.trash.stored),
             *_removals(mark, going, erasure),
         ],
         conversations=[

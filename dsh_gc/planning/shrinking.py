@@ -1,6 +1,7 @@
 """The plan of `shrink`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from dsh_gc.base.files import freed_sizes
@@ -13,9 +14,10 @@ from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Stored
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan, PurgeNotes, Skipped
-from dsh_gc.model.runs.steps import ConversationPart
+from dsh_gc.model.runs.steps import Change, ConversationPart, Replace
 from dsh_gc.planning.common import emptied_folders, moves_of, shortfalls
 from dsh_gc.planning.selection import Selection
+from dsh_gc.planning.trash.undo import undos_ended
 
 
 def plan_shrink(
@@ -29,7 +31,8 @@ def plan_shrink(
     moves = moves_of(mark.survey, going, freed_sizes(node.file for node in going))
     skipped = [Skipped(one.head, why) for one, why in obstacles.items()]
     failed = (one for one in skipped if one.reason.code not in ("not_smaller", "shares_its_files"))
-    leaving = set(going)
+    logs = [step for one in shrunk for step in one.steps if isinstance(step, Replace)]
+    leaving, final = set(going), [] if mark.survey.settings.keep else logs
     return Plan(
         command=Command.SHRINK,
         mark=mark,
@@ -37,7 +40,7 @@ def plan_shrink(
         conversations=[_part(mark, one, leaving) for one in shrunk],
         folders=emptied_folders(going),
         refusals=tuple(dict.fromkeys([*mark.refusals, *selection.refusals])),
-        warnings=(*mark.warnings, *selection.warnings),
+        warnings=(*mark.warnings, *selection.warnings, *undos_ended(mark.survey.trash.runs, final)),
         shortfalls=shortfalls(failed),
         notes=PurgeNotes(
             skipped=[*selection.skipped, *skipped], already_purged=selection.already_purged
@@ -54,10 +57,13 @@ def _part(mark: Mark, shrunk: Shrunk, going: set[Stored]) -> ConversationPart:
     )
 
 
-def oldest(shrunk: Sequence[Shrunk], wanted: int) -> list[Conversation]:
-    """The fewest that get smaller by so much."""
-    by_age = sorted(
-        shrunk, key=lambda one: (one.conversation.last_event or 0, one.conversation.head.id)
-    )
-    freed = accumulate((one.before - one.after for one in by_age), initial=0)
-    return [one.conversation for one, so_far in zip(by_age, freed, strict=False) if so_far < wanted]
+def oldest(plan: Plan, shrunk: Sequence[Shrunk], wanted: int) -> list[Conversation]:
+    """The fewest of them that free so much. A shared file goes with its last holder."""
+    by_id = {one.conversation.head.id: one.conversation for one in shrunk}
+    parts = sorted(plan.conversations, key=lambda one: (by_id[one.id].last_event or 0, one.id))
+    last = {path: number for number, part in enumerate(parts) for path in part.paths}
+    gains = [0] * len(parts)
+    for step in plan.of(Change):
+        gains[last[step.path]] += replace(plan, steps=[step]).frees
+    before = accumulate(gains, initial=0)
+    return [by_id[one.id] for one, freed in zip(parts, before, strict=False) if freed < wanted]

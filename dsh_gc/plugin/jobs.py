@@ -140,11 +140,11 @@ def _shrink(call: Call) -> Json:
 def _redact(call: Call) -> Json:
     wanted = Redact(**call.secret, only=call.request.get("only", ()))
     if not call.flag("apply"):
-        answer = plans.redaction(redacting.plan(call.mark(), wanted, **call.how))
+        answer = plans.redaction(done := redacting.plan(call.mark(), wanted, **call.how))
     else:
         done, receipt = redacting.apply(call.home, wanted, plan_id=call.approval, **call.how)
         answer = views.receipt(receipt) | plans.erased(done)
-    return dict(masked_json(answer, wanted.secret or ""))
+    return dict(masked_json(answer, done.secret or ""))
 
 
 def _remedy(call: Call) -> Json:

@@ -6,28 +6,38 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 from unicodedata import normalize
 
 from dsh_gc.dsh.logs.notices import NOTICES
 from dsh_gc.model.keys import Keys
-from dsh_gc.model.secrets import Span, length_of, run_at
+from dsh_gc.model.secrets import Known, Span, length_of, run_at
 from dsh_gc.model.settings import SHORTEST_TO_ERASE
 from dsh_gc.scan.decoding.streams import peek
-from dsh_gc.scan.lookups.texts import Wanted
+from dsh_gc.scan.lookups.wanted import Wanted
 
 MARK = "[redacted]"
-_LONG_LINE = 16
+MOST_KEYS = 256  # each costs a look at every byte
+_LIKE_A_KEY = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[!#-\[\]-~]{8,}")
+_LONG_TITLE = 36  # in bytes. DSH ends one at 40, or after five words
 _DIGEST = re.compile(r"(?:(?<=[\\/])[0-9a-f]{2}([\\/]+))?([0-9a-fA-F]{64})")
 _NAMES = re.compile(
-    r"(?P<id>[0-9a-f]{64}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
+    r"(?P<id>[0-9a-f]{64}|(?P<uuid>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}))"
     r"|session-[0-9a-f]{12}[\\/]+[0-9a-f]{12}-[\w.~-]+|dsh-subprocess-[0-9]+-[0-9]+-[\w.-]+"
     rf"|(?P<mark>{re.escape(MARK)})"
 )
-_REST_OF_PATH = re.compile(r"""[^\s"']{0,1024}""")
+_REST_OF_PATH = re.compile(r"""[^\s"'?&=,;\u3000-\u303f\uff00-\uffef]{0,1024}""")
 # A line's end as a tool or an escape spells it, and what a tool puts before the next line.
 _BREAK = r"(?:\r?\n|(?:\\+r)?\\+n)(?: *[0-9]+(?:: ?|  |\t)|Line [0-9]+: |\+)??"
 _ESCAPED = {"\t": "t", "\r": "r", '"': '"', "\\": r"\\", "/": "/"}
 _END_OF_TITLE = re.compile(r"(?:…|\.\.\.)?(?: \([0-9]+\))*\Z")
+
+
+class Met(NamedTuple):
+    match: str
+    text: str
+    span: Span  # of what was looked for
+    may_be_cut_short: bool
 
 
 @dataclass(frozen=True)
@@ -38,21 +48,17 @@ class Eraser:
     ids: Container[str]  # of sessions, as bare UUIDs, and of attachments
     matches: Collection[str] = ()  # all that it will meet, once that is known
     digests: Mapping[str, str | None] = field(default_factory=dict)  # new for old. None: it is gone
-    on_match: Callable[[str, Span, str], None] = lambda text, span, match: None
+    on_match: Callable[[Met], None] = lambda met: None
 
     def may_change(self, event: bytes) -> bool:
-        return bool(
-            self._lines
-            or (self.wanted and self.wanted.may_be_in_events(event))
-            or self.names_a_file(event)
-        )
+        return self.names_a_file(event) or bool(self.wanted and self.wanted.may_be_in_events(event))
 
     def names_a_file(self, event: bytes) -> bool:
         return any(digest.encode() in event for digest in self.digests)
 
-    def __call__(self, text: str) -> str:
+    def __call__(self, text: str, is_title: bool = False) -> str:
         parts, done = list[str](), 0
-        for start, end in self._spans(text):
+        for start, end in self._spans(text, is_title):
             if end > done:
                 parts += (text[done:start], MARK) if start >= done else ()
                 done = end
@@ -60,14 +66,15 @@ class Eraser:
         return _DIGEST.sub(self._renamed, text) if self.digests else text
 
     def title(self, title: str) -> str:
-        """DSH cuts one short, and so may have left the start of a match at its end."""
-        title = self(title)
+        """DSH cuts a long one short, and so may have left the start of a match at its end."""
         end = next(_END_OF_TITLE.finditer(title)).start()
-        for start in range(max(end - 200, 0), end - SHORTEST_TO_ERASE + 1):
+        is_long = len(title[:end].encode(errors="replace")) >= _LONG_TITLE or title.count(" ") >= 4
+        for start in range(max(end - 200, 0), end) if is_long else ():
             rest = title[start:end].casefold()
-            if any(" ".join(one.split()).casefold().startswith(rest) for one in self.matches):
-                return title[:start] + MARK + title[end:]
-        return title
+            if any(one.startswith(rest) for one in self._starts.get(rest[:SHORTEST_TO_ERASE], ())):
+                self.on_match(Met(title[start:end], title, (start, end), True))
+                return self(title[:start], is_title=True) + MARK + title[end:]
+        return self(title, is_title=True)
 
     def file(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         """All its other bytes stay as they are, in any encoding that spells ASCII as ASCII."""
@@ -98,7 +105,7 @@ class Eraser:
                 held = held[cut:]
         yield held
 
-    def _spans(self, text: str) -> Iterator[Span]:
+    def _spans(self, text: str, is_title: bool) -> Iterator[Span]:
         notices: list[Span] | None = None
         for span in self._found(text):
             start, end = run_at(text, span)
@@ -109,16 +116,12 @@ class Eraser:
             if not any(
                 a < end and start < b for a, b in chain(notices, self._names(text, start, end))
             ):
-                self.on_match(text, span, text[start:end])
+                self.on_match(Met(text[start:end], text, span, is_title))
                 yield start, end
 
     def _found(self, text: str) -> list[Span]:
-        found = [one.span() for one in self._lines.finditer(text)] if self._lines else []
-        if self.wanted:
-            found += self.wanted.spans_in(text)
-            found += (
-                (one.span() for one in self._spellings.finditer(text)) if self._spellings else ()
-            )
+        found = list(self.wanted.spans_in(text)) if self.wanted else []
+        found += (one.span() for one in self._spellings.finditer(text)) if self._spellings else ()
         return sorted(set(found))
 
     def _names(self, text: str, start: int, end: int) -> Iterator[Span]:
@@ -127,7 +130,9 @@ class Eraser:
         word = text[first : end + _length(text[end : end + 1024])]
         for name in _NAMES.finditer(word):
             if not name["id"] or name["id"] in self.ids:
-                is_in_path = word[: name.start()].endswith(("/", "\\")) and not name["mark"]
+                is_in_path = word[: name.start()].endswith(("/", "\\")) and not (
+                    name["mark"] or name["uuid"]
+                )
                 path = re.search(r"[\\/]", word) if is_in_path else None
                 yield first + (path or name).start(), first + name.end()
 
@@ -140,7 +145,9 @@ class Eraser:
     @cached_property
     def _spellings(self) -> re.Pattern[str] | None:
         """For a text that JSON, code or a tool would spell in another way."""
-        if not self.wanted or isinstance(secret := self.wanted.secret, Keys):
+        secret = self.wanted and self.wanted.secret
+        secret = secret.sought if isinstance(secret, Known) else secret
+        if not (self.wanted and isinstance(secret, str)):
             return None
         if secret.isascii() and not re.search(r'[\t\r\n"\\/]', secret):
             return None
@@ -149,12 +156,23 @@ class Eraser:
         return re.compile(pattern, re.NOFLAG if self.wanted.match_case else re.IGNORECASE)
 
     @cached_property
-    def _lines(self) -> re.Pattern[str] | None:
-        """A tool's result has the lines of a file one by one too."""
-        split = (lines for one in self.matches if len(lines := re.split(_BREAK, one)) > 1)
-        long = {one.strip() for lines in split for one in lines if len(one.strip()) >= _LONG_LINE}
-        ordered = sorted((one for one in long if "-----" not in one), key=len, reverse=True)
-        return re.compile("|".join(map(re.escape, ordered))) if ordered else None
+    def _starts(self) -> dict[str, list[str]]:
+        """Each match as a title would have it, by its first letters."""
+        starts: dict[str, list[str]] = {}
+        for match in (" ".join(one.split()).casefold() for one in self.matches):
+            starts.setdefault(match[:SHORTEST_TO_ERASE], []).append(match)
+        return starts
+
+
+def keys_among(matches: Iterable[str], sought: str | Keys) -> Known:
+    """Those that are worth knowing without the text or the label that gave them away.
+
+    A tool's result has the lines of a file one by one too, so each line of a private key counts.
+    """
+    has_lines = isinstance(sought, Keys) or "\n" in sought
+    parts = (part for one in matches for part in (re.split(_BREAK, one) if has_lines else [one]))
+    keys = dict.fromkeys(part.strip() for part in parts if _LIKE_A_KEY.fullmatch(part.strip()))
+    return Known(sought, tuple(keys)[:MOST_KEYS])
 
 
 def _length(text: str) -> int:

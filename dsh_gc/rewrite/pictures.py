@@ -12,13 +12,13 @@ import PIL.Image
 
 from dsh_gc.base.filesystem import read_file
 from dsh_gc.model.home.nodes import Image
+from dsh_gc.model.previews import preview_size
 from dsh_gc.model.runs.sources import Content, Source
 from dsh_gc.model.watcher import Watcher
 
 MAX_PIXELS = 40_000_000
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF")
 THREADS = 4  # each may hold one whole image
-_EDGE, _SHORT_EDGE = 640, 200  # so a screenshot of a long page stays longer than 640
 _HELD = 32 << 20  # of previews. Any further ones are made again when they are written
 
 
@@ -50,14 +50,12 @@ def _preview(stored: Image) -> Picture | None:
     try:
         content = read_file(stored.file.path)
         with PIL.Image.open(io.BytesIO(content), formats=FORMATS) as image:
-            width, height = image.size
-            scale = max(_EDGE / max(image.size), _SHORT_EDGE / min(image.size))
+            size = preview_size(image.size)
             is_sound = hashlib.sha256(content).hexdigest() == stored.digest
             is_still = not getattr(image, "is_animated", False)
-            if scale > 0.9 or width * height > MAX_PIXELS or not (is_sound and is_still):
+            if image.width * image.height > MAX_PIXELS or not (size and is_sound and is_still):
                 return None
             smooth = image.convert("RGBA" if image.has_transparency_data else "RGB")
-        size = round(width * scale), round(height * scale)
         preview = _encoded(smooth.resize(size, PIL.Image.Resampling.LANCZOS, reducing_gap=2))
     except Exception:  # Pillow's decoders raise many kinds, and such an image simply stays
         return None

@@ -23,12 +23,13 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.sources import Content, Rewrite, Source
 from dsh_gc.model.runs.steps import Change, Delete, Overwrite, Stage
 from dsh_gc.rewrite.checking import REWRITTEN_FORMAT, require_format
+from dsh_gc.rewrite.comparing import has_every_turn
 from dsh_gc.rewrite.eraser import Eraser
-from dsh_gc.rewrite.steps import Rewriter
+from dsh_gc.rewrite.sources import SourceReader
 from dsh_gc.rewrite.streaming import is_compressed, whole_lines
 from dsh_gc.rewrite.swaps import Swaps
 from dsh_gc.scan.decoding.frames import first_record
-from dsh_gc.scan.decoding.streams import chunks_of, pieces_of, spooled
+from dsh_gc.scan.decoding.streams import chunks_of, pieces_in, pieces_of, spooled
 
 # An edit would break these, since they have lengths or checksums inside.
 _NOT_TEXT = re.compile(rb"(?s)%PDF-|{\\rtf|\x28\xb5\x2f\xfd|\x1f\x8b|(?!\xff\xfe|\xfe\xff).*\0")
@@ -38,10 +39,9 @@ _QUOTED_SESSION = re.compile(r"[0-9a-f]{12}-session-reference-")
 class Redactor:
     """Each method raises OSError to decline."""
 
-    def __init__(self, rewriter: Rewriter, eraser: Eraser, swaps: Swaps) -> None:
-        self._rewriter, self._reader = rewriter, rewriter.reader
+    def __init__(self, reader: SourceReader, eraser: Eraser, swaps: Swaps) -> None:
+        self._reader = reader
         self._eraser, self._swaps = eraser, swaps
-        self.renewed: dict[Content, Content] = {}  # the beginnings of logs that journals know
 
     def look_through(self, path: str, is_in_session: bool, is_output: bool) -> None:
         """Only so that the eraser meets each match, even in a file that cannot be changed."""
@@ -62,7 +62,7 @@ class Redactor:
         with open(path, "rb", opener=regular) as file:
             chunks = chunks_of(file)
             if _QUOTED_SESSION.match(segments(path)[-1]):  # which has its text in short strings
-                chunks = iter([file.read().replace(b'"\n"', b"")])
+                chunks = _joined(pieces_in(chunks))
             try:
                 yield from self._eraser.file(chunks)
             except UnicodeError:
@@ -71,7 +71,7 @@ class Redactor:
     def in_file(self, path: str, is_output: bool = False) -> Iterator[Overwrite]:
         file, source = _regular(path), self.text(path, is_output)
         if (new := self._reader.measure(source)) != self._reader.measure(Source(path)):
-            yield Overwrite(path, False, file, new, source)
+            yield Overwrite(path, file=file, new=new, source=source)
 
     def in_folder(
         self, session: Session, path: str, has_offloads: bool, beginnings: Sequence[Content]
@@ -84,16 +84,22 @@ class Redactor:
             yield from self.in_file(path)
         elif path == session.log.path and generation(name) is not None:
             require_format(log_version(path))
+            if not session.is_intact:
+                raise ObstacleError(Message("is_in_damaged_log"))
             yield from self._in_log(session, path, has_offloads, beginnings)
         else:
             try:
                 yield from self._in_log(session, path, has_offloads, beginnings)
             except ObstacleError:
                 if self._has_match(path):
-                    self._rewriter.require_every_turn(
-                        Source(session.log.path), {name: Source(path)}
-                    )
+                    self._require_every_turn(session.log.path, path)
                     yield deletion_of(path, Kind.SESSION_FILE)
+
+    def _require_every_turn(self, current: str, copy: str) -> None:
+        """All that can be read of the copy counts, even after damage."""
+        with open(current, "rb", opener=regular) as log:
+            if not has_every_turn(whole_lines(log), pieces_of(copy)):
+                raise ObstacleError(Message("copy_has_own_turns"))
 
     def _has_match(self, log: str) -> bool:
         """Rather than the text in an id or a path alone, which is no reason to delete it."""
@@ -122,11 +128,11 @@ class Redactor:
         rewrite = Rewrite(compresses, edit=edit, breaks=set(known.values()))
         source = Source(path, rewrite=rewrite)
         is_open_to_dsh = session.listed and path == session.log.path
-        step = Overwrite(path, is_open_to_dsh, file, self._reader.measure(source), source)
-        for old, events in known.items():
-            beginning = Source(path, rewrite=replace(rewrite, events=events))
-            self.renewed[old] = self._reader.measure(beginning)
-        yield step
+        renews = tuple(
+            (old, self._reader.measure(Source(path, rewrite=replace(rewrite, events=events))))
+            for old, events in known.items()
+        )
+        yield Overwrite(path, is_open_to_dsh, renews, file, self._reader.measure(source), source)
 
     def _lengths(self, path: str, beginnings: Iterable[Content]) -> Iterator[tuple[Content, int]]:
         """In events, of those that this log has. An undo of an earlier rewrite goes by them."""
@@ -137,6 +143,15 @@ class Redactor:
             ):
                 if self._reader.measure(Source(path, make=partial(chunks_of, start))) == one:
                     yield one, sum(1 for _ in whole_lines(start)) - 1
+
+
+def _joined(lines: Iterator[bytes]) -> Iterator[bytes]:
+    last = next(lines, b"")
+    for line in lines:
+        goes_on = last.endswith(b'"\n') and line.startswith(b'"')
+        yield last[:-2] if goes_on else last
+        last = line[goes_on:]
+    yield last
 
 
 def deletion_of(path: str, kind: Kind, stage: Stage = Stage.CHANGE) -> Delete:

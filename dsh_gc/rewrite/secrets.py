@@ -4,15 +4,17 @@ Their order makes a kill harmless. New files come before the logs that name them
 after. A cache has the start of a secret, which no search would find, so it goes before its log.
 """
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
+from typing import TypeGuard
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, parent
 from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.logs.redacting import Redacting
-from dsh_gc.dsh.names import link_path, object_path, record_owner, session_at
+from dsh_gc.dsh.names import fold, link_path, object_path, record_owner, session_at
 from dsh_gc.dsh.storages.entries import kind_of, text_of
 from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.graph import reach
@@ -23,15 +25,23 @@ from dsh_gc.model.home.graph import STRONG
 from dsh_gc.model.home.host import StorageEntry, by_storage
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.names import FileNames
-from dsh_gc.model.home.nodes import Attachment, Findings, Image, Link, OtherRoot, Session, Spill
+from dsh_gc.model.home.nodes import (
+    Attachment,
+    FileObject,
+    Findings,
+    Image,
+    Link,
+    OtherRoot,
+    Session,
+    Spill,
+)
 from dsh_gc.model.home.places import is_earlier_record
 from dsh_gc.model.home.traces import AllBut
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.sources import Content, Source
 from dsh_gc.model.runs.steps import Amend, Change, Create, Overwrite, RemoveEntries, Replace
-from dsh_gc.model.secrets import Span
-from dsh_gc.rewrite.eraser import Eraser
+from dsh_gc.rewrite.eraser import Eraser, Met
 from dsh_gc.rewrite.redactions import Redactor, deletion_of
 from dsh_gc.rewrite.steps import Rewriter
 from dsh_gc.rewrite.swaps import READ_ONLY, Swaps
@@ -39,15 +49,6 @@ from dsh_gc.rewrite.swaps import READ_ONLY, Swaps
 _NOTE = "[redacted {kind}]"
 _OUTPUT = (Kind.SPILL, Kind.SHELL_OUTPUT)
 _TEXT = (*_OUTPUT, Kind.WRITTEN_FILE, Kind.TEMP_FOLDER, Kind.STAGING)  # or else only in the trash
-
-
-@dataclass
-class Met:
-    """Where one match was first met, and all its places."""
-
-    text: str
-    span: Span
-    places: dict[Place, None] = field(default_factory=dict)
 
 
 class Redaction:
@@ -59,6 +60,7 @@ class Redaction:
         self._ids, self._names = ids, FileNames(mark)
         ours = (s for s in (*survey.sessions, *survey.trash.sessions) if s.listed or s.run)
         self._sessions = [one for one in ours if ids is None or one.id in ids]
+        self._offloading = {one.id for one in self._sessions if one.log_findings.has_offloads}
         stored = [*survey.store.objects, *survey.store.links, *survey.spills, *survey.trash.stored]
         self._stored = {one.file.path: one for one in stored if isinstance(one, Attachment | Spill)}
         self._places = sorted(filter(self._is_ours, found), key=lambda place: place.path)
@@ -71,24 +73,15 @@ class Redaction:
             return bool(place.session and (place.session.listed or place.session.run))
         return place.kind in (Kind.FILE, Kind.CACHE_RECORD, *_TEXT)
 
-    def matches(self, eraser: Eraser) -> dict[str, Met]:
-        """In an order that stays the same while the home does."""
-        met: dict[str, Met] = {}
+    def look_through(self, eraser: Eraser, note: Callable[[Place, Met], None]) -> None:
+        """Tell of all that it would erase, in an order that stays the same while the home does."""
 
         def at(place: Place) -> Eraser:
-            def note(text: str, span: Span, match: str) -> None:
-                if match not in met:
-                    first = max(span[0] - 2048, 0)
-                    met[match] = Met(
-                        text[first : span[1] + 2048], (span[0] - first, span[1] - first)
-                    )
-                met[match].places[place] = None
-
-            return replace(eraser, on_match=note)
+            return replace(eraser, on_match=partial(note, place))
 
         for place in sorted(self._places, key=lambda place: place.kind != Kind.SESSION):
             if place.kind != Kind.CACHE_RECORD:
-                redactor = Redactor(self._rewriter, at(place), Swaps(_NOTE))
+                redactor = Redactor(self._rewriter.reader, at(place), Swaps(_NOTE))
                 redactor.look_through(place.path, place.kind == Kind.SESSION, place.kind in _OUTPUT)
         listed = {one.id: one for one in self._sessions if one.listed}
         for entry in self._entries.entries:
@@ -97,16 +90,18 @@ class Redaction:
                 entry, at(Place(entry.storage, kind, session=listed.get(entry.session))), ()
             )
         for journal, *_ in self._mark.survey.trash.runs:
-            self._journal(journal, at(Place(journal.path, "other", is_in_trash=True)), {}, ())
-        return met
+            self._journal(journal, at(Place(journal.path, "other", is_in_trash=True)), ())
+        for link in (one for one in self._stored.values() if isinstance(one, Link)):
+            if self._ids is None:
+                at(Place(link.file.path, Kind.FILE, link.name))(link.name)
 
     def erase(self, eraser: Eraser, dropped: Iterable[str] = ()) -> Erasure:
         """`dropped` are the digests of attachments that go whole."""
         self._done, self._swaps = Erasure(), Swaps(_NOTE, dropped=set(dropped))
-        texts = self._attached_texts(Redactor(self._rewriter, eraser, self._swaps))
+        texts = self._attached_texts(Redactor(self._rewriter.reader, eraser, self._swaps))
         digests = {old: new.digest for old, new in self._swaps.edited.items()}
         eraser = replace(eraser, digests=dict.fromkeys(self._swaps.dropped) | digests)
-        redactor = Redactor(self._rewriter, eraser, self._swaps)
+        redactor = Redactor(self._rewriter.reader, eraser, self._swaps)
         logs, others = self._in_sessions(redactor, eraser), list(self._in_files(redactor, eraser))
         changed = {step.path for steps in logs.values() for step in steps}
         changed.update(step.path for step in others)
@@ -118,10 +113,9 @@ class Redaction:
         done.steps += (*self._records(logs, eraser), *self._amendments(eraser, ids))
         done.steps += (*(step for steps in logs.values() for step in steps), *others)
         done.obsolete += self._obsolete(eraser, changed)
-        links = (one for one in done.obsolete if isinstance(one, Link))
-        done.secret_names.update(one.file.path for one in links if eraser(one.name) != one.name)
+        done.secret_names.update(n.file.path for n in done.obsolete if _has_secret_name(n, eraser))
         journals = (run.journal for run in self._mark.survey.trash.runs)
-        done.journals += (self._journal(one, eraser, redactor.renewed, ids) for one in journals)
+        done.journals += (self._journal(one, eraser, ids) for one in journals)
         return done
 
     @contextmanager
@@ -151,7 +145,6 @@ class Redaction:
             found.setdefault(place.session if place.kind == Kind.SESSION else None, []).append(
                 place.path
             )
-        offloading = {one.id for one in self._sessions if one.log_findings.has_offloads}
         beginnings: dict[str, list[Content]] = {}
         for step in (one for j, *_ in self._mark.survey.trash.runs for one in j.of(Replace)):
             beginnings.setdefault(session_at(parent(step.path)), []).extend((step.old, step.new))
@@ -163,7 +156,9 @@ class Redaction:
                     if session.listed and session.id in held:  # there it goes on, and not here
                         raise ObstacleError(Message("held_by_database", path=held[session.id]))
                     known = beginnings.get(session.id, ())
-                    for one in redactor.in_folder(session, path, session.id in offloading, known):
+                    for one in redactor.in_folder(
+                        session, path, session.id in self._offloading, known
+                    ):
                         logs.setdefault(session, []).append(one)
         return logs
 
@@ -188,38 +183,38 @@ class Redaction:
         self, sessions: Iterable[Session], texts: Mapping[str, Source], eraser: Eraser
     ) -> Iterator[Create]:
         """In the store, even for a session in the trash, which holds it there."""
-        offloading = {one.id for one in self._sessions if one.log_findings.has_offloads}
-        for session in sessions:
-            nodes = (n for n in self._mark.graph.successors(session) if isinstance(n, Attachment))
-            for node in sorted(nodes, key=lambda node: node.file.path):
-                origin = self._names.origin(node)
-                if isinstance(node, Image):
-                    at_origin = replace(node, file=node.file._replace(path=origin))
-                    yield from self._swaps.creations(at_origin, session.id in offloading)
-                elif isinstance(node, Link) and node.digest not in self._swaps.dropped:
-                    yield from self._link(node, ancestor(origin, 4), texts, eraser(node.name))
+        held = reach(self._mark.graph, sessions, STRONG)
+        has_offloads = any(isinstance(s, Session) and s.id in self._offloading for s in held)
+        nodes = (one for one in self._stored.values() if isinstance(one, Attachment))
+        for node in sorted(nodes, key=lambda node: (isinstance(node, Link), node.file.path)):
+            origin = self._names.origin(node)
+            if isinstance(node, Image):
+                at_origin = replace(node, file=node.file._replace(path=origin))
+                yield from self._swaps.creations(at_origin, has_offloads)
+            elif node.digest in texts or self._ids is None or node in held:
+                yield from self._file(node, origin, texts, eraser)
 
-    def _link(
-        self, old: Link, store: str, texts: Mapping[str, Source], name: str
+    def _file(
+        self, old: FileObject | Link, origin: str, texts: Mapping[str, Source], eraser: Eraser
     ) -> Iterator[Create]:
+        """Also for one that no log names, since someone may be about to send it."""
+        store = ancestor(origin, old.kind.depth)
         if new := self._swaps.edited.get(old.digest):
             digest, path = new.digest, object_path(store, new.digest, image=False)
             yield Create(path, Kind.FILE, digest, READ_ONLY, texts[old.digest], size=new.size)
-            yield Create(link_path(store, digest, name), Kind.LINK, digest, READ_ONLY, link_to=path)
-        elif name != old.name:  # a copy, since another link would make the old one look changed
-            path, source = link_path(store, old.digest, name), Source(old.file.path)
+            if isinstance(old, Link):
+                link = link_path(store, digest, eraser(old.name))
+                yield Create(link, Kind.LINK, digest, READ_ONLY, link_to=path)
+        elif _has_secret_name(old, eraser) and old.digest not in self._swaps.dropped:
+            # A copy, since another link would make the old one look changed.
+            path, source = link_path(store, old.digest, eraser(old.name)), Source(old.file.path)
             yield Create(path, Kind.LINK, old.digest, READ_ONLY, source, size=old.file.size)
 
     def _obsolete(self, eraser: Eraser, changed: Container[str]) -> Iterator[Attachment]:
         """Those that have it, and that no file refers to once the others have changed."""
         survey = self._mark.survey
-        nodes = [
-            node
-            for node in self._stored.values()
-            if isinstance(node, Attachment)
-            if node.digest in eraser.digests
-            or (isinstance(node, Link) and eraser(node.name) != node.name)
-        ]
+        stored = (one for one in self._stored.values() if isinstance(one, Attachment))
+        nodes = [n for n in stored if n.digest in eraser.digests or _has_secret_name(n, eraser)]
         sessions = (*survey.sessions, *survey.trash.sessions)
         contents = [pair for session in sessions for pair in session.contents]
         spills = (
@@ -229,13 +224,19 @@ class Redaction:
         )
         holders: list[OtherRoot | Spill] = [*survey.others, *spills]
         contents += ((one.file, found) for one in holders for found in one.findings)
-        staying = (found for file, found in contents if nodes and file.path not in changed)
-        needed = {digest for found in staying for digest in _digests(found)}
+        staying = [found for file, found in contents if nodes and file.path not in changed]
+        digests = {digest for found in staying for digest in _digests(found)}
+        names = {(one.digest, fold(one.name)) for found in staying for one in found.attached.others}
         for node in nodes:
-            if self._mark.refusals or node.digest in needed:
+            is_needed = node.digest in digests
+            if isinstance(node, Link) and node.digest not in eraser.digests:  # only its name goes
+                is_needed = (node.digest, fold(node.name)) in names
+                if self._ids is not None and node not in self._mark.live:
+                    continue
+            if self._mark.refusals or is_needed:
                 unsure, why = Message("damage_may_need_it"), Message("original_is_needed")
                 self._done.obstacles[node.file.path] = unsure if self._mark.refusals else why
-            elif node.digest in eraser.digests or self._ids is None or node in self._mark.live:
+            else:
                 yield node
 
     def _records(
@@ -279,24 +280,14 @@ class Redaction:
     ) -> StorageEntry | None:
         """A record of the old cache is dropped, since DSH makes it again."""
         if (kind := kind_of(entry)) in (EntryKind.TASK, EntryKind.FEEDBACK):
-            return entry._replace(value=Redacting(eraser).value(entry.value))
+            return entry._replace(value=Redacting(eraser, is_of_storage=True).value(entry.value))
         if kind is None:
             text = text_of(entry).decode(errors="replace")
-            return None if entry.session in ids or eraser(text) != text else entry
+            return None if entry.session in ids or eraser(text, is_title=True) != text else entry
         return entry
 
-    def _journal(
-        self,
-        journal: Journal,
-        eraser: Eraser,
-        renewed: Mapping[Content, Content],
-        ids: Container[str],
-    ) -> Journal:
+    def _journal(self, journal: Journal, eraser: Eraser, ids: Container[str]) -> Journal:
         def edited(step: Change) -> Change:
-            if isinstance(step, Replace):
-                return replace(
-                    step, old=renewed.get(step.old, step.old), new=renewed.get(step.new, step.new)
-                )
             if not isinstance(step, RemoveEntries):
                 return step
             entries = (
@@ -308,6 +299,10 @@ class Redaction:
             return replace(step, entries=list(filter(None, entries)))
 
         return replace(journal, steps=list(map(edited, journal.steps)))
+
+
+def _has_secret_name(node: Attachment, eraser: Eraser) -> TypeGuard[Link]:
+    return isinstance(node, Link) and eraser(node.name) != node.name
 
 
 def _digests(found: Findings) -> list[str]:

@@ -13,15 +13,16 @@ from dsh_gc.dsh.logs.sessions import event_time
 from dsh_gc.dsh.logs.shrinking import Json, Past, Shrinking, past_of
 from dsh_gc.dsh.names import generation, is_compressed, log_version
 from dsh_gc.mark.graph import reach
+from dsh_gc.mark.holds import holds_on
 from dsh_gc.mark.lineage import in_order, own_files
 from dsh_gc.mark.shrinkable import freeable, let_go
 from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.answers.shrinks import Needs, Shrunk
-from dsh_gc.model.home.conversations import Conversation
+from dsh_gc.model.home.conversations import Conversation, members
 from dsh_gc.model.home.graph import Edge
 from dsh_gc.model.home.host import CacheRecords
 from dsh_gc.model.home.mark import Mark
-from dsh_gc.model.home.nodes import Attachment, Image, Session, Spill, Stored
+from dsh_gc.model.home.nodes import Attachment, Image, Root, Session, Spill, Stored
 from dsh_gc.model.runs.sources import Rewrite, Source
 from dsh_gc.model.runs.steps import Change, Create, Replace
 from dsh_gc.model.settings import Shrink
@@ -34,7 +35,7 @@ from dsh_gc.rewrite.swaps import Swaps, digest_in
 from dsh_gc.scan.decoding.search import Search
 
 _NOTE = '[The {kind} "{name}" was here. dsh-gc removed it to save space.]'
-_WORTH_IT = 0.99  # of its size. Opening a conversation adds a frame, which is no reason
+_WORTH_IT = 0.01  # of its logs. Opening a conversation adds a frame, which is no reason
 
 
 class _Read(NamedTuple):
@@ -50,11 +51,11 @@ class Shrinker:
         self._read: dict[Session, _Read] = {}  # all but those that are left alone
         self._previews: dict[Image, Picture | None] = {}
         self._logs: dict[tuple[Session, frozenset[str]], list[Change]] = {}
-        self._free: set[Stored] = set()  # if each were swapped
         self.obstacles: dict[Conversation, Message] = {}
 
     def shrink(self, conversations: Sequence[Conversation]) -> tuple[list[Shrunk], list[Stored]]:
         """Those that get smaller, and the files that then go. The rest are in `obstacles`."""
+        self._read = {s: self._read[s] for s in members(conversations) if s in self._read}
         for conversation in self._followed(conversations):
             try:
                 self._read |= (
@@ -98,6 +99,8 @@ class Shrinker:
         require_format(log_version(session.log.path))
         if not session.is_intact:
             raise ObstacleError(Message("log_is_damaged"))
+        if session.log_findings.is_cut:  # an undo could not put later turns after that
+            raise ObstacleError(Message("log_is_torn"))
         with self._rewriter.reader.open(Source(session.log.path)) as log:
             return past_of(islice(skimmed_lines(log), 1, None), keep_turns)
 
@@ -124,13 +127,13 @@ class Shrinker:
             needs.digests.update(found.attached.digests())
             needs.digests.update(found.mentions() if Edge.MENTIONED in self._mark.strong else ())
         needs.spills.update(n.key for found in (kept.findings(), *beside) for n in found.spills)
+        needs.spills.update(name.key for name in old.findings().spills if name.is_in_notice)
         return needs
 
     def _together(self, left: Sequence[Conversation]) -> tuple[list[Shrunk], list[Stored]]:
         mark, sessions = self._mark, (one for each in left for one in each.sessions)
         needs = {one: self._read[one].needs for one in sessions if one in self._read}
-        self._free = set(free := freeable(mark, needs))
-        swaps = self._swaps(free, needs)
+        swaps = self._swaps(freeable(mark, needs), needs)
         swapped = swaps.dropped | swaps.previews.keys()
         new = {picture.content.digest for picture in (stand_in(), *swaps.previews.values())}
         for session, own in needs.items():
@@ -158,7 +161,9 @@ class Shrinker:
         unread = [image for image in images if image not in self._previews]
         self._previews |= dict.fromkeys(unread) | dict(previews_of(unread, self._watcher))
         swaps.previews = {one.digest: new for one in images if (new := self._previews[one])}
-        swaps.dropped -= {image.digest for image in images}  # the same bytes, attached as a file
+        for digest in swaps.dropped.intersection(image.digest for image in images):
+            swaps.dropped.remove(digest)  # it is attached as a file too, and each holds both
+            swaps.previews.pop(digest, None)
         return swaps
 
     def _shrunk(self, conversation: Conversation, swaps: Swaps, going: set[Stored]) -> Shrunk:
@@ -180,16 +185,24 @@ class Shrinker:
             logs += self._logs[key]
         steps = [*(files[path] for path in sorted(files)), *logs]
         shrunk = _sized(mark, conversation, steps, going, self._rewriter.records)
-        needs = {one: self._read[one].needs for one in conversation.sessions if one in self._read}
-        shared = (one for one in let_go(mark, needs) - self._free if isinstance(one, Stored))
-        shrunk = shrunk._replace(shared=total_size(one.file for one in shared))
-        if not logs or shrunk.after > shrunk.before * _WORTH_IT:
-            raise ObstacleError(
-                Message("shares_its_files", bytes=shrunk.shared)
-                if shrunk.shared
-                else Message("not_smaller")
-            )
+        shrunk = shrunk._replace(shared=self._shared(conversation))
+        replaced = sum(step.frees for step in logs if isinstance(step, Replace))
+        if not logs or shrunk.before - shrunk.after <= replaced * _WORTH_IT:
+            shares = Message("shares_its_files", bytes=shrunk.shared)
+            raise ObstacleError(shares if shrunk.shared else Message("not_smaller"))
         return shrunk
+
+    def _shared(self, conversation: Conversation) -> int:
+        """The bytes that it could do without, and that something which is not shrunk needs."""
+        needs = {one: self._read[one].needs for one in conversation.sessions if one in self._read}
+        ids = conversation.ids
+
+        def is_other(root: Root) -> bool:
+            return root not in self._read and not (isinstance(root, Session) and root.id in ids)
+
+        files = (one for one in let_go(self._mark, needs) if isinstance(one, Stored))
+        held = (n for n in files if any(is_other(h.root) for h in holds_on(self._mark, [n])))
+        return total_size(one.file for one in held)
 
     def _log(self, session: Session, edit: Shrinking) -> Iterator[Change]:
         rewrite = Rewrite(is_compressed(session.log.path), edit=edit, packs=True)

@@ -136,19 +136,101 @@ def test_every_copy_goes_and_all_else_stays(home, temp, tmp_path, what):
     (own,) = home.store.glob("files/*/*/own.txt")
     assert own.read_text("utf-16") == "[redacted]"
     run(home, "check", "--read-data", "--repair")
-    assert swept(home) == set() and ask(home, "trash", "list")["runs"] == []
+    assert ask(home, "trash", "list")["runs"] == [] and len(swept(home)) == 2
     assert_nowhere(tmp_path)
 
 
 def test_matches_are_listed_apart_and_can_be_narrowed(home):
-    first, second = home.session(f"a {KEY} b"), home.session("Other")
+    first, second = retitle(home.session(f"a {KEY} b"), f"a {KEY[:33]}"), home.session("Other")
     second.say(f"c {OTHER} d")
     matches = ask(home, "redact", *PART)["matches"]
     numbers = {one["places"][0]["session"]["id"]: one["number"] for one in matches}
     assert sorted(one["length"] for one in matches) == [len(KEY), len(OTHER)]
     assert redact(home, *PART, "--only", numbers[first.id])["remains"] == []
-    assert holders(KEY, home.path) == [] and events(second) == second.events
+    assert holders(KEY[:33], home.path) == [] and events(second) == second.events
     assert ask(home, "redact", *PART, "--only", 2, code=2)["code"] == "no_such_match"
+
+
+@pytest.mark.parametrize("what", [("--containing", KEY[20:26]), ("--secrets",)])
+def test_a_key_also_goes_where_it_is_cut_or_has_no_label(home, what):
+    first = home.session(f"{KEY} and https://me:Zk39sjdhQ@host/ and postgres://a:postgres@host")
+    pieces = retitle(home.session(f"Cut: {KEY[:19]}… and …{KEY[26:]}"), f"{'long ' * 6}{KEY[:9]}")
+    pieces.say(f"Not {KEY[:18]}z, nor postgres, but Zk39sjdhQ")
+    preview = run(home, "redact", *what, "--verbose").output
+    assert pieces.id[:12] in preview and KEY[:8] not in preview
+    redact(home, *what)
+    assert [holders(one, home.path) for one in (KEY[:19], KEY[26:], f"long {KEY[:9]}")] == [[]] * 3
+    assert (b"Zk39sjdhQ" in decoded(pieces.log) + decoded(first.log)) != ("--secrets" in what)
+    assert f"Not {KEY[:18]}z, nor postgres".encode() in decoded(pieces.log)
+
+
+@pytest.mark.parametrize(
+    ("text", "other"),
+    [
+        ("D:\\work\\customer-projects\\notes.txt", "D:\\work\\customer-projects\\app"),
+        ("import requests as rq\ntoken = 1", "import requests as rq"),
+        ("production-db-9Xk2", "Deploy to production"),
+    ],
+)
+def test_what_only_resembles_a_part_of_the_text_stays(home, text, other):
+    head = home.session(other)
+    head.say(text)
+    redact(home, "--containing", text)
+    assert events(head)[:2] == head.events[:2] and events(head) != head.events
+
+
+def test_a_key_between_paths_and_ids_goes(home):
+    head = home.session("Chinese has no spaces")
+    head.say(f"看/tmp/a，密钥是{KEY}，再看/x/{head.id} https://a/?key={KEY}&next=/s/{head.id}")
+    head.use_tool("Set", "env", json.dumps({KEY: "one", OTHER: "two"}))
+    os.link(head.log, head.folder / "session.v4.jsonl.zstd.bak")
+    assert redact(home, *PART)["remains"] == [] and holders(KEY[:20], home.path) == []
+    (call,) = (one["data"] for one in events(head) if one["type"] == "tool/call")
+    assert list(json.loads(call["arguments"]).values()) == ["one", "two"]
+
+
+def test_only_the_words_of_a_task_change(home):
+    head, due = home.session("My surgery is on 2027-01-09"), "2027-01-09T10:40:35.165Z"
+    record = {"prompt": "It is 2027-01-09", "scheduledAt": due, "rule": "at 2027-01-09"}
+    home.storage("schedule", 1, {"tasks": {"t": task(head, "") | {"record": record}}})
+    head.append(("schedule/change", {"scheduledAt": due}))
+    redact(home, "--containing", "2027-01-09", code=5)
+    after = stored(home, "schedule")["tables"]["tasks"]["t"]["record"]
+    assert after == record | {"prompt": "It is [redacted]"} and events(head)[-1] == head.events[-1]
+
+
+def test_a_damaged_backup_with_later_turns_stays(home):
+    head = home.session(f"Use {KEY}")
+    short = head.log.read_bytes()
+    longer = bytearray(go_on(head).log.read_bytes())
+    longer[len(short) + 30] ^= 1
+    backup = write(head.folder / "session.v4.jsonl.zstd.bak", bytes(longer))
+    write(head.log, short)
+    assert codes(redact(home, *PART, code=5)["remains"]) == ["copy_has_own_turns"]
+    assert backup.read_bytes() == longer
+
+
+def test_a_file_that_no_log_names_loses_only_the_key(home):
+    (
+        home.session("Kept"),
+        home.file("thesis.txt", f"A thesis. {KEY}".encode()),
+        home.file(KEY, b"Named"),
+    )
+    redact(home, *PART)
+    found = {path.name: path.read_bytes() for path in home.store.glob("files/*/*/*")}
+    assert found == {"thesis.txt": b"A thesis. [redacted]", "[redacted]": b"Named"}
+
+
+@pytest.mark.parametrize("by", ["name", "original", "preview"])
+def test_a_shrunk_image_goes_with_its_original(home, tmp_path, by):
+    head = go_on(home.session("Kept", image := shot(home, "pw.png"), other := shot(home, "b.png")))
+    shrunk = ask(home, "shrink", "--all", "--apply")["run"]
+    preview = blocks(head)[0]["attachment"]["attachmentId"][7:]
+    redact(home, "--file", {"name": "pw.png", "original": image.digest, "preview": preview}[by])
+    assert holders(image.digest, tmp_path) == holders(preview, tmp_path) == []
+    run(home, "undo", shrunk)
+    assert blocks(head) == [{"type": "text", "text": "[redacted image]"}, other.block]
+    assert other.path.exists() and not image.path.exists()
 
 
 def test_selectors_limit_it_and_the_rest_is_named(home):
@@ -177,7 +259,7 @@ def test_what_it_does_not_edit_is_named_exactly(home):
     assert codes(foreseen["remains"]) == codes(done["remains"])
     assert {one["path"] + (one["name"] or ""): one["code"] for one in done["remains"]} == {
         str(old.log): "format_too_old",
-        str(broken.log): "log_is_damaged",
+        str(broken.log): "is_in_damaged_log",
         str(binned.log): "is_not_ours_to_edit",
         str(credentials): "is_configuration",
         str(archive): "is_not_ours_to_edit",
@@ -199,7 +281,7 @@ def test_a_copy_that_cannot_be_rewritten_goes_unless_it_has_turns_of_its_own(hom
     with longer.open("ab") as log:
         log.write(b'{"type":"turn/start","seq":2,"time":5,"data":{"turn":1}}\n')
     assert "are deleted" in run(home, "redact", *PART).stdout
-    assert codes(redact(home, *PART, code=5)["remains"]) == ["older_log_went_on"]
+    assert codes(redact(home, *PART, code=5)["remains"]) == ["copy_has_own_turns"]
     assert holders(KEY, home.path) == [longer] and not aside.exists()
 
 

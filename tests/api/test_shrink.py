@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import PIL.Image
 import pytest
 
-from dsh_gc.sample.builder import write
+from dsh_gc.sample.builder import line, write
 from tests.archives import named_files
 from tests.pictures import screenshot
 from tests.support import (
@@ -156,9 +156,9 @@ def test_what_a_fork_needs_stays_until_both_are_selected(home):
     head = home.session("Source", image := shot(home, "a.png"))
     spill = head.spill(os.urandom(30_000))
     fork = go_on(head).fork("Fork")
-    before = state(home)
+    (alone,) = shrink(home, head.id)["conversations"]  # its log is packed
+    assert (alone["shared"], events(head)) == (len(image.content) + 30_000, head.events)
     assert codes(shrink(home, head.id)["skipped"]) == ["shares_its_files"]
-    assert state(home) == before
     assert len(shrink(home, head.id, fork.id)["conversations"]) == 2
     assert blocks(head) == blocks(fork) and not (image.path.exists() or spill.exists())
     run(home, "undo", ask(home, "trash", "list")["runs"][0]["run"], "--session", fork.id)
@@ -280,6 +280,8 @@ def test_free_takes_the_oldest_first(home):
         go_on(home.session(f"Day {days}", shot(home, f"{days}.png"), days_ago=days))
     wanted = ask(home, "shrink", "--free", "300KB")["conversations"]
     assert [one["title"] for one in wanted] == ["Day 9", "Day 5"]
+    go_on(home.session("Oldest", shot(home, "shared.png"), days_ago=20)).fork("Fork")
+    assert ask(home, "shrink", "--free", "100KB")["frees"] >= 100_000
     assert codes(ask(home, "shrink", "--free", "9GB")["warnings"]) == ["cannot_free_that_much"]
 
 
@@ -313,19 +315,66 @@ def test_it_follows_a_move_and_both_are_undone(home, tmp_path):
     assert head.log.read_bytes() == before and image.path.exists()
 
 
+@pytest.mark.parametrize("how", ["recovery", "backup"])
+def test_a_log_from_before_gets_its_files_back(home, scene, how):
+    before = scene.head.log.read_bytes()
+    shrink(home, "--all")
+    if how == "recovery":
+        write(scene.head.log, scene.head.log.read_bytes()[:-900] + bytes(range(256)) * 9)
+        run(home, "check", "--recover", "--apply")
+        assert scene.image.path.exists()
+    write(scene.head.log, before)
+    run(home, "trash", "empty", "--apply")
+    assert all(path.exists() for path in (scene.image.path, scene.spill, scene.output))
+
+
+def test_a_later_fork_does_not_bring_back_what_the_model_once_named(home, scene):
+    shrink(home, "--all")
+    scene.head.events = events(scene.head)
+    scene.head.fork("Later")
+    run(home, "trash", "empty", "--apply")
+    assert not scene.spill.exists()
+
+
+@pytest.mark.parametrize("log_name", ["session.v4.jsonl.zstd", "session.v4.jsonl"])
+def test_a_torn_log_is_not_shrunk_since_no_later_turn_could_follow_it(home, log_name):
+    head = go_on(home.session("Torn", shot(home, "a.png"), log_name=log_name), 4)
+    write(head.log, head.log.read_bytes()[:-9])
+    assert codes(shrink(home, "--all", code=5)["skipped"]) == ["log_is_torn"]
+
+
+def test_it_says_when_an_earlier_shrink_could_no_longer_be_undone(home, scene):
+    first = shrink(home, "--all")["run"]
+    assert codes(ask(home, "undo", "--session", scene.head.id)["warnings"]) == ["undo_needs_run"]
+    further = ("--all", "--keep-turns", 0)
+    assert codes(ask(home, "shrink", *further, "--keep", 0)["warnings"]) == ["ends_earlier_undo"]
+    second = shrink(home, *further)["run"]
+    assert codes(ask(home, "trash", "empty", second)["warnings"]) == ["ends_earlier_undo"]
+    assert ask(home, "trash", "empty", first)["warnings"] == []
+
+
+def test_bytes_that_are_attached_as_an_image_and_as_a_file_stay(home):
+    image = shot(home, "a.png")
+    go_on(home.session("Both", image, home.file("a.png", image.content)))
+    assert ask(home, "shrink", "--all", "--drop-files")["frees"] < 9000
+
+
+def test_a_small_gain_counts_beside_a_large_file_that_stays(home):
+    go_on(home.session("Video", shot(home, "a.png"), home.file("a.mp4", bytes(50_000_000))))
+    assert len(ask(home, "shrink", "--all")["conversations"]) == 1
+
+
+def test_no_step_is_offered_for_images_that_would_stay(home):
+    head = home.session("Kept", shot(home, "a.png", (700, 700)), named := shot(home, "b.png"))
+    head.use_tool("Seen", "read_image", json.dumps({"file_path": str(named.path)}))
+    assert "shrink" not in [one["step"] for one in ask(go_on(head).home, "mark")["steps"]]
+
+
 def unused_fork(source, title, **header):
-    fork = source.home.session("", parentSession=source.id, seed=source.events, **header)
-    del fork.events[-1]
-    fork.events[-1]["data"]["title"] = title
-    header = decoded(fork.log).splitlines(keepends=True)[0]
-    lines = "".join(json.dumps(one, separators=(",", ":")) + "\n" for one in fork.events)
-    for ours, theirs in zip(fork.events, source.events, strict=False):
-        lines = lines.replace(
-            f'"seq":{ours["seq"]},"time":{ours["time"]},',
-            f'"seq":{ours["seq"]},"time":{theirs["time"]},',
-        )
-    write(fork.log, fork.encode(header) + fork.encode(lines.encode()))
-    fork.events = events(fork)
+    fork = source.home.session(title, parentSession=source.id, seed=source.events, **header)
+    del fork.events[-1]  # its prompt
+    first = decoded(fork.log).splitlines(keepends=True)[0]
+    write(fork.log, fork.encode(first) + fork.encode(b"".join(map(line, fork.events))))
     return fork
 
 
@@ -340,6 +389,10 @@ def test_unused_forks_are_those_whose_source_has_all_and_stays(home):
     for fate in (lambda one: one.delete(), damage, lambda one: damage(one, "seq")):
         unused_fork(other := home.session("Other"), "The only copy")
         fate(other)
+    unused_fork(source, "Goal").append(("goal/change", {}))
+    (shrunk := home.session("Shrunk")).use_tool(LONG)
+    unused_fork(shrunk, "The only full copy")
+    shrink(home, shrunk.id, "--keep-turns", 0, "--salvage")
     short = (other := home.session("Cut short")).log.read_bytes()
     unused_fork(go_on(other), "The longer copy")
     write(other.log, short)

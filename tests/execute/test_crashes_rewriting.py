@@ -14,7 +14,7 @@ from tests.archives import follow, header_of, log_of, named_files, workspaces
 from tests.faults import FAULTS, at_every_step
 from tests.pictures import screenshot
 from tests.secrets import KEY, holders
-from tests.support import OWN, decoded, events, files, run, snapshot
+from tests.support import OWN, ask, decoded, events, files, run, snapshot
 
 pytestmark = [
     pytest.mark.usefixtures("brisk"),
@@ -164,12 +164,17 @@ def test_a_redaction_goes_forward_and_is_finished_by_repeating_it(tmp_path, make
 
     def prepare(path):
         home = HomeBuilder(path)
-        head = retitle(home.session(KEY, home.file("a.txt", KEY.encode())), KEY[:11])
+        head = retitle(
+            home.session(KEY, home.file("a.txt", KEY.encode())), f"{'long ' * 6}{KEY[:11]}"
+        )
         head.spill(KEY.encode())
         home.storage("schedule", 1, {"tasks": {"t": task(head, KEY)}})
         deleted = home.session(KEY, home.file("b.txt", f"B={KEY}".encode()))
         run(home, "purge", deleted.id, "--apply")
-        return SimpleNamespace(home=home, head=head, deleted=deleted, plan=plan(home))
+        shrunk = ask(home, "shrink", head.id, "--keep-turns", 0, "--apply")["run"]
+        return SimpleNamespace(
+            home=home, head=head, deleted=deleted, shrunk=shrunk, plan=plan(home)
+        )
 
     def plan(home):
         return redacting.plan(dsh_gc.mark(home.path), wanted).plan.id
@@ -190,7 +195,9 @@ def test_a_redaction_goes_forward_and_is_finished_by_repeating_it(tmp_path, make
             assert set(holders(KEY, home.path)) <= had
         scene.plan = plan(home)
         assert redact(scene)[0].remnants == []
-        dsh_gc.undo(home.path, sessions=[scene.deleted.id])
+        assert dsh_gc.undo(home.path, sessions=[scene.deleted.id]).is_complete
+        assert dsh_gc.undo(home.path, scene.shrunk).is_complete
+        assert [one.read_bytes() for one in named_files(scene.head.log)] == [b"[redacted]"]
         assert holders(KEY[:11], home.path) == [] and dsh_gc.mark(home.path).missing == []
         assert [len(events(one)) for one in (scene.head, scene.deleted)] == [
             len(scene.head.events),

@@ -182,6 +182,15 @@ def test_a_key_is_afterwards_in_no_file_and_every_conversation_goes_on(tmp_path,
     assert b"signed" in request  # reasoning that was not changed keeps its signature
 
 
+@pytest.mark.web
+def test_a_fork_is_unused_until_something_is_said_in_it(live, dsh):
+    id = dsh.steer("fork", id=live.id("tools"))["sessionId"]
+    unused = lambda: [one["id"] for one in ask(live, "list", "--unused-forks")["conversations"]]  # noqa: E731
+    assert eventually(unused) == [id]
+    assert completes_a_turn(dsh, id)
+    eventually(lambda: unused() == [])
+
+
 def test_a_home_that_dsh_wrote_has_no_secrets(real):
     found = ask(real, "list", "--secrets")
     assert (found["hits"], len(found["looked_for"])) == ([], 5)

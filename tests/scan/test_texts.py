@@ -9,7 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dsh_gc.model.secrets import spans
-from dsh_gc.scan.lookups.texts import _TextSearch, wanted_for
+from dsh_gc.scan.lookups.texts import _TextSearch
+from dsh_gc.scan.lookups.wanted import wanted_for
 
 # With letters whose other case has another length, and ones that JSON escapes.
 LETTERS = 'aAbsSß\u1e9e\u017fk\u212aéÉΣσς密"\\,/'

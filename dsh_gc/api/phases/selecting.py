@@ -35,7 +35,7 @@ def find_matches(
         matches = matches._replace(conversations=unused_forks(mark, matches.conversations))
     if secret := selectors.secret:
         from dsh_gc.explain.searching import is_exact, search
-        from dsh_gc.scan.lookups.texts import wanted_for
+        from dsh_gc.scan.lookups.wanted import wanted_for
 
         wanted = wanted_for(secret, selectors.match_case)
         found, warnings = search(mark, matches.conversations, wanted, records, watcher)

@@ -18,8 +18,8 @@ _WORDS = re.compile(
     "text|line|title|prompt|content|message|objective|note|summary|label|description|query|args"
     "|oldText|newText|answer|comment"
 )
-# Under any other key, such a value is taken for one of DSH's own, like `workspace-write`.
-_CONSTANT = re.compile(r"[A-Za-z_][A-Za-z_/:.-]{0,39}")
+# Under any other key, such a value is taken for one of DSH's own, like `workspace-write` or a time.
+_CONSTANT = re.compile(r"[A-Za-z_][A-Za-z_/:.-]{0,39}|[0-9]{4}-[0-9-]{5}T[0-9:.+Z-]{5,20}")
 _PIECES = {"text-chunks": "texts", "reasoning-chunks": "texts", "tool-call-chunks": "args"}
 _DELTAS = {"text-delta": "text", "reasoning-delta": "text", "tool-call-delta": "argumentsDelta"}
 
@@ -34,6 +34,7 @@ class Erasing(Protocol):
 class Redacting:
     erase: Erasing
     swap: Callable[[Json], list[Json]] = lambda block: [block]  # of an image or a file
+    is_of_storage: bool = False  # one wrong value keeps DSH from opening a storage at all
 
     def __call__(self, line: bytes) -> bytes:
         if event_type(line) == "session/title" or self.erase.may_change(line):
@@ -52,7 +53,8 @@ class Redacting:
         if key == "arguments":
             return self._arguments(value)
         if isinstance(value, str):
-            if _NAMES.fullmatch(key) or (_CONSTANT.fullmatch(value) and not _WORDS.fullmatch(key)):
+            is_constant = self.is_of_storage or _CONSTANT.fullmatch(value)
+            if _NAMES.fullmatch(key) or (is_constant and not _WORDS.fullmatch(key)):
                 return value
             return self.erase.title(value) if key == "title" else self.erase(value)
         if isinstance(value, list) and key != "stream":
@@ -75,8 +77,11 @@ class Redacting:
 
     def _free(self, value: Any) -> Any:
         if isinstance(value, dict):
-            keys = (key if _CONSTANT.fullmatch(key) else self.erase(key) for key in value)
-            return dict(zip(keys, map(self._free, value.values()), strict=True))
+            table: Json = {}
+            for old, inner in value.items():
+                key = old if _CONSTANT.fullmatch(old) else self.erase(old)
+                table[f"{key} {len(table)}" if key in table else key] = self._free(inner)
+            return table
         if isinstance(value, list):
             return list(map(self._free, value))
         if type(value) in (str, int) and (new := self.erase(str(value))) != str(value):

@@ -10,7 +10,7 @@ from dsh_gc.execute.steps.emptying import Erasing, Expiring
 from dsh_gc.execute.steps.entries import AddingEntries, Amending, Regrouping, RemovingEntries
 from dsh_gc.execute.steps.handler import ChangeHandler, Handler
 from dsh_gc.execute.steps.move import Moving, PuttingBack
-from dsh_gc.execute.steps.overwrite import Overwriting
+from dsh_gc.execute.steps.overwrite import Overwriting, Shredding
 from dsh_gc.execute.steps.replace import Replacing
 from dsh_gc.execute.steps.sessions import Closing
 from dsh_gc.execute.steps.together import Grouping
@@ -27,6 +27,7 @@ from dsh_gc.model.runs.steps import (
     Regroup,
     RemoveEntries,
     Replace,
+    Shred,
     Step,
     Together,
 )
@@ -39,6 +40,7 @@ _CHANGES: dict[type[Step], type[ChangeHandler[Any]]] = {
     Append: Appending,
     Replace: Replacing,
     Overwrite: Overwriting,
+    Shred: Shredding,
     Amend: Amending,
     AddEntries: AddingEntries,
     RemoveEntries: RemovingEntries,

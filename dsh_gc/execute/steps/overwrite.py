@@ -1,4 +1,7 @@
-"""Giving a file other bytes, for good. A kill leaves the old file or the new one, whole."""
+"""Changing or deleting a file for good. A kill leaves the old file or the new one, whole.
+
+Earlier runs' journals must follow, or those could not be undone. After a kill, `tidy` does that.
+"""
 
 import os
 import stat
@@ -8,17 +11,20 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.execute import disk
+from dsh_gc.execute.journals import rewrite_journal, write_journal
 from dsh_gc.execute.steps.create import write_verified
 from dsh_gc.execute.steps.handler import ChangeHandler
+from dsh_gc.execute.steps.sessions import begins_with
+from dsh_gc.journal.runs import read_runs
 from dsh_gc.model.home.places import staged_beside
 from dsh_gc.model.runs.journal import Journal
-from dsh_gc.model.runs.steps import Overwrite
+from dsh_gc.model.runs.steps import Move, Overwrite, Shred
 
 
 class Overwriting(ChangeHandler[Overwrite]):
     def check(self) -> bool:
-        if not (self.step.file and self.site.guard.is_unchanged(self.step.file)):
-            raise ObstacleError(Message("session_changed" if self.step.is_log else "file_changed"))
+        if not (self.step.file and self.site.guard.allows(self.step.file)):
+            raise ObstacleError(Message("file_changed"))
         return True
 
     def apply(self) -> None:
@@ -31,9 +37,36 @@ class Overwriting(ChangeHandler[Overwrite]):
             write_verified(staged, site.reader, step.source, stat.S_IMODE(mode), step.new.digest)
             self.check()  # an older DSH takes no lease
             site.receipt.gone.add(step.path)
+        self._renew_journals()
 
     def tidy(self, journal: Journal) -> None:
         disk.discard(staged_beside(self.step.path, journal.run))
+        self._renew_journals()
 
     def revert(self, journal: Journal) -> bool:
         return False
+
+    def _renew_journals(self) -> None:
+        done = {old: new for old, new in self.step.renews if begins_with(self.step.path, new)}
+        for journal, *_ in read_runs(self.site.places.home)[0] if done else ():
+            if (renewed := journal.renewing(done)) is not journal:
+                write_journal(renewed)
+
+
+class Shredding(ChangeHandler[Shred]):
+    def apply(self) -> None:
+        self.site.receipt.count_deletion(disk.delete_file(self.step.path))
+        self._forget()
+
+    def tidy(self, journal: Journal) -> None:
+        if not os.path.lexists(self.step.path):
+            self._forget()
+
+    def revert(self, journal: Journal) -> bool:
+        return False
+
+    def _forget(self) -> None:
+        for journal, *_ in read_runs(self.site.places.home)[0]:
+            if paths := {one.path for one in journal.of(Move) if one.trashed == self.step.path}:
+                self.site.receipt.gone |= paths
+                rewrite_journal(journal.without((), paths))

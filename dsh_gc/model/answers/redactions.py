@@ -12,6 +12,7 @@ from dsh_gc.model.keys import KeyKind
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.steps import Change
+from dsh_gc.model.secrets import Secret
 from dsh_gc.model.settings import Redact
 
 
@@ -51,5 +52,6 @@ class RedactionPlan(NamedTuple):
     matches: Sequence[Match]
     conversations: Sequence[Conversation]  # that change, in DSH or in the trash
     remnants: Sequence[Remnant]  # as foreseen, or as found afterwards
-    written: Sequence[str]  # the projects' files into which a conversation wrote it
-    search: TextSearch | None  # for what could not be searched
+    written: Sequence[str] = ()  # the projects' files into which a conversation wrote it
+    search: TextSearch | None = None  # for what could not be searched
+    secret: Secret | None = None  # all that a view must mask

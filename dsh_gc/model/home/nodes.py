@@ -28,6 +28,7 @@ class SpillName(NamedTuple):
     key: str
     root: str  # the folder written before the name, or empty
     is_announced: bool = False  # in the words with which DSH tells of a command's own output
+    is_in_notice: bool = False  # in any words with which DSH tells where an output is
 
 
 class ColdArchive(NamedTuple):

@@ -14,6 +14,7 @@ from dsh_gc.model.home.host import StorageEntry
 from dsh_gc.model.home.places import OWN_PREFIX, own_folder
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.sources import Content
 from dsh_gc.model.runs.steps import (
     AddEntries,
     Append,
@@ -177,6 +178,16 @@ class Journal:
         theirs = {step.path for step in self.of(Create)} & set().union(*(one.paths for one in gone))
         theirs.difference_update(*(one.paths for one in self.conversations if one.id not in ids))
         return self.without(ids, theirs | paths)
+
+    def renewing(self, contents: Mapping[Content, Content]) -> "Journal":
+        """The same, once these beginnings of logs have become others."""
+        steps = [
+            replace(one, old=contents.get(one.old, one.old), new=contents.get(one.new, one.new))
+            if isinstance(one, Replace)
+            else one
+            for one in self.steps
+        ]
+        return self if steps == list(self.steps) else replace(self, steps=steps)
 
     def _steps_without(self, paths: Container[str], sessions: Container[str]) -> list[Change]:
         return list(filter(None, (step.without(paths, sessions) for step in self.steps)))

@@ -139,6 +139,8 @@ class Overwrite(Change):
     """Give a file other bytes, in one rename. The old ones are kept nowhere."""
 
     is_log: bool = False  # that DSH may have open
+    # The beginnings of a log by which earlier runs are undone, each with what it becomes.
+    renews: tuple[tuple[Content, Content], ...] = ()
     file: File | None = None  # as it was planned. A journal has neither this nor what follows
     new: Content = Content("", 0)  # noqa: RUF009
     source: Source = UNKNOWN
@@ -153,6 +155,14 @@ class Overwrite(Change):
 
     def fingerprint(self) -> Iterable[str]:
         return [f"{self.path}\0{self.new.digest}"]
+
+
+@dataclass(frozen=True, slots=True)
+class Shred(Change):
+    """Delete one file out of an earlier run's trash, and have that run's journal forget it."""
+
+    def fingerprint(self) -> Iterable[str]:
+        return [self.path]
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from dsh_gc.model.runs.trash import RunPart, SoleCopies
 from dsh_gc.planning.trash.deferral import with_disposal
 from dsh_gc.planning.trash.parts import parts_to_delete
 from dsh_gc.planning.trash.retention import dispose_of, due
-from dsh_gc.planning.trash.undo import find_run
+from dsh_gc.planning.trash.undo import find_run, undos_ended
 
 
 def plan_emptying(
@@ -26,6 +26,9 @@ def plan_emptying(
         purges = {one.journal.run for one in runs if one.journal.keeps_logs}
         runs, parts = [], [part for part in found if part.journal.run in purges]
         warnings += in_place
+    if named and not sessions:
+        earlier = (one for one in mark.survey.trash.runs if one.journal.time < named.time)
+        warnings += undos_ended(earlier, (item for one in runs for item in one.items))
     disposal = dispose_of(mark, [*runs, *due(mark)], sole, parts)
     waits_for_repair = any(one.code == "damage_may_need_it" for one in disposal.spared)
     goes_on = disposal.steps or not waits_for_repair

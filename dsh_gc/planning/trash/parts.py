@@ -9,6 +9,7 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.mark.graph import reach
 from dsh_gc.model.home.graph import STRONG
 from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.steps import ConversationPart, Replace, Step, Trashing
 from dsh_gc.model.runs.trash import RunPart
@@ -117,12 +118,17 @@ def _with_subagents(
     journals = sorted(chosen, key=lambda journal: journal.time)
     return Parts(
         [RunPart(journal, frozenset(chosen[journal])) for journal in journals],
-        [
-            Problem(Cause.WARNING, listed[id].path, Message("not_in_trash"))
-            for id in named
-            if id not in copies
-        ],
+        [_in_place(mark, listed[id]) for id in named if id not in copies],
     )
+
+
+def _in_place(mark: Mark, session: Session) -> Problem:
+    logs = (
+        one for one in mark.survey.trash.sessions if one.is_earlier_log and one.id == session.id
+    )
+    run = max((one.run or "" for one in logs), default="")
+    why = Message("undo_needs_run", run=run) if run else Message("not_in_trash")
+    return Problem(Cause.WARNING, session.path, why)
 
 
 def other_copies(mark: Mark, parts: Sequence[RunPart]) -> Iterator[Problem]:

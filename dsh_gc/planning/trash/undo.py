@@ -1,6 +1,6 @@
 """Which runs are to be put back."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from dsh_gc.base.errors import Error, UsageError
@@ -13,7 +13,7 @@ from dsh_gc.model.home.nodes import Stored
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal, State
 from dsh_gc.model.runs.receipt import PastRun
-from dsh_gc.model.runs.steps import Append, Move, Replace, Stage, Step
+from dsh_gc.model.runs.steps import Append, Move, Replace, Stage, Step, Trashing
 from dsh_gc.model.runs.trash import TrashedRun
 from dsh_gc.model.runs.trash_steps import Expire, Finish, PutBack, Undo
 from dsh_gc.planning.common import deletion, moves_of
@@ -146,6 +146,16 @@ def require_logs_in_place(journal: Journal | None, runs: Iterable[TrashedRun]) -
         is_later = other.time > journal.time and other.command is not Command.UNDO_IMPORT
         if is_later and any(one.path in journal.logs for one in rewrites):
             raise Error(Message("log_rewritten_since", run=journal.run, other=other.run))
+
+
+def undos_ended(earlier: Iterable[TrashedRun], final: Iterable[Trashing]) -> Iterator[Problem]:
+    """These runs are undone from the logs that they made, and `final` deletes some for good."""
+    logs = {step.path for step in final if isinstance(step, Replace) and not step.stands}
+    for journal, items, *_ in earlier:
+        if any(isinstance(s, Replace) and not s.stands and s.target in logs for s in items):
+            yield Problem(
+                Cause.WARNING, journal.home, Message("ends_earlier_undo", run=journal.run)
+            )
 
 
 def find_run(runs: Iterable[TrashedRun], name: str, unusable: Iterable[str] = ()) -> Journal:

@@ -165,7 +165,7 @@ declare namespace Gc {
     excerpt: string
     secret?: string
   }
-  interface Secret {
+  type Secret = {
     containing?: string
     secrets?: boolean
   }

@@ -188,7 +188,8 @@ def _undone(receipt: Receipt) -> str:
             "moved to the trash {sessions}", sessions=conversations(*_purged(receipt), "imported")
         )
     if swapped := sum(isinstance(step, Replace) for step in (*receipt.undone, *receipt.done)):
-        return tr("put back {things}", things=count(swapped, "log"))
+        files = [count(receipt.restored_files, "file")] if receipt.restored_files else []
+        return tr("put back {things}", things=tr(" and ").join([count(swapped, "log"), *files]))
     if receipt.taken_back and not receipt.restored_files:
         return tr("took back what was added to {logs}", logs=count(len(receipt.taken_back), "log"))
     sessions, subagents = len(receipt.restored), receipt.restored_subagents

@@ -12,7 +12,7 @@ from dsh_gc.report.changing.plans import next_step
 from dsh_gc.report.changing.receipts import failure_lines, planned_json
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
-from dsh_gc.report.language import joined, tr
+from dsh_gc.report.language import aside, joined, tr
 from dsh_gc.report.layout import Lines, paragraphs, wrapped
 from dsh_gc.report.looking.searches import coverage_json, coverage_lines, key_name
 from dsh_gc.report.nouns import count, kind_name
@@ -28,7 +28,17 @@ def redaction_lines(result: RedactionPlan, receipt: Receipt | None, display: Dis
         headline = tr("this would be erased for good, in {what}", what=what)
         steps = [tr("There is no undo."), *next_step(plan, display)]
     if receipt and not result.remnants:
-        steps = [tr("A new search finds it nowhere in the home.")]
+        steps = [
+            tr("The attachment is nowhere in the home now.")
+            if is_file
+            else tr("A new search finds it nowhere in the home.")
+        ]
+    if is_file:
+        steps[:0] = wrapped(
+            tr("What the model read in it, or said about it, stays. Erase that with --containing.")
+        )
+    if result.wanted.scope and not receipt:
+        steps[:0] = [tr("Any conversation that is not selected keeps it.")]
     if any(match.is_chosen for match in result.matches):
         seen = tr("The model's provider has seen it. If it is a key or a password, change it.")
         steps = [*steps, seen] if receipt else [seen, *steps]
@@ -57,7 +67,7 @@ def _match_lines(result: RedactionPlan, is_file: bool, display: Display) -> Line
         facts += [] if match.is_chosen else [tr("stays")]
         shown = display.text(match.excerpt)
         lines.append(
-            f"  {shown} ({size})" if is_file else f"  {match.number}. {shown} ({joined(facts)})"
+            aside(f"  {shown}" if is_file else f"  {match.number}. {shown}", joined(facts))
         )
         places = dict.fromkeys(f"       {_where(place, display)}" for place in match.places)
         lines += display.some(list(places), 5)

@@ -15,7 +15,7 @@ from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import joined, labelled, tr
 from dsh_gc.report.layout import Lines, paragraphs, table, wrapped
-from dsh_gc.report.nouns import count, kind_name
+from dsh_gc.report.nouns import count
 from dsh_gc.report.times import day, span, when
 
 
@@ -56,8 +56,9 @@ def _shrunk(result: ShrinkPlan, receipt: Receipt | None) -> Sequence[Shrunk]:
 
 def _promises(result: ShrinkPlan) -> Lines:
     plan, turns = result.plan, result.wanted.keep_turns
-    totals = plan.totals(one for one in plan.of(Move) if one.kind not in (Kind.LINK, Kind.VARIANT))
-    things = [f"{files:,} {kind_name(kind, files)}" for kind, (files, _) in totals.items()]
+    kinds = [one.kind for one in plan.of(Move) if one.kind not in (Kind.LINK, Kind.VARIANT)]
+    numbers = {"image": kinds.count(Kind.IMAGE), "file": len(kinds) - kinds.count(Kind.IMAGE)}
+    things = [count(number, noun) for noun, number in numbers.items() if number]
     fields = {"things": joined([*things, tr("the old logs")]), "span": span(plan.keep)}
     texts = [
         tr("Older images become notes with their names.")

@@ -93,9 +93,7 @@ def _table(
     for row, run in zip(rows, runs, strict=True):
         lines += [row, *display.some(head_lines(_heads(run, trash, in_place), display), 10)]
         if run.added(in_place):
-            lines.append(
-                "    " + tr("These are in DSH. The trash has only their logs from before.")
-            )
+            lines.append("    " + tr("These are in DSH. The trash has only what they had before."))
         if run.journal.is_stuck:
             lines += (f"    {line}" for line in _stuck_lines(run, display))
     return display.some(lines, 40)

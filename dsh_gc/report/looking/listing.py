@@ -6,7 +6,7 @@ from dsh_gc.report import data
 from dsh_gc.report.data import Json
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import joined, tr
-from dsh_gc.report.layout import Lines, paragraphs, table
+from dsh_gc.report.layout import Lines, offered, paragraphs, table
 from dsh_gc.report.looking.searches import search_json, search_lines
 from dsh_gc.report.nouns import count
 from dsh_gc.report.problems import interrupted_lines
@@ -23,6 +23,11 @@ def list_lines(found: ConversationList, display: Display) -> Lines:
         notes.append(tr("Not listed: {sessions} in databases.", sessions=sessions))
     notes += interrupted_lines(found.mark, display)
     hits = search_lines(found.search, (row.conversation for row in found.rows), display)
+    if found.search and found.search.everywhere:
+        what = ["--secrets"] if found.search.kinds else ["--containing", "-"]
+        notes += offered(
+            tr("To erase it and keep the conversations"), display.command("redact", *what)
+        )
     if not found.rows:
         return paragraphs(display.headline(tr("no conversation fits")), hits, notes)
     rows = [["ID", tr("Title"), tr("Project"), tr("Last active"), tr("Size"), ""]]

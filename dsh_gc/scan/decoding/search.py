@@ -40,6 +40,7 @@ _SPILL = re.compile(rb"session-(\w{12})(?:[\\/]|%2f|%5c|u002f|u005c){1,64}([0-9a
 _SHELL_OUTPUT_NAME = b"dsh-subprocess-".translate(_HEX_AS_ZERO)
 _SHELL_OUTPUT = re.compile(rb"dsh-subprocess-[0-9]{1,10}-[0-9]{1,10}-([0-9a-f]{12})-")
 _ANNOUNCEMENT = re.compile(rb'full output: [^]"\n]*\Z')
+_NOTICE = re.compile(rb'(?:stored at: |locator\\": ?\\")[^"\n]*\Z')
 _UUID = b"00000000-0000-0000-0000-000000000000"
 _OFFLOAD_TYPE = b'image/offload"'
 _PATH_START = re.compile(r"(?:^|[\s(=`'])(?=/[^/]|[A-Za-z]:[\\/])")
@@ -179,13 +180,17 @@ class Search:
         for position in _positions(zeroed, _SPILL_FOLDER, start, end):
             if name := _SPILL.match(text, position):
                 key = (name[1] + name[2]).decode().lower()
-                self._spills.add(SpillName(key, _folder_before(text, position)))
+                notice = _NOTICE.search(text, max(position - BEHIND, 0), position)
+                root = _folder_before(text, position)
+                self._spills.add(SpillName(key, root, is_in_notice=notice is not None))
                 self._turns[-1][1].add(key[-12:])
         for position in _positions(zeroed, _SHELL_OUTPUT_NAME, start, end):
             if name := _SHELL_OUTPUT.match(text, position):
                 announced = _ANNOUNCEMENT.search(text, max(position - BEHIND, 0), position)
                 root = _folder_before(text, position)
-                self._spills.add(SpillName(name[1].decode(), root, announced is not None))
+                self._spills.add(
+                    SpillName(name[1].decode(), root, bool(announced), bool(announced))
+                )
                 self._turns[-1][1].add(name[1].decode())
 
     def _find_title(self, text: bytes, start: int, end: int) -> None:

@@ -8,13 +8,10 @@ import codecs
 import json
 import os
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
-from unicodedata import normalize
-
-import stringzilla
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import regular
@@ -25,120 +22,22 @@ from dsh_gc.dsh.logs.offloads import NOT_UNDERSTOOD
 from dsh_gc.dsh.logs.sessions import event_time
 from dsh_gc.dsh.names import is_log_name
 from dsh_gc.model.answers.hits import Gap, Sighting, Speaker
-from dsh_gc.model.keys import FORMS, Keys, is_key_at, kind_at
-from dsh_gc.model.secrets import Secret, Span, excerpt, length_of, run_at, spans, word_at
+from dsh_gc.model.keys import Keys, kind_at
+from dsh_gc.model.secrets import (
+    excerpt,
+    length_of,
+    word_at,
+)
 from dsh_gc.scan.decoding.containers import Unpacker
 from dsh_gc.scan.decoding.frames import LimitError, UnprovenError, decode_whole, is_zstd
 from dsh_gc.scan.decoding.search import Search
 from dsh_gc.scan.decoding.streams import LONGEST_LINE, Budget, chunks_of, peek, stream_of
+from dsh_gc.scan.lookups.wanted import Wanted
 
 _MOST_WORDS, _MOST_SEEN = 20, 200  # in one file: words to show, and matches to look at
-_MAY_BE_ESCAPED = re.compile(r'[\x00-\x1f"\\/\ud800-\udfff]')
-_ESCAPED_LETTER = re.compile(rb"\\u(?!00[01])[0-9a-fA-F]{4}")
 # These keep their text in pieces, even where the bytes can be read.
 _DOCUMENT = re.compile(rb"\A%PDF-|\A{\\rtf|schemas\.openxmlformats\.org|oasis\.opendocument")
 _IN_STORE = re.compile(r"[0-9a-f]{64}[\\/][^\\/]+\Z")
-_PIECES = (b'"texts":[', b'"args":[')
-_JOINTS = b'",\\\n'
-# Streams that no whole copy follows: an abandoned answer, and rows of the oldest formats.
-_ONLY_PIECES = (b'assistant/attempt"', b'assistant/chunk"', b'-chunks","seq0"')
-_KEY_ANCHORS = [(form, form.anchor.encode()) for form in FORMS]
-
-
-class Wanted:
-    """What to look for, and a quick look that tells where it cannot be."""
-
-    secret: Secret
-    match_case = False
-    spared: Container[str] = ()  # matches that the user wants to keep
-
-    def spans_in(self, text: str) -> Iterator[Span]:
-        found = spans(text, self.secret, self.match_case)
-        return (one for one in found if not (self.spared and _run(text, one) in self.spared))
-
-    def is_given_in(self, text: str) -> bool:
-        """Just as the user gave it."""
-        return any(self.spans_in(text))
-
-    def may_be_in_events(self, lines: bytes) -> bool:
-        raise NotImplementedError
-
-    def may_be_in_text(self, text: bytes) -> bool:
-        raise NotImplementedError
-
-
-def wanted_for(secret: Secret, match_case: bool = False, spared: Container[str] = ()) -> Wanted:
-    wanted = _AnyKey() if isinstance(secret, Keys) else _Text(secret, match_case)
-    wanted.spared = spared
-    return wanted
-
-
-def _run(text: str, span: Span) -> str:
-    return text[slice(*run_at(text, span))]
-
-
-class _Text(Wanted):
-    def __init__(self, given: str, match_case: bool) -> None:
-        self._given, self.match_case = given.replace("\r\n", "\n"), match_case
-        self.secret = text = normalize("NFC", self._given.strip())
-        # JSON spells these parts in one way, short of `\\uXXXX`. macOS decomposes accents.
-        forms = {self._given.strip(), text, normalize("NFD", text)}
-        self._anchors = {max(_MAY_BE_ESCAPED.split(form), key=len).encode() for form in forms}
-        self._squeezed = {anchor.translate(None, _JOINTS) for anchor in self._anchors}
-
-    def is_given_in(self, text: str) -> bool:
-        return self._given in text
-
-    def may_be_in_events(self, lines: bytes) -> bool:
-        return (
-            _has(lines, self._anchors)
-            or _has_escapes(lines)
-            or _has_only_pieces(lines)
-            or _has(b"".join(_streams(lines)).translate(None, _JOINTS), self._squeezed)
-        )
-
-    def may_be_in_text(self, text: bytes) -> bool:
-        return _has(text.translate(None, _JOINTS), self._squeezed) or _has_escapes(text)
-
-
-class _AnyKey(Wanted):
-    secret = Keys.ANY
-
-    def may_be_in_events(self, lines: bytes) -> bool:
-        return _has_key(lines) or _has_only_pieces(lines)
-
-    def may_be_in_text(self, text: bytes) -> bool:
-        return _has_key(text.replace(b'"\n"', b""))
-
-
-def _has_key(text: bytes) -> bool:
-    for form, anchor in _KEY_ANCHORS:
-        at = -1
-        while (at := stringzilla.find(text, anchor, at + 1)) >= 0:
-            if is_key_at(form, text[max(at - 6, 0) : at + 512].decode("latin-1"), min(at, 6)):
-                return True
-    return False
-
-
-def _has_only_pieces(lines: bytes) -> bool:
-    return any(stringzilla.find(lines, marker) >= 0 for marker in _ONLY_PIECES)
-
-
-def _has(text: bytes, parts: Iterable[bytes]) -> bool:
-    return any(not part or stringzilla.utf8_uncased_search(text, part) >= 0 for part in parts)
-
-
-def _has_escapes(text: bytes) -> bool:
-    at = stringzilla.find(text, b"\\u")
-    return at >= 0 and _ESCAPED_LETTER.search(text, at) is not None
-
-
-def _streams(lines: bytes) -> Iterator[bytes]:
-    for marker in _PIECES:
-        end = 0
-        while end >= 0 and (start := stringzilla.find(lines, marker, end)) >= 0:
-            end = lines.find(b"\n", start)
-            yield lines[start:] if end < 0 else lines[start:end]
 
 
 class Searched(NamedTuple):

@@ -16,7 +16,8 @@ from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.home.written import Authorship, WrittenFile
 from dsh_gc.scan.decoding.frames import LimitError
 from dsh_gc.scan.decoding.streams import lines_of
-from dsh_gc.scan.lookups.texts import Wanted, search_file, search_stream
+from dsh_gc.scan.lookups.texts import search_file, search_stream
+from dsh_gc.scan.lookups.wanted import Wanted
 
 
 class _Call(NamedTuple):

@@ -22,7 +22,7 @@ export const SELECTORS = {
   containing: text('What was said, or an attached text file, has this text, in any letter case.'),
   match_case: flag('With containing: only in this letter case.'),
   empty: flag('Only sessions in which nothing was said.'),
-  unused_forks: { type: 'boolean', description: 'Forks and side chats in which nothing was said.' },
+  unused_forks: flag('Only forks and side chats in which nothing was said.'),
   orphaned_subagents: flag('Only subagents whose parent is gone.'),
   free: text('Only the oldest, until this much is freed, such as 2GB.'),
   except_ids: ids('Session ids to leave out.'),

@@ -242,10 +242,6 @@ export const PHRASES = {
     '图片会换成小预览图，很长的工具结果只保留开头和结尾。你和模型说过的话，以及最后 {n} 轮对话，都保持原样。',
   ],
   'shrink.nothing': ['There is nothing to shrink.', '没有可精简的内容。'],
-  'shrink.sizes': [
-    '{before:size} → {after:size}',
-    '{before:size} → {after:size}',
-  ],
   'shrink.shared': [
     'Files that a fork or another session needs too stay as they are, unless you shrink them together.',
     '分叉或其他会话也需要的文件会保持原样，除非把它们一起精简。',
@@ -335,8 +331,8 @@ export const PHRASES = {
   'trash.showAll': ['Show all {n}', '显示全部 {n} 个'],
   'trash.until': ['{bytes:size}, kept until {day}', '{bytes:size}，保留至 {day}'],
   'trash.earlier': [
-    'Their logs from before, {bytes:size}, are kept until {day}',
-    '改动之前的日志（{bytes:size}）保留至 {day}',
+    'What they had before, {bytes:size}, is kept until {day}',
+    '改动之前的内容（{bytes:size}）保留至 {day}',
   ],
   'trash.due': [
     '{bytes:size}, due: it goes with the next deletion or sweep',
