@@ -278,7 +278,7 @@ def test_mark_and_usage_offer_it_with_an_estimate(home, scene):
 def test_free_takes_the_oldest_first(home):
     for days in (1, 9, 5):
         go_on(home.session(f"Day {days}", shot(home, f"{days}.png"), days_ago=days))
-    wanted = ask(home, "shrink", "--free", "300KB")["conversations"]
+    wanted = ask(home, "shrink", "--free", len(screenshot("9.png", SIZE)) * 3 // 2)["conversations"]
     assert [one["title"] for one in wanted] == ["Day 9", "Day 5"]
     go_on(home.session("Oldest", shot(home, "shared.png"), days_ago=20)).fork("Fork")
     assert ask(home, "shrink", "--free", "100KB")["frees"] >= 100_000
