@@ -104,7 +104,7 @@ def _settings(command: Command, home: PathLike | None, options: Options | None) 
     try:
         return load_settings(home, options)
     except UsageError as error:
-        save_receipt(found, new_receipt(command), error)
+        save_receipt(found, new_receipt(command, found), error)
         raise
 
 

@@ -1,6 +1,6 @@
 """`redact`: its preview, its run, and the search with which it ends."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,14 +33,14 @@ from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.runs.sources import Content
-from dsh_gc.model.runs.steps import Change, Overwrite
+from dsh_gc.model.runs.steps import Change, Delete, Overwrite
 from dsh_gc.model.settings import Options, Redact, Selectors
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.redacting import changed_conversations, plan_redaction
 from dsh_gc.planning.selection import Selection, select_to_read
-from dsh_gc.rewrite.eraser import Eraser, keys_among
-from dsh_gc.rewrite.matches import Matches
-from dsh_gc.rewrite.secrets import Redaction
+from dsh_gc.rewrite.redaction.eraser import Eraser, keys_among
+from dsh_gc.rewrite.redaction.home import Redaction
+from dsh_gc.rewrite.redaction.matches import Matches
 from dsh_gc.rewrite.steps import Rewriter, made_up
 from dsh_gc.scan.lookups.wanted import Wanted, wanted_for
 from dsh_gc.scan.lookups.written import files_written_with
@@ -143,10 +143,14 @@ def _plan_for_text(
     spared = matches.spellings(list(set(every.values()).difference(chosen)))
     known, mask = keys_among(chosen, secret), keys_among(every.values(), secret)
     eraser = Eraser(sought := wanted_for(known, wanted.match_case, spared), ids, chosen)
+    whole = {place.path for place in _places(found)}
     if known.keys or spared:
         found, redaction = searched(sought)
     redaction.look_through(eraser, matches.add_piece)
-    planned = _with_steps(mark, scope, erasure := redaction.erase(eraser), terms=chosen)
+    erasure = redaction.erase(eraser)
+    # After a kill, only a whole match can lead to the pieces. So those go last.
+    steps = sorted(erasure.steps, key=lambda step: _goes_last(step, whole))
+    planned = _with_steps(mark, scope, erasure._replace(steps=steps), terms=chosen)
     places = _places(found)
     result = RedactionPlan(
         planned,
@@ -161,12 +165,18 @@ def _plan_for_text(
     return _Planned(result, scope, erasure.obstacles, sought)
 
 
+def _goes_last(step: Change, whole: Container[str]) -> bool:
+    is_original = isinstance(step, Delete) and step.kind in (Kind.FILE, Kind.LINK)
+    return is_original or (isinstance(step, Overwrite) and step.path in whole)
+
+
 def _plan_for_file(mark: Mark, wanted: Redact, scope: _Scope, rewriter: Rewriter) -> _Planned:
     digests = digests_meant(mark, wanted.file or "", scope.ids)
     erasure = Redaction(mark, rewriter, scope.ids, ()).erase(Eraser(None, ()), digests)
     planned = _with_steps(mark, scope, erasure, sorted(digests))
     node = max(attachments(mark, digests), key=lambda one: one.file.size)
-    name = FileNames(mark).of(node) or node.digest[:12]
+    names = {name for one in digests for name in FileNames(mark).by_digest.get(one, ())}
+    name = ", ".join(sorted(names)) or node.digest[:12]
     result = RedactionPlan(
         planned,
         wanted,

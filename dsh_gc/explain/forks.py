@@ -22,7 +22,7 @@ from dsh_gc.rewrite.comparing import has_every_turn
 from dsh_gc.scan.decoding.streams import whole_lines_of
 from dsh_gc.scan.lookups.validity import log_fault
 
-_BY_THE_USER = ("command/", "feedback/", "goal/", "schedule/")
+_SOMETHING_SAID = ("assistant/", "command/", "feedback/", "goal/", "schedule/")
 
 
 def unused_forks(mark: Mark, conversations: Sequence[Conversation]) -> list[Conversation]:
@@ -53,7 +53,9 @@ def _is_all_in(log: str, fork: Session, source: str) -> bool:
     def own() -> Iterator[bytes]:
         return islice(whole_lines_of(log), 1 + (seed or 0), None)
 
-    if has_users_message(own()) or any(event_type(one).startswith(_BY_THE_USER) for one in own()):
+    if has_users_message(own()) or any(
+        event_type(one).startswith(_SOMETHING_SAID) for one in own()
+    ):
         return False
     if log_version(log) != log_version(source):
         return has_every_turn(whole_lines_of(source), whole_lines_of(log))

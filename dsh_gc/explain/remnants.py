@@ -4,11 +4,12 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 
 from dsh_gc.base.messages import Message
-from dsh_gc.base.paths import relative
+from dsh_gc.base.paths import parent, relative, segments
 from dsh_gc.model.answers.hits import Place
 from dsh_gc.model.answers.redactions import Remnant
 from dsh_gc.model.home.mark import Mark
 
+_STORAGES = ("schedule.json", "message_feedback.json", "workspace.json", "session_projcache.json")
 _CONFIGURATION = re.compile(r"(profiles/[^/]+/)?(\.env|\.?credentials[^/]*|[^/]+\.ya?ml)")
 
 
@@ -26,7 +27,10 @@ def _reason(mark: Mark, place: Place, ids: Container[str] | None) -> Message:
     session = place.session
     if _CONFIGURATION.fullmatch(relative(place.path, mark.survey.settings.home)):
         return Message("is_configuration")
-    if place.kind == "other" or (session and not (session.listed or session.run)):
+    is_dshs = (
+        segments(place.path)[-1] in _STORAGES and parent(place.path) in mark.survey.places.storages
+    )
+    if (place.kind == "other" and not is_dshs) or (session and not (session.listed or session.run)):
         return Message("is_not_ours_to_edit")
     if ids is not None and not (session and session.id in ids):
         return Message("is_not_selected")

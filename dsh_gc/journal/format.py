@@ -19,6 +19,7 @@ from dsh_gc.model.runs.sources import Content
 from dsh_gc.model.runs.steps import (
     AddEntries,
     Append,
+    Beginning,
     Change,
     ConversationPart,
     Create,
@@ -26,8 +27,8 @@ from dsh_gc.model.runs.steps import (
     Overwrite,
     Regroup,
     RemoveEntries,
+    Renew,
     Replace,
-    Shred,
     Trashing,
 )
 
@@ -63,11 +64,12 @@ class _Create(Struct, array_like=True, tag="create"):
 class _Overwrite(Struct, array_like=True, tag="overwrite"):
     path: PathText
     is_log: bool
-    renews: list[tuple[str, Count, str, Count]]
 
 
-class _Shred(Struct, array_like=True, tag="shred"):
+class _Renew(Struct, array_like=True, tag="renew"):
     path: PathText
+    beginnings: list[tuple[PathText, str, Count, str, Count]]
+    deleted: list[PathText]
 
 
 class _Append(Struct, array_like=True, tag="append"):
@@ -109,7 +111,7 @@ _Step = (
     | _Replace
     | _Create
     | _Overwrite
-    | _Shred
+    | _Renew
     | _Append
     | _RemoveEntries
     | _AddEntries
@@ -196,9 +198,10 @@ def _encoded(step: Change, home: str, trashes: Mapping[str, int]) -> _Step:
         case Create(set_aside=aside):
             return _Create(step.kind, path, step.digest, step.mode, aside and relative(aside, home))
         case Overwrite():
-            return _Overwrite(path, step.is_log, [(*old, *new) for old, new in step.renews])
-        case Shred():
-            return _Shred(path)
+            return _Overwrite(path, step.is_log)
+        case Renew():
+            logs = [(relative(log, home), *old, *new) for log, old, new in step.beginnings]
+            return _Renew(path, logs, [relative(one, home) for one in step.deleted])
         case Append():
             return _Append(path, step.length, step.content.hex())
         case RemoveEntries():
@@ -277,10 +280,13 @@ def _decoded(row: _Step, home: str, folders: Sequence[str]) -> Change:
                 path, row.kind, row.sha256, row.mode, set_aside=aside and locate(aside, home)
             )
         case _Overwrite():
-            renews = tuple((Content(*one[:2]), Content(*one[2:])) for one in row.renews)
-            return Overwrite(path, row.is_log, renews)
-        case _Shred():
-            return Shred(path)
+            return Overwrite(path, row.is_log)
+        case _Renew():
+            logs = [
+                Beginning(locate(one[0], home), Content(*one[1:3]), Content(*one[3:]))
+                for one in row.beginnings
+            ]
+            return Renew(path, logs, [locate(one, home) for one in row.deleted])
         case _Append():
             return Append(path, row.length, bytes.fromhex(row.hex))
         case _RemoveEntries():

@@ -11,9 +11,11 @@ from msgspec import UNSET, Struct, UnsetType
 
 from dsh_gc.base.errors import DONE_IN_PART, Error, RefusedError
 from dsh_gc.base.filesystem import entries, read_file
+from dsh_gc.base.paths import join
 from dsh_gc.base.records import decode_record, encode_record
 from dsh_gc.model.home.places import receipt_folder
 from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import State, journal_folder
 from dsh_gc.model.runs.receipt import PastRun, Receipt
 
 _ENOUGH = 60  # over a year of weekly runs
@@ -45,8 +47,13 @@ class _Stored(Struct, kw_only=True):
     refusals: tuple[str, ...] | UnsetType = UNSET
 
 
-def new_receipt(command: Command) -> Receipt:
-    return Receipt(command, f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
+def new_receipt(command: Command, home: str) -> Receipt:
+    """Its name is that of no other run, since two would share their folder in the trash."""
+    while True:
+        run = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+        journals = (join(journal_folder(home), f"{run}.{state}.json") for state in State)
+        if not any(map(os.path.lexists, [join(receipt_folder(home), f"{run}.json"), *journals])):
+            return Receipt(command, run)
 
 
 def encode_receipt(receipt: Receipt, error: Error | None) -> bytes:

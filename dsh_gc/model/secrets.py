@@ -18,10 +18,11 @@ Span = tuple[int, int]
 
 
 class Known(NamedTuple):
-    """What was looked for, with the keys that it led to. A long piece of one counts as well."""
+    """What was looked for, with the keys that it led to."""
 
     sought: str | Keys
     keys: tuple[str, ...]
+    tokens: frozenset[str]  # those of which a long start or end counts as well
 
 
 Secret = str | Keys | Known
@@ -43,7 +44,7 @@ def spans(text: str, wanted: Secret, match_case: bool = False) -> Iterator[Span]
         yield from ((start, end) for start, end, _ in keys_in(text))
         return
     if isinstance(wanted, Known):
-        pieces = (span for key in wanted.keys for span in _pieces(text, key))
+        pieces = (span for key in wanted.keys for span in _pieces(text, key, key in wanted.tokens))
         yield from sorted({*spans(text, wanted.sought, match_case), *pieces})
         return
     folded, wanted = (text, wanted) if match_case else (text.casefold(), wanted.casefold())
@@ -55,23 +56,24 @@ def spans(text: str, wanted: Secret, match_case: bool = False) -> Iterator[Span]
         at = folded.find(wanted, end)
 
 
-def _pieces(text: str, key: str) -> Iterator[Span]:
+def _pieces(text: str, key: str, may_be_cut: bool) -> Iterator[Span]:
     """All of it, or what is left of its start or its end where a tool has cut its output."""
     for anchor in {key[:ANCHOR], key[-ANCHOR:]}:
         at = -1
         while (at := text.find(anchor, at + 1)) >= 0:
             if key.startswith(anchor):
-                span = at, at + _shared(key, text[at : at + len(key)])
+                span = at, at + shared_length(key, text[at : at + len(key)])
             else:
                 before = text[max(at + ANCHOR - len(key), 0) : at + ANCHOR]
-                span = at + ANCHOR - _shared(key[::-1], before[::-1]), at + ANCHOR
+                span = at + ANCHOR - shared_length(key[::-1], before[::-1]), at + ANCHOR
             is_whole = span[1] - span[0] == len(key)
             is_long = span[1] - span[0] >= _LONG_PIECE
-            if (is_whole and is_long) or ((is_whole or is_long) and run_at(text, span) == span):
+            is_word = run_at(text, span) == span
+            if (is_long or is_word) if is_whole else (may_be_cut and is_long and is_word):
                 yield span
 
 
-def _shared(one: str, other: str) -> int:
+def shared_length(one: str, other: str) -> int:
     """The length of the start that they have in common."""
     return sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))
 
@@ -161,7 +163,7 @@ def _beginnings(text: str, secret: Secret) -> Iterator[Span]:
         )
         return
     for start, _ in spans(text, secret[:_TELLING]):
-        length = _shared(text[start : start + len(secret)].lower(), secret.lower())
+        length = shared_length(text[start : start + len(secret)].lower(), secret.lower())
         if (
             _TELLING <= length < len(secret)
             and not text[start + length : start + length + 1].isalnum()
@@ -171,6 +173,8 @@ def _beginnings(text: str, secret: Secret) -> Iterator[Span]:
 
 def masked(title: str, secret: Secret | None) -> str:
     """DSH makes titles of first messages, and may capitalise one or cut it short."""
+    if isinstance(secret, Known) and isinstance(secret.sought, str):
+        secret = secret._replace(sought=_plain(secret.sought))
     secret = _plain(secret) if isinstance(secret, str) else secret
     return _masked_words(_plain(title), secret) if secret else title
 

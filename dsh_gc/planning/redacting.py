@@ -11,8 +11,9 @@ from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Image, Stored
 from dsh_gc.model.runs.commands import Command
+from dsh_gc.model.runs.journal import journal_folder
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.model.runs.steps import Change, ConversationPart, Removal, Shred, Stage
+from dsh_gc.model.runs.steps import Change, ConversationPart, Removal, Renew, Stage
 from dsh_gc.planning.common import deletion, emptied_folders, moves_of
 from dsh_gc.planning.selection import Selection
 
@@ -26,6 +27,8 @@ def plan_redaction(
 ) -> Plan:
     """An old attachment passes through the trash, so that a second mark can still give it back."""
     going = in_order(node for node in erasure.obsolete if node not in mark.survey.trash.stored)
+    deleted = [node.file.path for node in erasure.obsolete if node in mark.survey.trash.stored]
+    renewal = Renew(journal_folder(mark.survey.settings.home), erasure.beginnings, deleted)
     listed = (one for one in changed_conversations(mark, erasure) if one.head.listed)
     return Plan(
         command=Command.REDACT,
@@ -34,7 +37,7 @@ def plan_redaction(
             *_variants(mark, erasure),
             *journals,
             *erasure.steps,
-            *(Shred(n.file.path) for n in erasure.obsolete if n in mark.survey.trash.stored),
+            *[renewal] * bool(renewal.beginnings or renewal.deleted),
             *_removals(mark, going, erasure),
         ],
         conversations=[
@@ -53,7 +56,10 @@ def changed_conversations(mark: Mark, erasure: Erasure) -> list[Conversation]:
     trash = mark.survey.trash
     purged = (trash.conversation(head) for j, *_ in trash.runs for head in trash.heads(j.run))
     conversations = (*Lineage(mark).all_conversations, *purged)
-    return [one for one in conversations if not erasure.sessions.isdisjoint(one.sessions)]
+    earlier = {one.id for one in erasure.sessions if one.is_earlier_log}
+    return [
+        c for c in conversations if c.ids & earlier or erasure.sessions.intersection(c.sessions)
+    ]
 
 
 def _removals(mark: Mark, going: Sequence[Stored], erasure: Erasure) -> Iterator[Removal]:

@@ -58,9 +58,8 @@ class Shrinker:
         self._read = {s: self._read[s] for s in members(conversations) if s in self._read}
         for conversation in self._followed(conversations):
             try:
-                self._read |= (
-                    {} if conversation.head in self._read else dict(self._pasts(conversation))
-                )
+                if conversation.head not in self._read:
+                    self._read |= dict(self._pasts(conversation))
             except OSError as error:
                 self.obstacles[conversation] = reason(error)
         while True:  # one that stays as it is keeps what it shares with the others

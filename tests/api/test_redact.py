@@ -1,5 +1,7 @@
+import base64
 import json
 import os
+import random
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -169,6 +171,9 @@ def test_a_key_also_goes_where_it_is_cut_or_has_no_label(home, what):
     [
         ("D:\\work\\customer-projects\\notes.txt", "D:\\work\\customer-projects\\app"),
         ("import requests as rq\ntoken = 1", "import requests as rq"),
+        ("/home/alice/work/shop2/a1b2c3/prod.env", "cd /home/alice/work/shop2/a1b2c3"),
+        ("alice1990@northwind-traders.com", "See northwind-traders.com"),
+        ("customer-projects-2024-final", "In projects-2024-final"),
         ("production-db-9Xk2", "Deploy to production"),
     ],
 )
@@ -177,6 +182,26 @@ def test_what_only_resembles_a_part_of_the_text_stays(home, text, other):
     head.say(text)
     redact(home, "--containing", text)
     assert events(head)[:2] == head.events[:2] and events(head) != head.events
+
+
+def test_a_title_has_the_text_with_single_spaces(home):
+    head = retitle(home.session("correct  horse\nbattery"), "A correct horse battery")
+    assert "horse" not in run(home, "redact", "--containing", "correct  horse\nbattery").output
+    redact(home, "--containing", "correct  horse\nbattery")
+    assert listed(home) == ["A [redacted]"] and b"horse" not in decoded(head.log)
+
+
+def test_a_private_key_that_is_left_keeps_the_line_that_all_share(home):
+    def key(seed):
+        body = base64.encodebytes(random.Random(seed).randbytes(200)).decode()
+        first = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW"
+        kind = "OPENSSH PRIVATE KEY-----"
+        return f"-----BEGIN {kind}\n{first}\n{body}-----END {kind}"
+
+    head = home.session("Keys")
+    head.say(key(1)), head.say(key(2))
+    redact(home, "--secrets", "--only", 1)
+    assert events(head)[-1] == head.events[-1] and key(1)[120:150].encode() not in decoded(head.log)
 
 
 def test_a_key_between_paths_and_ids_goes(home):
@@ -194,7 +219,8 @@ def test_only_the_words_of_a_task_change(home):
     record = {"prompt": "It is 2027-01-09", "scheduledAt": due, "rule": "at 2027-01-09"}
     home.storage("schedule", 1, {"tasks": {"t": task(head, "") | {"record": record}}})
     head.append(("schedule/change", {"scheduledAt": due}))
-    redact(home, "--containing", "2027-01-09", code=5)
+    remains = redact(home, "--containing", "2027-01-09", code=5)["remains"]
+    assert set(codes(remains)) == {"is_in_structure"}
     after = stored(home, "schedule")["tables"]["tasks"]["t"]["record"]
     assert after == record | {"prompt": "It is [redacted]"} and events(head)[-1] == head.events[-1]
 

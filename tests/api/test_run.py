@@ -99,7 +99,10 @@ def test_the_code_that_deletes_refuses_a_plan_that_has_refusals(home):
     assert len(plan.paths) == 2
     with pytest.raises(dsh_gc.RefusedError) as refused:
         site = Site(
-            plan.mark.survey.places, STOPPED_DSH, new_receipt(plan.command), dsh_gc.Watcher()
+            plan.mark.survey.places,
+            STOPPED_DSH,
+            new_receipt(plan.command, str(home.path)),
+            dsh_gc.Watcher(),
         )
         carry_out(plan, site, pytest.fail, pytest.fail)
     assert refused.value.problems == plan.refusals

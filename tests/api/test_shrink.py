@@ -390,6 +390,7 @@ def test_unused_forks_are_those_whose_source_has_all_and_stays(home):
         unused_fork(other := home.session("Other"), "The only copy")
         fate(other)
     unused_fork(source, "Goal").append(("goal/change", {}))
+    unused_fork(source, "Answered").use_tool("With no prompt")
     (shrunk := home.session("Shrunk")).use_tool(LONG)
     unused_fork(shrunk, "The only full copy")
     shrink(home, shrunk.id, "--keep-turns", 0, "--salvage")

@@ -167,11 +167,13 @@ def test_a_redaction_goes_forward_and_is_finished_by_repeating_it(tmp_path, make
         head = retitle(
             home.session(KEY, home.file("a.txt", KEY.encode())), f"{'long ' * 6}{KEY[:11]}"
         )
-        head.spill(KEY.encode())
+        head.spill(KEY[:-20].encode())
         home.storage("schedule", 1, {"tasks": {"t": task(head, KEY)}})
         deleted = home.session(KEY, home.file("b.txt", f"B={KEY}".encode()))
         run(home, "purge", deleted.id, "--apply")
         shrunk = ask(home, "shrink", head.id, "--keep-turns", 0, "--apply")["run"]
+        write(head.folder / "session.v4.jsonl - Copy.zstd", head.log.read_bytes())
+        head.say("Since")
         return SimpleNamespace(
             home=home, head=head, deleted=deleted, shrunk=shrunk, plan=plan(home)
         )

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -279,3 +280,16 @@ def test_runs_that_refuse_or_fail_leave_receipts_and_mark_tells(home, stays):
     assert not any(stays.id in path.read_text() for path in home.path.glob(f"{OWN}/receipts/*"))
     next_tick(), sweep(home, "--salvage")
     assert last() == (0, None, [], 1)
+
+
+def test_two_runs_in_one_second_never_get_the_same_name(home, monkeypatch):
+    sessions, draws = [home.session(title) for title in "AB"], iter([b"ab", b"ab", b"cd"])
+    monkeypatch.setattr(
+        "dsh_gc.journal.receipts.time", SimpleNamespace(strftime=lambda _: "20260101-120000")
+    )
+    monkeypatch.setattr(
+        "dsh_gc.journal.receipts.os",
+        SimpleNamespace(path=os.path, urandom=lambda _: next(draws), lstat=os.lstat),
+    )
+    runs = [ask(home, "purge", one.id, "--apply")["run"] for one in sessions]
+    assert runs == ["20260101-120000-6162", "20260101-120000-6364"]

@@ -7,7 +7,9 @@ import time
 import pytest
 
 from dsh_gc.sample.builder import write
+from tests.api.test_redact import task
 from tests.archives import follow, workspaces
+from tests.secrets import KEY
 from tests.support import (
     OWN,
     ask,
@@ -308,3 +310,18 @@ def test_a_move_is_planned_again_once_its_sessions_have_written_their_last_event
         scene.doomed.events,
         False,
     )
+
+
+@pytest.mark.parametrize("growth", ["match", "conversation", "task"])
+def test_erasing_is_refused_if_there_is_more_of_it_than_the_dialog_showed(scene, growth):
+    scene.doomed.say(f"Use {KEY}")
+    request = {"containing": KEY[:12]}
+    plan = scene.dsh.job("redact", **request)
+    assert KEY[3:12] not in json.dumps(plan)
+    if growth == "task":
+        scene.home.storage("schedule", 1, {"tasks": {"new": task(scene.home.session("New"), KEY)}})
+    else:
+        scene.doomed.say(KEY + "more") if growth == "match" else scene.home.session(KEY)
+    before = state(scene.home)
+    answer = scene.dsh.ask("redact", **request, plan=plan["plan"], apply=True)
+    assert (answer["error"]["code"], state(scene.home)) == ("plan_changed", before)

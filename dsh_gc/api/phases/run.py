@@ -62,7 +62,7 @@ class Run:
             settings = replace(settings, keep=margins.KEEP)  # `keep = '0'` is for what is removed
         self._settings, self._host, self._watcher = settings, host, watcher
         self._needs_dsh_stopped = needs_dsh_stopped(command, settings)
-        self.receipt = new_receipt(command)
+        self.receipt = new_receipt(command, settings.home)
 
     def collect(self, planner: Callable[[Mark], Plan], plan_id: Approval | None) -> Receipt:
         """A sweep, a purge or an emptying of the trash. Only their planners differ."""

@@ -10,7 +10,7 @@ from dsh_gc.execute.steps.emptying import Erasing, Expiring
 from dsh_gc.execute.steps.entries import AddingEntries, Amending, Regrouping, RemovingEntries
 from dsh_gc.execute.steps.handler import ChangeHandler, Handler
 from dsh_gc.execute.steps.move import Moving, PuttingBack
-from dsh_gc.execute.steps.overwrite import Overwriting, Shredding
+from dsh_gc.execute.steps.overwrite import Overwriting, Renewing
 from dsh_gc.execute.steps.replace import Replacing
 from dsh_gc.execute.steps.sessions import Closing
 from dsh_gc.execute.steps.together import Grouping
@@ -26,8 +26,8 @@ from dsh_gc.model.runs.steps import (
     Overwrite,
     Regroup,
     RemoveEntries,
+    Renew,
     Replace,
-    Shred,
     Step,
     Together,
 )
@@ -40,7 +40,7 @@ _CHANGES: dict[type[Step], type[ChangeHandler[Any]]] = {
     Append: Appending,
     Replace: Replacing,
     Overwrite: Overwriting,
-    Shred: Shredding,
+    Renew: Renewing,
     Amend: Amending,
     AddEntries: AddingEntries,
     RemoveEntries: RemovingEntries,

@@ -1,7 +1,4 @@
-"""Changing or deleting a file for good. A kill leaves the old file or the new one, whole.
-
-Earlier runs' journals must follow, or those could not be undone. After a kill, `tidy` does that.
-"""
+"""Giving a file other bytes, for good. A kill leaves the old file or the new one, whole."""
 
 import os
 import stat
@@ -11,14 +8,14 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.execute import disk
-from dsh_gc.execute.journals import rewrite_journal, write_journal
+from dsh_gc.execute.journals import rewrite_journal
 from dsh_gc.execute.steps.create import write_verified
 from dsh_gc.execute.steps.handler import ChangeHandler
 from dsh_gc.execute.steps.sessions import begins_with
 from dsh_gc.journal.runs import read_runs
 from dsh_gc.model.home.places import staged_beside
 from dsh_gc.model.runs.journal import Journal
-from dsh_gc.model.runs.steps import Move, Overwrite, Shred
+from dsh_gc.model.runs.steps import Move, Overwrite, Renew
 
 
 class Overwriting(ChangeHandler[Overwrite]):
@@ -37,36 +34,29 @@ class Overwriting(ChangeHandler[Overwrite]):
             write_verified(staged, site.reader, step.source, stat.S_IMODE(mode), step.new.digest)
             self.check()  # an older DSH takes no lease
             site.receipt.gone.add(step.path)
-        self._renew_journals()
 
     def tidy(self, journal: Journal) -> None:
         disk.discard(staged_beside(self.step.path, journal.run))
-        self._renew_journals()
 
     def revert(self, journal: Journal) -> bool:
         return False
 
-    def _renew_journals(self) -> None:
-        done = {old: new for old, new in self.step.renews if begins_with(self.step.path, new)}
-        for journal, *_ in read_runs(self.site.places.home)[0] if done else ():
-            if (renewed := journal.renewing(done)) is not journal:
-                write_journal(renewed)
 
+class Renewing(ChangeHandler[Renew]):
+    """It goes by what is on the disk, so after an error or a kill it does the same."""
 
-class Shredding(ChangeHandler[Shred]):
     def apply(self) -> None:
-        self.site.receipt.count_deletion(disk.delete_file(self.step.path))
-        self._forget()
+        step, receipt = self.step, self.site.receipt
+        contents = {old: new for log, old, new in step.beginnings if begins_with(log, new)}
+        deleted = {path for path in step.deleted if not os.path.lexists(path)}
+        for journal, *_ in read_runs(self.site.places.home)[0]:
+            gone = {move.path for move in journal.of(Move) if move.trashed in deleted}
+            if (renewed := journal.renewing(contents)) is not journal or gone:
+                receipt.gone |= gone
+                rewrite_journal(renewed.without((), gone))
 
     def tidy(self, journal: Journal) -> None:
-        if not os.path.lexists(self.step.path):
-            self._forget()
+        self.apply()
 
     def revert(self, journal: Journal) -> bool:
         return False
-
-    def _forget(self) -> None:
-        for journal, *_ in read_runs(self.site.places.home)[0]:
-            if paths := {one.path for one in journal.of(Move) if one.trashed == self.step.path}:
-                self.site.receipt.gone |= paths
-                rewrite_journal(journal.without((), paths))

@@ -1,7 +1,6 @@
 """The answer of `redact`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from dsh_gc.base.messages import Message
@@ -11,7 +10,7 @@ from dsh_gc.model.home.nodes import Attachment, Session
 from dsh_gc.model.keys import KeyKind
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.model.runs.steps import Change
+from dsh_gc.model.runs.steps import Beginning, Change
 from dsh_gc.model.secrets import Secret
 from dsh_gc.model.settings import Redact
 
@@ -34,16 +33,16 @@ class Remnant(NamedTuple):
     reason: Message
 
 
-@dataclass
-class Erasure:
+class Erasure(NamedTuple):
     """What it takes to be rid of a secret."""
 
-    steps: list[Change] = field(default_factory=list)
-    sessions: set[Session] = field(default_factory=set)  # whose logs or files change
-    obsolete: list[Attachment] = field(default_factory=list)  # in the store or in the trash
-    secret_names: set[str] = field(default_factory=set)  # the paths of those that have it there
-    journals: list[Journal] = field(default_factory=list)  # of every run, as each is to be
-    obstacles: dict[str, Message] = field(default_factory=dict)  # by path
+    steps: Sequence[Change]
+    sessions: set[Session]  # whose logs or files change
+    obsolete: Sequence[Attachment]  # in the store or in the trash
+    secret_names: set[str]  # the paths of those that have it there
+    journals: Sequence[Journal]  # of every run, as each is to be
+    beginnings: Sequence[Beginning]
+    obstacles: Mapping[str, Message]  # by path
 
 
 class RedactionPlan(NamedTuple):

@@ -10,7 +10,7 @@ from dsh_gc.model.home.live import Live
 from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.kinds import Kind, Trait
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.model.runs.steps import AddEntries, Append, Create, Delete, Move, Replace
+from dsh_gc.model.runs.steps import AddEntries, Amend, Append, Create, Delete, Move, Replace
 from dsh_gc.model.runs.trash_steps import Expire
 
 
@@ -51,6 +51,9 @@ def _losses(plan: Plan) -> Iterator[str]:
     # Not their bytes: closing a session adds its last events to the log that is rewritten.
     yield from (f"{step.path} {step.target}" for step in plan.of(Replace))
     yield from plan.terms
+    yield from (
+        f"{one.storage} {one.key}" for s in plan.of(Amend) for one in s.after if one not in s.before
+    )
     yield from (step.path for step in plan.of(Delete) if step.kind is Kind.SESSION_FILE)
     derived = Trait.CACHE | Trait.IN_TEMP
     new = (step for step in plan.of(Create) if not step.kind.traits & derived)

@@ -139,8 +139,6 @@ class Overwrite(Change):
     """Give a file other bytes, in one rename. The old ones are kept nowhere."""
 
     is_log: bool = False  # that DSH may have open
-    # The beginnings of a log by which earlier runs are undone, each with what it becomes.
-    renews: tuple[tuple[Content, Content], ...] = ()
     file: File | None = None  # as it was planned. A journal has neither this nor what follows
     new: Content = Content("", 0)  # noqa: RUF009
     source: Source = UNKNOWN
@@ -157,12 +155,20 @@ class Overwrite(Change):
         return [f"{self.path}\0{self.new.digest}"]
 
 
-@dataclass(frozen=True, slots=True)
-class Shred(Change):
-    """Delete one file out of an earlier run's trash, and have that run's journal forget it."""
+class Beginning(NamedTuple):
+    """A part of a log by which an earlier run is undone, before and after that is overwritten."""
 
-    def fingerprint(self) -> Iterable[str]:
-        return [self.path]
+    log: str
+    old: Content
+    new: Content
+
+
+@dataclass(frozen=True, slots=True)
+class Renew(Change):
+    """Bring the journals in the folder at its path up to date, as far as this run has got."""
+
+    beginnings: Sequence[Beginning]
+    deleted: Sequence[str]  # out of their trash
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from dsh_gc.model.answers.hits import Place
 from dsh_gc.model.answers.redactions import Match
 from dsh_gc.model.keys import Keys, kind_at
 from dsh_gc.model.secrets import ANCHOR, Known, excerpt
-from dsh_gc.rewrite.eraser import Met
+from dsh_gc.rewrite.redaction.eraser import Met
 
 _AROUND = 600
 
@@ -49,8 +49,10 @@ class Matches:
 
     def add_piece(self, place: Place, met: Met) -> None:
         """Afterwards, for a place that has only a part of one, or has it without its label."""
-        piece = met.match.casefold()
-        owners = (one for match, one in self._found.items() if piece in match.casefold())
+        piece = met.match.lower()
+        owners = (
+            one for match, one in self._found.items() if piece in " ".join(match.lower().split())
+        )
         if owner := self._found.get(met.match) or next(owners, None):
             owner.places[place] = None
         else:  # a longer word around one

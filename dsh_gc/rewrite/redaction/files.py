@@ -21,10 +21,10 @@ from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.home.places import is_earlier_record
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.sources import Content, Rewrite, Source
-from dsh_gc.model.runs.steps import Change, Delete, Overwrite, Stage
+from dsh_gc.model.runs.steps import Beginning, Change, Delete, Overwrite, Stage
 from dsh_gc.rewrite.checking import REWRITTEN_FORMAT, require_format
 from dsh_gc.rewrite.comparing import has_every_turn
-from dsh_gc.rewrite.eraser import Eraser
+from dsh_gc.rewrite.redaction.eraser import Eraser
 from dsh_gc.rewrite.sources import SourceReader
 from dsh_gc.rewrite.streaming import is_compressed, whole_lines
 from dsh_gc.rewrite.swaps import Swaps
@@ -36,12 +36,13 @@ _NOT_TEXT = re.compile(rb"(?s)%PDF-|{\\rtf|\x28\xb5\x2f\xfd|\x1f\x8b|(?!\xff\xfe
 _QUOTED_SESSION = re.compile(r"[0-9a-f]{12}-session-reference-")
 
 
-class Redactor:
+class FileRedactor:
     """Each method raises OSError to decline."""
 
     def __init__(self, reader: SourceReader, eraser: Eraser, swaps: Swaps) -> None:
         self._reader = reader
         self._eraser, self._swaps = eraser, swaps
+        self.beginnings: list[Beginning] = []
 
     def look_through(self, path: str, is_in_session: bool, is_output: bool) -> None:
         """Only so that the eraser meets each match, even in a file that cannot be changed."""
@@ -89,7 +90,7 @@ class Redactor:
             yield from self._in_log(session, path, has_offloads, beginnings)
         else:
             try:
-                yield from self._in_log(session, path, has_offloads, beginnings)
+                yield from self._in_log(session, path, has_offloads, ())  # no undo reads it
             except ObstacleError:
                 if self._has_match(path):
                     self._require_every_turn(session.log.path, path)
@@ -128,11 +129,11 @@ class Redactor:
         rewrite = Rewrite(compresses, edit=edit, breaks=set(known.values()))
         source = Source(path, rewrite=rewrite)
         is_open_to_dsh = session.listed and path == session.log.path
-        renews = tuple(
-            (old, self._reader.measure(Source(path, rewrite=replace(rewrite, events=events))))
-            for old, events in known.items()
-        )
-        yield Overwrite(path, is_open_to_dsh, renews, file, self._reader.measure(source), source)
+        step = Overwrite(path, is_open_to_dsh, file, self._reader.measure(source), source)
+        for old, events in known.items():
+            new = self._reader.measure(Source(path, rewrite=replace(rewrite, events=events)))
+            self.beginnings.append(Beginning(path, old, new))
+        yield step
 
     def _lengths(self, path: str, beginnings: Iterable[Content]) -> Iterator[tuple[Content, int]]:
         """In events, of those that this log has. An undo of an earlier rewrite goes by them."""

@@ -11,15 +11,20 @@ from unicodedata import normalize
 
 from dsh_gc.dsh.logs.notices import NOTICES
 from dsh_gc.model.keys import Keys
-from dsh_gc.model.secrets import Known, Span, length_of, run_at
+from dsh_gc.model.secrets import Known, Span, length_of, run_at, shared_length
 from dsh_gc.model.settings import SHORTEST_TO_ERASE
 from dsh_gc.scan.decoding.streams import peek
 from dsh_gc.scan.lookups.wanted import Wanted
 
 MARK = "[redacted]"
 MOST_KEYS = 256  # each costs a look at every byte
-_LIKE_A_KEY = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[!#-\[\]-~]{8,}")
-_LONG_TITLE = 36  # in bytes. DSH ends one at 40, or after five words
+# Every private key of OpenSSH's without a passphrase starts with the same line.
+_LIKE_A_KEY = re.compile(
+    r"(?!b3BlbnNzaC1rZXktdjEAAAAABG5vbmU)(?=.*[0-9])(?=.*[A-Za-z])[!#-\[\]-~]{8,}"
+)
+_TOKEN = re.compile(r"(?!/)[A-Za-z0-9_+/=-]+")
+_RANDOM = re.compile(r"[0-9][A-Za-z]+[0-9]+[A-Za-z]|[A-Za-z][0-9]+[A-Za-z]+[0-9]")
+_LONG_TITLE, _LONGEST_TITLE = 36, 1000  # DSH ends one at 40 bytes, or after five words
 _DIGEST = re.compile(r"(?:(?<=[\\/])[0-9a-f]{2}([\\/]+))?([0-9a-fA-F]{64})")
 _NAMES = re.compile(
     r"(?P<id>[0-9a-f]{64}|(?P<uuid>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}))"
@@ -66,14 +71,16 @@ class Eraser:
         return _DIGEST.sub(self._renamed, text) if self.digests else text
 
     def title(self, title: str) -> str:
-        """DSH cuts a long one short, and so may have left the start of a match at its end."""
+        """DSH gives one single spaces, and cuts a long one short, perhaps inside a match."""
         end = next(_END_OF_TITLE.finditer(title)).start()
         is_long = len(title[:end].encode(errors="replace")) >= _LONG_TITLE or title.count(" ") >= 4
-        for start in range(max(end - 200, 0), end) if is_long else ():
-            rest = title[start:end].casefold()
-            if any(one.startswith(rest) for one in self._starts.get(rest[:SHORTEST_TO_ERASE], ())):
-                self.on_match(Met(title[start:end], title, (start, end), True))
-                return self(title[:start], is_title=True) + MARK + title[end:]
+        for start in range(min(end, _LONGEST_TITLE)):
+            rest = title[start:].lower()
+            for match in self._starts.get(rest[:SHORTEST_TO_ERASE], ()):
+                stop = start + shared_length(match, rest)
+                if (is_long and stop >= end) or (stop - start == len(match) and " " in match):
+                    self.on_match(Met(title[start:stop], title, (start, stop), True))
+                    return self(title[:start], is_title=True) + MARK + self.title(title[stop:])
         return self(title, is_title=True)
 
     def file(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -159,7 +166,7 @@ class Eraser:
     def _starts(self) -> dict[str, list[str]]:
         """Each match as a title would have it, by its first letters."""
         starts: dict[str, list[str]] = {}
-        for match in (" ".join(one.split()).casefold() for one in self.matches):
+        for match in (" ".join(one.split()).lower() for one in self.matches):
             starts.setdefault(match[:SHORTEST_TO_ERASE], []).append(match)
         return starts
 
@@ -169,10 +176,12 @@ def keys_among(matches: Iterable[str], sought: str | Keys) -> Known:
 
     A tool's result has the lines of a file one by one too, so each line of a private key counts.
     """
+    matches = [*matches, *([] if isinstance(sought, Keys) else [sought])]
     has_lines = isinstance(sought, Keys) or "\n" in sought
     parts = (part for one in matches for part in (re.split(_BREAK, one) if has_lines else [one]))
-    keys = dict.fromkeys(part.strip() for part in parts if _LIKE_A_KEY.fullmatch(part.strip()))
-    return Known(sought, tuple(keys)[:MOST_KEYS])
+    keys = list(dict.fromkeys(filter(_LIKE_A_KEY.fullmatch, map(str.strip, parts))))[:MOST_KEYS]
+    tokens = (one for one in matches if _TOKEN.fullmatch(one) and _RANDOM.search(one))
+    return Known(sought, tuple(keys), frozenset(tokens))
 
 
 def _length(text: str) -> int:
