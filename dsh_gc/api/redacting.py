@@ -33,7 +33,7 @@ from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.runs.sources import Content
-from dsh_gc.model.runs.steps import Change, Delete, Overwrite
+from dsh_gc.model.runs.steps import Amend, Change, Delete, Overwrite
 from dsh_gc.model.settings import Options, Redact, Selectors
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.redacting import changed_conversations, plan_redaction
@@ -167,7 +167,7 @@ def _plan_for_text(
 
 def _goes_last(step: Change, whole: Container[str]) -> bool:
     is_original = isinstance(step, Delete) and step.kind in (Kind.FILE, Kind.LINK)
-    return is_original or (isinstance(step, Overwrite) and step.path in whole)
+    return is_original or (isinstance(step, Overwrite | Amend) and step.path in whole)
 
 
 def _plan_for_file(mark: Mark, wanted: Redact, scope: _Scope, rewriter: Rewriter) -> _Planned:

@@ -33,6 +33,7 @@ _TELLING = 4  # a start of it that is this long is masked too
 _LONGEST_PART = 24  # of a masked word, on each side
 _CONTEXT, _MARGIN = 32, 256
 _IN_A_KEY, _LONGEST_KEY = string.ascii_letters + string.digits + "-_", 4096
+_CHANGE = re.compile("(?=[a-z][A-Z]|[A-Za-z][0-9]|[0-9][A-Za-z])")
 _ESCAPE = re.compile(r"\\(?:[bfnrt]|u[0-9a-fA-F]{4})")
 # Chinese has no spaces, so each of its characters ends a word.
 _REST_OF_WORD = re.compile("[^\\s\u2e80-\u9fff\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f]*")
@@ -62,18 +63,24 @@ def _pieces(text: str, key: str, may_be_cut: bool) -> Iterator[Span]:
         at = -1
         while (at := text.find(anchor, at + 1)) >= 0:
             if key.startswith(anchor):
-                span = at, at + shared_length(key, text[at : at + len(key)])
+                span = at, at + _shared(key, text[at : at + len(key)])
             else:
                 before = text[max(at + ANCHOR - len(key), 0) : at + ANCHOR]
-                span = at + ANCHOR - shared_length(key[::-1], before[::-1]), at + ANCHOR
+                span = at + ANCHOR - _shared(key[::-1], before[::-1]), at + ANCHOR
             is_whole = span[1] - span[0] == len(key)
             is_long = span[1] - span[0] >= _LONG_PIECE
+            is_piece = may_be_cut and is_long and looks_random(text[slice(*span)])
             is_word = run_at(text, span) == span
-            if (is_long or is_word) if is_whole else (may_be_cut and is_long and is_word):
+            if (is_long or is_word) if is_whole else (is_word and is_piece):
                 yield span
 
 
-def shared_length(one: str, other: str) -> int:
+def looks_random(text: str) -> bool:
+    """Whether some word in it keeps changing between letters and digits, or between cases."""
+    return any(len(_CHANGE.findall(word)) >= 3 for word in re.findall("[A-Za-z0-9]{8,}", text))
+
+
+def _shared(one: str, other: str) -> int:
     """The length of the start that they have in common."""
     return sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))
 
@@ -121,6 +128,9 @@ def length_of(secret: Secret) -> int:
 
 def excerpt(text: str, span: Span, secret: Secret) -> str:
     """A little of the line on each side, in which any other word with the secret is masked too."""
+    if secret is Keys.ANY:  # a password may stand beside its URL too
+        near = text[max(span[0] - _MARGIN, 0) : span[1] + _MARGIN]
+        secret = Known(secret, tuple(near[slice(*one)] for one in spans(near, secret)), frozenset())
     (start, end), room = word_at(text, span), _MARGIN + length_of(secret)
     before = _masked_words(text[max(start - room, 0) : start], secret).rpartition("\n")[2]
     after = _masked_words(text[end : end + room], secret).partition("\n")[0]
@@ -163,7 +173,7 @@ def _beginnings(text: str, secret: Secret) -> Iterator[Span]:
         )
         return
     for start, _ in spans(text, secret[:_TELLING]):
-        length = shared_length(text[start : start + len(secret)].lower(), secret.lower())
+        length = _shared(text[start : start + len(secret)].lower(), secret.lower())
         if (
             _TELLING <= length < len(secret)
             and not text[start + length : start + length + 1].isalnum()

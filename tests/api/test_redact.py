@@ -174,6 +174,9 @@ def test_a_key_also_goes_where_it_is_cut_or_has_no_label(home, what):
         ("/home/alice/work/shop2/a1b2c3/prod.env", "cd /home/alice/work/shop2/a1b2c3"),
         ("alice1990@northwind-traders.com", "See northwind-traders.com"),
         ("customer-projects-2024-final", "In projects-2024-final"),
+        (f"DEEPSEEK_API_KEY={KEY}", "Set DEEPSEEK_API_KEY in your shell"),
+        ("services/payments/api/a1b2c3d4", "See services/payments/api"),
+        ("customer-projects-a1b2c3d4", "See customer-projects"),
         ("production-db-9Xk2", "Deploy to production"),
     ],
 )
@@ -189,6 +192,27 @@ def test_a_title_has_the_text_with_single_spaces(home):
     assert "horse" not in run(home, "redact", "--containing", "correct  horse\nbattery").output
     redact(home, "--containing", "correct  horse\nbattery")
     assert listed(home) == ["A [redacted]"] and b"horse" not in decoded(head.log)
+
+
+@pytest.mark.parametrize(
+    "key", ["hf_" + "qWeRtYuIoPaSdFgHjKlZxCvBnMqAzWsXed", "a1b2c3.Zk39sjdhQ77xPm4Tr8Wq2Ln5"]
+)
+def test_a_cut_copy_of_a_key_of_any_form_goes(home, key):
+    head = home.session(key)
+    head.use_tool(f"{key[:-3]}…")
+    redact(home, "--containing", key[-9:-1] if key.startswith("hf_") else key)
+    assert key[-20:-3].encode() not in decoded(head.log)
+
+
+def test_a_title_loses_whole_matches_and_no_others(home):
+    for title in ("password Zk39sj", "password Zk39sjdhQ77xP", "Benchmark prices", "Mark Price"):
+        home.session(title)
+    redact(home, "--containing", "password Zk39")
+    home.session("Head").say("Mark Price")
+    retitle(home.session("Mark Price"), "Benchmark prices and the mark price")
+    redact(home, "--containing", "Mark Price", "--match-case")
+    kept = ["Benchmark prices", "Benchmark prices and the mark price", "Head"]
+    assert sorted(listed(home)) == [*kept, *["[redacted]"] * 3]
 
 
 def test_a_private_key_that_is_left_keeps_the_line_that_all_share(home):

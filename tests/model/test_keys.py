@@ -84,3 +84,8 @@ def test_pythons_own_library_has_none_outside_its_tests():
     if len(sources) < 300:
         pytest.skip("this Python has no source")
     assert [one.name for one in sources if keys_in(one.read_text("utf-8", "replace"))] == []
+
+
+def test_a_password_is_masked_beside_its_url_too(home):
+    home.session("Database").say("db: postgres://app:Zk39sjdhQ@host pw Zk39sjdhQ")
+    assert "Zk39" not in run(home, "list", "--secrets").output

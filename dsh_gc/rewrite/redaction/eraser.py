@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from dsh_gc.dsh.logs.notices import NOTICES
 from dsh_gc.model.keys import Keys
-from dsh_gc.model.secrets import Known, Span, length_of, run_at, shared_length
+from dsh_gc.model.secrets import Known, Span, length_of, looks_random, run_at, spans
 from dsh_gc.model.settings import SHORTEST_TO_ERASE
 from dsh_gc.scan.decoding.streams import peek
 from dsh_gc.scan.lookups.wanted import Wanted
@@ -22,9 +22,9 @@ MOST_KEYS = 256  # each costs a look at every byte
 _LIKE_A_KEY = re.compile(
     r"(?!b3BlbnNzaC1rZXktdjEAAAAABG5vbmU)(?=.*[0-9])(?=.*[A-Za-z])[!#-\[\]-~]{8,}"
 )
-_TOKEN = re.compile(r"(?!/)[A-Za-z0-9_+/=-]+")
-_RANDOM = re.compile(r"[0-9][A-Za-z]+[0-9]+[A-Za-z]|[A-Za-z][0-9]+[A-Za-z]+[0-9]")
-_LONG_TITLE, _LONGEST_TITLE = 36, 1000  # DSH ends one at 40 bytes, or after five words
+_TOKEN = re.compile(r"[A-Za-z0-9_-]{17,}")
+_BASE64 = re.compile(r"[A-Za-z0-9+/=]{17,}")
+_LONG_TITLE, _LONGEST_TITLE = 36, 200  # DSH ends one at 40 bytes, or after five words
 _DIGEST = re.compile(r"(?:(?<=[\\/])[0-9a-f]{2}([\\/]+))?([0-9a-fA-F]{64})")
 _NAMES = re.compile(
     r"(?P<id>[0-9a-f]{64}|(?P<uuid>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}))"
@@ -71,17 +71,21 @@ class Eraser:
         return _DIGEST.sub(self._renamed, text) if self.digests else text
 
     def title(self, title: str) -> str:
-        """DSH gives one single spaces, and cuts a long one short, perhaps inside a match."""
+        """DSH cuts a long one short, and so may have left the start of a match at its end."""
+        is_long = len(title.encode(errors="replace")) >= _LONG_TITLE or title.count(" ") >= 4
+        title = self(title, is_title=True)
         end = next(_END_OF_TITLE.finditer(title)).start()
-        is_long = len(title[:end].encode(errors="replace")) >= _LONG_TITLE or title.count(" ") >= 4
-        for start in range(min(end, _LONGEST_TITLE)):
-            rest = title[start:].lower()
-            for match in self._starts.get(rest[:SHORTEST_TO_ERASE], ()):
-                stop = start + shared_length(match, rest)
-                if (is_long and stop >= end) or (stop - start == len(match) and " " in match):
-                    self.on_match(Met(title[start:stop], title, (start, stop), True))
-                    return self(title[:start], is_title=True) + MARK + self.title(title[stop:])
-        return self(title, is_title=True)
+        for start in range(max(end - _LONGEST_TITLE, 0), end) if is_long else ():
+            rest, span = title[start:end].lower(), (start, end)
+            matches = self._starts.get(rest[:SHORTEST_TO_ERASE], ())
+            is_cut = any(one.startswith(rest) and one != rest for one in matches)
+            if is_cut and run_at(title, span) == span and not self._is_spared(title[start:end]):
+                self.on_match(Met(title[start:end], title, span, True))
+                return title[:start] + MARK + title[end:]
+        return title
+
+    def _is_spared(self, match: str) -> bool:
+        return bool(self.wanted and match in self.wanted.spared)
 
     def file(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         """All its other bytes stay as they are, in any encoding that spells ASCII as ASCII."""
@@ -114,11 +118,11 @@ class Eraser:
 
     def _spans(self, text: str, is_title: bool) -> Iterator[Span]:
         notices: list[Span] | None = None
-        for span in self._found(text):
+        for span in self._found(text, is_title):
             start, end = run_at(text, span)
             if notices is None:
                 notices = [one.span() for notice in NOTICES for one in notice.finditer(text)]
-            if self.wanted and text[start:end] in self.wanted.spared:
+            if self._is_spared(text[start:end]):
                 continue
             if not any(
                 a < end and start < b for a, b in chain(notices, self._names(text, start, end))
@@ -126,9 +130,11 @@ class Eraser:
                 self.on_match(Met(text[start:end], text, span, is_title))
                 yield start, end
 
-    def _found(self, text: str) -> list[Span]:
+    def _found(self, text: str, is_title: bool = False) -> list[Span]:
         found = list(self.wanted.spans_in(text)) if self.wanted else []
         found += (one.span() for one in self._spellings.finditer(text)) if self._spellings else ()
+        if is_title and self.wanted and self._text:  # in which DSH has made all spaces single
+            found += spans(text, " ".join(self._text.split()), self.wanted.match_case)
         return sorted(set(found))
 
     def _names(self, text: str, start: int, end: int) -> Iterator[Span]:
@@ -150,11 +156,16 @@ class Eraser:
         return MARK if not new else (new[:2] + found[1] if found[1] else "") + new
 
     @cached_property
-    def _spellings(self) -> re.Pattern[str] | None:
-        """For a text that JSON, code or a tool would spell in another way."""
+    def _text(self) -> str | None:
+        """The one that the user gave."""
         secret = self.wanted and self.wanted.secret
         secret = secret.sought if isinstance(secret, Known) else secret
-        if not (self.wanted and isinstance(secret, str)):
+        return secret if isinstance(secret, str) else None
+
+    @cached_property
+    def _spellings(self) -> re.Pattern[str] | None:
+        """For a text that JSON, code or a tool would spell in another way."""
+        if not (self.wanted and (secret := self._text)):
             return None
         if secret.isascii() and not re.search(r'[\t\r\n"\\/]', secret):
             return None
@@ -179,9 +190,18 @@ def keys_among(matches: Iterable[str], sought: str | Keys) -> Known:
     matches = [*matches, *([] if isinstance(sought, Keys) else [sought])]
     has_lines = isinstance(sought, Keys) or "\n" in sought
     parts = (part for one in matches for part in (re.split(_BREAK, one) if has_lines else [one]))
-    keys = list(dict.fromkeys(filter(_LIKE_A_KEY.fullmatch, map(str.strip, parts))))[:MOST_KEYS]
-    tokens = (one for one in matches if _TOKEN.fullmatch(one) and _RANDOM.search(one))
-    return Known(sought, tuple(keys), frozenset(tokens))
+    whole = filter(_LIKE_A_KEY.fullmatch, map(str.strip, parts))
+    tokens = list(chain.from_iterable(_tokens_in(one, sought) for one in matches))
+    return Known(sought, tuple(dict.fromkeys([*tokens, *whole]))[:MOST_KEYS], frozenset(tokens))
+
+
+def _tokens_in(match: str, sought: str | Keys) -> list[str]:
+    """The parts that are of no use but as a key. A label, a path or a name is none."""
+    if re.search(_BREAK, match):
+        return []
+    if isinstance(sought, Keys) and _BASE64.fullmatch(match):
+        return [match]
+    return [one for one in _TOKEN.findall(match) if looks_random(one)]
 
 
 def _length(text: str) -> int:
