@@ -208,7 +208,7 @@ WORDS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
 def test_dsh_accepts_whatever_is_rewritten_at_random(real, seed):
     """Also when the text is a word of DSH's own, or a part of a digest or of an id."""
     chance, ids = random.Random(seed), list(real.truth["sessions"])
