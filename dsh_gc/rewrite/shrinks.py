@@ -185,8 +185,10 @@ class Shrinker:
         steps = [*(files[path] for path in sorted(files)), *logs]
         shrunk = _sized(mark, conversation, steps, going, self._rewriter.records)
         shrunk = shrunk._replace(shared=self._shared(conversation))
-        replaced = sum(step.frees for step in logs if isinstance(step, Replace))
-        if not logs or shrunk.before - shrunk.after <= replaced * _WORTH_IT:
+        replaced = [step for step in logs if isinstance(step, Replace)]
+        size = sum(file.size for step in replaced for file in step.files)
+        records = sum(step.frees for step in replaced) - size  # DSH makes those again
+        if not logs or shrunk.before - shrunk.after - records <= size * _WORTH_IT:
             shares = Message("shares_its_files", bytes=shrunk.shared)
             raise ObstacleError(shares if shrunk.shared else Message("not_smaller"))
         return shrunk

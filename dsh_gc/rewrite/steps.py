@@ -68,16 +68,16 @@ class Rewriter:
         older.remove(log.path)
         self.require_every_turn(source, {segments(one)[-1]: Source(one) for one in older})
         files = (log, *map(describe, sorted(older)))
-        records = {file.path for file in self.records.get(id, ())}
+        records = {file.path: file.size for file in self.records.get(id, ())}
         return Replace(
             log.path,
             Kind.EARLIER_LOG,
-            sum(file.size for file in files),
+            sum(file.size for file in files) + sum(records.values()),
             files,
             target=join(_folder_for(folder, header) if header else folder, segments(log.path)[-1]),
             old=Content(content_digest(log.path), log.size),
             new=self.reader.measure(source),
-            records=tuple(sorted(records.union(self.host.record_places(self.places, id)))),
+            records=tuple(sorted({*records, *self.host.record_places(self.places, id)})),
             source=source,
         )
 

@@ -112,6 +112,7 @@ def test_older_turns_shrink_and_the_last_three_do_not(home, scene):
 
 @pytest.mark.parametrize("flags", [(), ("--drop-images", "--drop-files"), ("--keep-turns", 0)])
 def test_the_preview_is_right_and_a_second_run_changes_nothing(home, scene, flags):
+    write(scene.head.record, bytes(9000))
     before, changed = size(home) + 30_000, scene.head.log.stat().st_mtime_ns
     (planned,) = (preview := ask(home, "shrink", "--all", *flags))["conversations"]
     shrink(home, "--all", *flags)
@@ -120,7 +121,7 @@ def test_the_preview_is_right_and_a_second_run_changes_nothing(home, scene, flag
     assert state(home) == once and scene.head.log.stat().st_mtime_ns == changed
     run(home, "trash", "empty", "--apply")
     assert (planned["before"], planned["after"]) == (before, size(home))
-    assert preview["frees"] == pytest.approx(before - size(home), rel=0.01)
+    assert preview["frees"] == before - size(home)
     assert files(home.path / OWN / "trash", own=True) == {}
 
 

@@ -128,7 +128,7 @@ class Plan:
         """The bytes that this frees, once it has all left the trash."""
         size = sum(one.frees for one in self.of(Removal)) + sum(one.size for one in self.entries)
         size -= sum(step.size for step in self.of(Replace))
-        size -= sum(step.size for step in self.of(Create) if step.kind is Kind.IMAGE)
+        size -= sum(step.size for step in self.of(Create))
         return size + (self.expiring_bytes if self.command is Command.EMPTY_TRASH else 0)
 
     @property
