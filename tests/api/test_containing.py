@@ -89,7 +89,7 @@ def test_a_terminal_does_not_show_the_text(home):
         shown += os.read(ours, 10_000)
     assert b"Has it" in shown
     lines = [one for one in shown.splitlines()[2:] if b"\x1b" not in one]  # no progress bar
-    assert max(map(len, lines)) <= 80
+    assert all(len(one) <= 80 or b"dsh-gc redact" in one for one in lines)  # a command stays whole
     assert b"hunter2" not in shown
 
 

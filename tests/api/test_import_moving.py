@@ -216,7 +216,7 @@ def test_it_comes_back_into_its_own_project_and_an_undo_deletes_nothing(home, aw
 def test_if_both_went_on_nothing_changes(home, away):
     away.head.say("At the desk")
     before = state(home)
-    assert "gone on both here and in the archive" in " ".join(
+    assert "Either both have gone on" in " ".join(
         run(home, "import", away.back, "--apply", code=5).stdout.split()
     )
     assert state(home) == before

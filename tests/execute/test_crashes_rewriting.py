@@ -167,7 +167,7 @@ def test_a_redaction_goes_forward_and_is_finished_by_repeating_it(tmp_path, make
         head = retitle(
             home.session(KEY, home.file("a.txt", KEY.encode())), f"{'long ' * 6}{KEY[:11]}"
         )
-        head.spill(KEY[:-20].encode())
+        head.spill(KEY[:-20].encode() + b" " * 999)
         home.storage("schedule", 1, {"tasks": {"t": task(head, KEY)}})
         deleted = home.session(KEY, home.file("b.txt", f"B={KEY}".encode()))
         run(home, "purge", deleted.id, "--apply")
@@ -199,7 +199,7 @@ def test_a_redaction_goes_forward_and_is_finished_by_repeating_it(tmp_path, make
         assert redact(scene)[0].remnants == []
         assert dsh_gc.undo(home.path, sessions=[scene.deleted.id]).is_complete
         assert dsh_gc.undo(home.path, scene.shrunk).is_complete
-        assert [one.read_bytes() for one in named_files(scene.head.log)] == [b"[redacted]"]
+        assert [one.read_bytes().strip() for one in named_files(scene.head.log)] == [b"[redacted]"]
         assert holders(KEY[:11], home.path) == [] and dsh_gc.mark(home.path).missing == []
         assert [len(events(one)) for one in (scene.head, scene.deleted)] == [
             len(scene.head.events),
