@@ -165,7 +165,7 @@ def test_the_real_roots_settle_code_and_an_overlay(start, live, tmp_path):
 
 def test_a_private_part_that_has_changed_switches_deleting_off(dsh, live):
     dsh.steer("hideUploads")
-    assert dsh.job("status")["off"] == ["purge", "empty"]
+    assert dsh.job("status")["off"] == ["purge", "shrink", "redact", "empty"]
     assert dsh.ask("purge", ids=[live.id("long")])["error"]["code"] == "dsh_lacks_parts"
 
 

@@ -87,7 +87,7 @@ def test_by_keyboard_a_deletion_is_undone_and_its_task_then_fires(tab, dsh, live
     keys, id = tab.page.keyboard, live.id("long")
     tab.open("long")
     tab.menu("long").get_by_role("menuitem", name="Archive session").focus()
-    keys.press("ArrowDown"), keys.press("Enter")
+    keys.press("ArrowDown"), keys.press("ArrowDown"), keys.press("Enter")
     expect(tab.dialog).to_contain_text("moves to the trash")
     keys.press("Escape")
     expect(tab.dialog).to_have_count(0)
