@@ -2,7 +2,7 @@ import js from '@eslint/js'
 import stylistic from '@stylistic/eslint-plugin'
 import globals from 'globals'
 
-const IN_THE_BROWSER = ['dsh_gc/plugin/bundle/client.js', '**/page/*.js']
+const IN_THE_BROWSER = ['dsh_gc/plugin/bundle/client.js', '**/page/**/*.js']
 
 export default [
   { ignores: ['.venv', 'dist'] },

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from dsh_gc.api.marking import mark
 from dsh_gc.api.phases.config import load_settings
@@ -108,10 +109,7 @@ def revive(
     host: Host = STOPPED_DSH,
 ) -> tuple[RevivalPlan, Receipt]:
     run = Run(Command.REVIVE, load_settings(home, options), host, watcher or Watcher())
-    with run.marked(plan_id) as before:
-        planned = plan_revival(before, read_data=read_data, sources=sources)
-        run.approve(planned.plan, plan_id)
-        run.apply(planned.plan)
+    planned = run.perform(partial(plan_revival, read_data=read_data, sources=sources), plan_id)
     after = find_damage(mark(home, options, watcher=watcher, host=host), read_data)
     logs = planned.check
     after = replace(

@@ -63,7 +63,7 @@ def apply(
     settings = replace(load_settings(home, options), secret=wanted.containing)
     run = Run(Command.IMPORT, settings, host, watcher or Watcher())
     routes, archive = _routes(wanted), _read(path, watcher)
-    planned = run.rewrite(lambda mark: _plan(mark, archive, wanted, routes, host), plan_id)
+    planned = run.perform(lambda mark: _plan(mark, archive, wanted, routes, host), plan_id)
     return planned, run.receipt
 
 

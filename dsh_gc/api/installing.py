@@ -17,6 +17,7 @@ from dsh_gc.base.paths import locate, plain, relative
 from dsh_gc.base.version import __version__
 from dsh_gc.dsh.config.patches import Row, patches_by_profile, read_rows
 from dsh_gc.dsh.config.plugin_row import ID, with_row, without_row
+from dsh_gc.execute import reserve
 from dsh_gc.execute.installing import delete_copies, edit_patch, write_copy
 from dsh_gc.model.answers.installation import Installation, Standing, copies_folder
 
@@ -35,7 +36,10 @@ def install(home: str, bundle: Path, profile: str | None) -> list[Installation]:
 
 
 def uninstall(home: str, bundle: Path, profile: str | None) -> list[Installation]:
-    return _edit(home, bundle, status(home, bundle, profile), without_row)
+    after = _edit(home, bundle, status(home, bundle, profile), without_row)
+    if not os.path.isdir(copies_folder(home)):  # so no profile has the plugin any more
+        reserve.remove(home)
+    return after
 
 
 def status(home: str, bundle: Path, profile: str | None) -> list[Installation]:

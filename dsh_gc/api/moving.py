@@ -64,7 +64,7 @@ def apply(
 ) -> tuple[MovePlan, Receipt]:
     settings = replace(load_settings(home, options), secret=selectors.containing)
     run = Run(Command.MOVE, settings, host, watcher or Watcher())
-    planned = run.rewrite(
+    planned = run.perform(
         lambda mark: plan(mark, selectors, to, watcher=watcher, host=host), plan_id
     )
     return planned, run.receipt

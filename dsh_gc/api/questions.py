@@ -5,6 +5,7 @@ from dsh_gc.dsh.host import Host
 from dsh_gc.model.answers.listing import ConversationList, Order
 from dsh_gc.model.answers.usage import Gallery, Summary, Usage
 from dsh_gc.model.answers.why import Answer, Subgraph
+from dsh_gc.model.answers.window import Glimpse
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.settings import Selectors
 from dsh_gc.model.watcher import Watcher
@@ -50,6 +51,12 @@ def gallery(mark: Mark, most: int) -> Gallery:
     from dsh_gc.explain.thumbnails import garbage_thumbnails
 
     return garbage_thumbnails(mark, most)
+
+
+def glimpse(mark: Mark, id: str, run: str | None) -> Glimpse:
+    from dsh_gc.explain import glimpse
+
+    return glimpse.glimpse(mark, id, run)
 
 
 def pictures(mark: Mark) -> Gallery:

@@ -76,7 +76,7 @@ def apply(
     host: Host = STOPPED_DSH,
 ) -> tuple[RecoveryPlan, Receipt]:
     run = Run(Command.RECOVER, load_settings(home, options), host, watcher or Watcher())
-    planned = run.rewrite(
+    planned = run.perform(
         lambda mark: plan(mark, ids=ids, sources=sources, watcher=watcher, host=host), plan_id
     )
     return planned, run.receipt

@@ -84,7 +84,7 @@ def apply(
     watcher, settings = watcher or Watcher(), load_settings(home, options)
     run = Run(Command.REDACT, replace(settings, secret=wanted.secret), host, watcher)
     try:
-        planned = run.rewrite(lambda mark: _plan(mark, wanted, watcher, host), plan_id)
+        planned = run.perform(lambda mark: _plan(mark, wanted, watcher, host), plan_id)
     except Error as error:
         if run.receipt.added:
             error.add_postscript(Message("redaction_incomplete"))

@@ -77,5 +77,5 @@ def apply(
 ) -> tuple[ShrinkPlan, Receipt]:
     settings = replace(load_settings(home, options), secret=wanted.containing)
     run = Run(Command.SHRINK, settings, host, watcher or Watcher())
-    planned = run.rewrite(lambda mark: plan(mark, wanted, watcher=watcher, host=host), plan_id)
+    planned = run.perform(lambda mark: plan(mark, wanted, watcher=watcher, host=host), plan_id)
     return planned, run.receipt

@@ -1,6 +1,8 @@
 """What is particular to DSH's own window: its options, its overview, and what is off there."""
 
-from collections.abc import Set
+import shutil
+from collections.abc import Iterator, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,12 +10,13 @@ from dsh_gc.api import questions
 from dsh_gc.api.phases.config import load_settings
 from dsh_gc.api.phases.places import places_for
 from dsh_gc.dsh.host import Host
+from dsh_gc.execute import reserve
 from dsh_gc.explain.check import find_damage
 from dsh_gc.explain.logs import unopenable_logs
 from dsh_gc.explain.projects import lost_projects
 from dsh_gc.journal.runs import read_runs
 from dsh_gc.model import margins
-from dsh_gc.model.answers.window import Overview, Status
+from dsh_gc.model.answers.window import Overview, Status, Suspects
 from dsh_gc.model.home.live import TO_CHANGE_SESSIONS, DshPart, LiveDsh, require_all
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.settings import Options, Selectors
@@ -44,6 +47,7 @@ def options(
     young: bool = False,
     all_caches: bool = False,
     all_temp: bool = False,
+    waive: Sequence[str] = (),
 ) -> Options:
     """Here only a tick deletes for good, and never `keep = '0'` in `config.toml`."""
     return Options(
@@ -51,7 +55,17 @@ def options(
         grace=timedelta(0) if young else None,
         all_caches=all_caches or None,
         all_temp=all_temp or None,
+        trust=waive,
     )
+
+
+@contextmanager
+def room_for(job: str, home: str, changes: bool) -> Iterator[None]:
+    """Around each job. The reserve is first made by `recover`, with which every DSH starts."""
+    reserve.spend_if_needed(home)
+    yield
+    if changes:
+        reserve.fill(home, may_create=job == "recover")
 
 
 def status(home: str, dsh: LiveDsh, host: Host) -> Status:
@@ -65,14 +79,14 @@ def status(home: str, dsh: LiveDsh, host: Host) -> Status:
     )
 
 
-def overview(mark: Mark, host: Host) -> Overview:
+def overview(mark: Mark, host: Host, suspects: Suspects) -> Overview:
     logs = unopenable_logs(mark, False, Watcher())
+    if hidden := set(suspects.sessions).difference(one.session.id for one in logs):
+        logs += unopenable_logs(mark, True, Watcher(), hidden)
+    damage = find_damage(mark, False, suspects.digests)
     return Overview(
         questions.usage(mark, host=host),
         questions.conversations(mark, Selectors(), host=host),
-        replace(
-            find_damage(mark, read_data=False),
-            unopenable=logs,
-            lost_projects=lost_projects(mark.survey),
-        ),
+        replace(damage, unopenable=logs, lost_projects=lost_projects(mark.survey)),
+        shutil.disk_usage(mark.survey.settings.home).free,
     )

@@ -26,6 +26,15 @@ class Message:
             words = catalogue()[other]["window"] if isinstance(other, str) else other
         return _Wording(language, in_window).format(words[language], **dict(self.parameters))
 
+    @property
+    def button(self) -> str | None:
+        """The window's way on, where that is more than trying again."""
+        entry = catalogue()[self.code]
+        shared = entry.get("window")
+        own = (catalogue()[shared] if isinstance(shared, str) else entry).get("button")
+        inner = (value.button for _, value in self.parameters if isinstance(value, Message))
+        return own or next(filter(None, inner), None)
+
 
 @cache
 def catalogue() -> dict[str, Any]:

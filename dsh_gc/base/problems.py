@@ -53,6 +53,12 @@ class Problem:
         return _name_to_trust(self.path, self.message) if can_be_trusted else None
 
     @property
+    def waiver(self) -> str | None:
+        """The name by which the window has one job go on in spite of it, if that is possible."""
+        is_of_mark = self.cause == Cause.UNVERIFIED or self.way_forward in _REMEDIES.values()
+        return _name_to_trust(self.path, self.message) if is_of_mark else None
+
+    @property
     def is_damage(self) -> bool:
         """Whether a file is where it should be, and only a part of what it says is unknown."""
         return self.cause in (Cause.DAMAGED, Cause.OVER_LIMIT)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from dsh_gc.base.files import total_size
+from dsh_gc.base.files import File, total_size
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.dead import dead_entries
 from dsh_gc.journal.receipts import read_receipts
@@ -11,10 +11,12 @@ from dsh_gc.mark.databases import held_by_databases
 from dsh_gc.mark.holds import holds_on
 from dsh_gc.mark.lineage import Lineage, freed_by
 from dsh_gc.mark.shrinkable import estimate
+from dsh_gc.mark.verdicts import cutoff, dsh_start
 from dsh_gc.model.answers.usage import Action, Suggestion, Summary
 from dsh_gc.model.home.conversations import members
 from dsh_gc.model.home.mark import Mark, Tally, Verdict
 from dsh_gc.model.home.nodes import Root, Stored
+from dsh_gc.model.home.survey import Survey
 from dsh_gc.model.runs.receipt import PastRun
 from dsh_gc.model.runs.trash_steps import Erase
 from dsh_gc.model.settings import Purge
@@ -47,11 +49,13 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Suggestio
     dead = dead_entries(mark, host).entries
     if mark.verdicts[Verdict.GARBAGE] or mark.wanted_back or dead:
         yield Suggestion(Action.SWEEP, sum(mark.garbage_sizes) + sum(entry.size for entry in dead))
-    if mark.verdicts[Verdict.YOUNG] and settings.grace:
-        yield Suggestion(Action.SWEEP_YOUNG, mark.tallies[Verdict.YOUNG].bytes)
-    live_variants = [node.file for node in survey.store.variants if node in mark.live]
-    if live_variants and not settings.all_caches:
-        yield Suggestion(Action.ALL_CACHES, total_size(live_variants))
+    if settings.grace and (
+        young := _older(survey, mark.verdicts[Verdict.YOUNG], dsh_start(survey))
+    ):
+        yield Suggestion(Action.SWEEP_YOUNG, total_size(young))
+    live_variants = (node for node in survey.store.variants if node in mark.live)
+    if not settings.all_caches and (variants := _older(survey, live_variants, cutoff(survey))):
+        yield Suggestion(Action.ALL_CACHES, total_size(variants))
     if mark.abandoned and not settings.all_temp:
         yield Suggestion(Action.ALL_TEMP, total_size(node.file for node in mark.abandoned))
     emptying = plan_emptying(mark, {})  # an estimate, so nothing is read to prove it
@@ -64,6 +68,11 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Suggestio
             heads = [conversation.head for conversation in conversations]
             yield Suggestion(action, freed_by(mark, sessions, records), heads)
     yield from _shrinking(mark, lineage)
+
+
+def _older(survey: Survey, nodes: Iterable[Stored], limit: float) -> list[File]:
+    """A step must not promise the files that its sweep would leave for their age."""
+    return [node.file for node in nodes if survey.timed(node.file).touched < limit]
 
 
 def _shrinking(mark: Mark, lineage: Lineage) -> Iterator[Suggestion]:

@@ -22,14 +22,15 @@ from dsh_gc.model.home.references import Attached
 from dsh_gc.scan.lookups.offloads import offloaded_in
 
 
-def find_damage(mark: Mark, read_data: bool) -> Check:
+def find_damage(mark: Mark, read_data: bool, suspects: Collection[str] = ()) -> Check:
+    """The bytes of the `suspects` are read even without `read_data`."""
     holders: list[Holder] = [*mark.roots, *(s for s in mark.survey.spills if s in mark.live)]
     references = [(h, a) for h in holders for found in h.findings for a in found.attached]
     digests = {attached.digest for _, attached in references}
     damage = [Damage(*missing, Fault.MISSING) for missing in mark.missing]
     offloaded = [Damage(*missing, Fault.MISSING) for missing in mark.offloaded]
     offloads = cache(offloaded_in)
-    for one in _wrong_bytes(mark, references, read_data):
+    for one in _wrong_bytes(mark, references, digests if read_data else set(suspects)):
         is_offloaded = isinstance(one.holder, Session) and one.reference.digest in offloads(
             one.holder
         )
@@ -40,7 +41,7 @@ def find_damage(mark: Mark, read_data: bool) -> Check:
 
 
 def _wrong_bytes(
-    mark: Mark, references: Collection[tuple[Holder, Attached]], read_data: bool
+    mark: Mark, references: Collection[tuple[Holder, Attached]], to_read: set[str]
 ) -> list[Damage]:
     """DSH checks an attachment's length and its digest. Only the second takes reading."""
     store = mark.survey.store
@@ -49,7 +50,7 @@ def _wrong_bytes(
     resized = {
         one for _, one in references if one.length not in (None, sizes.get(_key(one), one.length))
     }
-    suspects = {one.digest for _, one in references if read_data or one in resized}
+    suspects = {one.digest for _, one in references if one.digest in to_read or one in resized}
     corrupt = set(_corrupt(mark, suspects))
     found = {
         (holder, *one[:3]): Damage(

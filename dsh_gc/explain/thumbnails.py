@@ -19,8 +19,12 @@ _AT_FULL_SIZE = 100  # more than these share the same number of pixels
 
 
 def garbage_thumbnails(mark: Mark, most: int) -> Gallery:
-    images = _images(mark, Verdict.GARBAGE)
-    return Gallery(len(images), thumbnails(images[:most], _THUMBNAIL_EDGE))
+    return largest_pictures(_images(mark, Verdict.GARBAGE), most)
+
+
+def largest_pictures(images: list[Image], most: int) -> Gallery:
+    largest = sorted(images, key=lambda image: (-image.file.size, image.digest))[:most]
+    return Gallery(len(images), thumbnails(largest, _THUMBNAIL_EDGE))
 
 
 def unreferenced_pictures(mark: Mark) -> Gallery:

@@ -25,7 +25,12 @@ def judge(survey: Survey) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
     for problem in (*survey.problems, *_absent_logs(survey), *_duplicates(survey)):
         if problem.doubt in settings.trust:
             continue
-        if passed.get(problem.cause) or (problem.is_damage and problem.path in outdated):
+        is_waived = settings.trust and problem.waiver in settings.trust
+        if (
+            passed.get(problem.cause)
+            or is_waived
+            or (problem.is_damage and problem.path in outdated)
+        ):
             warnings.append(problem.as_warning())
         else:
             refusals.append(problem)

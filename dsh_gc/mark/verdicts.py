@@ -109,7 +109,7 @@ def _grace(survey: Survey) -> int:
     return margins.nanoseconds(period)
 
 
-def _dsh_start(survey: Survey) -> float:
+def dsh_start(survey: Survey) -> float:
     starts = (dsh.since for dsh in (survey.running, survey.live) if dsh and dsh.since)
     return min(starts, default=math.inf)
 
@@ -117,7 +117,7 @@ def _dsh_start(survey: Survey) -> float:
 def cutoff(survey: Survey) -> float:
     """What has changed since then is too young to go."""
     grace = _grace(survey)
-    return min(survey.now - grace if grace else math.inf, _dsh_start(survey))
+    return min(survey.now - grace if grace else math.inf, dsh_start(survey))
 
 
 def _fresh(survey: Survey, nodes: Iterable[Stored], temp: Temp) -> tuple[list[Stored], int | None]:
@@ -130,7 +130,7 @@ def _fresh(survey: Survey, nodes: Iterable[Stored], temp: Temp) -> tuple[list[St
         if touched >= limit or file.changed > survey.now or node in temp.busy:
             fresh[node] = survey.now if touched == UNREAD else touched
     latest = max(fresh.values(), default=None)
-    if latest is None or latest >= _dsh_start(survey) or not temp.busy.isdisjoint(fresh):
+    if latest is None or latest >= dsh_start(survey) or not temp.busy.isdisjoint(fresh):
         return list(fresh), None
     return list(fresh), latest + _grace(survey)
 

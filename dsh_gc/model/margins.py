@@ -1,4 +1,4 @@
-"""Every time margin that safety rests on, each with its reason."""
+"""Every margin of time and space that safety rests on, each with its reason."""
 
 from datetime import timedelta
 
@@ -24,6 +24,12 @@ TRANSFER = timedelta(hours=1)
 
 # A process that started this long after a file was last written has only inherited its pid.
 PID_REUSE = timedelta(minutes=1)
+
+# In bytes. The plugin holds this much back: enough for the journal of some thousand files.
+RESERVE = 2_000_000
+
+# With less than this free, neither that reserve nor the index may take any.
+LITTLE_ROOM = 16_000_000
 
 
 def nanoseconds(span: timedelta) -> int:

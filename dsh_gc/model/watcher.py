@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from dsh_gc.model.home.mark import Mark
 
-# A run that applies a plan passes the first six. An undo passes the rest, for each run in turn.
+# A run that applies a plan passes the first seven. An undo passes the rest, for each run in turn.
 Point = Literal[
+    "closing",  # only in a running DSH, where a turn must end before the plan is final
     "planned",
     "exported",
     "journalled",

@@ -52,7 +52,8 @@ def plan_purge(
     files += (one.file for one in written if one.file)
     sizes = dict(zip((file.path for file in files), freed_sizes(files), strict=True))
     groups = list(_groups(mark, selection.conversations, records, written, sizes))
-    steps = [*_closing(mark, sessions, entries), *groups, *_files(mark, going, written, sizes)]
+    closing = _closing(mark, selection.conversations, entries)
+    steps = [*closing, *groups, *_files(mark, going, written, sizes)]
     refusals = (problem for problem in mark.refusals if not problem.is_damage)
     excused = (problem.as_warning() for problem in damage)
     copies = list(surviving_sessions(mark, sessions))
@@ -86,17 +87,26 @@ def plan_purge(
         warnings=(*mark.warnings, *excused, *selection.warnings, *entries.warnings),
         shortfalls=shortfalls(one for one in selection.skipped if one.reason.code == "not_exact"),
         takes_files=not why_left,
+        terms=list(_scope(purge)),
         notes=notes,
     )
 
 
-def _closing(mark: Mark, sessions: Sequence[Session], entries: SessionEntries) -> Iterator[Step]:
-    """What is deleted for good must be as the preview showed it."""
-    survey = mark.survey
-    if sessions and survey.live:
-        yield CloseSessions(
-            sessions, entries.entries, None if survey.settings.keep else survey.live
-        )
+def _closing(
+    mark: Mark, conversations: Sequence[Conversation], entries: SessionEntries
+) -> Iterator[Step]:
+    if conversations and (live := mark.survey.live):
+        ids = {one.head.id: one.ids for one in conversations}
+        prompts = live.to_watch(ids, is_final=not mark.survey.settings.keep)
+        yield CloseSessions(members(conversations), entries.entries, prompts)
+
+
+def _scope(purge: Purge) -> Iterator[str]:
+    """A running turn's output is approved unseen, but only of the kinds that were chosen."""
+    if not purge.logs_only:
+        yield "with stored files"
+    if purge.written_files:
+        yield "with written files"
 
 
 def _groups(

@@ -6,11 +6,12 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from dsh_gc.api import marking
+from dsh_gc.api import marking, window
 from dsh_gc.api.phases.hosts import Host
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.messages import Message
 from dsh_gc.base.units import parse_date, parse_duration, parse_size
+from dsh_gc.model.answers.window import Suspects
 from dsh_gc.model.home.live import LiveDsh
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.keys import Keys
@@ -34,6 +35,7 @@ SELECTORS: dict[str, Any] = {
     ),
     **dict.fromkeys(("project", "title", "containing", *_PARSED), str),
 }
+SWITCHES = dict.fromkeys(("young", "all_caches", "all_temp"), bool)
 _SCOPES = ("log", "attachments", "written")
 
 
@@ -50,6 +52,7 @@ class Call:
     watcher: Watcher
     request: Json
     extent: Sequence[str] | None  # of the plan that the request names, if the plugin remembers it
+    suspects: Suspects  # likewise, from the last `check`
     file: str | None  # that the plugin has received, or is to send
     caller: str | None  # the session whose model asks
 
@@ -82,11 +85,17 @@ class Call:
         """What to look for, as selectors."""
         if self.flag("secrets"):
             return {"secrets": True, "containing": self.request.get("containing")}
-        return {"containing": self.required("containing")}
+        return {"containing": self.required("containing").strip()}  # as pasted, with a space
 
-    def mark(self, options: Options | None = None) -> Mark:
-        text = Keys.ANY if self.flag("secrets") else self.request.get("containing")
-        return marking.mark_for_text(self.home, options, text, self.watcher, self.host)
+    @property
+    def options(self) -> Options:
+        switches = {name: self.flag(name) for name in SWITCHES}
+        for_good, waive = self.flag("for_good") and not self.caller, self.request.get("waive", ())
+        return window.options(self.home, for_good=for_good, waive=waive, **switches)
+
+    def mark(self) -> Mark:
+        text = Keys.ANY if self.flag("secrets") else self.request.get("containing", "").strip()
+        return marking.mark_for_text(self.home, self.options, text or None, self.watcher, self.host)
 
     def purge(self) -> Purge:
         given = {key: value for key, value in self.request.items() if key in SELECTORS}

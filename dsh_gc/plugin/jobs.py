@@ -16,9 +16,10 @@ from dsh_gc.api import (
     undoing,
     window,
 )
+from dsh_gc.model.answers.window import Suspects
 from dsh_gc.model.settings import Arriving, Redact, Selectors, Shrink
 from dsh_gc.plugin import plans, views
-from dsh_gc.plugin.calls import SELECTORS, Call
+from dsh_gc.plugin.calls import SELECTORS, SWITCHES, Call
 from dsh_gc.report.data import Json, masked_json
 
 _THUMBNAILS, _SAMPLES = 60, 2
@@ -31,11 +32,18 @@ def _status(call: Call) -> Json:
 
 
 def _overview(call: Call) -> Json:
-    return views.overview(window.overview(call.mark(), call.host))
+    return views.overview(window.overview(call.mark(), call.host, call.suspects)) | {
+        "read_data": any(call.suspects)
+    }
 
 
 def _report(call: Call) -> Json:
-    return views.report(window.overview(call.mark(), call.host))
+    return views.report(window.overview(call.mark(), call.host, call.suspects))
+
+
+def _glimpse(call: Call) -> Json:
+    id, run = call.required("id"), call.request.get("run")
+    return views.glimpse(questions.glimpse(call.mark(), id, run))
 
 
 def _search(call: Call) -> Json:
@@ -45,29 +53,28 @@ def _search(call: Call) -> Json:
 
 def _purge(call: Call) -> Json:
     purge, how = call.purge(), call.how
-    options = window.options(call.home, for_good=call.flag("for_good") and not call.caller)
     if not call.flag("apply"):
-        return plans.purge(collecting.plan(call.mark(options), purge, **how))
-    receipt = collecting.apply(call.home, options, purge=purge, plan_id=call.approval, **how)
+        return plans.purge(collecting.plan(call.mark(), purge, **how))
+    receipt = collecting.apply(call.home, call.options, purge=purge, plan_id=call.approval, **how)
     return views.receipt(receipt)
 
 
 def _sweep(call: Call) -> Json:
-    switches = {name: call.flag(name) for name in ("young", "all_caches", "all_temp")}
-    options = window.options(call.home, **switches)
     if not call.flag("apply"):
-        plan = collecting.plan(call.mark(options), **call.how)
+        plan = collecting.plan(call.mark(), **call.how)
         return plans.sweep(plan, questions.gallery(plan.mark, _THUMBNAILS))
-    return views.receipt(collecting.apply(call.home, options, plan_id=call.approval, **call.how))
+    receipt = collecting.apply(call.home, call.options, plan_id=call.approval, **call.how)
+    return views.receipt(receipt)
 
 
 def _empty(call: Call) -> Json:
     run, ids = call.request.get("run"), call.request.get("ids", ())
     if not call.flag("apply"):
         return plans.emptying(collecting.plan_empty_trash(call.mark(), run, ids))
-    return views.receipt(
-        collecting.empty_trash(call.home, run=run, sessions=ids, plan_id=call.approval, **call.how)
+    receipt = collecting.empty_trash(
+        call.home, call.options, run=run, sessions=ids, plan_id=call.approval, **call.how
     )
+    return views.receipt(receipt)
 
 
 def _undo(call: Call) -> Json:
@@ -83,7 +90,8 @@ def _recover(call: Call) -> Json:
 
 
 def _check(call: Call) -> Json:
-    return views.check(checking.check(call.home, read_data=True, **call.how))
+    found = checking.check(call.home, read_data=True, **call.how)
+    return views.check(found) | {"suspects": Suspects.of(found)}
 
 
 def _repair(call: Call) -> Json:
@@ -96,7 +104,9 @@ def _revive(call: Call) -> Json:
     read_data = call.flag("read_data")
     if not call.flag("apply"):
         return plans.revival(checking.plan_revival(call.mark(), read_data=read_data))
-    done = checking.revive(call.home, read_data=read_data, plan_id=call.approval, **call.how)
+    done = checking.revive(
+        call.home, call.options, read_data=read_data, plan_id=call.approval, **call.how
+    )
     return views.receipt(done[1])
 
 
@@ -115,25 +125,32 @@ def _import(call: Call) -> Json:
     )
     if not call.flag("apply"):
         return plans.arrival(importing.plan(call.mark(), call.path, wanted, **call.how))
-    done, receipt = importing.apply(call.home, call.path, wanted, plan_id=call.approval, **call.how)
-    return views.receipt(receipt) | plans.arrived(done if receipt.done else done._replace(added=()))
+    done, receipt = importing.apply(
+        call.home, call.path, wanted, call.options, plan_id=call.approval, **call.how
+    )
+    answer = views.receipt(receipt)
+    answer["failures"] = plans.in_archive(done, answer["failures"])
+    return answer | plans.arrived(done if receipt.done else done._replace(added=()))
 
 
 def _move(call: Call) -> Json:
     wanted, to = Selectors(ids=call.required("ids")), call.required("to")
     if not call.flag("apply"):
         return plans.move(moving.plan(call.mark(), wanted, to, **call.how))
-    return views.receipt(moving.apply(call.home, wanted, to, plan_id=call.approval, **call.how)[1])
+    done = moving.apply(call.home, wanted, to, call.options, plan_id=call.approval, **call.how)
+    return views.receipt(done[1])
 
 
 def _shrink(call: Call) -> Json:
     ids = () if call.flag("all") else call.required("ids")
     switches = {name: call.request[name] for name in _HOW_FAR if name in call.request}
-    wanted, options = Shrink(ids=ids, **switches), window.options(call.home)
+    wanted = Shrink(ids=ids, **switches)
     if not call.flag("apply"):
-        planned = shrinking.plan(call.mark(options), wanted, **call.how)
+        planned = shrinking.plan(call.mark(), wanted, **call.how)
         return plans.shrink(planned, shrinking.samples(planned, _SAMPLES))
-    done, receipt = shrinking.apply(call.home, wanted, options, plan_id=call.approval, **call.how)
+    done, receipt = shrinking.apply(
+        call.home, wanted, call.options, plan_id=call.approval, **call.how
+    )
     return views.receipt(receipt) | {"shrunk": len(done.shrunk), "frees": done.plan.frees}
 
 
@@ -142,7 +159,9 @@ def _redact(call: Call) -> Json:
     if not call.flag("apply"):
         answer = plans.redaction(done := redacting.plan(call.mark(), wanted, **call.how))
     else:
-        done, receipt = redacting.apply(call.home, wanted, plan_id=call.approval, **call.how)
+        done, receipt = redacting.apply(
+            call.home, wanted, call.options, plan_id=call.approval, **call.how
+        )
         answer = views.receipt(receipt) | plans.erased(done)
     return dict(masked_json(answer, done.secret or ""))
 
@@ -152,7 +171,7 @@ def _remedy(call: Call) -> Json:
     if not call.flag("apply"):
         return plans.recovery(recovering.plan(call.mark(), ids=ids, sources=sources, **call.how))
     done, receipt = recovering.apply(
-        call.home, ids=ids, sources=sources, plan_id=call.approval, **call.how
+        call.home, call.options, ids=ids, sources=sources, plan_id=call.approval, **call.how
     )
     for one in done.remedies:  # its copy may have gone since the preview
         if one.obstacle:
@@ -165,21 +184,22 @@ class Job(NamedTuple):
     takes: Mapping[str, Any] = {}
 
 
-_APPLIED = {"apply": bool, "plan": str}
+_APPLIED = {"apply": bool, "plan": str, "waive": list[str]}
 JOBS = {
     "status": Job(_status),
     "overview": Job(_overview),
     "report": Job(_report),
+    "glimpse": Job(_glimpse, {"id": str, "run": str}),
     "search": Job(_search, _SECRET),
     "purge": Job(_purge, {**SELECTORS, "scope": str, "for_good": bool, **_APPLIED}),
-    "sweep": Job(_sweep, {"young": bool, "all_caches": bool, "all_temp": bool, **_APPLIED}),
+    "sweep": Job(_sweep, {**SWITCHES, **_APPLIED}),
     "empty": Job(_empty, {"run": str, "ids": list[str], **_APPLIED}),
     "undo": Job(_undo, {"run": str, "ids": list[str], "apply": bool}),
     "recover": Job(_recover, {"apply": bool}),
     "check": Job(_check),
     "repair": Job(_repair, {"read_data": bool, "apply": bool}),
     "revive": Job(_revive, {"read_data": bool, **_APPLIED}),
-    "export": Job(_export, {"ids": list[str]}),
+    "export": Job(_export, {"ids": list[str], "waive": list[str]}),
     "import": Job(
         _import,
         {"except_ids": list[str], "folders": dict[str, str], "with_tasks": bool, **_APPLIED},

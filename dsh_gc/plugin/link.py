@@ -45,8 +45,10 @@ class Reporter(Watcher):
     def __init__(self, link: Link) -> None:
         self._link, self._due = link, 0.0
         self.subjects = Subjects()
+        self.last_mark: Mark | None = None
 
     def marked(self, mark: Mark) -> None:
+        self.last_mark = mark
         self.subjects.learn(mark.survey.sessions, mark.survey.trash)
 
     def scanned(self, done: int, total: int) -> None:

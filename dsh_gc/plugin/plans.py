@@ -20,6 +20,7 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.approval import Preview
 from dsh_gc.model.runs.plan import Plan, Skipped, Survivor
 from dsh_gc.model.runs.steps import Delete, Move
+from dsh_gc.plugin import views
 from dsh_gc.plugin.views import MOST, conversation, message, named, problems, skipped
 from dsh_gc.report.changing.redactions import match_json
 from dsh_gc.report.changing.shrinks import sizes_json
@@ -30,15 +31,25 @@ _ID_LENGTH = 16
 
 def _plan(plan: Plan) -> Json:
     totals = plan.totals([*plan.of(Move), *plan.of(Delete)])
+    at_work = {one.id for one in plan.at_work}
+    running = (one for one in plan.mark.survey.sessions if one.listed and one.id in at_work)
+    reasons = [*(one.message for one in plan.spared), *(one.reason for one in plan.notes.survivors)]
+    is_held_up = not plan.refusals and any(one.code == "damage_may_need_it" for one in reasons)
+    damage = [one for one in plan.mark.refusals if one.is_damage] if is_held_up else []
+    told = {one.path for one in damage}
     return {
         "plan": plan.id[:_ID_LENGTH],
         "extent": sorted(Preview.of(plan).extent),
         "is_empty": plan.is_empty and not plan.mark.wanted_back,
         "frees": plan.frees,
+        "frees_at_once": plan.frees_at_once,
         "keep_seconds": int(plan.keep.total_seconds()),
         "goes": [{"kind": kind, **total._asdict()} for kind, total in totals.items()],
         "expiring": {"runs": len(plan.expiring), "bytes": plan.expiring_bytes},
-        "warnings": problems([*plan.spared, *plan.warnings]),
+        "running": list(map(named, running)),
+        "damage": problems(damage),
+        "spared": problems(plan.spared),
+        "warnings": problems(one for one in plan.warnings if one.path not in told),
         "refusals": problems(plan.refusals),
     }
 
@@ -55,27 +66,32 @@ def purge(plan: Plan) -> Json:
         "kept": [_survivor(one, names) for one in plan.notes.survivors[:MOST]],
         "more_kept": len(plan.notes.survivors[MOST:]),
         "skipped": skipped(plan.notes.skipped),
+        "in_trash": [
+            named(one) | {"run": one.run}
+            for one in plan.mark.survey.trash.purged
+            if plan.notes.already_purged.get(one.id) == one.run
+        ],
     }
 
 
 def _survivor(survivor: Survivor, names: FileNames) -> Json:
     what, reason, holders = survivor
-    why = {"reason": message(reason), "held_by": list(map(named, holders[:3]))}
+    live_first = sorted(map(named, holders), key=lambda one: bool(one.get("in_trash")))
+    why = {"reason": message(reason), "held_by": live_first[:3]}
     if isinstance(what, Stored):
         return {"kind": what.kind, "name": names.of(what)} | why
     return named(what) | why
 
 
 def sweep(plan: Plan, gallery: Gallery) -> Json:
-    return _plan(plan) | {
-        "young": plan.mark.tallies[Verdict.YOUNG]._asdict(),
-        "put_back": len(plan.mark.wanted_back),
-        "images": gallery.total,
-        "thumbnails": [
-            {"bytes": image.file.size, "webp": webp and base64.b64encode(webp).decode()}
-            for image, webp in gallery.largest
-        ],
-    }
+    return (
+        _plan(plan)
+        | views.gallery(gallery)
+        | {
+            "young": plan.mark.tallies[Verdict.YOUNG]._asdict(),
+            "put_back": len(plan.mark.wanted_back),
+        }
+    )
 
 
 def emptying(plan: Plan) -> Json:
@@ -85,7 +101,11 @@ def emptying(plan: Plan) -> Json:
     runs = (run.journal.run for run in trash.runs)
     heads = (head for run in runs for head in trash.heads(run) if head.path in folders)
     return _plan(plan) | {
-        "conversations": list(map(named, heads)),
+        "conversations": [named(head) | {"run": head.run} for head in heads],
+        "changes": sum(
+            not run.is_deletion and run.can_be_undone(plan.mark.survey.sessions)
+            for run in plan.expiring
+        ),
         "files": sum(item.kind != Kind.SESSION for item in going) + len(plan.of(Move)),
     }
 
@@ -121,9 +141,15 @@ def arrival(planned: Import) -> Json:
                 title_of(one.value) or one.key for one in (*planned.tasks, *planned.tasks_left_out)
             ],
             "bytes": planned.size,
-            "warnings": problems([*planned.clashes, *planned.plan.warnings]),
+            "warnings": in_archive(planned, problems([*planned.clashes, *planned.plan.warnings])),
         }
     )
+
+
+def in_archive(planned: Import, said: Iterable[Json]) -> list[Json]:
+    """The home does not know these sessions' titles yet."""
+    by_id = {s.id: _packed(one) for one in planned.archive.conversations for s in one.sessions}
+    return [one | {"session": by_id.get(one["parameters"].get("id"))} for one in said]
 
 
 def arrived(done: Import) -> Json:

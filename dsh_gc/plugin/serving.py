@@ -7,17 +7,19 @@ from typing import Any
 
 from dsh_gc.api.marking import prepare
 from dsh_gc.api.phases.hosts import live_dsh
-from dsh_gc.api.window import require_parts
+from dsh_gc.api.window import require_parts, room_for
 from dsh_gc.base.errors import Error, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.version import __version__
+from dsh_gc.model.answers.window import Suspects
 from dsh_gc.model.ids import shorten
 from dsh_gc.plugin import views
 from dsh_gc.plugin.calls import Call, checked
 from dsh_gc.plugin.jobs import JOBS
 from dsh_gc.plugin.link import Link, Reporter
-from dsh_gc.report.data import Json, with_sessions
+from dsh_gc.plugin.naming import Namer
+from dsh_gc.report.data import Json
 
 PROTOCOL = 2
 
@@ -28,15 +30,7 @@ def serve(link: Link) -> None:
         if os.environ.get("DSH_GC_EARLY"):
             prepare()
         order, reporter = link.receive(), Reporter(link)
-        try:
-            with os_errors():
-                answer = _carry_out(order, link, reporter)
-        except Error as error:
-            answer = {"error": views.error(error)}
-        except KeyboardInterrupt:
-            answer = {"error": views.error(Error(Message("interrupted")))}
-        part = "error" if "error" in answer else "value"
-        answer[part] = with_sessions(answer[part], reporter.subjects)
+        answer = _answer(order, link, reporter)
         if file := order.get("file"):  # its path in the temp folder means nothing to the user
             answer = _rewritten(answer, lambda text: text.replace(plain(file), ""))
         if order.get("caller"):  # what a model reads is logged, and a digest there holds its object
@@ -44,25 +38,40 @@ def serve(link: Link) -> None:
         link.send(answer)
 
 
-def _carry_out(order: Json, link: Link, reporter: Reporter) -> Json:
+def _answer(order: Json, link: Link, reporter: Reporter) -> Json:
+    named = Namer(reporter, lambda: None)
+    try:
+        with os_errors():
+            call = _call(order, link, reporter)
+            named = Namer(reporter, call.mark)
+            require_parts(order["job"], call.dsh)
+            with room_for(order["job"], call.home, changes=call.flag("apply")):
+                value = JOBS[order["job"]].run(call)
+    except Error as error:
+        return {"error": named(views.error(error))}
+    except KeyboardInterrupt:
+        return {"error": views.error(Error(Message("interrupted")))}
+    remembered = {key: value.pop(key, None) for key in ("extent", "suspects")}
+    return remembered | {"value": named(value)}
+
+
+def _call(order: Json, link: Link, reporter: Reporter) -> Call:
     if order.get("protocol") != PROTOCOL:
         raise UsageError(Message("plugin_other_version"))
     if not (job := JOBS.get(order["job"])):
         raise UsageError(Message("bad_request", name="job"))
     host, dsh = live_dsh(link, order["dsh"])
-    call = Call(
+    return Call(
         home=order["home"],
         dsh=dsh,
         host=host,
         watcher=reporter,
         request=checked(order["request"], job.takes),
         extent=order.get("extent"),
+        suspects=Suspects(*order.get("suspects", ())),
         file=order.get("file"),
         caller=order.get("caller"),
     )
-    require_parts(order["job"], dsh)
-    value = job.run(call)
-    return {"extent": value.pop("extent", None), "value": value}
 
 
 def _rewritten(value: Any, rewrite: Callable[[str], str]) -> Any:

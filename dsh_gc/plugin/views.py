@@ -1,5 +1,6 @@
 """The plugin's answers."""
 
+import base64
 from collections.abc import Iterable
 from itertools import islice
 
@@ -10,15 +11,18 @@ from dsh_gc.base.problems import Problem
 from dsh_gc.base.version import __version__
 from dsh_gc.model.answers.archives import ExportResult
 from dsh_gc.model.answers.check import Check
-from dsh_gc.model.answers.hits import TextSearch
+from dsh_gc.model.answers.hits import Hit, TextSearch
 from dsh_gc.model.answers.listing import ConversationList, Listed
-from dsh_gc.model.answers.usage import Usage
-from dsh_gc.model.answers.window import Overview, Status
+from dsh_gc.model.answers.usage import Gallery, Usage
+from dsh_gc.model.answers.window import Glimpse, Overview, Status, Words
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Holder, Session
+from dsh_gc.model.home.survey import Survey
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.plan import Skipped
 from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.trash import TrashedRun
 from dsh_gc.report import data
 from dsh_gc.report.changing.trashes import run_json
 from dsh_gc.report.data import Json
@@ -32,15 +36,23 @@ _OF_A_CHECK = ("broken", "unopenable", "lost_projects")
 
 
 def message(said: Message) -> Json:
-    """`words` are for the window. `text` is the command line's English, which a model reads."""
+    """`words` are for the window and for a model. `text` is the command line's English."""
     words = {language: said.text(language, in_window=True) for language in Language}
-    return {"code": said.code, "words": words, "text": said.text()}
+    parameters = {name: _parameter(value) for name, value in said.parameters}
+    facts = {"code": said.code, "parameters": parameters, "text": said.text()}
+    return facts | {"words": words, "button": said.button}
+
+
+def _parameter(value: object) -> object:
+    if isinstance(value, Message):
+        return message(value)
+    return plain(value) if isinstance(value, str) else value
 
 
 def problems(found: Iterable[Problem]) -> list[Json]:
     return [
         _about(one.path, one.message)
-        | {"cause": one.cause, "lets_sessions_go": one.lets_sessions_go}
+        | {"cause": one.cause, "lets_sessions_go": one.lets_sessions_go, "waiver": one.waiver}
         for one in islice(found, MOST)
     ]
 
@@ -77,6 +89,7 @@ def conversation(mark: Mark, conversation: Conversation, frees: int) -> Json:
         "pinned": not tags.pinned.isdisjoint(conversation.ids),
         "scheduled": not tags.scheduled.isdisjoint(conversation.ids),
         "running": bool(live and not live.busy.isdisjoint(conversation.ids)),
+        "damaged": any(one.log_findings.is_damaged for one in conversation.sessions),
     }
 
 
@@ -95,10 +108,45 @@ def overview(found: Overview) -> Json:
     mark, survey = found.usage.mark, found.usage.mark.survey
     return _space(found.usage) | {
         "conversations": _rows(mark, found.conversations.rows),
-        "trash": [run_json(run, survey.trash, survey.sessions) for run in survey.trash.runs][::-1],
+        "free": found.free,
+        "trash": [_run(run, survey) for run in reversed(survey.trash.runs)],
         **{key: value for key, value in check(found.check).items() if key in _OF_A_CHECK},
         "warnings": problems(found.conversations.warnings),
         "refusals": problems(mark.refusals),
+    }
+
+
+def _run(run: TrashedRun, survey: Survey) -> Json:
+    journal, trash = run.journal, survey.trash
+    sizes = {item.path: item.frees for item in run.items}
+    own = {one.id: sum(sizes.get(path, 0) for path in one.paths) for one in journal.conversations}
+    deleted = [
+        data.conversation(trash.conversation(head)) | {"frees": own.get(head.id, 0)}
+        for head in trash.heads(journal.run)
+    ]
+    more = {"is_deletion": run.is_deletion, "deleted": deleted}
+    return run_json(run, trash, survey.sessions) | more
+
+
+def glimpse(found: Glimpse) -> Json:
+    def said(some: Iterable[Words]) -> list[Json]:
+        return [one._asdict() | {"time": rfc3339(one.time)} for one in some]
+
+    return gallery(found.pictures) | {
+        "project": found.session.project,
+        "first": said(found.first),
+        "between": found.between,
+        "last": said(found.last),
+    }
+
+
+def gallery(found: Gallery) -> Json:
+    return {
+        "images": found.total,
+        "thumbnails": [
+            {"bytes": image.file.size, "webp": webp and base64.b64encode(webp).decode()}
+            for image, webp in found.largest
+        ],
     }
 
 
@@ -112,18 +160,22 @@ def report(found: Overview) -> Json:
         "broken_conversations": len(check(found.check)["broken"]),
         "unopenable_logs": len(found.check.unopenable),
         "refusals": [
-            {"path": plain(one.path), "text": one.detail} for one in mark.refusals[:_FOR_A_MODEL]
+            {"path": plain(one.path), "text": one.message.text(in_window=True)}
+            for one in mark.refusals[:_FOR_A_MODEL]
         ],
     }
 
 
 def search(found: ConversationList) -> Json:
-    """With the first place at which each conversation has the text."""
-    hits, elsewhere, gaps, kinds = found.search or TextSearch({}, (), {})
+    """With the first place at which each conversation, or each other file, has the text."""
+    hits, outside, gaps, kinds = found.search or TextSearch({}, (), {})
+    firsts: dict[object, Hit] = {}
+    for hit in outside:
+        firsts.setdefault(hit.place.session or hit.place.path, hit)
     return {
         "ids": [row.conversation.head.id for row in found.rows],
         "hits": [hit_json(hits[row.conversation][0], row.conversation) for row in found.rows],
-        "elsewhere": [hit_json(hit) for hit in elsewhere[:MOST]],
+        "elsewhere": [hit_json(hit) for hit in islice(firsts.values(), MOST)],
         "not_searched": dict(gaps),
         "looked_for": kinds,
         "warnings": problems(found.warnings),
@@ -153,13 +205,18 @@ def check(found: Check) -> Json:
     for holder, reference, fault in found.damage:
         broken.setdefault(holder, []).append(
             {
-                "name": reference.name or reference.digest[:12],
+                "kind": Kind.FILE if reference.is_image is False else Kind.IMAGE,
+                "name": reference.name,
                 "fault": fault,
                 "repairable": reference.digest in found.recoverable,
             }
         )
+    stuck = {one.holder for one in found.damage if one.stops_turns}
     return {
-        "broken": [named(holder) | {"faults": faults} for holder, faults in broken.items()],
+        "broken": [
+            named(holder) | {"faults": faults, "is_stuck": holder in stuck}
+            for holder, faults in broken.items()
+        ],
         "unopenable": [
             _about(one.path, one.why) | {"has_remedy": one.is_faulty}
             for one in found.unopenable[:MOST]
@@ -170,6 +227,7 @@ def check(found: Check) -> Json:
         ],
         "repaired": len(found.repaired),
         "failures": [{"path": name} | message(why) for name, why in found.failures[:MOST]],
+        "warnings": problems(found.warnings),
     }
 
 
@@ -183,6 +241,8 @@ def receipt(done: Receipt) -> Json:
         "added_files": len(done.added),
         "restored_sessions": len(done.restored),
         "undone_runs": done.undone_runs,
+        "expired_runs": done.expired_runs,
+        "skipped": skipped(done.plan.notes.skipped if done.plan else ()),
         "failures": [_about(one.path, one.message) for one in done.failures[:MOST]],
     }
 

@@ -9,6 +9,7 @@ import io
 import os
 import pickle
 import re
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -119,6 +120,8 @@ def _write(path: str, index: dict[str, IndexRecord]) -> None:
     content = pickle.dumps(index, pickle.HIGHEST_PROTOCOL)
     with suppress(OSError):
         os.makedirs(cache_folder(), 0o700, exist_ok=True)
+        if shutil.disk_usage(cache_folder()).free < len(content) + margins.LITTLE_ROOM:
+            return  # a run needs that room for its journal
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(_SIGNATURE + blake3(content).digest() + content)
 

@@ -53,11 +53,6 @@ def test_every_code_that_the_source_looks_for_exists():
         assert set([wanted] if isinstance(wanted, str) else wanted) <= ENTRIES.keys()
 
 
-def test_the_window_names_no_flag_without_its_program():
-    shown = (in_window(entry) for entry in ENTRIES.values() if entry.get("window") is not False)
-    assert [one for one in shown if "--" in one["en"] and "dsh-gc" not in one["en"]] == []
-
-
 def test_a_message_inside_another_has_the_same_language_and_listener():
     message = Message("dsh_running", evidence=Message("dsh_lease"))
     assert message.text("zh", in_window=True).startswith(

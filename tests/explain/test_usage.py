@@ -165,10 +165,11 @@ def test_every_large_part_has_a_name_and_a_plugin_counts_with_what_only_it_needs
     assert "dsh plugin --profile web remove dsh-ocr" in said
 
 
-def test_mark_and_usage_fit_80_columns_count_alike_and_end_with_true_steps(crowded, no_dsh):
+def test_mark_and_usage_fit_80_columns_count_alike_and_end_with_true_steps(crowded, no_dsh, temp):
     for command in (["mark"], ["usage"], ["usage", "--by", "project"]):
         said = run(crowded, *command).stdout
-        assert max(map(cell_len, said.splitlines())) <= 80
+        lines = set(said.splitlines()) - {f"{temp}:"}  # a path by itself cannot be wrapped
+        assert max(map(cell_len, lines)) <= 80, said
         assert "2 conversations" in said and "dsh-gc purge --orphaned-subagents" in said
     usage = ask(crowded, "usage", "--grace", "0")
     assert ask(crowded, "mark")["conversations"] == len(usage["conversations"]) == 2

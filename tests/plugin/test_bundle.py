@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import dsh_gc
+from dsh_gc.api import window
 from dsh_gc.model.answers.check import Fault
 from dsh_gc.model.answers.hits import Gap, Speaker
 from dsh_gc.model.answers.usage import Action, Part
@@ -39,6 +40,8 @@ def test_under_node(path):
 def test_the_page_has_a_phrase_for_each_name_that_it_is_sent():
     kinds = {"part": Part, "step": Action, "fault": Fault, "gap": Gap, "said": Speaker}
     sent = {f"{prefix}.{name}" for prefix, names in kinds.items() for name in names}
+    sent.remove(f"step.{Action.LARGEST}")  # the page lists the largest sessions itself
+    sent.update(f"job.{name}" for name in window._NEEDS)
     assert sent <= exported("words/phrases.js", "PHRASES").keys()
 
 

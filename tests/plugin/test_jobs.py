@@ -248,6 +248,7 @@ def test_a_damaged_log_is_named_by_its_title_and_stops_no_other_deletion(scene):
         "id": broken.id,
         "title": "Broken",
         "parents": [{"id": scene.stays.id, "title": "Stays"}],
+        "listed": True,
     }
     overview = scene.dsh.job("overview")
     assert [one["session"] for one in overview["refusals"] + overview["unopenable"]] == [
@@ -278,14 +279,6 @@ def test_a_run_whose_deletion_has_begun_offers_no_undo_anywhere(scene):
 
 def test_half_a_character_in_place_of_a_list_is_a_bad_request(scene):
     assert scene.dsh.refusal("purge", ids="\ud800") == "bad_request"
-
-
-@pytest.mark.parametrize("for_good", [False, True])
-def test_only_a_deletion_for_good_is_stopped_by_a_new_prompt(scene, for_good):
-    scene.dsh.prompts = {scene.doomed.id: 3}
-    scene.dsh.apply("purge", ids=[scene.doomed.id], for_good=for_good)
-    (closing,) = (call for call in scene.dsh.calls if call["call"] == "close")
-    assert closing["prompts"] == (scene.dsh.prompts if for_good else None)
 
 
 def test_a_recovery_whose_copy_has_gone_since_the_preview_says_so(scene):

@@ -121,3 +121,12 @@ def start(live, tmp_path):
 def dsh(start):
     with start() as running:
         yield running
+
+
+@pytest.fixture
+def tab(browser, dsh):
+    from tests.real_dsh.tabs import Tab
+
+    opened = Tab(browser, dsh).show_all()
+    yield opened
+    assert not opened.errors

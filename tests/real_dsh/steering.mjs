@@ -24,6 +24,7 @@ export function apply(ctx) {
 
   const operations = {
     rename: ({ id, title }) => sessions.rename({ sessionId: id, title }),
+    create: ({ cwd }) => sessions.create({ cwd }),
     pin: ({ id }) => registry.pinSession(id),
     schedule: ({ id, seconds, prompt = 'Time is up.' }) =>
       ctx.schedule.create(id, { title: 'Reminder', prompt, after_seconds: seconds }),

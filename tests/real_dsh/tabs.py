@@ -6,7 +6,7 @@ from tests.browser import PATIENCE
 
 
 class Tab:
-    def __init__(self, browser, dsh, locale="en-US", **options):
+    def __init__(self, browser, dsh, locale="en-US", prepare=lambda page: None, **options):
         options = {
             "viewport": {"width": 1100, "height": 800},
             "reduced_motion": "reduce",
@@ -18,10 +18,12 @@ class Tab:
         context.add_init_script("Object.defineProperty(navigator, 'onLine', { value: true })")
         self.page, self.errors = context.new_page(), []
         self.page.on("pageerror", lambda error: self.errors.append(error))
+        prepare(self.page)
         self.page.goto(dsh.login)
         self._wait()
-        self.dialog = self.page.locator("dialog.gc-dialog")
-        self.notice = self.page.locator(".gc-notice")
+        self.dialog = self.page.locator("dialog.gc-dialog").last
+        self.notices = self.page.locator(".gc-notice")
+        self.notice = self.notices.last
         self.storage = self.page.locator(".gc-storage")
 
     def _wait(self):
@@ -62,10 +64,10 @@ class Tab:
 
     def delete(self, title):
         self.ask_to_delete(title)
-        self.confirm("Delete", "Moved 1 session to the trash.")
+        self.confirm("Delete", f"Moved “{title}” to the trash.")
 
     def undo(self):
-        self.press("Undo", self.notice)
+        self.press("Undo", self.notices.filter(has=self.page.get_by_text("Undo", exact=True)).last)
         expect(self.notice).to_contain_text("Undone.")
 
     def open(self, title):
@@ -81,6 +83,12 @@ class Tab:
         self.page.get_by_role("menuitem", name=way[1]).click()
         self.press(way[2], self.page)
         return self.turn_to(tab)
+
+    def restore(self, title):
+        trash = self.turn_to("Trash")
+        trash.get_by_label(title, exact=True).check()
+        self.press("Restore", trash)
+        expect(self.notice).to_contain_text(f"Restored “{title[:20]}")
 
     def turn_to(self, tab):
         self.storage.get_by_role("tab", name=tab).click()

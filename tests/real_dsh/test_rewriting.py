@@ -257,7 +257,7 @@ def test_shrinking_an_open_conversation_from_its_menu(browser, heavy, equipped, 
         tab.menu(title).get_by_role("menuitem", name="Shrink…").click()
         expect(tab.dialog).to_contain_text(re.compile(r"\d+ MB → [\d.]+ [KM]B"))
         expect(tab.dialog.get_by_role("img", name="After")).to_have_count(2)
-        tab.confirm("Shrink", "Shrank 1 session.")
+        tab.confirm("Shrink", f"Shrank “{title}”.")
         tab.open(title)
         loaded = "[...document.images].map(one => one.naturalWidth).filter(width => width > 600)"
         assert set(eventually(lambda: tab.page.evaluate(loaded))) == {640}
@@ -265,7 +265,7 @@ def test_shrinking_an_open_conversation_from_its_menu(browser, heavy, equipped, 
         tab.undo()
         assert completes_a_turn(dsh, "heavy")
         assert len(list(heavy.path.glob("spill/*/*"))) == 10
-        steps = tab.open_storage("Space").locator(".gc-steps")
+        steps = tab.open_storage("Space").locator(".gc-steps").first
         expect(steps).to_contain_text("Images and long output in older turns")
         assert tab.errors == []
 

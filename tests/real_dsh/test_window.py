@@ -18,13 +18,6 @@ pytestmark = [pytest.mark.real_dsh, pytest.mark.web]
 MARKUP = '<img src=x onerror="window.ran=1"> **b** [a](//x) ```'
 
 
-@pytest.fixture
-def tab(browser, dsh):
-    opened = Tab(browser, dsh).show_all()
-    yield opened
-    assert not opened.errors
-
-
 def completes_a_turn(tab, dsh, live, label):
     before = len(dsh.steer("endings", id=live.id(label)))
     tab.open(label)
@@ -54,11 +47,11 @@ def test_open_running_and_parent_vanish_from_two_tabs_and_come_back(browser, sta
         other.open("images")
         before = arrangement(live)
 
-        warnings = ["Scheduled: its tasks", "Running: its work", "Pinned: the pin"]
+        warnings = ["Scheduled: its tasks", "A turn is running in “long”", "Pinned: the pin"]
         for label, warning in zip(labels, warnings, strict=True):
             expect(tab.ask_to_delete(label)).to_contain_text(warning)
             assert dsh.steer("endings", id=live.id("long")) == [] or label == "parent"
-            tab.confirm("Delete", "Moved 1 session to the trash.")
+            tab.confirm("Delete", f"Moved “{label}” to the trash.")
             for one in (tab, other):
                 expect(one.row(label)).to_have_count(0)
         for one in (tab, other):  # nor does either go on showing what it had open
@@ -72,10 +65,9 @@ def test_open_running_and_parent_vanish_from_two_tabs_and_come_back(browser, sta
     with start() as dsh:
         assert conversation.isdisjoint(dsh.steer("listed"))
         tab = Tab(browser, dsh)
-        trash = tab.open_storage("Trash")
+        tab.open_storage("Trash")
         for label in reversed(labels):
-            tab.press("Restore", card := trash.locator("section", has_text=label))
-            expect(card).to_have_count(0)
+            tab.restore(label)
         assert arrangement(live) == before
         tab.page.keyboard.press("Escape")
         tab.show_all()
@@ -99,7 +91,7 @@ def test_by_keyboard_a_deletion_is_undone_and_its_task_then_fires(tab, dsh, live
         if not tab.dialog.locator("button:focus", has_text="Delete").count():
             keys.press("Tab")
     keys.press("Enter")
-    expect(tab.notice).to_contain_text("Moved 1 session")
+    expect(tab.notice).to_contain_text("Moved “long”")
     (journal,) = (live.path / OWN).glob("journals/*.json")
     ((*_, (task,)),) = (
         one for one in json.loads(journal.read_bytes())["steps"] if "schedule.json" in one[1]
@@ -118,7 +110,7 @@ def test_a_fork_and_a_sharer_go_on_after_a_deletion_for_good(tab, dsh, live):
         expect(tab.ask_to_delete(label)).to_contain_text(stays)
         tab.dialog.get_by_label("Delete for good").check()
         expect(tab.dialog).to_contain_text("This cannot be undone.")
-        tab.confirm("Delete for good", "Deleted 1 session for good")
+        tab.confirm("Delete for good", f"Deleted “{label}” for good")
         expect(tab.row(label)).to_have_count(0)
         expect(tab.notice.get_by_role("button", name="Undo")).to_have_count(0)
         assert completes_a_turn(tab, dsh, live, stays)
@@ -134,7 +126,7 @@ def test_an_archived_sessions_menu_deletes_all_archived(tab, dsh, live):
     tab.press("View options", tab.page)
     tab.page.get_by_role("menuitem", name="Archived only").click()
     tab.menu("long").get_by_role("menuitem", name="Delete all archived…").click()
-    tab.confirm("Delete", "Moved 2 sessions to the trash.")
+    tab.confirm("Delete", "“Review this old material.”")
     gone = set(live.truth["sessions"]) - {path.name for path in live.path.glob("sessions/*/*")}
     assert {live.id("long"), live.id("archived")} <= gone
     assert live.folder("files").exists()
@@ -187,12 +179,13 @@ def test_the_model_deletes_only_after_a_yes_and_markup_stays_text(browser, start
             tab.press("Submit", card)
             eventually(lambda n=turn: len(dsh.steer("endings", id=live.id("long"))) == n)
         assert "moved to the trash: 1" in dsh.model.heard[-1]
+        assert sum(r"user_wrote\":\"Delete" in heard for heard in dsh.model.heard) == 1
         assert live.id("files") not in dsh.steer("listed")
         assert live.folder("long").exists()
 
         trash = tab.open_storage("Trash")
         expect(trash).to_contain_text(MARKUP)
-        tab.press("Restore", trash)
+        tab.restore(MARKUP)
         tab.turn_to("Sessions").get_by_label(MARKUP).check()
         tab.press("Delete…", tab.storage)
         expect(tab.dialog).to_contain_text(MARKUP)
@@ -202,8 +195,7 @@ def test_the_model_deletes_only_after_a_yes_and_markup_stays_text(browser, start
 def test_the_storage_page_exports_deletes_empties_and_imports(tab, dsh, live, tmp_path):
     sessions = tab.open_storage("Sessions")
     sessions.get_by_role("searchbox").fill("Here is the design")
-    expect(sessions).to_contain_text("No session fits.")
-    tab.press("Search content too", sessions)
+    expect(sessions).to_contain_text("Each match is masked")
     expect(sessions.get_by_role("listitem")).to_have_count(1)
     expect(sessions).to_contain_text("parent")
     sessions.get_by_label("Select all shown").check()
@@ -213,7 +205,7 @@ def test_the_storage_page_exports_deletes_empties_and_imports(tab, dsh, live, tm
     assert zipfile.ZipFile(archive).testzip() is None
 
     tab.press("Delete…", sessions)
-    tab.confirm("Delete", "Moved 1 session")
+    tab.confirm("Delete", "Moved “parent”")
     tab.press("Empty the trash…", tab.turn_to("Trash"))
     expect(tab.dialog).to_contain_text("parent")
     expect(tab.dialog.get_by_role("button", name="Delete for good")).to_be_disabled()
@@ -239,10 +231,17 @@ def test_the_storage_page_sweeps_repairs_and_revives(older, tab, dsh, live, tmp_
     backup = write(tmp_path / "late.png", image_path(live, "late.png").read_bytes())
     remove(image_path(live, "late.png")), remove(image_path(live, "design.png"))
     tab.open("parent")
-    tab.press("Sweep…", tab.open_storage("Space"))
-    tab.dialog.get_by_label("Recent files too").check()
+    tab.press("Clean up… Recent unused files", tab.open_storage("Space"))
     expect(tab.dialog.get_by_role("img")).to_have_js_property("naturalWidth", 160)
-    tab.confirm("Sweep", "to the trash")
+    expect(tab.dialog).to_contain_text("moves to the trash")
+    expect(tab.dialog).not_to_contain_text("Frees")
+    tab.confirm("Clean up", "to the trash, where it still takes space")
+    expect(tab.notice).not_to_contain_text("Freed")
+    tab.press("Free the space now…", tab.notice)
+    tab.dialog.get_by_role("checkbox").check()
+    tab.confirm("Delete for good", "Freed")
+    expect(tab.notices).to_have_count(1)  # the clean-up can no longer be undone
+    assert not list((live.path / OWN).glob("trash/*"))
 
     repair = tab.turn_to("Repair")
     expect(repair).to_contain_text("late.png")
@@ -251,6 +250,8 @@ def test_the_storage_page_sweeps_repairs_and_revives(older, tab, dsh, live, tmp_
     expect(repair).not_to_contain_text("late.png")
     tab.press("Revive…", repair)
     tab.confirm("Revive", "Revived.")
+    expect(tab.turn_to("Changes")).to_contain_text("Revived")
+    expect(tab.turn_to("Trash")).to_contain_text("Nothing that you have deleted")
     tab.page.keyboard.press("Escape")
     assert completes_a_turn(tab, dsh, live, "parent")
     assert completes_a_turn(tab, dsh, live, "long")
@@ -268,7 +269,7 @@ def test_two_thousand_conversations_in_chinese_at_800_px(browser, start, live):
         assert rows.count() <= 30
         rows.first.get_by_role("checkbox").focus()
         for n in range(1998, 1960, -1):
-            tab.page.keyboard.press("Tab")
+            tab.page.keyboard.press("Tab"), tab.page.keyboard.press("Tab")  # past its title
             expect(tab.storage.locator("li:focus-within")).to_contain_text(f"对话 {n}")
         assert tab.storage.evaluate("page => page.scrollWidth <= page.clientWidth")
 
@@ -288,7 +289,7 @@ def test_it_comes_and_goes_in_an_open_tab_and_says_what_to_do_without_dsh_gc(
         patch.setattr("sys.executable", str(live.path / "gone"))
         run(live, "plugin", "install")
     expect(tab.page.locator("link[href*='api/dsh-gc']")).to_have_count(1)
-    expect(tab.ask_to_delete("long")).to_contain_text("run: dsh-gc plugin install")
+    expect(tab.ask_to_delete("long")).to_contain_text("dsh-gc cannot be started")
     run(live, "plugin", "install")
     eventually(lambda: dsh.post("/api/dsh-gc/status", {})[0] == 200)
     tab.reload()
@@ -305,6 +306,7 @@ def test_a_row_goes_before_the_second_mark_and_comes_back_if_that_refuses(tab, d
     damaged.log.write_bytes(damaged.log.read_bytes() + b"no frame at all")
     dsh.steer("resume", point="moved")
     expect(tab.dialog.get_by_role("alert")).to_be_visible()
+    expect(tab.dialog).to_contain_text("Damaged meanwhile")
     expect(tab.row("long")).to_have_count(1)
     damaged.delete()
     tab.press("Cancel")

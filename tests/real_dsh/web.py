@@ -75,11 +75,11 @@ class Web:
 
 
 @contextmanager
-def serve(home, scratch, *patch):
+def serve(home, scratch, *patch, prefix=()):
     scratch.mkdir(exist_ok=True)
     overlay, log = scratch / "overlay.yml", scratch / "dsh.log"
     overlay.write_text(json.dumps([STEERING, *patch]), encoding="utf-8")
-    command = [bundled_runtime_path(), "--profile", "web", "--patch", overlay, "--no-open"]
+    command = [*prefix, bundled_runtime_path(), "--profile", "web", "--patch", overlay, "--no-open"]
     command += ["--host", "127.0.0.1", "--port", "0"]
     with MockModel() as model, log.open("wb") as output:
         environment = {

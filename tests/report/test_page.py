@@ -41,6 +41,19 @@ def titles(page):
     return page.locator("tbody td > bdi").all_inner_texts()
 
 
+def test_after_back_no_other_conversation_is_ticked(home, browse):
+    for n, title in enumerate(["Small", "Middling", "Large"]):
+        home.session(title, home.image(f"{n}.png", padding=n * 40_000))
+    page = browse()
+    page.get_by_role("button", name="Retained").click()
+    page.get_by_role("checkbox", name="Small").check()
+    page.goto("data:text/html,Elsewhere")
+    page.go_back()
+    ticked = page.locator("tbody tr:has(input:checked) td > bdi").all_inner_texts()
+    assert set(ticked) <= {"Small"}
+    assert page.locator("#ticked").is_visible() == bool(ticked)
+
+
 def test_the_table_sorts_searches_and_gives_a_command_that_works(home, browse):
     home.session("Small")
     home.session(HOSTILE, home.image("b.png", padding=9000)).subagent("查找资料")

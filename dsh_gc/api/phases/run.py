@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from dsh_gc.api.marking import look_up, take_mark
 from dsh_gc.api.phases.places import places_for
@@ -51,6 +51,10 @@ class _HasPlan(Protocol):
     def plan(self) -> Plan: ...
 
 
+class _JustAPlan(NamedTuple):
+    plan: Plan
+
+
 Planned = TypeVar("Planned", bound=_HasPlan)
 
 
@@ -66,17 +70,14 @@ class Run:
 
     def collect(self, planner: Callable[[Mark], Plan], plan_id: Approval | None) -> Receipt:
         """A sweep, a purge or an emptying of the trash. Only their planners differ."""
-        with self.marked(plan_id) as mark:
-            plan = planner(self.rescue(mark))
-            self.approve(plan, plan_id)
-            self.apply(plan)
+        self.perform(lambda mark: _JustAPlan(planner(self.rescue(mark))), plan_id)
         return self.receipt
 
-    def rewrite(self, planner: Callable[[Mark], Planned], plan_id: Approval | None) -> Planned:
-        """A job that may replace logs. Closing a session adds to its log, so that comes first."""
+    def perform(self, planner: Callable[[Mark], Planned], plan_id: Approval | None) -> Planned:
+        """Plan under the lock, and apply that. A session that has to close first writes more."""
         with self.marked(plan_id) as mark:
             self.approve((planned := planner(mark)).plan, plan_id)
-            if (ids := planned.plan.rewritten) and live_side(self._host).close(ids):
+            if self._close_sessions(planned.plan):
                 self.approve((planned := planner(self.mark_again())).plan, plan_id)
             self.apply(planned.plan)
         return planned
@@ -191,6 +192,15 @@ class Run:
         """Now, and at every later mark."""
         self._needs_dsh_stopped = True
         _require_hold_of_sessions(situation)
+
+    def _close_sessions(self, plan: Plan) -> bool:
+        """Returns whether any was open."""
+        live, ids = plan.mark.survey.live, plan.to_close_first
+        if not (live and ids):
+            return False
+        self._watcher.reached("closing")
+        conversations = {one.id: one.sessions for one in plan.conversations if one.id in ids}
+        return bool(live_side(self._host).close(ids, live.to_watch(conversations, not plan.keep)))
 
     def _mark_after_moving(self) -> Mark:
         """A file also goes back if it was the store's last sound copy of bytes that are in use."""

@@ -76,10 +76,10 @@ class LiveSide:
     def flush(self) -> Live | None:
         """Have DSH write out what it can, and tell the rest. Asked once before each mark."""
 
-    def close(self, ids: Collection[str], as_at: Live | None = None) -> set[str]:
+    def close(self, ids: Collection[str], prompts: Mapping[str, int]) -> set[str]:
         """Lock these sessions until the job ends, and stop them. Returns those that were open.
 
-        With `as_at`, refuses if one has been given a prompt since then.
+        Refuses if any session in `prompts` has had another number of them by now.
         """
         return set()
 

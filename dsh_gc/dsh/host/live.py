@@ -12,8 +12,8 @@ stored and not yet logged, and then flush every log. Wherever the save falls, X 
 - Across our rename: DSH's own last step fails, so it rejects the message and logs nothing.
 
 A fork takes references with no save at all. So `close` forbids new children of the doomed, and
-gives up if one has appeared since the last `flush`. A fork from before that is in the mark. When
-deleting for good, `close` gives up over a new prompt too, since no preview showed it.
+gives up if one has appeared since the last `flush`. A fork from before that is in the mark.
+`close` gives up over a new prompt too, since no preview showed it.
 """
 
 import os
@@ -22,7 +22,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol
 
-from dsh_gc.base.errors import RefusedError
+from dsh_gc.base.errors import BusyError, RefusedError
 from dsh_gc.base.filesystem import absolute, resolved
 from dsh_gc.base.messages import Message
 from dsh_gc.dsh.host import LiveSide
@@ -70,6 +70,7 @@ class LiveHost(StoppedHost, LiveSide):
         units = dsh.roots.storages if dsh.roots else {}
         self._units = {_spelling(path): unit for unit, path in units.items()}
         self._closed: set[str] = set()
+        self._last: Live | None = None
 
     def running(self, places: Places) -> Running | None:
         if not self.roots:  # then there is no telling which storages it would overwrite
@@ -87,14 +88,15 @@ class LiveHost(StoppedHost, LiveSide):
             for one in answer["unsent"]
         )
         busy, prompts = frozenset(answer["busy"]), answer["prompts"]
-        return Live(self._dsh.since, frozenset(unsent), busy, prompts, self._dsh.lacks)
+        self._last = Live(self._dsh.since, frozenset(unsent), busy, prompts, self._dsh.lacks)
+        return self._last
 
     def activity(self, pids: Iterable[int]) -> Activity:
         found, since = super().activity(pids), self._dsh.since
         return found._replace(first_dsh=min(found.first_dsh or since, since))
 
-    def close(self, ids: Collection[str], as_at: Live | None = None) -> set[str]:
-        answer = self._plugin.ask("close", ids=sorted(ids), prompts=as_at and as_at.prompts)
+    def close(self, ids: Collection[str], prompts: Mapping[str, int]) -> set[str]:
+        answer = self._plugin.ask("close", ids=sorted(ids), prompts=prompts)
         if answer.get("hasNewChildren") or answer.get("hasNewPrompts"):
             raise RefusedError(Message("family_has_grown"))
         self._closed.update(ids)
@@ -115,7 +117,7 @@ class LiveHost(StoppedHost, LiveSide):
     @contextmanager
     def lease(self, folder: str) -> Iterator[None]:
         if (id := session_id(os.path.basename(folder))) not in self._closed:
-            self.close([id])
+            self._close_if_idle(id)
         with ExitStack() as held:
             for pause in (*_PAUSES, None):
                 try:
@@ -126,6 +128,13 @@ class LiveHost(StoppedHost, LiveSide):
                         raise
                     time.sleep(pause)
             yield
+
+    def _close_if_idle(self, id: str) -> None:
+        """No preview has warned of this closing, so it must stop no turn."""
+        live = self._last or self.flush()
+        if id in live.busy:
+            raise BusyError(Message("turn_is_running", id=id))
+        self.close([id], live.to_watch({id: {id}}, is_final=False))
 
     def remove(self, entries: Sequence[StorageEntry], leaving: Iterable[str]) -> None:
         sessions = {entry.session for entry in entries}.union(leaving)

@@ -3,11 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 from unicodedata import is_normalized, normalize
 
 from dsh_gc.dsh.logs.events import KNOWN_TYPES, OLD_TYPES
+from dsh_gc.dsh.logs.sessions import event_time
 from dsh_gc.model.answers.hits import Speaker
+from dsh_gc.model.answers.window import Words
 
 Json = dict[str, Any]
 
@@ -34,6 +37,17 @@ def speaker_of(event: Json) -> Speaker:
         return Speaker.MODEL
     others = {"agent/inbox/spliced": Speaker.USER, "session/title": Speaker.TITLE}
     return Speaker.TOOL if kind.startswith("tool/") else others.get(kind, Speaker.DSH)
+
+
+def words_of(line: bytes) -> Words | None:
+    """What the user or the model wrote in this event, without thoughts and calls of tools."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        event = json.loads(line)
+        blocks = event["data"].get("message", event["data"])["content"]
+        text = "\n".join(one["text"] for one in blocks if one["type"] == "text").strip()
+        if text and (speaker := speaker_of(event)) in (Speaker.USER, Speaker.MODEL):
+            return Words(speaker, text, event_time(event.get("time")))
+    return None
 
 
 def unknown_part(event: Json) -> str:

@@ -24,7 +24,7 @@ class Closing(Handler[CloseSessions]):
     def apply(self) -> None:
         step, site = self.step, self.site
         ids = {session.id for session in step.sessions}
-        were_open = live_side(site.host).close(ids, step.as_at)
+        were_open = live_side(site.host).close(ids, step.prompts)
         journalled = {entry.content for entry in step.entries}
         for entry in site.host.entries(site.places, ids).entries:
             if entry.content not in journalled:  # such as a task from its last moment

@@ -25,6 +25,12 @@ class Damage(NamedTuple):
     reference: Attached
     fault: Fault
 
+    @property
+    def stops_turns(self) -> bool:
+        """DSH reads each image for every turn. Of a file, it only tells the model the path."""
+        is_in_dsh = isinstance(self.holder, Session) and self.holder.listed
+        return is_in_dsh and self.reference.is_image is not False
+
 
 class Repaired(NamedTuple):
     reference: Attached

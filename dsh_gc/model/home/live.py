@@ -55,3 +55,17 @@ class Live(NamedTuple):
     busy: frozenset[str]  # the sessions that are at work
     prompts: Mapping[str, int]  # each session's messages and turns since the plugin started
     lacks: frozenset[DshPart]
+
+    def to_watch(self, conversations: Mapping[str, Set[str]], is_final: bool) -> dict[str, int]:
+        """The prompts so far, wherever another must stop a run. Conversations are by their heads.
+
+        In one that was idle, it would begin a turn of which nobody was warned. In one that was at
+        work, it matters only if what the user has just said could not come back.
+        """
+        watched: list[str] = []
+        for head, sessions in conversations.items():
+            if self.busy.isdisjoint(sessions):
+                watched += sessions
+            elif is_final:
+                watched.append(head)
+        return {id: self.prompts.get(id, 0) for id in sorted(watched)}

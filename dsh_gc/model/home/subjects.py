@@ -32,6 +32,9 @@ class Subjects:
         path = extended(path)
         return next(filter(None, map(self._by_path.get, (path, *above(path)))), None)
 
+    def by_id(self, id: str) -> Session | None:
+        return self._by_id.get(id)
+
     def parents(self, session: Session) -> list[Session]:
         """Of a subagent: its parent, and the head of its conversation if that is another."""
         chain = {session.id: session}

@@ -1,16 +1,25 @@
 """How a user says yes to a plan that is derived again before it is applied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from blake3 import blake3
 
 from dsh_gc.model.home.conversations import members
-from dsh_gc.model.home.live import Live
 from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.kinds import Kind, Trait
+from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
-from dsh_gc.model.runs.steps import AddEntries, Amend, Append, Create, Delete, Move, Replace
+from dsh_gc.model.runs.steps import (
+    AddEntries,
+    Amend,
+    Append,
+    ConversationPart,
+    Create,
+    Delete,
+    Move,
+    Replace,
+)
 from dsh_gc.model.runs.trash_steps import Expire
 
 
@@ -25,8 +34,10 @@ class Preview(NamedTuple):
         return cls(plan.id, frozenset(map(_short, _losses(plan))))
 
     def covers(self, plan: Plan) -> bool:
-        """A plan may shrink, and must not grow."""
-        return Preview.of(plan).extent <= self.extent
+        """A plan may shrink. It may grow only by the output of a turn that was shown as running."""
+        shown = [one for one in plan.conversations if _short(_stopping(one)) in self.extent]
+        granted = set(_output_of(plan, shown)) if plan.command is Command.PURGE else set()
+        return all(loss in granted or _short(loss) in self.extent for loss in _losses(plan))
 
 
 Approval = str | Preview  # a text is the start of the plan's id
@@ -36,14 +47,14 @@ def _losses(plan: Plan) -> Iterator[str]:
     """All that a user could mind. DSH makes its caches again, so those do not count."""
     survey = plan.mark.survey
     yield f"{plan.command} {survey.settings.home} {survey.settings.keep}"
-    for move in plan.of(Move):
-        if move.kind is Kind.WRITTEN_FILE:
-            yield f"{move.path} {move.files[0].modified}"
-        elif Trait.CACHE not in move.kind.traits:
-            yield move.path
+    yield from map(_stopping, plan.at_work)
+    yield from (_moving(one) for one in plan.of(Move) if Trait.CACHE not in one.kind.traits)
     if not survey.settings.keep:  # then what was said since the preview could not come back
-        for session in members([one.conversation for one in plan.notes.purged]):
-            yield f"{session.path} {_progress(session, survey.live)}"
+        for conversation, _ in plan.notes.purged:
+            yield from map(_length, conversation.sessions)
+            if survey.live:
+                id = conversation.head.id
+                yield f"{id} {survey.live.prompts.get(id, 0)} prompts"
     yield from (item.trashed for item in plan.leaving_trash)
     yield from (f"{one.storage} {one.place} {one.key}" for one in plan.entries)
     for kind in (Expire, AddEntries, Append):
@@ -60,11 +71,25 @@ def _losses(plan: Plan) -> Iterator[str]:
     yield from (line for step in new for line in step.fingerprint())
 
 
-def _progress(session: Session, live: Live | None) -> str:
-    """The log of a turn under way grows all the time, and the user was warned of that turn."""
-    if live and session.id in live.busy:
-        return f"{live.prompts.get(session.id)} prompts"
-    return f"{session.log.size} bytes"
+def _output_of(plan: Plan, running: Sequence[ConversationPart]) -> Iterator[str]:
+    """The losses that turns can add by themselves: files, subagents, and the growth of logs."""
+    paths = {path for one in running for path in one.paths}
+    yield from (_moving(one) for one in plan.of(Move) if one.path in paths)
+    sessions = members([one.conversation for one in plan.notes.purged])
+    yield from (_length(one) for one in sessions if one.path in paths)
+
+
+def _stopping(conversation: ConversationPart) -> str:
+    return f"{conversation.id} is stopped"
+
+
+def _moving(move: Move) -> str:
+    is_users = move.kind is Kind.WRITTEN_FILE
+    return f"{move.path} {move.files[0].modified}" if is_users else move.path
+
+
+def _length(session: Session) -> str:
+    return f"{session.path} {session.log.size} bytes"
 
 
 def _short(text: str) -> str:

@@ -112,11 +112,17 @@ class Plan:
         return [entry for step in self.of(RemoveEntries) for entry in step.entries]
 
     @property
-    def rewritten(self) -> set[str]:
-        """The sessions that DSH must let go of first."""
+    def at_work(self) -> list[ConversationPart]:
+        """Its conversations that have a turn or a job under way, which it stops."""
+        live = self.mark.survey.live
+        return [one for one in self.conversations if live and live.busy & one.sessions]
+
+    @property
+    def to_close_first(self) -> set[str]:
+        """The sessions whose last events may change this plan, so that it must be made again."""
         logs, is_all = {step.path for step in self.of(Replace)}, self.command is Command.REDACT
         parts = (one for one in self.conversations if is_all or not logs.isdisjoint(one.paths))
-        return {id for one in parts for id in one.sessions}
+        return {id for one in (*parts, *self.at_work) for id in one.sessions}
 
     @property
     def paths(self) -> list[str]:
@@ -130,6 +136,12 @@ class Plan:
         size -= sum(step.size for step in self.of(Replace))
         size -= sum(step.size for step in self.of(Create))
         return size + (self.expiring_bytes if self.command is Command.EMPTY_TRASH else 0)
+
+    @property
+    def frees_at_once(self) -> int:
+        """Of those, the bytes that do not wait in the trash."""
+        final = (one for one in self.of(Removal) if isinstance(one, Delete) or self.is_final(one))
+        return sum(one.frees for one in final) if self.keep else self.frees
 
     @property
     def keep(self) -> timedelta:

@@ -3,14 +3,13 @@
 A run's journal is the list of those that it takes under it.
 """
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple, Self
 
 from dsh_gc.base.files import File
 from dsh_gc.model.home.host import StorageEntry
-from dsh_gc.model.home.live import Live
 from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.sources import UNKNOWN, Content, Source
@@ -280,4 +279,4 @@ class CloseSessions(Step):
 
     sessions: Sequence[Session]
     entries: Sequence[StorageEntry]  # all that they may have, since only these could be put back
-    as_at: Live | None  # if given, none may have had a prompt since then
+    prompts: Mapping[str, int]  # none of these may have had another since the mark

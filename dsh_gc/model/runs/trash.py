@@ -27,6 +27,11 @@ class TrashedRun(NamedTuple):
         return sum(item.kind == Kind.SESSION for item in self.items)
 
     @property
+    def is_deletion(self) -> bool:
+        """Any other run changed conversations that are still in DSH."""
+        return self.journal.command.removes or self.journal.command.takes_sessions
+
+    @property
     def only_added(self) -> bool:
         """Then it has nothing in the trash but the way to take that back."""
         return self.journal.command.removes_nothing and not self.items

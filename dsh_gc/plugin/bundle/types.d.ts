@@ -71,6 +71,9 @@ declare namespace Dsh {
       list(): { id: string; path: string }[]
       create(path: string): Promise<unknown>
       delete(id: string): Promise<unknown>
+      archivedSessionIds: string[]
+      archiveSession(id: string, options: { stopActivity: boolean }): Promise<void>
+      unarchiveSession(id: string): Promise<void>
     }
     get(service: string): any
     plugin(module: object, config?: Config): void
@@ -100,6 +103,7 @@ declare namespace Dsh {
     id: string
     origin?: string
     parentId?: string
+    blank: boolean
     retainedBy: { mainView?: number }
   }
   interface NavigatingContext extends PageContext {
@@ -110,7 +114,7 @@ declare namespace Dsh {
         subscribe(listener: () => void): () => void
       }
     }
-    uiWorkspace: { startSession(workspace: undefined, options: object): void }
+    uiWorkspace: { startSession(workspace: undefined, options: object): void; openSession(id: string): void }
   }
 }
 
@@ -124,8 +128,17 @@ declare namespace Gc {
     code: string
     words?: Record<string, string>
     text: string
+    parameters?: Record<string, any>
+    /** The way on, which is a key of `page/ways.js`. */
+    button?: string | null
     path?: string
     session?: Subject | null
+    file?: Named
+    cause?: string
+    /** For `waive`, with which a job goes on in spite of this refusal. */
+    waiver?: string | null
+    has_stopped?: boolean
+    may_be_lost?: boolean
     lets_sessions_go?: boolean
     exit_code?: number
     refusals?: Message[]
@@ -142,6 +155,12 @@ declare namespace Gc {
     done?: number
     total?: number
     point?: string
+    is_offline?: boolean
+  }
+  interface Notice {
+    text: string
+    run?: string
+    canFree?: boolean
   }
   interface Named {
     kind?: string
@@ -150,9 +169,15 @@ declare namespace Gc {
     name?: string | null
     path?: string
     in_trash?: boolean
+    /** The run whose trash it is in. */
+    run?: string
+    /** What its path belongs to. */
+    session?: Subject | null
+    file?: Named
   }
   interface Subject extends Named {
     parents?: Named[]
+    listed?: boolean
   }
   interface Hit {
     conversation: string | null
@@ -191,6 +216,7 @@ declare namespace Gc {
     pinned: boolean
     scheduled: boolean
     running: boolean
+    damaged: boolean
   }
   interface Selectors {
     ids?: string[]
@@ -201,28 +227,54 @@ declare namespace Gc {
     plan: string
     is_empty: boolean
     frees: number
+    frees_at_once: number
     keep_seconds: number
     goes: { kind: string; files: number; bytes: number }[]
     expiring: { runs: number; bytes: number }
+    /** The conversations whose work it stops. */
+    running: Named[]
+    /** The damaged logs because of which some files stay. */
+    damage: Message[]
+    spared: Message[]
+    skipped?: Explained[]
     warnings: Message[]
     refusals: Message[]
+  }
+  interface Gallery {
+    images: number
+    thumbnails: { bytes: number; webp: string | null }[]
+  }
+  interface Words {
+    speaker: string
+    text: string
+    time: string | null
+  }
+  interface Glimpse extends Gallery {
+    project: string | null
+    first: Words[]
+    between: number
+    last: Words[]
+  }
+  interface Archiving {
+    done: string[]
+    left: { id: string; activity: string[]; text: string }[]
   }
   interface PurgePlan extends Plan {
     conversations: Conversation[]
     written: { path: string; bytes: number }[]
     kept: Explained[]
     more_kept: number
+    in_trash: Named[]
     skipped: Explained[]
   }
-  interface SweepPlan extends Plan {
+  interface SweepPlan extends Plan, Gallery {
     young: { files: number; bytes: number }
     put_back: number
-    images: number
-    thumbnails: { bytes: number; webp: string | null }[]
   }
   interface EmptyingPlan extends Plan {
     conversations: Named[]
     files: number
+    changes: number
   }
   interface RevivalPlan extends Plan {
     repairs: number
@@ -295,6 +347,10 @@ declare namespace Gc {
     trashed: number
     until: string | null
     added_files: number
+    undone_runs: string[]
+    expired_runs: string[]
+    has_stopped: boolean
+    skipped: Explained[]
     failures: Message[]
   }
   interface Run {
@@ -311,9 +367,12 @@ declare namespace Gc {
     files: number
     bytes: number
     conversations: { id: string; title: string | null }[]
+    is_deletion: boolean
+    deleted: Pick<Conversation, 'id' | 'title' | 'project' | 'last_activity' | 'frees'>[]
   }
   interface Broken extends Named {
-    faults: { name: string; fault: string; repairable: boolean }[]
+    faults: { kind: string; name: string; fault: string; repairable: boolean }[]
+    is_stuck: boolean
   }
   interface Faults {
     broken: Broken[]
@@ -322,6 +381,7 @@ declare namespace Gc {
   }
   interface Check extends Faults {
     repaired: number
+    warnings: Message[]
     failures: Message[]
   }
   interface Step {
@@ -341,6 +401,9 @@ declare namespace Gc {
     home: string
     bytes: number
     outside_bytes: number
+    free: number
+    /** Whether some faults are known only from a check of every byte. */
+    read_data: boolean
     parts: Record<string, number>
     steps: Step[]
     conversations: Conversation[]

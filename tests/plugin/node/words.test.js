@@ -10,7 +10,7 @@ const fields = (/** @type {string} */ template) => new Set(template.match(/(?<=\
 test('both languages say the same things', () => {
   for (const [key, [english, chinese]] of Object.entries(PHRASES)) {
     assert.deepEqual(fields(chinese), fields(english), key)
-    assert.match(chinese, /[\u4e00-\u9fff，]/, key)
+    assert.match(chinese, /[\u4e00-\u9fff，“]/, key)
   }
 })
 

@@ -15,5 +15,6 @@ export class Failure extends Error {
  * @param {unknown} [detail]
  */
 export function failure(code, detail = '') {
-  return new Failure({ code, text: wording('en').t(`error.${code}`), detail: `${detail}` })
+  const button = code === 'plugin_other_version' ? 'reload' : null
+  return new Failure({ code, text: wording('en').t(`error.${code}`), button, detail: `${detail}` })
 }

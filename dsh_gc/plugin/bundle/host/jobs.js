@@ -32,6 +32,10 @@ export class Jobs {
   #queue = Promise.resolve()
   /** @type {Map<string, string[]>} What each plan covered, for dsh-gc to see if it has grown. */
   #extents = new Map()
+  /** @type {unknown} What the last check of every byte found, for dsh-gc to look at again. */
+  #suspects
+  /** Changes with every job after which a page that shows the home is out of date. */
+  version = Date.now()
 
   /**
    * @param {Dsh.Context} ctx
@@ -103,14 +107,16 @@ export class Jobs {
    * @param {Options} options
    */
   async #change(job, request, options) {
+    const stopped = () => ({ has_stopped: this.#sessions.hasStoppedWork })
     try {
-      return await this.#converse(job, request, options)
+      return { ...await this.#converse(job, request, options), ...stopped() }
     } catch (error) {
       const hasAnswered = error instanceof Failure && error.body.exit_code
       if (!hasAnswered && job !== 'recover') await this.#converse('recover', RECOVERY, {}).catch(this.#warn)
-      throw error
+      throw error instanceof Failure ? new Failure({ ...error.body, ...stopped() }) : error
     } finally {
       await this.#sessions.release().catch(this.#warn)
+      this.version++
     }
   }
 
@@ -133,14 +139,19 @@ export class Jobs {
     const dsh = { pid: process.pid, lacks: missing, roots: missing.includes('roots') ? null : roots(ctx) }
     const { home } = ctx.profileContext
     const calls = this.#calls(job, Boolean(request.apply), missing, { ...options, signal })
-    const { value, extent, error } = await converse(this.#starter.start(home), {
-      order: { job, request, home, dsh, file, caller, extent: this.#extents.get(request.plan) },
+    const remembered = { extent: this.#extents.get(request.plan), suspects: this.#suspects }
+    const { value, extent, suspects, error } = await converse(this.#starter.start(home), {
+      order: { job, request, home, dsh, file, caller, ...remembered },
       answer: async question => calls[question.call](question),
       signal: killing.signal,
       patience: this.#patience,
     }).finally(() => signal.removeEventListener('abort', kill))
     if (error) throw new Failure(error)
     if (extent) this.#remember(value.plan, extent)
+    if (suspects) {
+      this.#suspects = suspects
+      this.version++
+    }
     return value
   }
 

@@ -1,14 +1,16 @@
 // The routes. Under /api, DSH checks the login and the origin before any of them runs.
 import { createHash } from 'node:crypto'
 import { readdirSync, readFileSync } from 'node:fs'
+import { archive } from './archiving.js'
 import { Failure, failure } from './failure.js'
+import { Tickets } from './tickets.js'
 import { Transfers } from './transfers.js'
 
 /** @import { Jobs } from './jobs.js' */
 
 export const JOBS
   = 'status overview search purge sweep empty undo recover check repair revive remedy import move'
-    + ' shrink redact'
+    + ' shrink redact glimpse'
 /** @type {Record<number, number>} By dsh-gc's exit code. */
 const STATUS = { 1: 500, 2: 400, 3: 409, 4: 409 }
 
@@ -19,8 +21,7 @@ const STATUS = { 1: 500, 2: 400, 3: 409, 4: 409 }
  */
 export function addRoutes(ctx, jobs, user) {
   const transfers = new Transfers(ctx, folder => jobs.guard(folder))
-  /** @type {Map<unknown, { cancelling: AbortController, progress: Gc.Progress }>} */
-  const tickets = new Map()
+  const tickets = new Tickets()
 
   /**
    * @param {string} job
@@ -29,31 +30,31 @@ export function addRoutes(ctx, jobs, user) {
    * @param {string} [file]
    */
   async function run(job, { ticket = Symbol(), upload, ...request }, leaving, file) {
-    const state = { cancelling: new AbortController(), progress: {} }
-    const signal = AbortSignal.any([state.cancelling.signal, ...(request.apply ? [] : [leaving])])
     if (upload !== undefined) file ??= transfers.path(upload)
-    tickets.set(ticket, state)
-    try {
-      return await jobs.run(job, request, { signal, file, onProgress: now => (state.progress = now) })
-    } finally {
-      tickets.delete(ticket)
-    }
+    return tickets.follow(ticket, (cancelled, onProgress) => {
+      const signal = request.apply ? cancelled : AbortSignal.any([cancelled, leaving])
+      return jobs.run(job, request, { signal, file, onProgress })
+    })
   }
 
   /** @type {(name: string, work: (body: Record<string, any>, signal: AbortSignal) => unknown) => void} */
   const post = (name, work) =>
     route(ctx, name, 'POST', request => answer(async () => work(await bodyOf(request), request.signal)))
 
-  for (const job of JOBS.split(' ')) post(job, (body, signal) => run(job, body, signal))
+  for (const job of JOBS.split(' ')) {
+    post(job, ({ once, ...body }, signal) => tickets.once(once, () => run(job, body, signal)))
+  }
   post('export', async (body, signal) => {
     const download = await transfers.reserve()
     const result = run('export', body, signal, transfers.path(download))
     result.then(value => value.bytes || transfers.discard(download), () => transfers.discard(download))
     return { ...(await result), download }
   })
+  post('archive', body => archive(ctx, body).finally(() => jobs.version++))
+  post('version', () => ({ version: `${jobs.version} ${ctx.workspaceRegistry.archivedSessionIds.length}` }))
   post('prepare', () => jobs.prepare())
-  post('progress', ({ ticket }) => tickets.get(ticket)?.progress ?? {})
-  post('cancel', ({ ticket }) => tickets.get(ticket)?.cancelling.abort())
+  post('progress', ({ ticket }) => tickets.progress(ticket))
+  post('cancel', ({ ticket }) => tickets.cancel(ticket))
   post('discard', ({ upload }) => transfers.discard(upload))
   const receive = (/** @type {Request} */ request) =>
     answer(async () => ({ upload: await transfers.receive(request) }))
@@ -76,9 +77,10 @@ export function addRoutes(ctx, jobs, user) {
  */
 function servePage(ctx) {
   const bundle = new URL('..', import.meta.url)
-  const names = ['page', 'words'].flatMap(folder =>
-    readdirSync(new URL(folder, bundle)).map(name => `${folder}/${name}`),
-  )
+  const names = readdirSync(bundle, { recursive: true, encoding: 'utf8' })
+    .map(name => name.replaceAll('\\', '/'))
+    .filter(name => /^(page|words)\/.*\.(js|css)$/.test(name))
+    .sort()
   const contents = names.map(name => readFileSync(new URL(name, bundle), 'utf8'))
   const folder = `files/${createHash('sha256').update(contents.join()).digest('hex').slice(0, 8)}`
   names.forEach((name, index) => {

@@ -1,7 +1,7 @@
 // Barring, closing and showing sessions for a job.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
-import { promptsIn } from './events.js'
+import { activityOf, promptsIn } from './events.js'
 import { cache, closers, freezeQueue, interceptLogs, wakeScheduler } from './internals.js'
 
 const CLOSING_MS = 30_000
@@ -24,6 +24,8 @@ export class Sessions {
   #touched = new Set()
   /** @type {Set<string>} Those that have had a child since the job's last mark began. */
   #parents = new Set()
+  /** Whether the job has ended a turn. That is the one thing which cannot be put back. */
+  hasStoppedWork = false
 
   /** @param {Dsh.Context} ctx */
   constructor(ctx) {
@@ -79,23 +81,27 @@ export class Sessions {
         } catch (error) {
           if (sessions.get(session.id) === session) throw error // one that closed wrote all it had
         }
-        const asked = { sessionId: session.id }
-        const work = await this.#ctx.waterfall('workspace/session-activity', asked, async () => [])
-        return work.some((/** @type {any} */ one) => one.kind !== 'schedule') ? [session.id] : []
+        return (await this.#isAtWork(session.id)) ? [session.id] : []
       }),
     )
     return { busy: busy.flat(), prompts }
+  }
+
+  /** @param {string} sessionId */
+  async #isAtWork(sessionId) {
+    return (await activityOf(this.#ctx, sessionId)).some(kind => kind !== 'schedule')
   }
 
   /**
    * DSH's own way to stop a session is to archive it, which drops its pin and its tasks. This
    * changes no storage: disposing of an agent ends its turn and its jobs too.
    * @param {string[]} ids
-   * @param {Record<string, number> | null} prompts As at the mark, if a later one is to stop this.
+   * @param {Record<string, number>} prompts As at the mark, wherever a later one is to stop this.
    */
   async close(ids, prompts) {
     const ctx = this.#ctx
-    const hasNewPrompts = () => Boolean(prompts && ids.some(id => prompts[id] !== this.#prompts[id]))
+    const working = await Promise.all(ids.filter(id => ctx.sessions.get(id)).map(id => this.#isAtWork(id)))
+    const hasNewPrompts = () => Object.keys(prompts).some(id => prompts[id] !== (this.#prompts[id] ?? 0))
     if ([ANY, ...ids].some(id => this.#parents.has(id))) return { hasNewChildren: true }
     if (hasNewPrompts()) return { hasNewPrompts: true }
     const wereOpen = ids.filter(id => ctx.sessions.get(id))
@@ -105,6 +111,7 @@ export class Sessions {
       this.#locked.add(id)
       this.#touched.add(id)
     }
+    this.hasStoppedWork ||= working.includes(true)
     const youngestFirst = this.open().filter(id => wereOpen.includes(id)).reverse()
     const thaws = wereOpen.map(id => freezeQueue(ctx, id))
     const closing = async () => {
@@ -149,6 +156,7 @@ export class Sessions {
     const ctx = this.#ctx
     const touched = this.#touched
     this.#touched = new Set()
+    this.hasStoppedWork = false
     if (touched.size === 0) return
     const locked = this.#locked
     for (const id of locked) this.#gone.add(id)

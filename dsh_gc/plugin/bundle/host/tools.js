@@ -5,6 +5,7 @@ import { Failure } from './failure.js'
 /** @import { Jobs } from './jobs.js' */
 
 const LISTED = 200
+const REFUSED = 'refused: nothing was deleted. The user can resolve that in Settings, Storage'
 
 const text = (/** @type {string} */ description) => ({ type: 'string', description })
 const flag = (/** @type {string} */ description) => ({ type: 'boolean', description })
@@ -66,12 +67,11 @@ export function addTools(ctx, jobs, user) {
       /** @type {Gc.PurgePlan} */
       const plan = await jobs.run('purge', selectors, options)
       const summary = summarised(plan)
-      if (plan.refusals.length) return { outcome: 'refused: nothing was deleted', ...summary }
+      if (plan.refusals.length) return { outcome: REFUSED, ...summary }
       if (plan.is_empty) return { outcome: 'no other session fits, or may be deleted', ...summary }
       if (isDry) return { outcome: 'dry run: nothing was deleted', ...summary }
-      if (!(await agrees(ctx, plan, user.language, { agent, signal }))) {
-        return { outcome: 'the user did not agree: nothing was deleted' }
-      }
+      const { isAgreed, typed } = await ask(ctx, plan, user.language, { agent, signal })
+      if (!isAgreed) return { outcome: 'the user did not agree: nothing was deleted', user_wrote: typed }
       /** @type {Gc.Receipt} */
       const done = await jobs.run('purge', { ...selectors, apply: true, plan: plan.plan }, options)
       return {
@@ -79,23 +79,26 @@ export function addTools(ctx, jobs, user) {
         deleted: done.deleted.slice(0, LISTED),
         trashed_bytes: done.trashed,
         kept_until: done.until,
-        failures: done.failures.map(({ path, text }) => `${path}: ${text}`),
+        failures: done.failures.map(told),
       }
     },
   )
 }
 
 /**
- * dsh-gc's sentences name flags and commands. The model has parameters and tools.
+ * In the window's words, since the command line's name flags and commands.
+ * @param {Gc.Message} said
+ */
+const told = ({ path, session, words }) => ({ path, session, text: words?.en })
+
+/**
  * @param {unknown} error
  * @returns {never}
  */
 function reworded(error) {
   if (!(error instanceof Failure)) throw error
-  const parameter = (/** @type {string} */ flag) => flag.slice(2).replaceAll('-', '_')
-  const text = error.message
-    .replace(/--[a-z-]+/g, flag => (parameter(flag) in SELECTORS ? parameter(flag) : flag))
-  throw new Error(text.replaceAll('dsh-gc list', 'storage_report'))
+  const { words, text, parameters } = error.body
+  throw new Error([parameters?.id, words?.en ?? text].filter(Boolean).join(': '))
 }
 
 /**
@@ -105,26 +108,30 @@ function reworded(error) {
  * @param {string} language
  * @param {Dsh.Call} call
  */
-async function agrees(ctx, plan, language, call) {
-  const { t, size, span, title, badges } = wording(language)
+async function ask(ctx, plan, language, call) {
+  const { t, size, span, day, title, folder, badges } = wording(language)
   const count = plan.conversations.length
+  const oneLine = (/** @type {string} */ text) => text.replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ').slice(0, 80)
   const rows = plan.conversations.slice(0, LISTED).map((one) => {
-    const notes = [size(one.frees), ...badges(one)].join(', ')
-    return `- ${title(one).replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ').slice(0, 80)} (${notes})`
+    const notes = [day(one.last_activity), oneLine(folder(one.project)), size(one.frees), ...badges(one)]
+    return `- ${oneLine(title(one))} (${notes.filter(Boolean).join(' · ')})`
   })
   if (count > LISTED) rows.push(`- ${t('more', { n: count - LISTED })}`)
-  const outcome = t('delete.toTrash', { bytes: plan.frees, span: span(plan.keep_seconds) })
-  const expiring = plan.expiring.bytes > 0 ? t('expiring', plan.expiring) : ''
+  const outcome = [
+    t('delete.toTrash', { bytes: plan.frees, span: span(plan.keep_seconds) }),
+    plan.running.length > 0 ? t('delete.running') : [],
+    plan.expiring.bytes > 0 ? t('expiring', plan.expiring) : [],
+  ]
   const question = {
     id: 'delete',
     question: t('delete.question', { n: count }),
     // This is Markdown. In a fence, where no line can start with a backtick, a title stays text.
-    detail: [outcome, expiring, '', '```text', ...rows, '```'].join('\n'),
-    options: [{ label: t('keep') }, { label: t('delete') }],
+    detail: ['```dsh-gc', ...rows, '```'].join('\n'),
+    options: [{ label: t('keep') }, { label: t('delete'), description: outcome.flat().join(' ') }],
   }
   const { answers } = await ctx.userQuestions.ask({ ...call, questions: [question] })
-  const [answer] = answers
-  return answer?.selected.length === 1 && answer.selected[0] === t('delete') && !answer.custom
+  const [{ selected = [], custom } = {}] = answers
+  return { isAgreed: selected.length === 1 && selected[0] === t('delete') && !custom, typed: custom }
 }
 
 /** @param {Gc.PurgePlan} plan */
@@ -133,7 +140,7 @@ function summarised({ conversations, frees, skipped, refusals }) {
     count: conversations.length,
     frees_bytes: frees,
     sessions: conversations.slice(0, LISTED).map(one => ({ ...one, subagents: one.subagents.length })),
-    skipped: skipped.map(({ id, title, path, reason }) => ({ id, title, path, reason: reason.text })),
-    refusals: refusals.map(({ path, session, text }) => ({ path, session, text })),
+    skipped: skipped.map(({ id, title, path, reason }) => ({ id, title, path, reason: reason.words?.en })),
+    refusals: refusals.map(told),
   }
 }

@@ -1,12 +1,13 @@
 // Puts the plugin's views in DSH's page.
 import { wording } from '../words/wording.js'
-import { post } from './api.js'
-import { leaveClosedSessions } from './leaving.js'
 import { MenuRows } from './menu.js'
-import { Notice } from './notice.js'
-import { adopt, Fragment, h } from './react.js'
-import { Storage } from './storage.js'
-import { dialog, isStorageOpen, words } from './store.js'
+import { leaveClosedSessions } from './navigation.js'
+import { Notices } from './notices.js'
+import { post } from './state/api.js'
+import { adopt, Fragment, h } from './state/react.js'
+import { dialogs, isStorageOpen, ways, words } from './state/store.js'
+import { Storage } from './storage/storage.js'
+import { waysOn } from './ways.js'
 
 /**
  * @param {Dsh.PageContext} ctx
@@ -21,7 +22,10 @@ export function mount(ctx, react) {
     return () => link.remove()
   })
   ctx.effect(() => followLanguage(ctx))
-  ctx.inject(['remote', 'sessions', 'uiWorkspace'], leaveClosedSessions)
+  ctx.inject(['remote', 'sessions', 'uiWorkspace'], (inner) => {
+    leaveClosedSessions(inner)
+    ways.set(waysOn(id => inner.uiWorkspace.openSession(id)))
+  })
 
   /** @type {(name: string, options: object, component: (props: any) => unknown) => void} */
   const add = (name, options, component) =>
@@ -31,9 +35,9 @@ export function mount(ctx, react) {
   add('settings.section', { order: 90, label: () => wording(languageOf(ctx)).t('storage') }, Storage)
 }
 
-/** Settings keeps the keyboard to itself, so there the Storage page shows the notice. */
+/** Settings keeps the keyboard to itself, so there the Storage page shows the notices. */
 function Overlay() {
-  return h(Fragment, null, dialog.use(), !isStorageOpen.use() && h(Notice, { isFloating: true }))
+  return h(Fragment, null, dialogs.use(), !isStorageOpen.use() && h(Notices, { isFloating: true }))
 }
 
 /** @param {Dsh.PageContext} ctx */
@@ -45,18 +49,18 @@ const languageOf = ctx => ctx.locale.getLocale().active
  */
 function followLanguage(ctx) {
   let language = ''
-  const tell = () => void post('page', { language }).catch(() => {})
+  const report = () => void post('page', { language }).catch(() => {})
   const follow = () => {
     if (language === languageOf(ctx)) return
     language = languageOf(ctx)
     words.set(wording(language))
-    tell()
+    report()
   }
   follow()
   const unsubscribe = ctx.locale.subscribe(follow)
-  addEventListener('focus', tell)
+  addEventListener('focus', report)
   return () => {
     unsubscribe()
-    removeEventListener('focus', tell)
+    removeEventListener('focus', report)
   }
 }

@@ -1,9 +1,9 @@
 // The rows in a session's menu.
-import { prepare } from './api.js'
-import { DeleteDialog } from './deleting.js'
-import { Fragment, h, useEffect } from './react.js'
-import { ShrinkDialog } from './shrinking.js'
-import { show, words } from './store.js'
+import { DeleteDialog } from './jobs/deleting.js'
+import { ShrinkDialog } from './jobs/shrinking.js'
+import { prepare } from './state/api.js'
+import { Fragment, h, useEffect } from './state/react.js'
+import { show, words } from './state/store.js'
 
 const BIN = 'M2.5 4h11M6 4V2.5h4V4M4 4l.6 9.5h6.8L12 4M6.6 6.8v4M9.4 6.8v4'
 const INWARDS = 'M2.5 2.5l4 4M6.5 3v3.5H3M13.5 13.5l-4-4M9.5 13V9.5H13'

@@ -1,7 +1,9 @@
 // Turning keys, codes and figures into English or Chinese.
 import { PHRASES } from './phrases.js'
 
-const MARKS = /** @type {const} */ (['running', 'pinned', 'scheduled', 'archived'])
+const MARKS = /** @type {const} */ (['damaged', 'running', 'pinned', 'scheduled', 'archived'])
+const NAMED = 3
+const LONGEST_QUOTED = 40
 const UNITS = ['KB', 'MB', 'GB', 'TB']
 const SPANS = { day: 86_400, hour: 3600, minute: 60, second: 1 }
 // `{n}` is a value, `{n:size}` a number of bytes, and `{n|file|files}` a count with its noun.
@@ -42,18 +44,47 @@ export function wording(language) {
   /** @type {(said: Gc.Message) => string} */
   const message = ({ code, words, text }) => words?.[['en', 'zh'][column]] ?? t(`error.${code}`, { text })
 
+  /** @type {(one: Gc.Subject) => string} */
+  const lineage = one =>
+    [one, ...(one.parents ?? [])].map(title).reduce((child, parent) => t('subagentOf', { child, parent }))
+
+  /**
+   * A path is the last resort, for what has no other name.
+   * @type {(what: Gc.Named) => string}
+   */
+  const title = ({ title: own, name, session, file, kind = '', path }) =>
+    own || (session && lineage(session)) || name || (file && title(file))
+    || (`unnamed.${kind}` in PHRASES ? t(`unnamed.${kind}`) : path || t('untitled'))
+
+  /** @type {(text: string, what: Gc.Named) => string} */
+  const located = (text, what) => (what.in_trash ? t('inTrash', { name: text }) : text)
+
   /** @param {Gc.Named} what */
-  const title = what =>
-    what.kind === 'unsent' ? t('unsent') : what.title || what.name || what.path || t('untitled')
+  function quoted(what) {
+    const letters = [...title(what)]
+    const text = letters.slice(0, LONGEST_QUOTED).join('') + (letters.length > LONGEST_QUOTED ? '…' : '')
+    return what.kind === 'unsent' ? text : located(t('quoted', { title: text }), what)
+  }
 
   return {
     t,
     message,
     size,
     title,
-    /** @param {Gc.Subject} one */
-    lineage: one => [one, ...(one.parents ?? [])].map(title)
-      .reduce((child, parent) => t('subagentOf', { child, parent })),
+    quoted,
+    /** @param {Gc.Named} what */
+    placed: what => located(title(what), what),
+    /** @param {Gc.Named[]} some The first few are named, and the rest counted. */
+    named: some => some.length > NAMED
+      ? t('andMore', { names: some.slice(0, NAMED - 1).map(quoted), n: some.length - NAMED + 1 })
+      : filled('{names}', { names: some.map(quoted) }),
+    /** @param {Gc.Message} said What it is about, if that is one session or one file. */
+    subject({ session, file, path, parameters }) {
+      const place = path || parameters?.path
+      return session || file || place ? title({ session, file, path: place }) : ''
+    },
+    /** @param {string | null} project */
+    folder: project => project?.split(/[\\/]/).findLast(Boolean) ?? '',
     day: (/** @type {string | null} */ time) => (time ? days.format(new Date(time)) : ''),
     time: (/** @type {string} */ time) => times.format(new Date(time)),
     /** @param {number} seconds */

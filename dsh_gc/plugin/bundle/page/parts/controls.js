@@ -1,5 +1,5 @@
 // The plain controls. DSH has its own, but tells plugins not to rely on them.
-import { Fragment, h, useEffect, useId, useRef, useState } from './react.js'
+import { Fragment, h, useEffect, useId, useRef, useState } from '../state/react.js'
 
 /** @import { ButtonHTMLAttributes, KeyboardEvent, ReactNode } from 'react' */
 
@@ -17,12 +17,42 @@ export const button = (label, onClick, { look, ...rest } = {}) =>
  * @param {ReactNode} label
  * @param {boolean} checked
  * @param {(checked: boolean) => void} onChange
- * @param {{ type?: 'radio', name?: string, disabled?: boolean }} [options]
+ * @param {{ disabled?: boolean }} [options]
  */
 export const tick = (label, checked, onChange, options) =>
   h('label', { className: 'gc-tick', key: `${label}` },
     h('input', { type: 'checkbox', ...options, checked, onChange: event => onChange(event.target.checked) }),
     label)
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {Record<string, string>} options Each value, with its words.
+ * @param {(value: string) => void} onChange
+ */
+export const choice = (label, value, options, onChange) =>
+  h('select', {
+    'aria-label': label,
+    value,
+    'onChange': (/** @type {{ target: HTMLSelectElement }} */ event) => onChange(event.target.value),
+  }, Object.entries(options).map(([key, text]) => h('option', { key, value: key }, text)))
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {(value: string) => void} onChange
+ */
+export const searchBox = (label, value, onChange) =>
+  h('input', {
+    'type': 'search',
+    value,
+    'placeholder': label,
+    'aria-label': label,
+    'onChange': event => onChange(event.target.value),
+  })
+
+/** @param {ReactNode[]} children */
+export const card = (...children) => h('section', { className: 'gc-card gc-stack' }, ...children)
 
 /** @param {ReactNode[]} children */
 export const row = (...children) => h('div', { className: 'gc-row' }, ...children)
@@ -56,16 +86,28 @@ export const fold = (summary, content, open = false) =>
   content && h('details', { open }, h('summary', null, summary), content)
 
 /**
- * A path that the user types. It is passed on once they pause, since each one costs a preview.
+ * For what costs a job each time, and so waits until the user stops typing.
+ * @param {string} text
+ * @param {() => void} act
+ */
+export function usePause(text, act) {
+  const latest = useRef(act)
+  latest.current = act
+  useEffect(() => {
+    const timer = setTimeout(() => latest.current(), TYPING_MS)
+    return () => clearTimeout(timer)
+  }, [text])
+}
+
+/**
+ * A path that the user types.
  * @param {{ label: ReactNode, value: string, onChange(value: string): void }} props
  */
 export function FolderField({ label, value, onChange }) {
   const [text, setText] = useState(value)
   useEffect(() => setText(now => (unquoted(now) === value ? now : value)), [value])
-  useEffect(() => {
-    const timer = setTimeout(() => unquoted(text) === value || onChange(unquoted(text)), TYPING_MS)
-    return () => clearTimeout(timer)
-  }, [text])
+  const passOn = () => void (unquoted(text) === value || onChange(unquoted(text)))
+  usePause(text, passOn)
   return h('label', { className: 'gc-field' },
     label,
     h('input', {
@@ -73,7 +115,7 @@ export function FolderField({ label, value, onChange }) {
       spellCheck: false,
       value: text,
       onChange: event => setText(event.target.value),
-      onBlur: () => unquoted(text) === value || onChange(unquoted(text)),
+      onBlur: passOn,
     }))
 }
 
@@ -94,10 +136,16 @@ export function FilePicker({ label, accept, onPick }) {
 }
 
 /**
- * The browser keeps the focus inside it, and gives it back afterwards.
- * @param {{ title: string, onEscape(): void, options?: ReactNode, footer: ReactNode, children?: any }} props
+ * The browser keeps the focus inside it, and it is given back afterwards.
+ * @param {object} props
+ * @param {ReactNode} props.title
+ * @param {() => void} props.onEscape
+ * @param {'small' | 'large'} [props.size] Fixes its height, so that no answer moves its buttons.
+ * @param {ReactNode} [props.options]
+ * @param {ReactNode} props.footer
+ * @param {any} [props.children]
  */
-export function Dialog({ title, onEscape, options, footer, children }) {
+export function Dialog({ title, onEscape, size, options, footer, children }) {
   const [ref, id] = [useRef(/** @type {HTMLDialogElement | null} */ (null)), useId()]
   useEffect(() => {
     const opener = document.activeElement
@@ -115,7 +163,7 @@ export function Dialog({ title, onEscape, options, footer, children }) {
     event.preventDefault()
     onEscape()
   }
-  const attributes = { 'className': 'gc gc-dialog', 'aria-labelledby': id, 'tabIndex': -1 }
+  const attributes = { 'className': 'gc gc-dialog', 'aria-labelledby': id, 'data-size': size, 'tabIndex': -1 }
   return h('dialog', { ...attributes, ref, onKeyDown, onClose: onEscape },
     h('h2', { id }, title),
     h('div', { className: 'gc-body' }, children),

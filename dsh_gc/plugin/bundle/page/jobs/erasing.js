@@ -1,10 +1,9 @@
 // The dialog that erases a text, or the secrets that were found, from every session.
-import { aside, caution, fold, list, name, tick } from './controls.js'
-import { PlanDialog } from './dialogs.js'
-import { explained } from './outcomes.js'
-import { Fragment, h, useState } from './react.js'
-import { gaps } from './searching.js'
-import { words } from './store.js'
+import { aside, caution, fold, list, name, tick } from '../parts/controls.js'
+import { PlanDialog } from '../parts/dialogs.js'
+import { explained, gaps } from '../parts/outcomes.js'
+import { Fragment, h, useState } from '../state/react.js'
+import { words } from '../state/store.js'
 
 /** @param {{ secret: Gc.Secret }} props */
 export function EraseDialog({ secret }) {
@@ -16,7 +15,7 @@ export function EraseDialog({ secret }) {
     job: 'redact',
     request: { ...secret, only },
     view: plan => h(Erasure, { plan, only, onChoose: setOnly }),
-    options: tick(t('erase.sure'), isSure, setSure),
+    options: tick(t('sure'), isSure, setSure),
     confirm: { label: t('erase'), look: 'danger', disabled: !isSure },
     done: ({ remains }) => t(remains.length ? 'erase.doneInPart' : 'erase.done'),
     result: done =>
@@ -26,24 +25,21 @@ export function EraseDialog({ secret }) {
 
 /** @param {{ plan: Gc.RedactionPlan, only?: number[], onChoose(only: number[]): void }} props */
 function Erasure({ plan, only, onChoose }) {
-  const { t, title } = words.use()
+  const { t, placed } = words.use()
   const chosen = only ?? plan.matches.map(({ number }) => number)
   /** @param {Gc.Match} match */
   const card = ({ number, excerpt, length, secret, places }) => {
     const others = chosen.filter(one => one !== number)
     const choose = (/** @type {boolean} */ isOn) => onChoose(isOn ? [...others, number] : others)
     const facts = [secret && t(`key.${secret}`), t('erase.length', { n: length })]
-    const label = (/** @type {Gc.Named} */ one) =>
-      title(one) + (one.in_trash ? ` · ${t('tab.trash')}` : '')
     return h('section', { key: number, className: 'gc-card gc-stack' },
       tick(name(excerpt), chosen.includes(number), choose, { disabled: others.length === 0 }),
       aside(facts.filter(Boolean).join(' · ')),
-      list(places, place => [name(label(place))]))
+      list(places, place => [name(placed(place))]))
   }
   return h(Fragment, null,
     h('p', null, t(plan.is_empty ? 'erase.nothing' : 'erase.intro')),
     plan.matches.map(card),
-    plan.conversations.some(one => one.running) && caution(t('stops')),
     plan.deleted_copies > 0 && h('p', null, t('erase.copies', { n: plan.deleted_copies })),
     h(Remains, { done: plan, heading: 'erase.stays' }))
 }

@@ -1,8 +1,11 @@
 // Work that a view waits for: its progress, its answer, and cancelling it.
-import { run } from './api.js'
+import { post, run } from './api.js'
 import { useEffect, useState } from './react.js'
+import { changes } from './store.js'
 
 /** @import { Following } from './api.js' */
+
+const WATCH_MS = 1500
 
 /**
  * @template T
@@ -71,3 +74,23 @@ export function useWork(key, work) {
  */
 export const useJob = (job, request, version) =>
   useWork(request && [job, request, version], following => run(job, request ?? {}, following))
+
+/** Changes whenever any tab, or a model, has changed the home. It is null until DSH has answered. */
+export function useHomeVersion() {
+  const own = changes.use()
+  const [version, setVersion] = useState(/** @type {string | null} */ (null))
+  useEffect(() => {
+    const leaving = new AbortController()
+    const look = () => void post('version', {}, leaving.signal).then(
+      answer => setVersion(`${answer.version} ${own}`),
+      () => leaving.signal.aborted || setVersion(known => known ?? ''),
+    )
+    look()
+    const timer = setInterval(() => document.hidden || look(), WATCH_MS)
+    return () => {
+      clearInterval(timer)
+      leaving.abort()
+    }
+  }, [own])
+  return version
+}

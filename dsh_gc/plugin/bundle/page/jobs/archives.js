@@ -1,19 +1,19 @@
 // Export and import.
-import { discard, download, run, upload } from './api.js'
-import { aside, caution, FolderField, list, name, tick } from './controls.js'
-import { ActionDialog, PlanDialog } from './dialogs.js'
-import { problems, skipped } from './outcomes.js'
-import { Fragment, h, useEffect, useState } from './react.js'
-import { show, words } from './store.js'
+import { aside, caution, FolderField, list, name, row, tick } from '../parts/controls.js'
+import { ActionDialog, PlanDialog, showWithFile } from '../parts/dialogs.js'
+import { problems, skipped, wayOn } from '../parts/outcomes.js'
+import { discard, download, run } from '../state/api.js'
+import { Fragment, h, useEffect, useState } from '../state/react.js'
+import { show, words } from '../state/store.js'
 
 /** @param {string[]} ids */
 export function exportSessions(ids) {
   const { t } = words.get()
   show(ActionDialog, {
     title: t('export'),
-    async act(following) {
+    async act(following, more) {
       /** @type {Gc.Export} */
-      const done = await run('export', { ids }, following)
+      const done = await run('export', { ids, ...more }, following)
       const today = new Date().toLocaleDateString('sv') // the year first
       if (done.bytes) download(done.download, `dsh-sessions-${today}.zip`)
       const hasRemarks = done.skipped.length + done.warnings.length > 0
@@ -26,15 +26,10 @@ export function exportSessions(ids) {
 }
 
 /** @param {File} file */
-export function importSessions(file) {
-  show(ActionDialog, {
-    title: words.get().t('import'),
-    act: async ({ signal }) => void show(ImportDialog, { id: await upload(file, signal) }),
-  })
-}
+export const importSessions = file => showWithFile(words.get().t('import'), file, ImportDialog, {})
 
-/** @param {{ id: string }} props */
-function ImportDialog({ id }) {
+/** @param {{ file?: string }} props */
+function ImportDialog({ file: id = '' }) {
   const { t, title, message } = words.use()
   useEffect(() => () => discard(id), [id])
   const [unticked, setUnticked] = useState(/** @type {string[]} */ ([]))
@@ -79,7 +74,8 @@ function ImportDialog({ id }) {
     confirm: { label: t('import'), look: 'primary' },
     done: ({ conversations }) => t('import.done', { n: conversations.length }),
     result: (/** @type {Gc.Arrivals} */ { conversations, tasks_left_out: left }) => h(Fragment, null,
-      conversations.some(one => one.stranded) && caution(t('import.stranded')),
+      conversations.some(one => one.stranded)
+      && caution(row(h('p', null, t('import.stranded')), wayOn('repair'))),
       list(conversations, one => [name(title(one)), aside(fate(one))]),
       left.length > 0 && h('p', null, t('import.tasksLeft', { tasks: left }))),
   })
