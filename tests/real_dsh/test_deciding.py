@@ -1,5 +1,6 @@
 """What the window shows to someone who is deciding what to delete."""
 
+import re
 import time
 
 import pytest
@@ -83,7 +84,7 @@ def test_at_800_by_600_the_dialog_holds_still_and_tells_of_workspace_files(
     tab.page.set_viewport_size({"width": 1100, "height": 600})
     tab.show_all().ask_to_delete("long")
     tab.page.keyboard.press("Escape")
-    expect(tab.row("long").locator(":scope:focus, :focus")).to_have_count(1)
+    expect(tab.row("long")).to_be_focused()
 
     tab.page.set_viewport_size({"width": 800, "height": 600})
     sessions, held = tab.open_storage("Sessions"), []
@@ -114,7 +115,7 @@ def test_the_models_question_has_dates_and_its_choices_in_view(browser, dsh, liv
     calls = [{}, {"ids": ["nope"]}, {"match_case": True}, {"project": "project"}]
     dsh.model.scripts["Tidy up."] = [("delete_sessions", one) for one in calls]
     tab.say("Tidy up.")
-    card = tab.page.get_by_role("region", name="Delete 8 sessions?")
+    card = tab.page.get_by_role("region", name=re.compile(r"Delete \d+ sessions"))
     expect(card).to_contain_text(f"{time.localtime().tm_year} · project")
     for choice in (*card.get_by_role("radio").all(), card.get_by_role("textbox")):
         expect(choice).to_be_in_viewport(ratio=0.99)

@@ -266,7 +266,7 @@ def test_shrinking_an_open_conversation_from_its_menu(browser, heavy, equipped, 
         assert completes_a_turn(dsh, "heavy")
         assert len(list(heavy.path.glob("spill/*/*"))) == 10
         steps = tab.open_storage("Space").locator(".gc-steps").first
-        expect(steps).to_contain_text("Images and long output in older turns")
+        expect(steps).to_contain_text("Large pictures and output in older turns")
         assert tab.errors == []
 
 

@@ -250,7 +250,8 @@ def test_the_storage_page_sweeps_repairs_and_revives(older, tab, dsh, live, tmp_
     expect(repair).not_to_contain_text("late.png")
     tab.press("Revive…", repair)
     tab.confirm("Revive", "Revived.")
-    expect(tab.turn_to("Changes")).to_contain_text("Revived")
+    expect(tab.storage).to_have_count(0)  # the tab has left "parent", which closes Settings
+    expect(tab.open_storage("Changes")).to_contain_text("Revived")
     expect(tab.turn_to("Trash")).to_contain_text("Nothing that you have deleted")
     tab.page.keyboard.press("Escape")
     assert completes_a_turn(tab, dsh, live, "parent")

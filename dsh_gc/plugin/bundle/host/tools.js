@@ -126,7 +126,7 @@ async function ask(ctx, plan, language, call) {
     id: 'delete',
     question: t('delete.question', { n: count }),
     // This is Markdown. In a fence, where no line can start with a backtick, a title stays text.
-    detail: ['```dsh-gc', ...rows, '```'].join('\n'),
+    detail: ['```text', ...rows, '```'].join('\n'),
     options: [{ label: t('keep') }, { label: t('delete'), description: outcome.flat().join(' ') }],
   }
   const { answers } = await ctx.userQuestions.ask({ ...call, questions: [question] })

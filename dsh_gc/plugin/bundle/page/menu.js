@@ -2,7 +2,7 @@
 import { DeleteDialog } from './jobs/deleting.js'
 import { ShrinkDialog } from './jobs/shrinking.js'
 import { prepare } from './state/api.js'
-import { Fragment, h, useEffect } from './state/react.js'
+import { Fragment, h, useEffect, useState } from './state/react.js'
 import { show, words } from './state/store.js'
 
 const BIN = 'M2.5 4h11M6 4V2.5h4V4M4 4l.6 9.5h6.8L12 4M6.6 6.8v4M9.4 6.8v4'
@@ -13,11 +13,17 @@ export function MenuRows({ sessionId, useMenuOpenState, useWorkspaces }) {
   const { t } = words.use()
   const [, setOpen] = useMenuOpenState()
   useEffect(prepare, [])
+  // The menu's own button hides with it, so it is the row that gets the focus back from a dialog.
+  const [line] = useState(() => document.activeElement?.closest('[role=treeitem]'))
   const isArchived = useWorkspaces(state => state.archivedSessionIds.includes(sessionId))
   /** @type {(label: string, icon: string, open: () => void) => import('react').ReactNode} */
   const item = (label, icon, open) => {
     const onClick = () => {
       setOpen(false)
+      if (line instanceof HTMLElement) {
+        if (!line.hasAttribute('tabindex')) line.tabIndex = -1
+        line.focus()
+      }
       open()
     }
     return h('button', { type: 'button', role: 'menuitem', className: 'gc-menu-item', onClick },

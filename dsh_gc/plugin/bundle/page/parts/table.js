@@ -1,6 +1,6 @@
 // Conversations as a list to sort and tick. Only the rows in sight are rendered.
 import { h, useEffect, useMemo, useState } from '../state/react.js'
-import { words } from '../state/store.js'
+import { changes, words } from '../state/store.js'
 import { aside, button } from './controls.js'
 import { opener } from './glimpse.js'
 
@@ -28,6 +28,7 @@ export function useSelection(shown, filter) {
   const [ticked, setTicked] = useState(/** @type {Set<string>} */ (new Set()))
   const chosen = shown.filter(({ key }) => ticked.has(key))
   useEffect(() => setTicked(new Set(chosen.map(({ key }) => key))), [filter])
+  useEffect(() => setTicked(new Set()), [changes.use()]) // until it is read again, the list has old rows
   /** @type {Selection<R>['tick']} */
   const tick = (some, isOn) => {
     const next = new Set(ticked)
