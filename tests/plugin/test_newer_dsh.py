@@ -63,7 +63,7 @@ def answers(script):
 def test_a_fork_without_a_parent_is_barred_by_its_source_or_else_always():
     assert answers("""
         const sessions = new Sessions(ctx)
-        await sessions.close(['doomed'], null)
+        await sessions.close(['doomed'], {})
         say([await fork('doomed'), await fork('other'), await fork()])
         await sessions.release()
         say([await fork('doomed'), await fork('other'), await fork()])
@@ -78,7 +78,7 @@ def test_a_fork_since_the_mark_stops_a_deletion_of_what_may_be_its_source(source
     assert answers(f"""
         const sessions = new Sessions(ctx)
         await fork('{source}')
-        say(Boolean((await sessions.close(['doomed'], null)).hasNewChildren))
+        say(Boolean((await sessions.close(['doomed'], {})).hasNewChildren))
     """) == [stops]
 
 
