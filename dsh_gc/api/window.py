@@ -1,14 +1,15 @@
 """What is particular to DSH's own window: its options, its overview, and what is off there."""
 
 import shutil
-from collections.abc import Iterator, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from datetime import timedelta
+from typing import TypeVar
 
 from dsh_gc.api import questions
 from dsh_gc.api.phases.config import load_settings
 from dsh_gc.api.phases.places import places_for
+from dsh_gc.base.errors import Error, UsageError
 from dsh_gc.dsh.host import Host
 from dsh_gc.execute import reserve
 from dsh_gc.explain.check import find_damage
@@ -22,6 +23,8 @@ from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.settings import Options, Selectors
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.trash.undo import interrupted
+
+T = TypeVar("T")
 
 # A sweep and a repair need none: they keep to the rules for any running DSH. An undo may need some.
 _NEEDS: dict[str, Set[DshPart]] = {
@@ -55,16 +58,24 @@ def options(
         grace=timedelta(0) if young else None,
         all_caches=all_caches or None,
         all_temp=all_temp or None,
-        trust=waive,
+        waived=waive,
     )
 
 
-@contextmanager
-def room_for(job: str, home: str, changes: bool) -> Iterator[None]:
-    """Around each job. The reserve is first made by `recover`, with which every DSH starts."""
-    reserve.spend_if_needed(home)
-    yield
+def with_room(job: str, home: str, changes: bool, work: Callable[[], T]) -> T:
+    """Around each job. The reserve is first made by `recover`, with which every DSH starts.
+
+    Whatever has filled the disk may take the reserve too, so a preview first tries without it.
+    """
     if changes:
+        reserve.spend_if_needed(home)
+    try:
+        return work()
+    except Error as error:
+        if changes or isinstance(error, UsageError) or not reserve.spend_if_needed(home):
+            raise
+        return work()
+    finally:
         reserve.fill(home, may_create=job == "recover")
 
 

@@ -55,8 +55,9 @@ class Problem:
     @property
     def waiver(self) -> str | None:
         """The name by which the window has one job go on in spite of it, if that is possible."""
-        is_of_mark = self.cause == Cause.UNVERIFIED or self.way_forward in _REMEDIES.values()
-        return _name_to_trust(self.path, self.message) if is_of_mark else None
+        is_unread = self.way_forward in (*_REMEDIES.values(), Message("fix_or_name"))
+        can_be_waived = is_unread or self.cause == Cause.UNVERIFIED
+        return _name_to_trust(self.path, self.message) if can_be_waived else None
 
     @property
     def is_damage(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from dsh_gc.base.files import File, total_size
+from dsh_gc.base.files import File, freed_sizes, total_size
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.dead import dead_entries
 from dsh_gc.journal.receipts import read_receipts
@@ -52,7 +52,7 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Suggestio
     if settings.grace and (
         young := _older(survey, mark.verdicts[Verdict.YOUNG], dsh_start(survey))
     ):
-        yield Suggestion(Action.SWEEP_YOUNG, total_size(young))
+        yield Suggestion(Action.SWEEP_YOUNG, sum(freed_sizes(young)))
     live_variants = (node for node in survey.store.variants if node in mark.live)
     if not settings.all_caches and (variants := _older(survey, live_variants, cutoff(survey))):
         yield Suggestion(Action.ALL_CACHES, total_size(variants))

@@ -25,7 +25,7 @@ def judge(survey: Survey) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
     for problem in (*survey.problems, *_absent_logs(survey), *_duplicates(survey)):
         if problem.doubt in settings.trust:
             continue
-        is_waived = settings.trust and problem.waiver in settings.trust
+        is_waived = settings.waived and problem.waiver in settings.waived
         if (
             passed.get(problem.cause)
             or is_waived

@@ -57,6 +57,7 @@ class Options:
     rescan: bool = False
     trust: Sequence[str] = ()
     all_temp: bool | None = None
+    waived: Sequence[str] = ()  # in DSH's window, for one job. It has no flag and no key
 
     def __post_init__(self) -> None:
         _require_types(self)
@@ -76,6 +77,7 @@ class Settings:
     all_temp: bool = False
     trust: tuple[str, ...] = ()
     trust_roots: bool = False
+    waived: Sequence[str] = ()
     jobs: int | None = None
     rescan: bool = False
     secret: "Secret | None" = field(default=None, repr=False)  # a text that must not be stored

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from dsh_gc.api.marking import prepare
 from dsh_gc.api.phases.hosts import live_dsh
-from dsh_gc.api.window import require_parts, room_for
+from dsh_gc.api.window import require_parts, with_room
 from dsh_gc.base.errors import Error, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
@@ -45,8 +46,8 @@ def _answer(order: Json, link: Link, reporter: Reporter) -> Json:
             call = _call(order, link, reporter)
             named = Namer(reporter, call.mark)
             require_parts(order["job"], call.dsh)
-            with room_for(order["job"], call.home, changes=call.flag("apply")):
-                value = JOBS[order["job"]].run(call)
+            work = partial(JOBS[order["job"]].run, call)
+            value = with_room(order["job"], call.home, call.flag("apply"), work)
     except Error as error:
         return {"error": named(views.error(error))}
     except KeyboardInterrupt:

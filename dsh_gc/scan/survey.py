@@ -87,6 +87,7 @@ def take_survey(
         settings, _StoredDigests(places, runs), watcher, lambda: (listed_store(), meanwhile())
     )
     tags = host.tags(places)
+    tags.unreadable[:] = (one for one in tags.unreadable if one.waiver not in settings.waived)
     projects = {one.project for run in runs for one in run.journal.conversations if one.project}
     listing, findings = _read_roots(settings, places, scanner, projects | tags.projects)
     sessions, others = group_roots(listing, findings, places.session_roots)

@@ -78,7 +78,7 @@ def test_a_fork_since_the_mark_stops_a_deletion_of_what_may_be_its_source(source
     assert answers(f"""
         const sessions = new Sessions(ctx)
         await fork('{source}')
-        say(Boolean((await sessions.close(['doomed'], {})).hasNewChildren))
+        say(Boolean((await sessions.close(['doomed'], {{}})).hasNewChildren))
     """) == [stops]
 
 

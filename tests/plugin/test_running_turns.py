@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.planning.test_written_files import write
 from tests.support import listed, state
 
 
@@ -37,6 +38,28 @@ def test_it_approves_nothing_of_another_conversation_or_scope(scene):
     for change in ({"scope": "attachments"}, {"ids": [scene.doomed.id, scene.stays.id]}):
         assert scene.dsh.refusal("purge", **request | change) == "plan_changed"
     assert state(scene.home) == scene.whole
+
+
+def test_it_does_not_approve_a_stored_file_that_was_shown_to_stay(scene):
+    scene.dsh.busy = [scene.doomed.id]
+    request = scene.dsh.approved("purge", ids=[scene.doomed.id], for_good=True)
+    scene.dsh.apply("purge", ids=[scene.stays.id], scope="log", for_good=True)
+    assert scene.dsh.refusal("purge", **request) == "plan_changed"
+    assert scene.shared.path.exists()
+
+
+def test_nor_a_workspace_file_that_the_user_had_changed(scene, tmp_path):
+    (project := tmp_path / "shop").mkdir()
+    write(session := scene.home.session("Writer", cwd=str(project)), "notes.md", "A draft")
+    (project / "notes.md").write_text("My own work", encoding="utf-8")
+    scene.dsh.busy, asked = [session.id], {"ids": [session.id], "scope": "written"}
+    request = scene.dsh.approved("purge", **asked)
+    write(session, "notes.md", "My own work, and more")
+    assert scene.dsh.refusal("purge", **request) == "plan_changed"
+    request = scene.dsh.approved("purge", **asked)
+    write(session, "new.md")
+    scene.dsh.job("purge", **request)
+    assert list(project.iterdir()) == []
 
 
 def test_a_new_message_to_it_is_not_deleted_for_good(scene):

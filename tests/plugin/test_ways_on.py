@@ -80,6 +80,20 @@ def test_a_warning_about_unseen_sessions_can_be_accepted_there_too(scene):
     assert not scene.dsh.job("sweep", waive=[refusal["waiver"]])["refusals"]
 
 
+def test_so_can_a_list_of_pins_that_cannot_be_read(scene):
+    write(scene.home.path / "storages/workspace.json", b"{")
+    (refusal,) = scene.dsh.job("purge", ids=[scene.doomed.id])["refusals"]
+    done = scene.dsh.apply("purge", ids=[scene.doomed.id], waive=[refusal["waiver"]])
+    assert done["deleted"] == [scene.doomed.id]
+
+
+def test_going_on_cannot_be_stored(scene):
+    damage(scene.stays)
+    (refusal,) = scene.dsh.job("sweep")["refusals"]
+    write(scene.home.path / OWN / "config.toml", f"trust = ['{refusal['waiver']}']".encode())
+    assert scene.dsh.job("sweep")["refusals"] == [refusal]
+
+
 def test_an_undo_that_fails_names_the_conversation_and_the_picture(scene):
     done = scene.dsh.apply("purge", ids=[scene.doomed.id])
     write(scene.own.path, b"something else")
@@ -125,3 +139,16 @@ def test_the_reserve_is_made_when_dsh_starts_and_goes_with_the_plugin(scene):
     assert (reserve := scene.home.path / OWN / "reserve").stat().st_size == margins.RESERVE
     run(scene.home, "plugin", "uninstall")
     assert not reserve.exists()
+
+
+def test_looking_at_a_full_disk_keeps_the_reserve_and_a_deletion_spends_it(scene, monkeypatch):
+    (reserve := scene.home.path / OWN / "reserve").parent.mkdir(parents=True)
+    scene.dsh.job("recover", apply=True)
+    with monkeypatch.context() as full:
+        full.setattr("dsh_gc.execute.reserve._free", lambda home: 0)
+        request = scene.dsh.approved("purge", ids=[scene.doomed.id])
+        assert reserve.stat().st_size == margins.RESERVE
+        scene.dsh.job("purge", **request)
+        assert reserve.stat().st_size == 0
+    scene.dsh.job("overview")
+    assert reserve.stat().st_size == margins.RESERVE

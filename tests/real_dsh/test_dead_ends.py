@@ -218,6 +218,19 @@ def test_a_deletion_whose_answer_is_lost_is_told_and_can_be_undone(tab, dsh, liv
     expect(tab.row("long")).to_have_count(1)
 
 
+def test_what_went_to_the_trash_meanwhile_is_not_said_to_be_gone_for_good(tab, dsh, live):
+    tab.ask_to_delete("long").get_by_label("Delete for good").check()
+    expect(tab.dialog).to_contain_text("cannot be undone")
+    dsh.apply("purge", ids=[live.id("long")])
+    tab.press("Delete for good")
+    expect(tab.dialog).to_contain_text("This did not delete “long”")
+    tab.press("Delete…"), tab.press("Delete for good…")
+    tab.dialog.get_by_role("checkbox").check()
+    tab.press("Delete for good")
+    expect(tab.notice).to_contain_text("Freed")
+    assert not list((live.path / OWN).glob("trash/*"))
+
+
 def test_repair_gives_reasons_keeps_its_findings_and_can_be_cleared(tab, dsh, live):
     (key,) = (key for key in live.truth["files"] if key.endswith("/a.csv"))
     for path in live.truth["files"][key].values():

@@ -31,13 +31,21 @@ class Preview(NamedTuple):
 
     @classmethod
     def of(cls, plan: Plan) -> "Preview":
-        return cls(plan.id, frozenset(map(_short, _losses(plan))))
+        return cls(plan.id, frozenset(map(_short, (*_losses(plan), *_staying(plan)))))
 
     def covers(self, plan: Plan) -> bool:
         """A plan may shrink. It may grow only by the output of a turn that was shown as running."""
         shown = [one for one in plan.conversations if _short(_stopping(one)) in self.extent]
-        granted = set(_output_of(plan, shown)) if plan.command is Command.PURGE else set()
+        granted = set(self._output_of(plan, shown)) if plan.command is Command.PURGE else set()
         return all(loss in granted or _short(loss) in self.extent for loss in _losses(plan))
+
+    def _output_of(self, plan: Plan, running: Sequence[ConversationPart]) -> Iterator[str]:
+        """The losses that turns add by themselves: new files, subagents, and the growth of logs."""
+        reached = (path for one in running for path in one.paths)
+        paths = {path for path in reached if _short(_stays(path)) not in self.extent}
+        yield from (_moving(one) for one in plan.of(Move) if one.path in paths)
+        sessions = members([one.conversation for one in plan.notes.purged])
+        yield from (_length(one) for one in sessions if one.path in paths)
 
 
 Approval = str | Preview  # a text is the start of the plan's id
@@ -71,12 +79,15 @@ def _losses(plan: Plan) -> Iterator[str]:
     yield from (line for step in new for line in step.fingerprint())
 
 
-def _output_of(plan: Plan, running: Sequence[ConversationPart]) -> Iterator[str]:
-    """The losses that turns can add by themselves: files, subagents, and the growth of logs."""
-    paths = {path for one in running for path in one.paths}
-    yield from (_moving(one) for one in plan.of(Move) if one.path in paths)
-    sessions = members([one.conversation for one in plan.notes.purged])
-    yield from (_length(one) for one in sessions if one.path in paths)
+def _staying(plan: Plan) -> Iterator[str]:
+    """The files of running conversations that the user was told would stay."""
+    known = {path for one in plan.at_work for path in one.paths}
+    known.update(one.what for one in plan.notes.skipped if isinstance(one.what, str))
+    return map(_stays, known.difference(one.path for one in plan.of(Move)))
+
+
+def _stays(path: str) -> str:
+    return f"{path} stays"
 
 
 def _stopping(conversation: ConversationPart) -> str:

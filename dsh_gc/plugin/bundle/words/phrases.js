@@ -55,12 +55,16 @@ export const PHRASES = {
   ],
   'waive': ['Go on with what can be read', '按能读取的内容继续'],
   'waive.risk': [
-    'Files that only the unread part needs would then count as unused.',
+    'Files that only the unread part needs then count as unused.',
     '这样，只有未读取部分才需要的文件会被当作无用。',
   ],
+  'waive.risk.tags': [
+    'A pinned or scheduled session then counts as an ordinary one.',
+    '这样，已置顶或有定时提醒的会话会被当作普通会话。',
+  ],
   'waive.chosen': [
-    'Going on with what can be read of {names}. Files that only the rest needs count as unused.',
-    '按{names}中能读取的内容继续。只有其余部分才需要的文件会被当作无用。',
+    'Going on with what can be read of {names}.',
+    '按{names}中能读取的内容继续。',
   ],
   'expiring': [
     'Trash that has expired goes for good too: {bytes:size}.',
@@ -118,7 +122,14 @@ export const PHRASES = {
   'delete.question': ['Delete {n|session|sessions}?', '删除 {n} 个会话？'],
   'delete.nothing': ['There is no session here that can be deleted.', '没有可以删除的会话。'],
   'delete.inTrash': ['{name} is in the trash already.', '{name}已在待删区中。'],
-  'delete.goneAlready': ['It had been deleted already.', '它已经被删除了。'],
+  'delete.passedOver': [
+    'This did not delete {name}, because it was changed or deleted elsewhere meanwhile.',
+    '这次没有删除{name}，因为它刚在别处被改动或删除了。',
+  ],
+  'delete.output': [
+    'What the running turn makes before it is stopped goes too.',
+    '正在进行的对话在中止之前产生的内容也会一并删除。',
+  ],
   'delete.scope': ['What to delete', '删除范围'],
   'delete.scope.log': ['Only the messages, and keep its pictures and files', '只删除消息，保留它的图片和文件'],
   'delete.scope.attachments': [
@@ -479,6 +490,10 @@ export const PHRASES = {
   'run.check --repair': ['Repaired', '修复'],
   'run.check --drop-lost': ['Revived', '救活'],
   'empty.nothing': ['Nothing here can be deleted.', '没有可以删除的内容。'],
+  'empty.copies': [
+    'The trash has {names} more than once, and every copy goes. To keep one, restore it first.',
+    '待删区里有{names}的多份副本，它们都会被删除。如需保留其中一份，请先恢复它。',
+  ],
   'empty.files': [
     '{n|picture or other file goes|pictures and other files go}.',
     '将删除 {n} 个图片或其他文件。',

@@ -2,9 +2,10 @@
 import { aside, button, caution, choice, fold, list, name, row, tick } from '../parts/controls.js'
 import { PlanDialog } from '../parts/dialogs.js'
 import { opener } from '../parts/glimpse.js'
-import { explained, going, skipped } from '../parts/outcomes.js'
+import { explained, going, headOf, skipped, wayOn } from '../parts/outcomes.js'
 import { Fragment, h, useState } from '../state/react.js'
-import { words } from '../state/store.js'
+import { show, words } from '../state/store.js'
+import { EmptyDialog } from './emptying.js'
 import { restore } from './undoing.js'
 
 const SCOPES = ['attachments', 'log', 'written']
@@ -29,10 +30,23 @@ export function DeleteDialog({ selectors }) {
     confirm: { label: t(forGood ? 'deleteForGood' : 'delete'), look: 'danger' },
     done({ deleted, freed: bytes }, /** @type {Gc.PurgePlan} */ { conversations }) {
       const gone = conversations.filter(({ id }) => deleted.includes(id))
-      if (gone.length === 0) return t('delete.goneAlready')
-      return t(forGood ? 'delete.doneForGood' : 'delete.done', { names: named(gone), bytes })
+      const names = named(gone)
+      return gone.length > 0 ? t(forGood ? 'delete.doneForGood' : 'delete.done', { names, bytes }) : ''
     },
+    result: passedOver,
   })
+}
+
+/**
+ * Those that were shown and are not deleted, where the receipt gives no reason.
+ * @param {Gc.Receipt} receipt
+ * @param {Gc.PurgePlan} shown
+ */
+function passedOver({ deleted, skipped: left, failures }, { conversations }) {
+  const { t, quoted } = words.get()
+  const told = new Set([...deleted, ...left.map(one => one.id), ...failures.map(headOf)])
+  return list(conversations.filter(({ id }) => !told.has(id)), one =>
+    [row(h('p', null, t('delete.passedOver', { name: quoted(one) })), wayOn('delete', one.id))])
 }
 
 /** @param {{ plan: Gc.PurgePlan, takesWritten: boolean }} props */
@@ -43,7 +57,8 @@ function Purge({ plan, takesWritten }) {
     return h(Fragment, null,
       list(plan.in_trash, one => [row(
         h('p', null, t('delete.inTrash', { name: quoted({ title: one.title }) })),
-        button(t('trash.restore'), () => restore([one])))]),
+        button(t('trash.restore'), () => restore([one])),
+        button(t('trash.erase'), () => show(EmptyDialog, { request: { ids: [`${one.id}`] } })))]),
       plan.in_trash.length === 0 && h('p', null, t('delete.nothing')),
       skipped(plan.skipped))
   }
@@ -60,6 +75,7 @@ function Purge({ plan, takesWritten }) {
       aside(t('delete.written.shell')),
       list(written, one => [name(one.path), aside(size(one.bytes))])),
     marks.length > 0 && caution(...marks.map(mark => h('p', null, t(`delete.${mark}`)))),
+    plan.running.length > 0 && aside(t('delete.output')),
     fold(t('delete.goes'), going(plan), true),
     fold(t('delete.subagents', { n: subagents.length }), list(subagents, one => [opener(one)])),
     fold(t('delete.stays', { n: kept.length + plan.more_kept }), stays, true),

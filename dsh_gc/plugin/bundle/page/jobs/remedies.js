@@ -19,6 +19,7 @@ export function MoveDialog({ project }) {
     job: 'move',
     request: to ? { ids: project.conversations.map(({ id }) => id), to } : null,
     view,
+    meanwhile: list(project.conversations, one => [name(title(one))]),
     size: 'small',
     options: h(FolderField, { label: t('import.folder', { ...project }), value: to, onChange: setTo }),
     summary: plan => t('move.summary', { n: plan.conversations.length, folder: plan.to }),

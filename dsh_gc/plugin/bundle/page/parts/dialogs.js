@@ -91,11 +91,12 @@ export const showWithFile = (title, file, component, props) => show(ActionDialog
  * @param {Record<string, unknown> | null} props.request Null until there is something to ask.
  * @param {(plan: any) => ReactNode} props.view
  * @param {(plan: any) => ReactNode} [props.summary] Stays in sight, beside the buttons.
+ * @param {ReactNode} [props.meanwhile] In the place of the view, until there is a plan.
  * @param {ReactNode} [props.options]
  * @param {'small' | 'large'} [props.size]
  * @param {{ label: string, look: 'primary' | 'danger', disabled?: boolean }} props.confirm
  * @param {(receipt: any, plan: any) => string} props.done
- * @param {(receipt: any) => ReactNode} [props.result] Shown afterwards, until the user closes it.
+ * @param {(receipt: any, plan: any) => ReactNode} [props.result] Shown afterwards, until the user closes it.
  * @param {(plan: any) => void} [props.onPlan]
  */
 export function PlanDialog({ title, job, request, view, summary, options, size = 'large', ...props }) {
@@ -114,7 +115,8 @@ export function PlanDialog({ title, job, request, view, summary, options, size =
       throw { ...error, stopped: error.has_stopped ? shown.running : [] }
     })
     const ending = endingOf(receipt, props.done(receipt, shown))
-    const remarks = [props.result?.(receipt), ...surprises(receipt, shown), ending.remarks].filter(Boolean)
+    const remarks = [props.result?.(receipt, shown), ...surprises(receipt, shown), ending.remarks]
+      .filter(Boolean)
     return { ...ending, remarks: remarks.length > 0 && h(Fragment, null, ...remarks) }
   })
   useEnding(action.value)
@@ -149,6 +151,7 @@ export function PlanDialog({ title, job, request, view, summary, options, size =
     // The plan that follows has the refusals, as they are now.
     lastError && h(Failure, { error: { ...lastError, refusals: [] } }),
     preview.error && h(Failure, { error: preview.error, ...obstacle }),
+    !plan && props.meanwhile,
     plan && h('fieldset', { 'className': 'gc-stack', 'aria-busy': preview.isBusy, 'disabled': work.isBusy },
       h(Refusals, { found: plan.refusals, headline: 'refusals', ...obstacle }),
       h(Refusals, { found: plan.damage, headline: 'refusals.files', ...obstacle }),

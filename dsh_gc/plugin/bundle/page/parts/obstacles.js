@@ -36,14 +36,20 @@ export function Refusals({ found, headline, waivers, onRetry }) {
     list(found, cells),
     onRetry && found.some(one => one.cause !== 'damaged') && row(aside(''), button(t('retry'), onRetry)),
     waivers && waivable.length > 0
-    && row(aside(t('waive.risk')), button(t('waive'), () => waivers.add(waivable))))
+    && row(aside(risksOf(waivable)), button(t('waive'), () => waivers.add(waivable))))
 }
 
 /** @param {{ waivers: Waivers }} props */
 export function Waived({ waivers: { waived } }) {
   const { t, subject } = words.use()
   const names = [...new Set(waived.map(one => t('quoted', { title: subject(one) })))]
-  return names.length > 0 && caution(t('waive.chosen', { names }))
+  return names.length > 0 && caution(`${t('waive.chosen', { names })} ${risksOf(waived)}`)
+}
+
+/** @param {Gc.Message[]} waived */
+function risksOf(waived) {
+  const risks = waived.map(({ code }) => (code === 'tags_unreadable' ? 'waive.risk.tags' : 'waive.risk'))
+  return [...new Set(risks)].map(risk => words.get().t(risk)).join(' ')
 }
 
 /**

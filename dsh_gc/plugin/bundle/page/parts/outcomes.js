@@ -33,7 +33,10 @@ export const wayOn = (way, subject = '') =>
   way && (subject || way !== 'open') && button(words.get().t(`way.${way}`), () => ways.get()[way](subject))
 
 /** @param {Gc.Message} said */
-export const wayOf = ({ button: way, session }) => wayOn(way, (session?.parents?.at(-1) ?? session)?.id)
+export const headOf = ({ session }) => (session?.parents?.at(-1) ?? session)?.id
+
+/** @param {Gc.Message} said */
+export const wayOf = said => wayOn(said.button, headOf(said))
 
 /** @param {Gc.Message[]} found */
 export function problems(found) {
