@@ -145,14 +145,15 @@ export function PlanDialog({ title, job, request, view, summary, options, size =
       work.isBusy ? h(Progress, { work }) : canApply && summary?.(plan)),
     button(t('cancel'), leave),
     button(label, apply, { look, disabled: !canApply || disabled }))
-  const fields = options && h('fieldset', { className: 'gc-options', disabled: Boolean(approved) }, options)
+  const isFixed = Boolean(approved)
+  const fields = options && h('fieldset', { className: 'gc-options', disabled: isFixed }, options)
   const obstacle = { waivers, onRetry: preview.again }
   return h(Dialog, { title, size, onEscape: leave, options: fields, footer },
     // The plan that follows has the refusals, as they are now.
     lastError && h(Failure, { error: { ...lastError, refusals: [] } }),
     preview.error && h(Failure, { error: preview.error, ...obstacle }),
     !plan && props.meanwhile,
-    plan && h('fieldset', { 'className': 'gc-stack', 'aria-busy': preview.isBusy, 'disabled': work.isBusy },
+    plan && h('fieldset', { 'className': 'gc-stack', 'aria-busy': preview.isBusy, 'disabled': isFixed },
       h(Refusals, { found: plan.refusals, headline: 'refusals', ...obstacle }),
       h(Refusals, { found: plan.damage, headline: 'refusals.files', ...obstacle }),
       h(Waived, { waivers }),
