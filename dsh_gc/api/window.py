@@ -9,7 +9,7 @@ from typing import TypeVar
 from dsh_gc.api import questions
 from dsh_gc.api.phases.config import load_settings
 from dsh_gc.api.phases.places import places_for
-from dsh_gc.base.errors import Error, UsageError
+from dsh_gc.base.errors import Error, RefusedError, UsageError
 from dsh_gc.dsh.host import Host
 from dsh_gc.execute import reserve
 from dsh_gc.explain.check import find_damage
@@ -71,8 +71,12 @@ def with_room(job: str, home: str, changes: bool, work: Callable[[], T]) -> T:
         reserve.spend_if_needed(home)
     try:
         return work()
-    except Error as error:
-        if changes or isinstance(error, UsageError) or not reserve.spend_if_needed(home):
+    except (Error, OSError) as error:
+        if (
+            changes
+            or isinstance(error, UsageError | RefusedError)
+            or not reserve.spend_if_needed(home)
+        ):
             raise
         return work()
     finally:

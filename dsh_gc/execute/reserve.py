@@ -14,30 +14,28 @@ from dsh_gc.model.home.places import own_folder
 
 
 def spend_if_needed(home: str) -> bool:
-    """Returns whether it did. An empty file stays, as the sign that it is to be filled again."""
+    """Returns whether it did. The empty file stays, as the sign that it is to be filled again."""
     with suppress(OSError):
-        if _free(home) < margins.RESERVE // 2 and os.lstat(_path(home)).st_size:
-            _write(home, 0)
+        path = _path(home)
+        is_there = os.path.getsize(path) and not os.path.islink(path)
+        if is_there and _free(home) < margins.RESERVE // 2:
+            os.truncate(path, 0)
             return True
     return False
 
 
 def fill(home: str, *, may_create: bool) -> None:
+    """With random bytes, since some file systems store zeros in no space at all."""
     with suppress(OSError):
         path = _path(home)
         is_wanted = os.path.getsize(path) < margins.RESERVE if os.path.exists(path) else may_create
         if is_wanted and _free(home) > margins.LITTLE_ROOM:
-            _write(home, margins.RESERVE)
+            disk.discard(path)
+            disk.write_new(path, [os.urandom(margins.RESERVE)], 0o600)
 
 
 def remove(home: str) -> None:
     disk.discard(_path(home))
-
-
-def _write(home: str, size: int) -> None:
-    """Random bytes, since some file systems store zeros in no space at all."""
-    remove(home)
-    disk.write_new(_path(home), [os.urandom(size)], 0o600)
 
 
 def _free(home: str) -> int:

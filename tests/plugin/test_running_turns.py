@@ -40,9 +40,12 @@ def test_it_approves_nothing_of_another_conversation_or_scope(scene):
     assert state(scene.home) == scene.whole
 
 
-def test_it_does_not_approve_a_stored_file_that_was_shown_to_stay(scene):
-    scene.dsh.busy = [scene.doomed.id]
-    request = scene.dsh.approved("purge", ids=[scene.doomed.id], for_good=True)
+@pytest.mark.parametrize("is_its_own", [True, False])
+def test_it_does_not_approve_a_stored_file_that_was_shown_to_stay(scene, is_its_own):
+    runner = scene.doomed if is_its_own else scene.home.session("Runner")
+    scene.dsh.busy = [runner.id]
+    request = scene.dsh.approved("purge", ids=[scene.doomed.id, runner.id], for_good=True)
+    runner.say("A tool's result", scene.shared)
     scene.dsh.apply("purge", ids=[scene.stays.id], scope="log", for_good=True)
     assert scene.dsh.refusal("purge", **request) == "plan_changed"
     assert scene.shared.path.exists()

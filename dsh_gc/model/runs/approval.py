@@ -80,8 +80,8 @@ def _losses(plan: Plan) -> Iterator[str]:
 
 
 def _staying(plan: Plan) -> Iterator[str]:
-    """The files of running conversations that the user was told would stay."""
-    known = {path for one in plan.at_work for path in one.paths}
+    """The files that the user was told would stay, where a turn's output is approved unseen."""
+    known = {path for one in (plan.at_work and plan.conversations) for path in one.paths}
     known.update(one.what for one in plan.notes.skipped if isinstance(one.what, str))
     return map(_stays, known.difference(one.path for one in plan.of(Move)))
 
