@@ -11,6 +11,15 @@ if TYPE_CHECKING:
     from dsh_gc.api.collecting import apply, plan
     from dsh_gc.api.marking import mark
     from dsh_gc.api.undoing import undo
+    from dsh_gc.library import (
+        check,
+        import_archive,
+        list_conversations,
+        redact,
+        shrink,
+        tidy,
+        usage,
+    )
     from dsh_gc.model.home.mark import Mark, Verdict
     from dsh_gc.model.runs.plan import Plan
     from dsh_gc.model.runs.receipt import Receipt
@@ -30,9 +39,16 @@ __all__ = [
     "Watcher",
     "__version__",
     "apply",
+    "check",
+    "import_archive",
+    "list_conversations",
     "mark",
     "plan",
+    "redact",
+    "shrink",
+    "tidy",
     "undo",
+    "usage",
 ]
 
 
@@ -47,6 +63,13 @@ _MODULES = {
     "mark": "api.marking",
     "plan": "api.collecting",
     "undo": "api.undoing",
+    "check": "library",
+    "import_archive": "library",
+    "list_conversations": "library",
+    "redact": "library",
+    "shrink": "library",
+    "tidy": "library",
+    "usage": "library",
 }
 
 # `mark` is a function here, and a folder too. Python binds a folder's name on its first import

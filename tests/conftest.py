@@ -129,6 +129,20 @@ def wait(monkeypatch):
 
 
 @pytest.fixture
+def spend(wait, monkeypatch):
+    """The same, with the machine switched on. So `wait` alone is a jump of its clock."""
+    uptime, offset = survey.uptime, 0
+    monkeypatch.setattr(survey, "uptime", lambda: uptime() + offset)
+
+    def spend(**span):
+        nonlocal offset
+        offset += margins.nanoseconds(timedelta(**span))
+        wait(**span)
+
+    return spend
+
+
+@pytest.fixture
 def other_volume(tmp_path):
     if os.name == "nt" or not MEMORY.is_dir() or MEMORY.stat().st_dev == tmp_path.stat().st_dev:
         pytest.skip("needs a second volume")

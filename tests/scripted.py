@@ -87,8 +87,17 @@ class Scripted:
             self.edit(call, unit, entries)
         return {
             "open": [],
-            "flush": {"unsent": self.unsent, "busy": self.busy, "prompts": self.prompts},
-            "close": {"hasNewChildren": self.has_new_children, "wereOpen": self.open},
+            "flush": {
+                "unsent": self.unsent,
+                "busy": self.busy,
+                "prompts": self.prompts,
+                "open": self.open,
+            },
+            "close": {
+                "hasNewChildren": self.has_new_children,
+                "wereOpen": self.open,
+                "isOpen": more.get("mayClose") is False and bool(set(self.open) & set(more["ids"])),
+            },
             "reached": self.has_cancelled,
             "scanned": self.has_cancelled,
         }.get(call)

@@ -5,21 +5,17 @@ from dataclasses import replace
 from functools import partial
 
 from dsh_gc.api.exporting import only_exportable, prepare_export
-from dsh_gc.api.phases.config import load_settings
 from dsh_gc.api.phases.hosts import STOPPED_DSH
-from dsh_gc.api.phases.run import Run
+from dsh_gc.api.phases.run import Run, load_unattended
 from dsh_gc.api.phases.selecting import find_matches
 from dsh_gc.base.errors import RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host
-from dsh_gc.execute.records import save_receipt
 from dsh_gc.execute.volumes import obstacles
 from dsh_gc.explain.dead import dead_entries
 from dsh_gc.explain.sole_copies import sole_copies
-from dsh_gc.journal.receipts import new_receipt
 from dsh_gc.model.home.conversations import members
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Session
@@ -29,7 +25,7 @@ from dsh_gc.model.runs.approval import Approval
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
-from dsh_gc.model.settings import Options, Purge, Settings
+from dsh_gc.model.settings import Options, Purge
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.purge import plan_purge
 from dsh_gc.planning.selection import select
@@ -69,7 +65,7 @@ def apply(
     """Sweep a home, or purge it. The plan is made afresh under the lock; `plan_id` pins it."""
     command = Command.PURGE if purge else Command.SWEEP
     watcher = watcher or Watcher()
-    settings = _settings(command, home, options)
+    settings = load_unattended(command, home, options)
     if text := purge and purge.containing:
         if len(text.encode(errors="replace")) < _SHORTEST_TEXT and plan_id is None:
             raise UsageError(Message("text_too_short"))
@@ -93,19 +89,9 @@ def empty_trash(
     watcher: Watcher | None = None,
     host: Host = STOPPED_DSH,
 ) -> Receipt:
-    settings = _settings(Command.EMPTY_TRASH, home, options)
+    settings = load_unattended(Command.EMPTY_TRASH, home, options)
     emptying = Run(Command.EMPTY_TRASH, settings, host, watcher or Watcher())
     return emptying.collect(partial(plan_empty_trash, run=run, sessions=sessions), plan_id)
-
-
-def _settings(command: Command, home: PathLike | None, options: Options | None) -> Settings:
-    """A broken `config.toml` fails every unattended run, so that leaves a receipt too."""
-    found = find_home(home)
-    try:
-        return load_settings(home, options)
-    except UsageError as error:
-        save_receipt(found, new_receipt(command, found), error)
-        raise
 
 
 def _plan(mark: Mark, purge: Purge | None, watcher: Watcher, host: Host, is_unseen: bool) -> Plan:

@@ -50,8 +50,11 @@ def mark_for_text(
 ) -> Mark:
     """The same, for a search: the index forgets each title that has the text."""
     with os_errors():
-        settings = replace(load_settings(home, options), secret=text)
-        return take_mark(settings, look_up(places_for(settings, host), host), host, watcher)
+        return mark_with(replace(load_settings(home, options), secret=text), watcher, host)
+
+
+def mark_with(settings: Settings, watcher: Watcher, host: Host) -> Mark:
+    return take_mark(settings, look_up(places_for(settings, host), host), host, watcher)
 
 
 def take_mark(settings: Settings, situation: Situation, host: Host, watcher: Watcher) -> Mark:

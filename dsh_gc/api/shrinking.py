@@ -22,7 +22,7 @@ from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.settings import Options, Shrink
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.selection import select_to_shrink
-from dsh_gc.planning.shrinking import oldest, plan_shrink
+from dsh_gc.planning.shrinking import gains_by_age, oldest, plan_shrink
 from dsh_gc.rewrite.shrinks import Shrinker
 
 _SAMPLE_EDGE = 1280
@@ -42,7 +42,7 @@ def plan(
         shrunk, going = shrinker.shrink(selection.conversations)
         planned = plan_shrink(mark, selection, shrunk, going, shrinker.obstacles)
         if wanted.free is not None:
-            shrunk, going = shrinker.shrink(oldest(planned, shrunk, wanted.free))
+            shrunk, going = shrinker.shrink(oldest(gains_by_age(planned, shrunk), wanted.free))
             planned = plan_shrink(mark, selection, shrunk, going, shrinker.obstacles)
     if wanted.free and planned.frees < wanted.free:
         message = Message("cannot_free_that_much", bytes=planned.frees, wanted=wanted.free)

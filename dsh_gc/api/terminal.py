@@ -10,6 +10,7 @@ from dsh_gc.base.filesystem import absolute
 from dsh_gc.base.paths import plain
 from dsh_gc.base.shells import Shell
 from dsh_gc.dsh.home import resolve_home
+from dsh_gc.model.answers.installation import copies_folder
 
 _SHELLS = {
     "cmd": Shell.CMD,
@@ -58,3 +59,7 @@ def is_default_home(home: str) -> bool:
 
 def spelled_in_full(path: str) -> str:
     return plain(absolute(os.path.expanduser(path)))
+
+
+def has_plugin(home: str) -> bool:
+    return os.path.isdir(copies_folder(home))

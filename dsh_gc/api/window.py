@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
-from dsh_gc.api import questions
+from dsh_gc.api import questions, tidying
 from dsh_gc.api.phases.config import load_settings
 from dsh_gc.api.phases.places import places_for
 from dsh_gc.base.errors import Error, RefusedError, UsageError
@@ -72,11 +72,8 @@ def with_room(job: str, home: str, changes: bool, work: Callable[[], T]) -> T:
     try:
         return work()
     except (Error, OSError) as error:
-        if (
-            changes
-            or isinstance(error, UsageError | RefusedError)
-            or not reserve.spend_if_needed(home)
-        ):
+        may_help = not (changes or isinstance(error, UsageError | RefusedError))
+        if not (may_help and reserve.spend_if_needed(home)):
             raise
         return work()
     finally:
@@ -104,4 +101,5 @@ def overview(mark: Mark, host: Host, suspects: Suspects) -> Overview:
         questions.conversations(mark, Selectors(), host=host),
         replace(damage, unopenable=logs, lost_projects=lost_projects(mark.survey)),
         shutil.disk_usage(mark.survey.settings.home).free,
+        tidying.schedule(mark.survey.settings.home),
     )

@@ -27,6 +27,7 @@ def cli() -> None:
     The disk is full                      dsh-gc usage
     Find a conversation                   dsh-gc list
     Keep a conversation, but smaller      dsh-gc shrink
+    Keep the home small by rules          dsh-gc tidy
     Erase a key or a password             dsh-gc redact --containing -
     Did I ever paste one?                 dsh-gc list --secrets
     Every turn says "transport failed"    dsh-gc check
@@ -42,6 +43,7 @@ for _command in (
     removing.purge,
     rewriting.shrink,
     rewriting.redact,
+    removing.tidy,
     trash.undo,
     trash.trash,
     moving.export,

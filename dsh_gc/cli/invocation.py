@@ -68,10 +68,11 @@ class Invocation:
 
     def find_home(self) -> None:
         from dsh_gc.api.phases.config import homes_passed_over, locate_home
-        from dsh_gc.api.terminal import is_default_home
+        from dsh_gc.api.terminal import has_plugin, is_default_home
 
         self.display.home = home = locate_home(self.home)
         self.display.home_flags = [] if is_default_home(home) else ["--home", plain(home)]
+        self.display.has_plugin = has_plugin(home)
         is_installing = self.display.name == "plugin install"
         self._hints = homes_passed_over(home, self.home is not None, is_installing)
 

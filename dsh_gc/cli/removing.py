@@ -9,7 +9,7 @@ import click
 from dsh_gc.cli import options
 from dsh_gc.cli.commands import Command
 from dsh_gc.cli.invocation import Invocation, invoked
-from dsh_gc.cli.results import show_preview, show_receipt
+from dsh_gc.cli.results import show_planned, show_preview, show_receipt
 
 
 @click.command(cls=Command)
@@ -73,3 +73,34 @@ def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: An
     else:
         plan = collecting.plan(call.mark(), request, watcher=call.watcher)
         show_preview(call, plan, lambda: purge_lines(plan, call.display))
+
+
+@click.command(cls=Command)
+@options.applying
+@options.scanning
+@invoked
+def tidy(call: Invocation, apply: bool, plan_id: str | None) -> None:
+    """Keep the home small, by the rules under [tidy] in config.toml.
+
+    With no rules, it only deletes the trash whose time is up. All else goes to the trash, as one
+    run that one undo takes back. No rule takes a conversation that is pinned, scheduled or open, or
+    was active in the last seven days. While DSH runs, conversations are left to the plugin, which
+    tidies by itself once a day.
+    """
+    from dsh_gc.api import tidying
+    from dsh_gc.report.changing.tidies import tidy_json, tidy_lines
+
+    receipt = None
+    if apply:
+        result, receipt = tidying.apply(
+            call.home, call.options, plan_id=plan_id, watcher=call.watcher
+        )
+    else:
+        result = tidying.plan(call.home, call.options, watcher=call.watcher)
+    show_planned(
+        call,
+        result.plan,
+        receipt,
+        lambda: tidy_lines(result, receipt, call.display),
+        lambda: tidy_json(result, receipt),
+    )

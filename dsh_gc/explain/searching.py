@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 
@@ -77,6 +78,8 @@ def search(
     gaps[Gap.IMAGES] = sum(place.kind == Kind.IMAGE for place in everything.values())
     gaps[Gap.FOREIGN] = sum(not (one.ours or one in mark.live) for one in mark.survey.spills)
     unread = {one.path for one in mark.survey.problems if one.cause == Cause.UNREADABLE}
+    if (folder := mark.survey.settings.policy.export_to) and not os.access(folder, os.R_OK):
+        unread.add(folder)
     gaps[Gap.UNREADABLE] += len(unread.difference(file.path for file in results))
     by_conversation = {
         conversation: found for conversation, files in own.items() if (found := hits(files))
@@ -155,11 +158,20 @@ class _Places:
             for copy in survey.store_copies
             if copy not in survey.places.stores
         )
+        unread += self._exports()
         known = {file.path for files in self._records.values() for file in files}
         for file in self._below(path for path in unread if not is_ignored(path, survey.settings)):
             if file.path not in known:
                 yield file, Place(file.path, OTHER)
         yield from self._rest_of_trash()
+
+    def _exports(self) -> list[str]:
+        """The folder to which a tidy exports may have much else of the user's."""
+        folder = self._mark.survey.settings.policy.export_to
+        with suppress(OSError):
+            found = entries(folder) if folder else []
+            return [one.path for one in found if one.name.lower().endswith(".zip")]
+        return []
 
     def with_holder(self, hit: Hit) -> Hit:
         """A stored file that only the trash holds is in the trash, as far as the user cares."""

@@ -13,12 +13,16 @@ from dsh_gc.base.errors import DONE_IN_PART, Error, RefusedError
 from dsh_gc.base.filesystem import entries, read_file
 from dsh_gc.base.paths import join
 from dsh_gc.base.records import decode_record, encode_record
+from dsh_gc.model.clock import Reading
 from dsh_gc.model.home.places import receipt_folder
+from dsh_gc.model.policy import Trigger
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import State, journal_folder
 from dsh_gc.model.runs.receipt import PastRun, Receipt
+from dsh_gc.scan import survey
 
 _ENOUGH = 60  # over a year of weekly runs
+_KEPT = 500
 
 
 class _Stored(Struct, kw_only=True):
@@ -41,6 +45,11 @@ class _Stored(Struct, kw_only=True):
     expired_runs: tuple[str, ...]
     failures: int
     interrupted: bool
+    clock_ns: tuple[int, int] | None = None
+    trigger: str | None = None
+    first_failure: str | None = None
+    purged_conversations: int = 0
+    rewritten_conversations: int = 0
     # Only after an error.
     error: str | UnsetType = UNSET
     exit_code: int | UnsetType = UNSET
@@ -57,11 +66,12 @@ def new_receipt(command: Command, home: str) -> Receipt:
 
 
 def encode_receipt(receipt: Receipt, error: Error | None) -> bytes:
+    now = survey.clock()
     stored = _Stored(
         format=1,
         run=receipt.run,
         command=receipt.command,
-        time=datetime.now(UTC).replace(microsecond=0),
+        time=datetime.fromtimestamp(now // 10**9, UTC),
         marked_ns=receipt.plan.mark.survey.now if receipt.plan else None,
         can_be_undone=receipt.keep_until is not None,
         trashed_files=receipt.trashed_files,
@@ -75,6 +85,11 @@ def encode_receipt(receipt: Receipt, error: Error | None) -> bytes:
         expired_runs=tuple(receipt.expired_runs),
         failures=len(receipt.failures),
         interrupted=receipt.interrupted,
+        clock_ns=(now, survey.uptime()),
+        trigger=receipt.trigger,
+        first_failure=next((one.code for one in receipt.failures), None),
+        purged_conversations=len(receipt.purged_conversations),
+        rewritten_conversations=len(receipt.rewritten_conversations),
     )
     if error:
         problems = error.problems if isinstance(error, RefusedError) else ()
@@ -86,10 +101,18 @@ def encode_receipt(receipt: Receipt, error: Error | None) -> bytes:
 def read_receipts(home: str, *, only_recent: bool) -> Iterator[PastRun]:
     """The latest first. One that is damaged says nothing."""
     with suppress(OSError):
-        paths = sorted(e.path for e in entries(receipt_folder(home)) if e.name.endswith(".json"))
+        paths = _paths(home)
         for path in sorted(paths[-_ENOUGH:] if only_recent else paths, key=_written, reverse=True):
             with suppress(OSError, ValueError, OverflowError):
                 yield _past_run(decode_record(read_file(path), _Stored))
+
+
+def old_receipts(home: str) -> list[str]:
+    return _paths(home)[:-_KEPT]
+
+
+def _paths(home: str) -> list[str]:
+    return sorted(e.path for e in entries(receipt_folder(home)) if e.name.endswith(".json"))
 
 
 def _written(path: str) -> tuple[int, str]:
@@ -113,4 +136,11 @@ def _past_run(stored: _Stored) -> PastRun:
         has_added=bool(stored.added_files),
         undone_runs=stored.undone_runs,
         expired_runs=stored.expired_runs,
+        reading=Reading(*stored.clock_ns or (ending,)),
+        trigger=next((one for one in Trigger if one == stored.trigger), None),
+        failure=stored.first_failure,
+        purged=stored.purged_conversations,
+        rewritten=stored.rewritten_conversations,
+        trashed_bytes=stored.trashed_bytes,
+        freed_bytes=stored.freed_bytes,
     )

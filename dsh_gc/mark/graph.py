@@ -19,7 +19,6 @@ from dsh_gc.model.home.nodes import (
     Variant,
 )
 from dsh_gc.model.home.survey import Survey
-from dsh_gc.model.runs.commands import Command
 
 _Pairs = Iterator[tuple[Node, Node]]
 
@@ -78,7 +77,7 @@ def build_graph(survey: Survey) -> Graph:
     holders += (spills := [node for node in stored if isinstance(node, Spill)])
     attachments = _Attachments(stored)
     # What a shrink took is needed only where DSH still tells of it, whatever a model has said.
-    given_up = {n for n, one in trash.stored.items() if one.journal.command is Command.SHRINK}
+    given_up = {n for n, one in trash.stored.items() if one.item.path in one.journal.given_up}
     kept = [spill for spill in spills if spill not in given_up]
     lineage = list(_lineage(sessions))
     # Of two edges between the same nodes, the first one counts.

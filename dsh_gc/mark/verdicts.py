@@ -10,6 +10,7 @@ from dsh_gc.mark.refusals import judge
 from dsh_gc.mark.temp import Temp, judge_temp
 from dsh_gc.model import margins
 from dsh_gc.model.home.graph import STRONG, Edge, Graph
+from dsh_gc.model.home.live import DshPart
 from dsh_gc.model.home.mark import Mark, Missing, Verdict
 from dsh_gc.model.home.nodes import (
     FileObject,
@@ -22,6 +23,7 @@ from dsh_gc.model.home.nodes import (
     Stored,
 )
 from dsh_gc.model.home.survey import Survey
+from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.trash import Trashed
 
 
@@ -110,7 +112,9 @@ def _grace(survey: Survey) -> int:
 
 
 def dsh_start(survey: Survey) -> float:
-    starts = (dsh.since for dsh in (survey.running, survey.live) if dsh and dsh.since)
+    """Of a DSH that may have references which we cannot see. The plugin's own tells of them."""
+    blind = survey.live if survey.live and DshPart.UPLOADS in survey.live.lacks else None
+    starts = (dsh.since for dsh in (survey.running, blind) if dsh and dsh.since)
     return min(starts, default=math.inf)
 
 
@@ -127,12 +131,20 @@ def _fresh(survey: Survey, nodes: Iterable[Stored], temp: Temp) -> tuple[list[St
         file = survey.timed(node.file)
         touched = temp.unclaimed.get(node) or file.touched
         # Whatever the grace period, an upload during the survey came too late for its log.
-        if touched >= limit or file.changed > survey.now or node in temp.busy:
+        is_late = touched >= limit or file.changed > survey.now
+        if is_late or node in temp.busy or _may_be_under_way(survey, node, touched):
             fresh[node] = survey.now if touched == UNREAD else touched
     latest = max(fresh.values(), default=None)
     if latest is None or latest >= dsh_start(survey) or not temp.busy.isdisjoint(fresh):
         return list(fresh), None
     return list(fresh), latest + _grace(survey)
+
+
+def _may_be_under_way(survey: Survey, node: Stored, touched: int) -> bool:
+    """DSH tells of no upload or installation until that is done."""
+    if not survey.live or node.kind not in (Kind.STAGING, Kind.RUNTIME):
+        return False
+    return touched >= max(survey.live.since, survey.now - margins.nanoseconds(margins.UNDER_WAY))
 
 
 def wanted_by(survey: Survey, graph: Graph, roots: Sequence[Root]) -> list[Trashed]:

@@ -22,6 +22,28 @@ COARSE_TICK = timedelta(seconds=2)
 # The plugin keeps an upload or a download in the temp folder for this long at most.
 TRANSFER = timedelta(hours=1)
 
+# An upload or an installation that is this young may still be under way in the plugin's DSH.
+UNDER_WAY = timedelta(hours=1)
+
+# No rule of a tidy takes a conversation that was active this lately.
+RECENT = timedelta(days=7)
+
+# Nor does `max-size` take one that the user has brought back this lately.
+RETURNED = timedelta(days=30)
+
+# A tidy that would take over half of the conversations waits for a yes, unless they are this few.
+FEW = 10
+
+# A clock that is wrong gets corrected sooner, since no provider's certificate is valid under it.
+CLOCK_PROBATION = timedelta(days=7)
+
+# Of a period, the part that the machine may be off at a stretch. For a week, that is one day.
+CLOCK_LEEWAY = 1 / 7
+
+# How often the plugin tidies, and how soon it tries again after something that passes by itself.
+TIDY_EVERY = timedelta(days=1)
+TIDY_AGAIN = timedelta(minutes=10)
+
 # A process that started this long after a file was last written has only inherited its pid.
 PID_REUSE = timedelta(minutes=1)
 

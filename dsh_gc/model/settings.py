@@ -11,6 +11,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike
 from dsh_gc.model import margins
 from dsh_gc.model.keys import Keys
+from dsh_gc.model.policy import Policy
 
 if TYPE_CHECKING:
     from dsh_gc.model.secrets import Secret
@@ -80,6 +81,7 @@ class Settings:
     waived: Sequence[str] = ()
     jobs: int | None = None
     rescan: bool = False
+    policy: Policy = Policy()  # noqa: RUF009
     secret: "Secret | None" = field(default=None, repr=False)  # a text that must not be stored
 
 

@@ -57,13 +57,18 @@ def _part(mark: Mark, shrunk: Shrunk, going: set[Stored]) -> ConversationPart:
     )
 
 
-def oldest(plan: Plan, shrunk: Sequence[Shrunk], wanted: int) -> list[Conversation]:
-    """The fewest of them that free so much. A shared file goes with its last holder."""
+def gains_by_age(plan: Plan, shrunk: Sequence[Shrunk]) -> dict[Conversation, int]:
+    """What each frees, the oldest first. A shared file goes with its last holder."""
     by_id = {one.conversation.head.id: one.conversation for one in shrunk}
     parts = sorted(plan.conversations, key=lambda one: (by_id[one.id].last_event or 0, one.id))
     last = {path: number for number, part in enumerate(parts) for path in part.paths}
     gains = [0] * len(parts)
     for step in plan.of(Change):
         gains[last[step.path]] += replace(plan, steps=[step]).frees
-    before = accumulate(gains, initial=0)
-    return [by_id[one.id] for one, freed in zip(parts, before, strict=False) if freed < wanted]
+    return {by_id[one.id]: gain for one, gain in zip(parts, gains, strict=True)}
+
+
+def oldest(gains: Mapping[Conversation, int], wanted: int) -> list[Conversation]:
+    """The fewest of them that free so much."""
+    before = accumulate(gains.values(), initial=0)
+    return [one for one, freed in zip(gains, before, strict=False) if freed < wanted]

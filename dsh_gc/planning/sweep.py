@@ -16,12 +16,14 @@ from dsh_gc.planning.common import deletion, emptied_folders, entry_removals, mo
 _NONE = SessionEntries()
 
 
-def plan_sweep(mark: Mark, dead: SessionEntries = _NONE) -> Plan:
+def plan_sweep(mark: Mark, dead: SessionEntries = _NONE, skips_trash: bool = True) -> Plan:
     """`dead` is what the legacy cache has on sessions that exist nowhere."""
     nodes = mark.verdicts[Verdict.GARBAGE]
     garbage = moves_of(mark.survey, nodes, mark.garbage_sizes)
     steps = (
-        deletion(move, Stage.CLEAR) if Trait.SKIPS_TRASH in move.kind.traits else move
+        deletion(move, Stage.CLEAR)
+        if skips_trash and Trait.SKIPS_TRASH in move.kind.traits
+        else move
         for move in garbage
     )
     return Plan(

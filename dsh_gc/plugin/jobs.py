@@ -13,6 +13,7 @@ from dsh_gc.api import (
     recovering,
     redacting,
     shrinking,
+    tidying,
     undoing,
     window,
 )
@@ -179,6 +180,26 @@ def _remedy(call: Call) -> Json:
     return views.receipt(receipt)
 
 
+def _tidy(call: Call) -> Json:
+    draft = call.request.get("policy")
+    if not call.flag("apply"):
+        return plans.tidy(tidying.plan(call.home, draft=draft, **call.how), is_draft=bool(draft))
+    _, receipt = tidying.apply(call.home, draft=draft, plan_id=call.approval, **call.how)
+    return views.receipt(receipt) | {"shrunk": receipt.rewritten_conversations}
+
+
+def _timer(call: Call) -> Json:
+    call.required("apply")
+    receipt = tidying.apply_if_due(call.home, **call.how)
+    return {"run": receipt and receipt.run}
+
+
+def _schedule(call: Call) -> Json:
+    if told := call.request.get("told"):
+        tidying.note_told(call.home, told)
+    return {}  # it comes beside the answer, as after every job that changes the home
+
+
 class Job(NamedTuple):
     run: Callable[[Call], Json]
     takes: Mapping[str, Any] = {}
@@ -207,5 +228,8 @@ JOBS = {
     "move": Job(_move, {"ids": list[str], "to": str, **_APPLIED}),
     "shrink": Job(_shrink, {"ids": list[str], "all": bool, **_HOW_FAR, **_APPLIED}),
     "redact": Job(_redact, {**_SECRET, "only": list[int], **_APPLIED}),
+    "tidy": Job(_tidy, {"policy": dict[str, str | bool], "apply": bool, "plan": str}),
+    "timer": Job(_timer, {"apply": bool}),
+    "schedule": Job(_schedule, {"told": list[str]}),
     "remedy": Job(_remedy, {"ids": list[str], **_APPLIED}),
 }

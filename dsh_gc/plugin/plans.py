@@ -10,6 +10,7 @@ from dsh_gc.model.answers.hits import Place
 from dsh_gc.model.answers.moves import MovePlan, RecoveryPlan
 from dsh_gc.model.answers.redactions import RedactionPlan
 from dsh_gc.model.answers.shrinks import ShrinkPlan
+from dsh_gc.model.answers.tidying import TidyPlan
 from dsh_gc.model.answers.usage import Gallery
 from dsh_gc.model.archive import EntryKind, PackedConversation
 from dsh_gc.model.home.mark import Verdict
@@ -24,6 +25,7 @@ from dsh_gc.plugin import views
 from dsh_gc.plugin.views import MOST, conversation, message, named, problems, skipped
 from dsh_gc.report.changing.redactions import match_json
 from dsh_gc.report.changing.shrinks import sizes_json
+from dsh_gc.report.changing.tidies import size_json, taken_json
 from dsh_gc.report.data import Json
 
 _ID_LENGTH = 16
@@ -92,6 +94,28 @@ def sweep(plan: Plan, gallery: Gallery) -> Json:
             "put_back": len(plan.mark.wanted_back),
         }
     )
+
+
+def tidy(planned: TidyPlan, is_draft: bool) -> Json:
+    """Rules can be saved whatever stops their run. But nothing is waived for one."""
+    body, plan = _plan(planned.plan), planned.plan
+    refusals = [one | {"waiver": None} for one in body["refusals"]]
+    return body | {
+        "is_empty": False,  # a run that finds nothing still shows that nothing is in the way
+        "refusals": [] if is_draft else refusals,
+        "standing": refusals if is_draft else [],
+        "damage": [one | {"waiver": None} for one in body["damage"]],
+        "conversations": [
+            *taken_json(planned.deleted, "delete"),
+            *taken_json(planned.shrunk, "shrink"),
+        ],
+        "is_held": bool(planned.held),
+        "needs_yes": planned.needs_yes,
+        "undone": [message(why) for _, why in plan.shortfalls],
+        "garbage": planned.garbage._asdict(),
+        "size": planned.size and size_json(planned.size),
+        "export_to": plan.export and plain(planned.policy.export_to or ""),
+    }
 
 
 def emptying(plan: Plan) -> Json:

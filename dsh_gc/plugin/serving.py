@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from dsh_gc.api import tidying
 from dsh_gc.api.marking import prepare
 from dsh_gc.api.phases.hosts import live_dsh
 from dsh_gc.api.window import require_parts, with_room
@@ -36,7 +37,18 @@ def serve(link: Link) -> None:
             answer = _rewritten(answer, lambda text: text.replace(plain(file), ""))
         if order.get("caller"):  # what a model reads is logged, and a digest there holds its object
             answer = _rewritten(answer, shorten)
-        link.send(answer)
+        link.send(answer | _schedule(order))
+
+
+def _schedule(order: Json) -> Json:
+    """Where `config.toml` has a mistake, nothing is due until that file changes."""
+    request = order.get("request")
+    changes = isinstance(request, dict) and request.get("apply")
+    if order.get("protocol") != PROTOCOL or not (changes or order["job"] == "schedule"):
+        return {}
+    with suppress(Error, OSError):
+        return {"schedule": views.schedule(tidying.schedule(order["home"]))}
+    return {"schedule": None}
 
 
 def _answer(order: Json, link: Link, reporter: Reporter) -> Json:

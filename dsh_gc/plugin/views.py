@@ -1,7 +1,7 @@
 """The plugin's answers."""
 
 import base64
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from dsh_gc.base.errors import Error, RefusedError
@@ -13,6 +13,7 @@ from dsh_gc.model.answers.archives import ExportResult
 from dsh_gc.model.answers.check import Check
 from dsh_gc.model.answers.hits import Hit, TextSearch
 from dsh_gc.model.answers.listing import ConversationList, Listed
+from dsh_gc.model.answers.tidying import Schedule
 from dsh_gc.model.answers.usage import Gallery, Usage
 from dsh_gc.model.answers.window import Glimpse, Overview, Status, Words
 from dsh_gc.model.home.conversations import Conversation
@@ -21,9 +22,10 @@ from dsh_gc.model.home.nodes import Holder, Session
 from dsh_gc.model.home.survey import Survey
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.plan import Skipped
-from dsh_gc.model.runs.receipt import Receipt
+from dsh_gc.model.runs.receipt import PastRun, Receipt
 from dsh_gc.model.runs.trash import TrashedRun
 from dsh_gc.report import data
+from dsh_gc.report.changing.tidies import policy_json
 from dsh_gc.report.changing.trashes import run_json
 from dsh_gc.report.data import Json
 from dsh_gc.report.language import Language
@@ -109,10 +111,32 @@ def overview(found: Overview) -> Json:
     return _space(found.usage) | {
         "conversations": _rows(mark, found.conversations.rows),
         "free": found.free,
+        "policy": policy_json(survey.settings.policy),
+        "schedule": schedule(found.schedule),
         "trash": [_run(run, survey) for run in reversed(survey.trash.runs)],
         **{key: value for key, value in check(found.check).items() if key in _OF_A_CHECK},
         "warnings": problems(found.conversations.warnings),
         "refusals": problems(mark.refusals),
+    }
+
+
+def schedule(found: Schedule) -> Json:
+    last, untold = found.last, found.untold
+    news = _tidied(untold) | {"runs": [one.run for one in untold], "undo": found.undoable}
+    return {
+        "due": None if found.due is None else found.due // 10**6 + 1,  # as JavaScript counts
+        "is_held_up": found.is_held_up,
+        "last": last and _tidied([last]) | {"run": last.run, "time": rfc3339(last.time)},
+        "news": news if untold else None,
+    }
+
+
+def _tidied(runs: Sequence[PastRun]) -> Json:
+    return {
+        "deleted": sum(one.purged for one in runs),
+        "shrunk": sum(one.rewritten for one in runs),
+        "trashed": sum(one.trashed_bytes for one in runs),
+        "freed": sum(one.freed_bytes for one in runs),
     }
 
 

@@ -29,6 +29,11 @@ def document(command: str, body: Json, code: int) -> str:
     return json.dumps(head | body | {key: body.get(key, []) for key in ("warnings", "refusals")})
 
 
+def plain_data(body: Json) -> Json:
+    """Only of the types that JSON has, so that none of ours becomes public."""
+    return dict(json.loads(json.dumps(body)))
+
+
 def with_problems(
     body: Json, warnings: Iterable[Problem], refusals: Iterable[Problem], subjects: Subjects
 ) -> Json:

@@ -25,7 +25,7 @@ _UNSAFE = re.compile(
 )
 _ENDS_IN_A_COMMAND = re.compile(
     r"dsh-gc (check|check --read-data|check --recover|check --repair|check --read-data --repair"
-    r"|demo|list|list --containing -|mark|plugin install|sweep|trash empty|trash list|usage)\Z"
+    r"|demo|list|list --containing -|mark|plugin install|sweep|tidy|trash empty|trash list|usage)\Z"
 )
 
 
@@ -47,6 +47,7 @@ class Display:
     program: Sequence[str] = ("dsh-gc",)  # or its path, if it is not on PATH
     name: str = ""
     columns: int | None = None  # of the terminal, if output goes to one
+    has_plugin: bool = False
     is_pinned: bool = False  # by --plan
     shell: Callable[[], Shell] = lambda: Shell.POSIX
     subjects: Subjects = field(default_factory=Subjects)

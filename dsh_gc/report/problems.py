@@ -9,7 +9,7 @@ from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.report.display import Display, ends_in_a_command
 from dsh_gc.report.language import labelled, said_of, tr
-from dsh_gc.report.layout import Lines, offered
+from dsh_gc.report.layout import Lines, offered, wrapped
 
 
 def warning_lines(warnings: Sequence[Problem], display: Display) -> Lines:
@@ -37,7 +37,19 @@ def error_lines(error: Error, refusals: Sequence[Problem], display: Display) -> 
     text = " ".join(map(display.sentence, (error.message, *error.postscripts)))
     if error.code == "disk_full":
         return [text, room_line(display)]
+    if error.code in ("dsh_running", "session_open"):
+        return [text, *window_lines(display)]
     return [text, *_by_cause(refusals, display)]
+
+
+def window_lines(display: Display) -> Lines:
+    """The way on for what cannot be done from a terminal while DSH runs."""
+    if display.has_plugin:
+        return wrapped(
+            tr("Or use Settings, Storage in DSH's own window, where it can also tidy by itself.")
+        )
+    install = display.command("plugin install", scans=False)
+    return offered(tr("To do it in DSH's own window, while it runs"), install)
 
 
 def unprinted_lines(error: OSError, has_acted: bool, display: Display) -> Lines:
@@ -89,7 +101,7 @@ def interrupted_lines(mark: Mark, display: Display) -> Lines:
     """For a view from which a conversation may be missing meanwhile."""
     if Command.REDACT in mark.survey.trash.interrupted:
         return [tr("A redaction is under way or was interrupted. If it has ended, repeat it.")]
-    if mark.survey.trash.interrupted.isdisjoint({Command.MOVE, Command.PURGE}):
+    if mark.survey.trash.interrupted.isdisjoint({Command.MOVE, Command.PURGE, Command.TIDY}):
         return []
     text = tr(
         "A run is under way or was interrupted, so a conversation may be missing. To put it back"

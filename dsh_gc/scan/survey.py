@@ -1,6 +1,7 @@
 """Taking a survey: listing and reading all that a home has."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -55,6 +56,16 @@ _LISTINGS = 4  # a busy DSH changes some folder all the time, so listing again h
 
 def clock() -> int:
     return time.time_ns()
+
+
+def uptime() -> int:
+    """It counts sleep too, and nobody can set it."""
+    if sys.platform == "linux":
+        return time.clock_gettime_ns(time.CLOCK_BOOTTIME)
+    elif sys.platform == "win32":
+        return time.monotonic_ns()
+    else:
+        return time.clock_gettime_ns(time.CLOCK_MONOTONIC)
 
 
 class _StoredDigests:

@@ -82,11 +82,7 @@ def _measured(
 
 def _swept_record(item: Trashing, journal: Journal) -> Leftover | None:
     """Unless DSH has made another."""
-    if (
-        item.kind != Kind.CACHE_RECORD
-        or journal.command.takes_sessions
-        or os.path.lexists(item.path)
-    ):
+    if item.kind != Kind.CACHE_RECORD or journal.takes_sessions or os.path.lexists(item.path):
         return None
     return Leftover(Kind.CACHE_RECORD, glance(item.trashed), record_owner(item.path))
 

@@ -3,13 +3,16 @@
 import pickle
 import subprocess
 import sys
+from datetime import timedelta
+from functools import partial
 
 import pytest
 
 import dsh_gc
 from dsh_gc.base.filesystem import absolute
 from dsh_gc.sample.builder import write
-from tests.support import NOW, At, next_tick
+from tests.support import NOW, At, ask, next_tick, run
+from tests.tidying import heavy, rules
 
 
 @pytest.mark.parametrize("first", ["dsh_gc", "dsh_gc.mark.verdicts", "dsh_gc.api.marking"])
@@ -86,3 +89,34 @@ def test_a_mark_can_be_sent_to_another_process(home):
 def test_a_selector_of_the_wrong_type_is_refused_at_once(given):
     with pytest.raises(dsh_gc.UsageError, match=next(iter(given))):
         dsh_gc.Purge(**given)
+
+
+def test_each_function_gives_what_its_command_prints(home, tmp_path):
+    session = heavy(home, "Key hunter2-zebra", 40)
+    rules(home, "shrink-after = '30d'")
+    run(home, "export", "--all", "-o", archive := tmp_path / "a.zip")
+    pairs = [
+        (dsh_gc.list_conversations(home.path, containing="hunter2"), "list --containing hunter2"),
+        (dsh_gc.usage(home.path, by_project=True), "usage --by project"),
+        (dsh_gc.check(home.path, read_data=True), "check --read-data"),
+        (dsh_gc.tidy(home.path), "tidy"),
+        (dsh_gc.shrink(home.path, all=True), "shrink --all"),
+        (dsh_gc.redact(home.path, containing="hunter2"), "redact --containing hunter2"),
+        (dsh_gc.import_archive(archive, home.path), "import"),
+    ]
+    for given, command in pairs:
+        printed = ask(home, *command.split(), *([archive] if command == "import" else []))
+        assert printed.keys() - given.keys() == {"generator", "schema", "command", "exit_code"}
+        assert given == {key: printed[key] for key in given}
+    assert "hunter2" not in str(pairs[0][0])
+
+    for call in (dsh_gc.shrink, partial(dsh_gc.redact, containing="hunter2")):
+        with pytest.raises(dsh_gc.UsageError):
+            call(home.path, apply=True)
+    assert dsh_gc.shrink(home.path, ids=[session.id], apply=True)["applied"]
+    assert not session.output.exists()
+    plan = dsh_gc.redact(home.path, containing="hunter2")["plan"]
+    assert dsh_gc.redact(home.path, containing="hunter2", apply=True, plan_id=plan)["remains"] == []
+    dsh_gc.apply(home.path, dsh_gc.Options(keep=timedelta(0)), purge=dsh_gc.Purge(title="Key"))
+    done = dsh_gc.import_archive(archive, home.path, maps={"/work/shop": tmp_path}, apply=True)
+    assert [one["project"] for one in done["conversations"]] == [str(tmp_path)]

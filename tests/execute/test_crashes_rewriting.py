@@ -15,6 +15,7 @@ from tests.faults import FAULTS, at_every_step
 from tests.pictures import screenshot
 from tests.secrets import KEY, holders
 from tests.support import OWN, ask, decoded, events, files, run, snapshot
+from tests.tidying import heavy, rules, solid
 
 pytestmark = [
     pytest.mark.usefixtures("brisk"),
@@ -205,3 +206,34 @@ def test_a_redaction_goes_forward_and_is_finished_by_repeating_it(tmp_path, make
             len(scene.head.events),
             2,
         ]
+
+
+def to_tidy(path):
+    home = HomeBuilder(path)
+    old, idle = solid(home, "Old", 200, 100), heavy(home, "Idle", 40, 20_000)
+    home.register([old, idle], archived=[old])
+    home.image("orphan.png")
+    rules(home, "sweep = true; shrink-after = '30d'; older-than = '180d'", "grace = '0'")
+    return SimpleNamespace(home=home, old=old, before=contents(home))
+
+
+def test_a_tidy_is_undone_however_far_it_got(tmp_path, make_fault):
+    for scene in at_every_step(
+        tmp_path, make_fault, to_tidy, lambda scene: dsh_gc.tidy(scene.home.path, apply=True)
+    ):
+        assert_dsh_can_list(scene.home)
+        assert scene.old.output.exists() or not scene.old.log.exists()
+        assert dsh_gc.undo(scene.home.path).is_complete
+        assert (contents(scene.home), files(scene.home.path / OWN / "trash")) == (scene.before, {})
+
+
+def test_so_is_its_undo_and_no_later_tidy_takes_what_that_brought_back(tmp_path, make_fault):
+    def prepare(path):
+        dsh_gc.tidy((scene := to_tidy(path)).home.path, apply=True)
+        return scene
+
+    for scene in at_every_step(tmp_path, make_fault, prepare, lambda s: dsh_gc.undo(s.home.path)):
+        assert dsh_gc.undo(scene.home.path).is_complete
+        assert contents(scene.home) == scene.before
+        if not isinstance(make_fault(0).error, OSError):
+            assert dsh_gc.tidy(scene.home.path)["conversations"] == []

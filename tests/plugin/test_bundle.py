@@ -11,7 +11,9 @@ import dsh_gc
 from dsh_gc.api import window
 from dsh_gc.model.answers.check import Fault
 from dsh_gc.model.answers.hits import Gap, Speaker
+from dsh_gc.model.answers.tidying import Guard
 from dsh_gc.model.answers.usage import Action, Part
+from dsh_gc.model.policy import Rule
 from dsh_gc.plugin import BUNDLE
 from dsh_gc.plugin.calls import SELECTORS
 from dsh_gc.plugin.jobs import JOBS
@@ -39,6 +41,7 @@ def test_under_node(path):
 
 def test_the_page_has_a_phrase_for_each_name_that_it_is_sent():
     kinds = {"part": Part, "step": Action, "fault": Fault, "gap": Gap, "said": Speaker}
+    kinds |= {"guard": Guard, "rule": Rule}
     sent = {f"{prefix}.{name}" for prefix, names in kinds.items() for name in names}
     sent.remove(f"step.{Action.LARGEST}")  # the page lists the largest sessions itself
     sent.update(f"job.{name}" for name in window._NEEDS)
@@ -50,5 +53,6 @@ def test_the_bundle_has_the_packages_version():
 
 
 def test_the_plugin_knows_every_job_and_selector():
-    assert {*exported("host/routes.js", "JOBS").split(), "export", "report"} == JOBS.keys()
+    own = {"export", "report", "timer", "schedule"}
+    assert {*exported("host/routes.js", "JOBS").split(), *own} == JOBS.keys()
     assert exported("host/tools.js", "SELECTORS").keys() == SELECTORS.keys()

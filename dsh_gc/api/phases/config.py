@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -11,7 +12,7 @@ from dsh_gc.base.filesystem import absolute, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import PathLike, can_be_path, plain
 from dsh_gc.base.problems import Cause, Problem, reason
-from dsh_gc.base.units import parse_duration
+from dsh_gc.base.units import parse_duration, parse_size
 from dsh_gc.dsh.home import find_home, is_home, resolve_home
 from dsh_gc.dsh.known import desktop_homes, has_conversations, other_homes
 from dsh_gc.model.home.places import own_folder
@@ -29,10 +30,29 @@ def load_settings(home: PathLike | None, options: Options | None) -> Settings:
         values[name] = _paths(config.get(name, ()), found) + _paths(given[name], "")
     for name in ("ignore", "trust"):
         values[name] = (*config.get(name, ()), *given[name])
-    settings = Settings(home=found, **values)
+    rules = values.pop("tidy", {})
+    settings = _with_rules(Settings(home=found, **values), rules)
     if min(settings.grace, settings.keep) < timedelta(0):
         raise UsageError(Message("negative_duration"))
     return settings
+
+
+def with_draft(settings: Settings, draft: Mapping[str, object]) -> Settings:
+    """As they would be with these keys in `[tidy]`."""
+    if unknown := draft.keys() - _RULES.keys():
+        raise UsageError(Message("bad_request", name=min(unknown)))
+    rules = {_RULES[key][0]: _RULES[key][1](value) for key, value in draft.items()}
+    return _with_rules(settings, rules)
+
+
+def _with_rules(settings: Settings, rules: dict[str, Any]) -> Settings:
+    if folder := rules.get("export_to"):
+        rules = rules | {"export_to": _paths([folder], settings.home)[0]}
+    return replace(settings, policy=replace(settings.policy, **rules))
+
+
+def config_path(home: str) -> str:
+    return os.path.join(own_folder(home), "config.toml")
 
 
 def configured_roots(home: str) -> tuple[str, ...]:
@@ -69,8 +89,48 @@ def _count(value: object) -> int:
     return value
 
 
+def _period(value: object) -> timedelta | None:
+    if value is False:
+        return None
+    if not (period := parse_duration(str(value))):
+        raise UsageError(Message("not_above_zero"))
+    return period
+
+
+def _limit(value: object) -> int | None:
+    """A bare number is surely not meant as bytes."""
+    if value is False:
+        return None
+    if not re.search("[kmgt]", str(value).lower()):
+        raise UsageError(Message("not_a_size", text=str(value)))
+    if not (size := parse_size(str(value))):
+        raise UsageError(Message("not_above_zero"))
+    return size
+
+
+def _folder(value: object) -> str | None:
+    if value is not False and not (isinstance(value, str) and value.strip()):
+        raise UsageError(Message("not_a_folder_name"))
+    return _texts([value])[0] if value else None
+
+
+def _table(value: object) -> dict[str, object]:
+    if not isinstance(value, dict):
+        raise UsageError(Message("not_a_table"))
+    return value
+
+
+_Keys = dict[str, tuple[str, Callable[[object], object]]]
+_RULES: _Keys = {
+    "sweep": ("sweep", _switch),
+    "shrink-after": ("shrink_after", _period),
+    "archived-after": ("archived_after", _period),
+    "older-than": ("older_than", _period),
+    "max-size": ("max_size", _limit),
+    "export-to": ("export_to", _folder),
+}
 # Each key is spelled like its flag.
-_KEYS: dict[str, tuple[str, Callable[[object], object]]] = {
+_KEYS: _Keys = {
     "root": ("roots", _texts),
     "spill-root": ("spill_roots", _texts),
     "ignore": ("ignore", _texts),
@@ -83,25 +143,31 @@ _KEYS: dict[str, tuple[str, Callable[[object], object]]] = {
     "salvage": ("salvage", _switch),
     "trust-roots": ("trust_roots", _switch),
     "jobs": ("jobs", _count),
+    "tidy": ("tidy", _table),
 }
 
 
 def _read_config(home: str) -> dict[str, Any]:
-    path = os.path.join(own_folder(home), "config.toml")
-    if not os.path.lexists(path):
+    if not os.path.lexists(path := config_path(home)):
         return {}
     table = _read_toml(path)
     if table.pop("format", CONFIG_FORMAT) != CONFIG_FORMAT:
         raise UsageError(Message("config_other_format", path=path, format=CONFIG_FORMAT))
+    config = _parsed(table, _KEYS, path)
+    return config | {"tidy": _parsed(config.get("tidy", {}), _RULES, path, "tidy.")}
+
+
+def _parsed(table: dict[str, Any], keys: _Keys, path: str, prefix: str = "") -> dict[str, Any]:
     config = {}
     for key, value in table.items():
-        if key not in _KEYS:
-            raise UsageError(Message("config_unknown_key", path=path, key=key, keys=tuple(_KEYS)))
-        name, parse = _KEYS[key]
+        if key not in keys:
+            unknown = Message("config_unknown_key", path=path, key=prefix + key, keys=tuple(keys))
+            raise UsageError(unknown)
+        name, parse = keys[key]
         try:
             config[name] = parse(value)
         except UsageError as error:
-            wrong = Message("config_wrong_value", path=path, key=key, why=error.message)
+            wrong = Message("config_wrong_value", path=path, key=prefix + key, why=error.message)
             raise UsageError(wrong) from None
     return config
 

@@ -2,22 +2,26 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import NamedTuple, Protocol, TypeVar
 
 from dsh_gc.api.marking import look_up, take_mark
+from dsh_gc.api.phases.config import load_settings
 from dsh_gc.api.phases.places import places_for
 from dsh_gc.base.errors import BusyError, Error, RefusedError, UsageError, os_errors
 from dsh_gc.base.messages import Message
+from dsh_gc.base.paths import PathLike
 from dsh_gc.base.problems import Cause, Problem, is_disk_full
+from dsh_gc.dsh.home import find_home
 from dsh_gc.dsh.host import Host, live_side
+from dsh_gc.execute import disk
 from dsh_gc.execute.backwards import written_logs
 from dsh_gc.execute.forgetting import forget
 from dsh_gc.execute.forwards import take
 from dsh_gc.execute.interrupt import deferred_interrupt
 from dsh_gc.execute.lock import exclusive
-from dsh_gc.execute.records import record_deferrals, save_receipt
+from dsh_gc.execute.records import record_deferrals, record_return, save_receipt
 from dsh_gc.execute.run import carry_out
 from dsh_gc.execute.site import Site
 from dsh_gc.explain.sole_copies import sole_attachments
@@ -37,7 +41,7 @@ from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.runs.steps import Step
 from dsh_gc.model.runs.trash import RunPart
 from dsh_gc.model.runs.trash_steps import PutBack, Undo
-from dsh_gc.model.settings import Settings
+from dsh_gc.model.settings import Options, Settings
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.full_disk import without_trash
 from dsh_gc.planning.trash.parts import plan_undoing_parts
@@ -119,10 +123,14 @@ class Run:
         others = [one for one in interrupted(situation.runs) if one is not journal]
         _require_stopped_for(list(filter(None, [*others, journal])), situation)
         steps = self._plan_recovery(others)
-        steps += [Undo(journal, is_asked_for=True)] if journal else []
+        if journal:
+            record_return(self._settings.home, journal.sessions, situation.now)
+            steps.append(Undo(journal, is_asked_for=True))
         self._take_whole(steps, situation.places, self._watcher)
 
     def undo_parts(self, mark: Mark, parts: Sequence[RunPart]) -> None:
+        ids = (id for one in parts for id in one.journal.part(one.ids).sessions)
+        record_return(self._settings.home, ids, mark.survey.now)
         self._take_whole(plan_undoing_parts(mark, parts), mark.survey.places, self._watcher)
 
     def mark(self, situation: Situation) -> Mark:
@@ -160,15 +168,20 @@ class Run:
     def apply(self, plan: Plan) -> None:
         """Journal, move, mark again and commit, as `carry_out` tells. Then leave the receipt."""
         home, receipt = self._settings.home, self.receipt
+        self._needs_dsh_stopped |= plan.needs_dsh_stopped
         receipt.plan = plan
         receipt.warnings += plan.warnings
         self._watcher.reached("planned")
-        if plan.export:
-            self._export(plan.export)
+        if plan.command.brings_logs:
+            ids = (id for one in plan.conversations for id in one.sessions)
+            record_return(home, ids, plan.mark.survey.now)
         try:
+            if plan.export:
+                self._export(plan.export)
             site = self._site(plan.mark.survey.places)
             carry_out(plan, site, self._mark_after_moving, without_trash)
         except Error as error:
+            self._discard_needless_export()
             if receipt.exported:
                 error.add_postscript(Message("export_stays", path=receipt.exported.path))
             if receipt.deleted_files:
@@ -179,6 +192,7 @@ class Run:
                 raise Error(Message("disk_full")) from error
             raise
         finally:
+            self._discard_needless_export()
             if plan.command.removes or receipt.gone:
                 forget(home, receipt)
         if plan.command.removes:
@@ -219,12 +233,17 @@ class Run:
             error.add_postscript(Message("nothing_removed"))
             raise
         self._watcher.reached("exported")
-        try:
-            # DSH may have started in all that time.
-            self._look_up(places_for(self._settings, self._host))
-        except Error as error:
-            error.add_postscript(Message("export_stays", path=export.path))
-            raise
+        self._look_up(places_for(self._settings, self._host))  # DSH may have started meanwhile
+
+    def _discard_needless_export(self) -> None:
+        """A tidy that fails every day must not fill its folder."""
+        receipt = self.receipt
+        has_purged = set(receipt.purged_sessions).difference(receipt.restored)
+        is_needed = has_purged or receipt.rewritten_conversations
+        if receipt.command is Command.TIDY and receipt.exported and not is_needed:
+            with suppress(OSError):
+                disk.discard(receipt.exported.path)
+                receipt.exported = None
 
     @contextmanager
     def _recording_failure(self) -> Iterator[None]:
@@ -265,6 +284,16 @@ class Run:
         if self._needs_dsh_stopped:
             _require_stopped(situation.running)
         return situation
+
+
+def load_unattended(command: Command, home: PathLike | None, options: Options | None) -> Settings:
+    """A broken `config.toml` fails every unattended run, so that leaves a receipt too."""
+    found = find_home(home)
+    try:
+        return load_settings(home, options)
+    except UsageError as error:
+        save_receipt(found, new_receipt(command, found), error)
+        raise
 
 
 def _require_stopped_for(journals: Sequence[Journal], situation: Situation) -> None:

@@ -72,6 +72,7 @@ class LiveSide:
     """What a host that speaks for a running DSH does besides. As it stands, it is nothing."""
 
     roots: LiveRoots | None = None
+    may_close: bool = True  # if not, `close` refuses a session that is open
 
     def flush(self) -> Live | None:
         """Have DSH write out what it can, and tell the rest. Asked once before each mark."""

@@ -87,8 +87,8 @@ class LiveHost(StoppedHost, LiveSide):
             Attached(one["attachmentId"].removeprefix("sha256:"), one["name"], one["isImage"])
             for one in answer["unsent"]
         )
-        busy, prompts = frozenset(answer["busy"]), answer["prompts"]
-        self._last = Live(self._dsh.since, frozenset(unsent), busy, prompts, self._dsh.lacks)
+        busy, opened, dsh = frozenset(answer["busy"]), frozenset(answer["open"]), self._dsh
+        self._last = Live(dsh.since, frozenset(unsent), busy, answer["prompts"], dsh.lacks, opened)
         return self._last
 
     def activity(self, pids: Iterable[int]) -> Activity:
@@ -96,8 +96,10 @@ class LiveHost(StoppedHost, LiveSide):
         return found._replace(first_dsh=min(found.first_dsh or since, since))
 
     def close(self, ids: Collection[str], prompts: Mapping[str, int]) -> set[str]:
-        answer = self._plugin.ask("close", ids=sorted(ids), prompts=prompts)
-        if answer.get("hasNewChildren") or answer.get("hasNewPrompts"):
+        answer = self._plugin.ask(
+            "close", ids=sorted(ids), prompts=prompts, mayClose=self.may_close
+        )
+        if any(map(answer.get, ("hasNewChildren", "hasNewPrompts", "isOpen"))):
             raise RefusedError(Message("family_has_grown"))
         self._closed.update(ids)
         return set(answer["wereOpen"])

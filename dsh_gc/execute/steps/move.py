@@ -38,6 +38,12 @@ class Moving(ChangeHandler[Move]):
         else:
             disk.rename(self.step.path, self.step.trashed)
 
+    def fail(self, error: OSError) -> None:
+        if self.step.may_fail:
+            self.site.receipt.fail(self.step.path, error)
+        else:
+            super().fail(error)
+
     def _move_session(self) -> None:
         """The lease ends after the rename, so that thousands of subagents need one descriptor."""
         step, site = self.step, self.site

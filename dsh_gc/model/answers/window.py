@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dsh_gc.model.answers.check import Check, Fault
 from dsh_gc.model.answers.hits import Speaker
 from dsh_gc.model.answers.listing import ConversationList
+from dsh_gc.model.answers.tidying import Schedule
 from dsh_gc.model.answers.usage import Gallery, Usage
 from dsh_gc.model.home.host import Running
 from dsh_gc.model.home.live import DshPart
@@ -27,6 +28,7 @@ class Overview(NamedTuple):
     conversations: ConversationList
     check: Check
     free: int  # on the home's disk
+    schedule: Schedule
 
 
 class Suspects(NamedTuple):

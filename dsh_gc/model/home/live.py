@@ -55,6 +55,7 @@ class Live(NamedTuple):
     busy: frozenset[str]  # the sessions that are at work
     prompts: Mapping[str, int]  # each session's messages and turns since the plugin started
     lacks: frozenset[DshPart]
+    open: frozenset[str] = frozenset()
 
     def to_watch(self, conversations: Mapping[str, Set[str]], is_final: bool) -> dict[str, int]:
         """The prompts so far, wherever another must stop a run. Conversations are by their heads.

@@ -16,6 +16,7 @@ class Command(StrEnum):
     MOVE = "move"
     SHRINK = "shrink"
     REDACT = "redact"
+    TIDY = "tidy"
     UNDO = "undo"
     UNDO_IMPORT = "undo of import"  # a run of its own, since it moves things to the trash
 
@@ -31,7 +32,7 @@ class Command(StrEnum):
     @property
     def removes(self) -> bool:
         """Each of these also deletes the trash that is due."""
-        return self in (Command.SWEEP, Command.PURGE, Command.EMPTY_TRASH)
+        return self in (Command.SWEEP, Command.PURGE, Command.EMPTY_TRASH, Command.TIDY)
 
     @property
     def takes_sessions(self) -> bool:
@@ -40,5 +41,5 @@ class Command(StrEnum):
     @property
     def needs_whole_conversations(self) -> bool:
         """Whether it must not start while an interrupted run has half of one in the trash."""
-        rewrites = self in (Command.MOVE, Command.SHRINK, Command.REDACT)
+        rewrites = self in (Command.MOVE, Command.SHRINK, Command.REDACT, Command.TIDY)
         return rewrites or self in (Command.PURGE, Command.UNDO) or self.brings_logs

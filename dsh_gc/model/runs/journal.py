@@ -87,11 +87,23 @@ class Journal:
         """Those of its conversations."""
         return {session for one in self.conversations for session in one.sessions}
 
+    @cached_property
+    def takes_sessions(self) -> bool:
+        moves_sessions = any(move.kind is Kind.SESSION for move in self.of(Move))
+        return moves_sessions or self.command.takes_sessions
+
+    @cached_property
+    def given_up(self) -> set[str]:
+        """The paths of all that it took from conversations which it shrank."""
+        if self.command is Command.TIDY:
+            logs = {step.path for step in self.of(Replace)}
+            return {path for one in self.conversations if one.paths & logs for path in one.paths}
+        return self.paths if self.command is Command.SHRINK else set()
+
     @property
     def changes_sessions(self) -> bool:
         """Whether undoing it touches what a running DSH has in memory."""
-        moves_sessions = any(move.kind is Kind.SESSION for move in self.of(Move))
-        return moves_sessions or self.writes_sessions or self.command.takes_sessions
+        return self.takes_sessions or self.writes_sessions
 
     @property
     def writes_sessions(self) -> bool:
@@ -105,7 +117,7 @@ class Journal:
     @property
     def keeps_logs(self) -> bool:
         """Whether its trash is one for what was said in its conversations."""
-        return self.command.takes_sessions or bool(self.of(Replace))
+        return self.takes_sessions or bool(self.of(Replace))
 
     @property
     def has_edits(self) -> bool:

@@ -181,7 +181,9 @@ class Plan:
 
     @property
     def needs_dsh_stopped(self) -> bool:
-        return needs_dsh_stopped(self.command, self.mark.survey.settings)
+        return bool(self.conversations) or needs_dsh_stopped(
+            self.command, self.mark.survey.settings
+        )
 
     def objections(self, refusals: Iterable[Problem]) -> list[Problem]:
         """Those of a later mark that matter to what this plan takes."""
@@ -210,4 +212,4 @@ def needs_dsh_stopped(command: Command, settings: Settings) -> bool:
     """What cannot be undone is not safe from the references that DSH has only in memory."""
     if command is Command.SWEEP:
         return not settings.keep
-    return command not in (Command.REPAIR, Command.UNDO)  # an undo goes by its journal
+    return command not in (Command.REPAIR, Command.UNDO, Command.TIDY)  # two go by what they take

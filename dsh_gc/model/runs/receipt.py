@@ -7,7 +7,9 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem, reason
 from dsh_gc.model.archive import Exported
+from dsh_gc.model.clock import Reading
 from dsh_gc.model.home.host import StorageEntry
+from dsh_gc.model.policy import Trigger
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.steps import (
@@ -58,6 +60,7 @@ class Receipt:
     warnings: list[Problem] = field(default_factory=list)
     interrupted: bool = False
     exported: Exported | None = None
+    trigger: Trigger | None = None  # of a tidy
 
     purged_sessions: list[str] = field(default_factory=list)
     trashed_files: int = 0  # a session's folder counts as one
@@ -116,6 +119,13 @@ class Receipt:
         heads = (one.id for one in self.plan.conversations) if self.plan else ()
         return [id for id in heads if id in purged]
 
+    @property
+    def rewritten_conversations(self) -> list[str]:
+        logs = {step.path for step in self.done if isinstance(step, Replace)}
+        logs.difference_update(self.taken_back)
+        parts = self.plan.conversations if self.plan else ()
+        return [one.id for one in parts if not logs.isdisjoint(one.paths)]
+
     def fail(self, path: str, why: Message | OSError) -> None:
         self.failures.append(Failure(plain(path), why if isinstance(why, Message) else reason(why)))
 
@@ -139,4 +149,11 @@ class PastRun(NamedTuple):
     has_added: bool
     undone_runs: tuple[str, ...]
     expired_runs: tuple[str, ...]
+    reading: Reading
+    trigger: Trigger | None
+    failure: str | None  # the code of the first
+    purged: int  # conversations
+    rewritten: int
+    trashed_bytes: int
+    freed_bytes: int
     streak: int = 1  # how many runs of this command in a row have failed, if this one did

@@ -81,6 +81,7 @@ class Move(Trashing):
     """To the trash, by a rename."""
 
     is_released: bool = False  # it waited only for trash that this run deletes
+    may_fail: bool = False  # even in a run that writes logs, since none of those depends on it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -29,7 +29,8 @@ class TrashedRun(NamedTuple):
     @property
     def is_deletion(self) -> bool:
         """Any other run changed conversations that are still in DSH."""
-        return self.journal.command.removes or self.journal.command.takes_sessions
+        command = self.journal.command
+        return command.takes_sessions or (command.removes and not self.journal.of(Replace))
 
     @property
     def only_added(self) -> bool:
@@ -43,7 +44,9 @@ class TrashedRun(NamedTuple):
 
     def added(self, in_place: Iterable[Session]) -> list[Session]:
         """The heads of the conversations whose logs it wrote."""
-        ids = {one.id for one in self.journal.conversations if self.journal.logs}
+        journal = self.journal
+        purged = {move.path for move in journal.of(Move) if move.kind is Kind.SESSION}
+        ids = {one.id for one in journal.conversations if journal.logs and not one.paths & purged}
         return [session for session in in_place if session.listed and session.id in ids]
 
     def can_be_undone(self, in_place: Iterable[Session]) -> bool:
@@ -133,7 +136,7 @@ class Trash:
         return {
             entry.session: journal.run
             for journal, *_ in self.runs
-            if journal.command.takes_sessions and (journal.is_stuck or journal.state == State.OPEN)
+            if journal.takes_sessions and (journal.is_stuck or journal.state == State.OPEN)
             for entry in journal.entries
             if (entry.session, journal.run) not in trashed
         }

@@ -42,7 +42,7 @@ def parts_to_bring_back(mark: Mark, given: Sequence[str], run: Journal | None) -
         return sorted(copies if id in named else _headed_by(id, copies), key=last_events)[-1:]
 
     journals = (one.journal for one in mark.survey.trash.runs)
-    copies = _copies([run] if run else (one for one in journals if one.command.takes_sessions))
+    copies = _copies([run] if run else (one for one in journals if one.takes_sessions))
     named = _resolve(mark, given, copies)
     return _with_subagents(mark, named, copies, latest)
 

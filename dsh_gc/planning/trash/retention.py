@@ -13,6 +13,7 @@ from dsh_gc.model.home.graph import STRONG
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Attachment, Link, Node, Session
 from dsh_gc.model.kinds import Kind, Trait
+from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.steps import ConversationPart, Move, Step, Trashing
 from dsh_gc.model.runs.trash import RunPart, SoleCopies, TrashedRun
@@ -115,7 +116,7 @@ class _Chooser:
         elif others:
             going |= self._names_of_theirs(items.values(), ids)
         is_all = (
-            bool(is_whole or ids)
+            bool(is_whole or (ids and journal.command is not Command.TIDY))  # that has garbage too
             and not others
             and (len(going) == len(items) or not self._is_damaged)
         )

@@ -113,6 +113,8 @@ def final_run(
     def is_final(one: PastRun) -> bool:
         if one.run in kept or one.run in undone or one.command == Command.UNDO:
             return False
+        if one.command == Command.TIDY and not one.has_trashed:  # it only let the trash expire
+            return False
         if one.command == Command.REDACT:
             return one.has_added or one.has_deleted
         if one.command == Command.REPAIR:  # passing over it is wrong only if that removes

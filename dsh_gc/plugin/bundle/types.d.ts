@@ -160,7 +160,11 @@ declare namespace Gc {
   interface Notice {
     text: string
     run?: string
+    /** Runs that are undone after it. */
+    earlier?: string[]
     canFree?: boolean
+    /** Until it is closed. */
+    stays?: boolean
   }
   interface Named {
     kind?: string
@@ -397,7 +401,50 @@ declare namespace Gc {
     other_dsh: Message | null
     interrupted: string[]
   }
+  /** By the keys of `[tidy]`, with periods in seconds and sizes in bytes. */
+  type Policy = Record<string, number | string | boolean | null>
+  /** The same keys, with values as `config.toml` spells them. */
+  type Draft = Record<string, string | boolean>
+  interface TidyPlan extends Plan {
+    conversations: (Conversation & { action: 'delete' | 'shrink'; rule: string })[]
+    /** Then those conversations wait, and `undone` says why. */
+    is_held: boolean
+    needs_yes: boolean
+    undone: Message[]
+    /** The refusals, where the rules can be saved in spite of them. */
+    standing: Message[]
+    garbage: { files: number; bytes: number }
+    size: { before: number; after: number; in_the_way: { why: string; conversations: number; bytes: number }[] } | null
+    export_to: string | null
+  }
+  interface Tidied {
+    deleted: number
+    shrunk: number
+    trashed: number
+    freed: number
+  }
+  interface News extends Tidied {
+    runs: string[]
+    /** Those of them that can be undone, the latest first. */
+    undo: string[]
+  }
+  interface Schedule {
+    due: number | null
+    is_held_up: boolean
+    last: (Tidied & { run: string; time: string }) | null
+    news: News | null
+  }
+  /** With which dsh-gc ends. All but `value` and `error` is for the host half to remember. */
+  interface LastLine {
+    value?: any
+    error?: Message
+    extent?: string[]
+    suspects?: unknown
+    schedule?: Schedule | null
+  }
   interface Overview extends Faults {
+    policy: Policy
+    schedule: Schedule
     home: string
     bytes: number
     outside_bytes: number

@@ -16,23 +16,23 @@ from dsh_gc.model.runs.trash_steps import Erase, Expire
 from dsh_gc.report.changing.trashes import head_lines, nothing_in, run_lines, stray_lines
 from dsh_gc.report.display import Display
 from dsh_gc.report.language import joined, labelled, said_of, tr
-from dsh_gc.report.layout import Lines, offered, paragraphs, table
+from dsh_gc.report.layout import Lines, paragraphs, table
 from dsh_gc.report.looking.marks import left_line, missing_lines, running_lines, young_lines
 from dsh_gc.report.looking.searches import search_lines
 from dsh_gc.report.nouns import count, kind_label, kind_name, with_more
-from dsh_gc.report.problems import problem_line
+from dsh_gc.report.problems import problem_line, window_lines
 from dsh_gc.report.times import day, span
 
 
 def sweep_lines(plan: Plan, display: Display) -> Lines:
     mark = plan.mark
-    rows = [*_move_rows(plan), *_kind_rows(plan.totals(plan.of(Delete)), tr("deleted"))]
+    rows = [*move_rows(plan), *_kind_rows(plan.totals(plan.of(Delete)), tr("deleted"))]
     if plan.entries:
         size = format_size(sum(entry.size for entry in plan.entries))
         rows.append(
             [tr("Records in the old cache"), f"{len(plan.entries):,}", size, _destination(plan)]
         )
-    rows += _expiring_rows(plan)
+    rows += expiring_rows(plan)
     headline = tr("a sweep would free {size}", size=format_size(plan.frees + plan.expiring_bytes))
     files = [f"  {display.place(path)}" for path in plan.paths] if display.verbose else []
     notes = [*missing_lines(mark, display), *running_lines(mark, display)]
@@ -66,7 +66,7 @@ def emptying_lines(plan: Plan, display: Display) -> Lines:
     headline = tr("deleting this would free {size}, from {runs}, with no undo")
     if is_all:
         headline = tr("emptying the trash would free {size}, from {runs}, with no undo")
-    released = table(_move_rows(plan), (1, 2))
+    released = table(move_rows(plan), (1, 2))
     parts = [
         line
         for journal, ids in ((step.journal, step.ids) for step in plan.of(Erase))
@@ -100,7 +100,7 @@ def purge_lines(plan: Plan, display: Display) -> Lines:
         return paragraphs(
             display.headline(tr("nothing to purge")),
             search_lines(plan.notes.search, (), display),
-            table([*_move_rows(plan), *_expiring_rows(plan)], (1, 2)),
+            table([*move_rows(plan), *expiring_rows(plan)], (1, 2)),
             leftover_lines(plan, display),
             spared_lines(plan, display),
             [] if plan.is_empty else next_step(plan, display),
@@ -131,10 +131,10 @@ def purge_lines(plan: Plan, display: Display) -> Lines:
             tr("purging {conversations} would free {size}", conversations=what, size=size)
         ),
         display.some(table(rows, right=(4, 5)), 11),
-        table([*_move_rows(plan), *_expiring_rows(plan)], (1, 2)),
+        table([*move_rows(plan), *expiring_rows(plan)], (1, 2)),
         search_lines(plan.notes.search, (one.conversation for one in plan.notes.purged), display),
         _guarded_lines(plan, display),
-        _export_lines(plan, display),
+        export_lines(plan, display),
         written and [tr("Workspace files that will be removed:"), *display.some(written)],
         leftover_lines(plan, display),
         spared_lines(plan, display),
@@ -153,7 +153,7 @@ def _guarded_lines(plan: Plan, display: Display) -> Lines:
     ]
 
 
-def _export_lines(plan: Plan, display: Display) -> Lines:
+def export_lines(plan: Plan, display: Display) -> Lines:
     if not plan.export:
         return []
     path, size = display.text(plain(plan.export.path)), format_size(plan.export.size)
@@ -218,7 +218,7 @@ def _destination(plan: Plan) -> str:
     return tr("to the trash for {span}", span=span(keep)) if keep else tr("deleted for good")
 
 
-def _move_rows(plan: Plan) -> list[list[str]]:
+def move_rows(plan: Plan) -> list[list[str]]:
     moves = plan.of(Move)
     return [
         *_kind_rows(plan.totals(filterfalse(plan.is_final, moves)), _destination(plan)),
@@ -233,7 +233,7 @@ def _kind_rows(totals: Mapping[str, Tally], fate: str) -> list[list[str]]:
     ]
 
 
-def _expiring_rows(plan: Plan) -> list[list[str]]:
+def expiring_rows(plan: Plan) -> list[list[str]]:
     runs, size = len(plan.of(Expire)) + len(plan.of(Erase)), format_size(plan.expiring_bytes)
     return (
         [[tr("Old runs in the trash"), f"{runs:,}", size, tr("deleted for good")]] if runs else []
@@ -269,8 +269,7 @@ def next_step(plan: Plan, display: Display) -> Lines:
     if must_quit or pending:
         lines.append(tr("If the plan has changed by then, you are asked to look at it again."))
     if must_quit:
-        install = display.command("plugin install", scans=False)
-        lines += offered(tr("To do it in DSH's own window, while it runs"), install)
+        lines += window_lines(display)
     step = tr("Next, quit DSH, then") if must_quit else tr("Next, to apply exactly this")
     command = display.again("--apply", "--plan", id)
     # The text must not be repeated, and ids spare the user from typing it again.

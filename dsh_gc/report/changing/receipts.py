@@ -25,7 +25,7 @@ from dsh_gc.report.problems import room_line
 from dsh_gc.report.times import rfc3339, until, when
 
 
-def receipt_lines(receipt: Receipt, display: Display) -> Lines:
+def receipt_lines(receipt: Receipt, display: Display, notes: Lines | None = None) -> Lines:
     rows, plan = [], receipt.plan
     if exported := receipt.exported:
         rows.append([tr("Exported"), "", format_size(exported.size), tr("and verified")])
@@ -37,6 +37,8 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
         rows.append([tr("Purged"), count(heads, "conversation"), "", fate])
         if subagents:
             rows.append([tr("With them"), count(subagents, "subagent"), "", fate])
+    if shrunk := receipt.rewritten_conversations:
+        rows.append([tr("Shrunk"), count(len(shrunk), "conversation"), "", ""])
     if receipt.removed_entries and receipt.command is Command.SWEEP:
         rows.append(
             [
@@ -66,7 +68,7 @@ def receipt_lines(receipt: Receipt, display: Display) -> Lines:
     return paragraphs(
         display.headline(_outcome(receipt, has_done_something=bool(rows))),
         table(rows, right=(1, 2)),
-        _notes(receipt, display),
+        notes or _notes(receipt, display),
         spared_lines(plan, display) if plan and plan.command is not Command.EMPTY_TRASH else [],
         failure_lines(receipt, display),
         _next_step(receipt, display),
@@ -187,15 +189,16 @@ def _undone(receipt: Receipt) -> str:
         return tr(
             "moved to the trash {sessions}", sessions=conversations(*_purged(receipt), "imported")
         )
-    if swapped := sum(isinstance(step, Replace) for step in (*receipt.undone, *receipt.done)):
-        files = [count(receipt.restored_files, "file")] if receipt.restored_files else []
-        return tr("put back {things}", things=tr(" and ").join([count(swapped, "log"), *files]))
-    if receipt.taken_back and not receipt.restored_files:
+    swapped = sum(isinstance(step, Replace) for step in (*receipt.undone, *receipt.done))
+    if receipt.taken_back and not (swapped or receipt.restored_files):
         return tr("took back what was added to {logs}", logs=count(len(receipt.taken_back), "log"))
     sessions, subagents = len(receipt.restored), receipt.restored_subagents
     what = [conversations(sessions - subagents, subagents)] if sessions else []
-    what.append(count(receipt.restored_files - sessions, "file"))
-    if receipt.restored_entries and not sessions:
+    if swapped:
+        what.append(count(swapped, "log"))
+    if receipt.restored_files or not swapped:
+        what.append(count(receipt.restored_files - sessions, "file"))
+    if receipt.restored_entries and not (sessions or swapped):
         what.append(count(receipt.restored_entries, "record"))
     return tr("put back {things}", things=tr(" and ").join(what))
 

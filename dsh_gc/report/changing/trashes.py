@@ -40,9 +40,7 @@ def trash_lines(trash: Trash, in_place: Sequence[Session], display: Display) -> 
     return paragraphs(
         display.headline(headline if runs else nothing_in(replace(trash, runs=()))),
         run_lines(trash.runs, trash, in_place, display),
-        [tr("The next sweep or purge that you apply deletes the runs marked as due.")]
-        if is_due
-        else [],
+        [tr("The next tidy, sweep or purge deletes the runs marked as due.")] if is_due else [],
         stray_lines(trash, display),
         steps,
     )
@@ -92,8 +90,11 @@ def _table(
     lines = [heading] if runs else []
     for row, run in zip(rows, runs, strict=True):
         lines += [row, *display.some(head_lines(_heads(run, trash, in_place), display), 10)]
-        if run.added(in_place):
-            lines.append("    " + tr("These are in DSH. The trash has only what they had before."))
+        if rewritten := run.added(in_place):
+            text = tr("These are in DSH. The trash has only what they had before.")
+            if trash.heads(run.journal.run):
+                text = tr("Shrunk, and still in DSH: the last {n:,} of these.", n=len(rewritten))
+            lines.append(f"    {text}")
         if run.journal.is_stuck:
             lines += (f"    {line}" for line in _stuck_lines(run, display))
     return display.some(lines, 40)

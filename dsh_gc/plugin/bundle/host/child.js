@@ -12,7 +12,7 @@ export const PROTOCOL = 2
  * @param {(question: any) => Promise<unknown>} job.answer
  * @param {AbortSignal} job.signal Kills it.
  * @param {{ start: number, silence: number }} job.patience In seconds.
- * @returns {Promise<{ value?: any, extent?: string[], suspects?: unknown, error?: Gc.Message }>}
+ * @returns {Promise<Gc.LastLine>}
  */
 export async function converse(child, { order, answer, signal, patience }) {
   const lines = createInterface({ input: child.stdout })

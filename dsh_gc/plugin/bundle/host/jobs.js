@@ -1,5 +1,6 @@
 // Running dsh-gc's jobs, and answering what it asks of DSH on the way.
 import { once } from 'node:events'
+import { constants, setPriority } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { converse } from './child.js'
 import { Failure, failure } from './failure.js'
@@ -18,6 +19,7 @@ const RECOVERY = { apply: true }
  * @property {AbortSignal} [signal] Cancels the job.
  * @property {(progress: Gc.Progress) => void} [onProgress]
  * @property {string} [file] To read, or to write.
+ * @property {boolean} [isInBackground]
  * @property {string} [caller] The session whose model asks.
  */
 
@@ -36,6 +38,11 @@ export class Jobs {
   #suspects
   /** Changes with every job after which a page that shows the home is out of date. */
   version = Date.now()
+  /** @type {(schedule: Gc.Schedule | null) => void} */
+  onSchedule = () => {}
+  #atWork = 0
+  /** Cancels the job that nobody has asked for. */
+  #background = new AbortController()
 
   /**
    * @param {Dsh.Context} ctx
@@ -62,10 +69,27 @@ export class Jobs {
   run(job, request, options = {}) {
     const signal = AbortSignal.any([this.#unloaded.signal, options.signal ?? []].flat())
     const how = { ...options, signal }
-    if (!request.apply) return this.#ready(signal).then(() => this.#converse(job, request, how))
-    const result = this.#queue.then(() => this.#ready(signal)).then(() => this.#change(job, request, how))
-    this.#queue = result.catch(() => {})
-    return result
+    if (request.apply && !options.isInBackground) this.#background.abort()
+    const result = request.apply
+      ? this.#queue.then(() => this.#ready(signal)).then(() => this.#change(job, request, how))
+      : this.#ready(signal).then(() => this.#converse(job, request, how))
+    if (request.apply) this.#queue = result.catch(() => {})
+    this.#atWork++
+    return result.finally(() => this.#atWork--)
+  }
+
+  /**
+   * At low priority. It is cancelled, and so put back, as soon as the user wants a change.
+   * @param {string} job
+   * @param {Record<string, any>} request
+   */
+  runInBackground(job, request) {
+    this.#background = new AbortController()
+    return this.run(job, request, { signal: this.#background.signal, isInBackground: true })
+  }
+
+  get isAtWork() {
+    return this.#atWork > 0
   }
 
   prepare() {
@@ -140,12 +164,15 @@ export class Jobs {
     const { home } = ctx.profileContext
     const calls = this.#calls(job, Boolean(request.apply), missing, { ...options, signal })
     const remembered = { extent: this.#extents.get(request.plan), suspects: this.#suspects }
-    const { value, extent, suspects, error } = await converse(this.#starter.start(home), {
+    const child = this.#starter.start(home)
+    if (options.isInBackground) lower(child.pid)
+    const { value, extent, suspects, schedule, error } = await converse(child, {
       order: { job, request, home, dsh, file, caller, ...remembered },
       answer: async question => calls[question.call](question),
       signal: killing.signal,
       patience: this.#patience,
     }).finally(() => signal.removeEventListener('abort', kill))
+    if (schedule !== undefined) this.onSchedule(schedule)
     if (error) throw new Failure(error)
     if (extent) this.#remember(value.plan, extent)
     if (suspects) {
@@ -176,7 +203,7 @@ export class Jobs {
         const unsent = missing.includes('uploads') ? [] : await this.#unsent.list()
         return { unsent, ...await sessions.flush() }
       },
-      close: needing('closing', ({ ids, prompts }) => sessions.close(ids, prompts)),
+      close: needing('closing', ({ ids, prompts, mayClose }) => sessions.close(ids, prompts, mayClose)),
       remove: needing('storages', ({ unit, entries }) => remove(ctx, unit, entries)),
       restore: needing('storages', ({ unit, entries }) => restore(ctx, unit, entries)),
       amend: needing('storages', ({ unit, entries }) => amend(ctx, unit, entries)),
@@ -207,4 +234,13 @@ export class Jobs {
   }
 
   #warn = (/** @type {unknown} */ error) => this.#ctx.logger.warn(`dsh-gc: ${error}`)
+}
+
+/** @param {number | undefined} pid */
+function lower(pid) {
+  try {
+    if (pid) setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL)
+  } catch {
+    // it has ended already, which its job will find
+  }
 }

@@ -1,6 +1,7 @@
 // The host half. It decides nothing: dsh-gc does, in a process of its own for each job.
 import { Jobs } from './jobs.js'
 import { addRoutes } from './routes.js'
+import { Timer } from './timer.js'
 import { addTools } from './tools.js'
 
 export const name = 'dsh-gc-host'
@@ -23,7 +24,6 @@ export const inject = [
 export function apply(ctx, config) {
   const jobs = new Jobs(ctx, config ?? {})
   const user = { language: 'en' } // only the page knows it
-  addRoutes(ctx, jobs, user)
+  addRoutes(ctx, jobs, new Timer(ctx, jobs), user)
   ctx.inject(['tools', 'userQuestions'], inner => addTools(inner, jobs, user))
-  void jobs.recover()
 }

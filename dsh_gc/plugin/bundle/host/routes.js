@@ -7,19 +7,21 @@ import { Tickets } from './tickets.js'
 import { Transfers } from './transfers.js'
 
 /** @import { Jobs } from './jobs.js' */
+/** @import { Timer } from './timer.js' */
 
 export const JOBS
   = 'status overview search purge sweep empty undo recover check repair revive remedy import move'
-    + ' shrink redact glimpse'
+    + ' shrink redact glimpse tidy'
 /** @type {Record<number, number>} By dsh-gc's exit code. */
 const STATUS = { 1: 500, 2: 400, 3: 409, 4: 409 }
 
 /**
  * @param {Dsh.Context} ctx
  * @param {Jobs} jobs
+ * @param {Timer} timer
  * @param {{ language: string }} user
  */
-export function addRoutes(ctx, jobs, user) {
+export function addRoutes(ctx, jobs, timer, user) {
   const transfers = new Transfers(ctx, folder => jobs.guard(folder))
   const tickets = new Tickets()
 
@@ -52,6 +54,7 @@ export function addRoutes(ctx, jobs, user) {
   })
   post('archive', body => archive(ctx, body).finally(() => jobs.version++))
   post('version', () => ({ version: `${jobs.version} ${ctx.workspaceRegistry.archivedSessionIds.length}` }))
+  post('news', () => timer.news())
   post('prepare', () => jobs.prepare())
   post('progress', ({ ticket }) => tickets.progress(ticket))
   post('cancel', ({ ticket }) => tickets.cancel(ticket))

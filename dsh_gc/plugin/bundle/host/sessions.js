@@ -84,7 +84,7 @@ export class Sessions {
         return (await this.#isAtWork(session.id)) ? [session.id] : []
       }),
     )
-    return { busy: busy.flat(), prompts }
+    return { busy: busy.flat(), prompts, open: this.open() }
   }
 
   /** @param {string} sessionId */
@@ -97,14 +97,16 @@ export class Sessions {
    * changes no storage: disposing of an agent ends its turn and its jobs too.
    * @param {string[]} ids
    * @param {Record<string, number>} prompts As at the mark, wherever a later one is to stop this.
+   * @param {boolean} [mayClose] If not, it only locks them, and only if none is open.
    */
-  async close(ids, prompts) {
+  async close(ids, prompts, mayClose = true) {
     const ctx = this.#ctx
     const working = await Promise.all(ids.filter(id => ctx.sessions.get(id)).map(id => this.#isAtWork(id)))
     const hasNewPrompts = () => Object.keys(prompts).some(id => prompts[id] !== (this.#prompts[id] ?? 0))
     if ([ANY, ...ids].some(id => this.#parents.has(id))) return { hasNewChildren: true }
     if (hasNewPrompts()) return { hasNewPrompts: true }
     const wereOpen = ids.filter(id => ctx.sessions.get(id))
+    if (!mayClose && wereOpen.length > 0) return { isOpen: true }
     const close = closers(ctx)
     if (!wereOpen.every(id => close.has(id))) throw new Error('a session cannot be closed')
     for (const id of ids) {

@@ -1,5 +1,6 @@
 // Puts the plugin's views in DSH's page.
 import { wording } from '../words/wording.js'
+import { askForNews } from './jobs/tidying.js'
 import { MenuRows } from './menu.js'
 import { leaveClosedSessions } from './navigation.js'
 import { Notices } from './notices.js'
@@ -22,6 +23,7 @@ export function mount(ctx, react) {
     return () => link.remove()
   })
   ctx.effect(() => followLanguage(ctx))
+  ctx.effect(followNews)
   ctx.inject(['remote', 'sessions', 'uiWorkspace'], (inner) => {
     leaveClosedSessions(inner)
     ways.set(waysOn(id => inner.uiWorkspace.openSession(id)))
@@ -33,6 +35,14 @@ export function mount(ctx, react) {
   add('sidebar.workspaces.session.menu.item', { order: 410 }, MenuRows)
   add('shell.overlay', {}, Overlay)
   add('settings.section', { order: 90, label: () => wording(languageOf(ctx)).t('storage') }, Storage)
+}
+
+/** A tab counts as opened when it loads, and whenever the user comes back to it. */
+function followNews() {
+  const ask = () => void (document.hidden || askForNews().catch(() => {}))
+  ask()
+  addEventListener('focus', ask)
+  return () => removeEventListener('focus', ask)
 }
 
 /** Settings keeps the keyboard to itself, so there the Storage page shows the notices. */

@@ -21,18 +21,18 @@ function Notice({ notice }) {
   const isWaiting = dialogs.use().length > 0
   const close = () => dismiss(one => one === notice)
   useEffect(() => {
-    if (isWaiting) return
+    if (isWaiting || notice.stays) return
     const timer = setInterval(() => ref.current?.matches(':hover, :has(:focus)') || close(), SHOWN_MS)
     return () => clearInterval(timer)
   }, [isWaiting])
   useEffect(() => { // where what had the focus is gone, Tab now finds "Undo"
     if (notice.run && document.activeElement === document.body) ref.current?.focus()
   }, [])
-  const { text, run, canFree } = notice
+  const { text, run, earlier = [], canFree } = notice
   const quiet = /** @type {const} */ ({ look: 'quiet' })
   return h('div', { className: 'gc-notice', role: 'status', ref, tabIndex: -1 },
     h('span', null, text),
-    run && button(t('undo'), () => undo(run), quiet),
+    run && button(t('undo'), () => undo(run, ...earlier), quiet),
     run && canFree && button(t('freeNow'), () => show(EmptyDialog, { request: { run } }), quiet),
     button('✕', close, { ...quiet, 'aria-label': t('close') }))
 }

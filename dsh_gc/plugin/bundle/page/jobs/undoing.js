@@ -3,8 +3,8 @@ import { ActionDialog, endingOf } from '../parts/dialogs.js'
 import { run } from '../state/api.js'
 import { show, words } from '../state/store.js'
 
-/** @param {string} id Of the run. */
-export const undo = id => takeBack('undo', [{ run: id }], words.get().t('undo.done'))
+/** @param {string[]} ids Of runs, the latest first. */
+export const undo = (...ids) => takeBack('undo', ids.map(id => ({ run: id })), words.get().t('undo.done'))
 
 /** @param {Gc.Named[]} heads Each with the run that has it. */
 export function restore(heads) {

@@ -24,7 +24,9 @@ export function Changes({ overview: { trash } }) {
 export function Run({ one }) {
   const { t, day, time } = words.use()
   const [most, setMost] = useState(AT_FIRST)
-  const { conversations, is_deletion: isDeletion } = one
+  const { is_deletion: isDeletion } = one
+  const deleted = new Set(isDeletion ? [] : one.deleted.map(({ id }) => id)) // the Trash has those
+  const conversations = one.conversations.filter(({ id = '' }) => !deleted.has(id))
   const empty = () => show(EmptyDialog, { request: { run: one.run } })
   return card(
     row(

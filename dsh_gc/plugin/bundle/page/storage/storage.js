@@ -13,9 +13,10 @@ import { Changes } from './changes.js'
 import { Repair, troublesIn } from './repair.js'
 import { Sessions } from './sessions.js'
 import { Space } from './space.js'
+import { Tidy } from './tidy.js'
 import { Trash } from './trash.js'
 
-const TABS = { space: Space, sessions: Sessions, trash: Trash, changes: Changes, repair: Repair }
+const TABS = { space: Space, sessions: Sessions, tidy: Tidy, trash: Trash, changes: Changes, repair: Repair }
 const NAMES = Object.keys(TABS)
 /** @type {Record<string, number>} */
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 }
@@ -74,7 +75,8 @@ function Standing({ status }) {
 function Tabs({ overview, version }) {
   const { t } = words.use()
   const [open, id] = [storageTab.use(), useId()]
-  const troubles = troublesIn(overview)
+  /** @type {Record<string, number | string | false>} */
+  const badges = { repair: troublesIn(overview), tidy: overview.schedule.is_held_up && '!' }
   /** @param {import('react').KeyboardEvent} event */
   const onKeyDown = ({ key }) => {
     if (!ARROWS[key]) return
@@ -90,7 +92,7 @@ function Tabs({ overview, version }) {
       'aria-selected': tab === open,
       'tabIndex': tab === open ? 0 : -1,
       'onClick': () => storageTab.set(tab),
-    }, t(`tab.${tab}`), tab === 'repair' && troubles > 0 && h('span', { className: 'gc-badge' }, troubles)))
+    }, t(`tab.${tab}`), Boolean(badges[tab]) && h('span', { className: 'gc-badge' }, badges[tab])))
   return h(Fragment, null,
     h('div', { role: 'tablist', onKeyDown }, tabs),
     h('div', { 'role': 'tabpanel', 'aria-labelledby': id + open, 'className': 'gc-stack' },

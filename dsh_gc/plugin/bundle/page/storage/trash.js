@@ -11,7 +11,7 @@ import { Run } from './changes.js'
 /** @param {{ overview: Gc.Overview }} props */
 export function Trash({ overview: { trash } }) {
   const { t } = words.use()
-  const runs = trash.filter(one => one.is_deletion)
+  const runs = trash.filter(one => one.is_deletion || one.deleted.length > 0)
   const isPlain = (/** @type {Gc.Run} */ one) =>
     one.deleted.length > 0 && one.state === 'kept' && !one.undone_in_part
   const held = trash.filter(one => !one.is_deletion).reduce((sum, one) => sum + one.bytes, 0)
@@ -20,7 +20,7 @@ export function Trash({ overview: { trash } }) {
       aside(t(runs.length ? 'trash.intro' : 'trash.none')),
       (runs.length > 0 || held > 0) && button(t('way.free'), () => show(EmptyDialog, { request: {} }))),
     runs.some(isPlain) && h(Deleted, { runs: runs.filter(isPlain) }),
-    runs.filter(one => !isPlain(one)).map(one => h(Run, { key: one.run, one })),
+    runs.filter(one => one.is_deletion && !isPlain(one)).map(one => h(Run, { key: one.run, one })),
     held > 0 && row(aside(t('trash.held', { bytes: held })), wayOn('changes')))
 }
 
