@@ -33,6 +33,7 @@ from dsh_gc.planning.trash.undo import (
     choose_run,
     final_run,
     interrupted,
+    noticed,
     require_logs_in_place,
     require_no_final_run,
 )
@@ -58,12 +59,14 @@ def undo(
     with undoing.lock() as situation:
         undoing.receipt.warnings += situation.unusable_journals
         journal = None
-        if run is not None or not sessions:
+        if run is not None:
             journal = choose_run(situation.runs, run, _unusable(settings, situation))
-        if run is None and not sessions:
-            final = final_run(
-                journal, situation.runs, list(read_receipts(settings.home, only_recent=False))
+        elif not sessions:
+            past = list(read_receipts(settings.home, only_recent=False))
+            journal = choose_run(
+                noticed(situation.runs, past), None, _unusable(settings, situation)
             )
+            final = final_run(journal, situation.runs, past)
             if journal:
                 require_no_final_run(final, situation.runs)
             elif final:

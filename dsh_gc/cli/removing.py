@@ -80,7 +80,7 @@ def purge(call: Invocation, /, apply: bool, plan_id: str | None, **selectors: An
 @options.scanning
 @invoked
 def tidy(call: Invocation, apply: bool, plan_id: str | None) -> None:
-    """Keep the home small, by the rules under [tidy] in config.toml.
+    """Keep the home small, by the rules in config.toml.
 
     With no rules, it only deletes the trash whose time is up. All else goes to the trash, as one
     run that one undo takes back. No rule takes a conversation that is pinned, scheduled or open, or

@@ -9,6 +9,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import join, parent
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.execute import disk
+from dsh_gc.journal.clock import clock_path, encode_clock, read_clock
 from dsh_gc.journal.deferred import deferred_path, encode_deferred, read_deferred
 from dsh_gc.journal.receipts import encode_receipt, old_receipts
 from dsh_gc.journal.tidied import encode_memory, encode_told, memory_path, read_memory, told_path
@@ -27,6 +28,7 @@ def save_receipt(home: str, receipt: Receipt, error: Error | None = None) -> Non
         message = Message("receipt_not_written", why=reason(obstacle))
         receipt.warnings.append(Problem(Cause.WARNING, path, message))
     with suppress(OSError):
+        _write_unlocked(clock_path(home), encode_clock(read_clock(home)))
         for old in old_receipts(home):
             disk.discard(old)
 

@@ -13,7 +13,6 @@ from dsh_gc.base.errors import DONE_IN_PART, Error, RefusedError
 from dsh_gc.base.filesystem import entries, read_file
 from dsh_gc.base.paths import join
 from dsh_gc.base.records import decode_record, encode_record
-from dsh_gc.model.clock import Reading
 from dsh_gc.model.home.places import receipt_folder
 from dsh_gc.model.policy import Trigger
 from dsh_gc.model.runs.commands import Command
@@ -45,9 +44,9 @@ class _Stored(Struct, kw_only=True):
     expired_runs: tuple[str, ...]
     failures: int
     interrupted: bool
-    clock_ns: tuple[int, int] | None = None
+    ended_ns: int | None = None
     trigger: str | None = None
-    first_failure: str | None = None
+    failure_codes: tuple[str, ...] = ()
     purged_conversations: int = 0
     rewritten_conversations: int = 0
     # Only after an error.
@@ -85,10 +84,10 @@ def encode_receipt(receipt: Receipt, error: Error | None) -> bytes:
         expired_runs=tuple(receipt.expired_runs),
         failures=len(receipt.failures),
         interrupted=receipt.interrupted,
-        clock_ns=(now, survey.uptime()),
+        ended_ns=now,
         trigger=receipt.trigger,
-        first_failure=next((one.code for one in receipt.failures), None),
-        purged_conversations=len(receipt.purged_conversations),
+        failure_codes=tuple(sorted({one.code for one in receipt.failures})),
+        purged_conversations=0 if receipt.is_taken_back else len(receipt.purged_conversations),
         rewritten_conversations=len(receipt.rewritten_conversations),
     )
     if error:
@@ -124,7 +123,7 @@ def _past_run(stored: _Stored) -> PastRun:
     return PastRun(
         run=stored.run,
         command=stored.command,
-        time=ending,
+        time=stored.ended_ns or ending,
         # Where only the second is known, the run may have been at its very end.
         marked=stored.marked_ns or ending + 10**9,
         exit_code=stored.exit_code
@@ -136,9 +135,8 @@ def _past_run(stored: _Stored) -> PastRun:
         has_added=bool(stored.added_files),
         undone_runs=stored.undone_runs,
         expired_runs=stored.expired_runs,
-        reading=Reading(*stored.clock_ns or (ending,)),
         trigger=next((one for one in Trigger if one == stored.trigger), None),
-        failure=stored.first_failure,
+        failures=stored.failure_codes,
         purged=stored.purged_conversations,
         rewritten=stored.rewritten_conversations,
         trashed_bytes=stored.trashed_bytes,

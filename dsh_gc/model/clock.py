@@ -5,12 +5,14 @@ second, either the machine was off or the clock has jumped, and nothing can tell
 counts only once the clock has kept to its new time for a while.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
-from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from dsh_gc.model import margins
+
+_SHORTEST_GAP = margins.nanoseconds(timedelta(minutes=1))
+_MOST_GAPS = 400
 
 
 class Reading(NamedTuple):
@@ -26,28 +28,32 @@ class Gap(NamedTuple):
 
 
 class Clock(NamedTuple):
-    now: int
+    last: Reading
     gaps: Sequence[Gap] = ()
 
-    @classmethod
-    def of(cls, earlier: Iterable[Reading], now: Reading, probation: timedelta) -> Self:
-        """Readings from the future are those of a jump that has been corrected."""
-        past = sorted((one for one in earlier if one.wall <= now.wall), key=lambda one: one.wall)
-        gaps = (_gap(*pair) for pair in pairwise([*past, now]))
-        since = now.wall - margins.nanoseconds(probation)
-        return cls(now.wall, [gap for gap in gaps if gap.end > since and gap.length > 0])
+    def read(self, now: Reading) -> "Clock":
+        """A clock that has been put back has taken back that much of its jumps."""
+        step = now.wall - self.last.wall - _proven(self.last, now)
+        gaps = [Gap(end + min(step, 0), length + min(step, 0)) for end, length in self.gaps]
+        gaps.append(Gap(now.wall, step))
+        return Clock(now, [gap for gap in gaps if gap.length >= _SHORTEST_GAP][-_MOST_GAPS:])
+
+    def doubting(self, probation: timedelta, vouched_until: int = 0) -> "Clock":
+        """With only the gaps that do not count yet."""
+        since = max(self.last.wall - margins.nanoseconds(probation), vouched_until)
+        gaps = [Gap(end, min(length, end - vouched_until)) for end, length in self.gaps]
+        return self._replace(gaps=[gap for gap in gaps if gap.end > since])
 
     def has_passed(self, span: timedelta, since: int) -> bool:
         """A gap that is short beside the span is believed, or every night would be one."""
         length = margins.nanoseconds(span)
         leeway = int(length * margins.CLOCK_LEEWAY)
         doubted = sum(max(0, min(gap.length - leeway, gap.end - since)) for gap in self.gaps)
-        return self.now - since - doubted >= length
+        return self.last.wall - since - doubted >= length
 
 
-def _gap(before: Reading, after: Reading) -> Gap:
-    proven = 0
-    if before.uptime is not None and after.uptime is not None:
-        has_restarted = after.uptime < before.uptime
-        proven = after.uptime if has_restarted else after.uptime - before.uptime
-    return Gap(after.wall, after.wall - before.wall - proven)
+def _proven(before: Reading, after: Reading) -> int:
+    if before.uptime is None or after.uptime is None:
+        return 0
+    has_restarted = after.uptime < before.uptime
+    return after.uptime if has_restarted else after.uptime - before.uptime

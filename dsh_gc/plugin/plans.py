@@ -105,15 +105,12 @@ def tidy(planned: TidyPlan, is_draft: bool) -> Json:
         "refusals": [] if is_draft else refusals,
         "standing": refusals if is_draft else [],
         "damage": [one | {"waiver": None} for one in body["damage"]],
-        "conversations": [
-            *taken_json(planned.deleted, "delete"),
-            *taken_json(planned.shrunk, "shrink"),
-        ],
-        "is_held": bool(planned.held),
-        "needs_yes": planned.needs_yes,
+        "conversations": taken_json(planned.taking),
+        "is_held": bool(planned.taking.held),
+        "needs_yes": planned.taking.needs_yes,
         "undone": [message(why) for _, why in plan.shortfalls],
         "garbage": planned.garbage._asdict(),
-        "size": planned.size and size_json(planned.size),
+        "size": planned.taking.size and size_json(planned.taking.size),
         "export_to": plan.export and plain(planned.policy.export_to or ""),
     }
 

@@ -73,6 +73,11 @@ class Shrinker:
     def previews(self) -> Mapping[Image, Source]:
         return {image: preview.source for image, preview in self._previews.items() if preview}
 
+    @property
+    def needs(self) -> dict[Session, Needs]:
+        """Of the sessions that were last given, even those that do not get smaller."""
+        return {session: read.needs for session, read in self._read.items()}
+
     def _followed(self, conversations: Sequence[Conversation]) -> Iterator[Conversation]:
         done, total = 0, sum(one.log.size for each in conversations for one in each.sessions)
         for conversation in conversations:

@@ -8,7 +8,7 @@ import pytest
 import dsh_gc
 from dsh_gc.sample.builder import write
 from tests.api.test_shrink import go_on, shot
-from tests.faults import deny_renaming_to
+from tests.faults import Killed, deny_renaming_to
 from tests.support import (
     OWN,
     At,
@@ -365,3 +365,68 @@ def test_old_receipts_go(home):
         write(home.path / OWN / f"receipts/20200101-{n:06}-abcd.json", b"{}")
     done, names = tidy(home), {one.stem for one in (home.path / OWN / "receipts").iterdir()}
     assert (len(names), done["run"] in names, "20200101-000599-abcd" in names) == (500, True, True)
+
+
+@pytest.mark.parametrize("how", ["older-than", "purged", "max-size"])
+def test_nothing_is_deleted_for_bytes_that_a_fork_still_shares_with_the_trash(home, spend, how):
+    source = heavy(home, "Source", 200, 300_000)
+    fork = home.session("Fork", parentSession=source.id, seed=source.events, days_ago=20)
+    fork.turns = source.turns
+    solid(home, "C", 50), solid(home, "D", 40)
+    if how == "max-size":
+        solid(home, "A", 150)
+    elif how == "purged":
+        run(home, "purge", source.id, "--apply")
+    rules(home, "max-size = '250KB'" + "; older-than = '180d'" * (how == "older-than"))
+    for _ in range(10):
+        tidy(home), spend(days=1)
+    assert (set(listed(home)), source.output.exists()) == ({"Fork", "C", "D"}, False)
+
+
+def test_nor_does_a_clock_that_was_behind_and_is_put_right_expire_anything(home, wait, spend):
+    home.session("Stays")
+    tidy(home), spend(days=10), tidy(home), wait(days=-400)
+    run(home, "purge", solid(home, "Doomed", 500).id, "--apply")
+    spend(hours=1), wait(days=400)
+    assert tidy(home)["expired_runs"] == []
+
+
+def test_nor_one_that_makes_the_same_jump_twice_or_before_any_run(home, wait, spend):
+    session = solid(home, "Stays", -8)
+    rules(home, "older-than = '180d'")
+    wait(days=400), tidy(home), wait(days=-400)
+    for _ in range(9):
+        spend(days=1), tidy(home)
+    run(home, "purge", solid(home, "Doomed", 1).id, "--apply"), wait(days=400)
+    assert (tidy(home)["expired_runs"], is_whole(session)) == ([], True)
+
+
+def test_a_run_after_a_kill_keeps_its_archive_and_tells_what_it_took(home, tmp_path):
+    def kill():
+        patch.setattr("dsh_gc.execute.run.revert", lambda *_: None)
+        raise Killed
+
+    solid(home, "Old", 200), heavy(home, "Idle", 40)
+    rules(home, text := "shrink-after = '30d'; older-than = '180d'")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
+        dsh_gc.tidy(home.path, apply=True, watcher=At("moved", kill))
+    rules(home, f"{text}; export-to = '{tmp_path}'")
+    done = tidy(home)
+    assert (len(done["undone_runs"]), set(taken(done))) == (1, {"Old", "Idle"})
+    assert os.path.exists(done["export"])
+
+
+def test_a_log_that_cannot_be_replaced_is_named_and_stops_no_other(home, monkeypatch):
+    stuck, real = heavy(home, "Stuck", 50), os.replace
+    solid(home, "Old", 200), heavy(home, "Idle", 40)
+
+    def replace(source, target):
+        if stuck.id in target and "session.v4" in target and not source.endswith(stuck.log.name):
+            raise PermissionError(13, "Permission denied")
+        real(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+    rules(home, "shrink-after = '30d'; older-than = '180d'")
+    done = tidy(home, code=5)
+    assert (set(taken(done)), is_whole(stuck)) == ({"Old", "Idle"}, True)
+    assert [one["session"]["title"] for one in done["failures"]] == ["Stuck"]

@@ -157,6 +157,7 @@ def test_every_command_is_chinese_throughout(home, tmp_path, chinese):
         "check --read-data": 1,
         "check --drop-lost": 0,
         "sweep": 0,
+        "tidy --apply": 0,
         "sweep --grace 0 --apply": 0,
         "undo": 0,
         "purge --project shop": 0,

@@ -6,6 +6,8 @@ import tomllib
 import pytest
 
 from dsh_gc.api import tidying
+from dsh_gc.planning.tidy.rules import Rules
+from dsh_gc.sample.builder import HomeBuilder
 from dsh_gc.scan import survey
 from tests.support import OWN, codes, configure, damage, run, state, trashed
 from tests.tidying import heavy, is_whole, rules, solid, taken
@@ -156,3 +158,40 @@ def test_saving_keeps_the_users_comments_and_spelling(scene, tmp_path, start, ne
 def test_a_wrong_draft_is_not_saved(scene, draft):
     assert scene.dsh.ask("tidy", policy=draft, plan="0" * 16, apply=True)["error"]["exit_code"] == 2
     assert not os.path.exists(scene.home.path / OWN / "config.toml")
+
+
+@pytest.mark.parametrize("make", [solid, heavy])
+@pytest.mark.parametrize("point", ["planning", "moved"])
+def test_a_pin_during_the_run_keeps_the_conversation(scene, monkeypatch, make, point):
+    old, real = make(scene.home, "Old", 100), Rules.choose
+
+    def pin():
+        HomeBuilder(scene.home.path).register([old], pinned=[old])
+
+    if point == "planning":
+        monkeypatch.setattr(Rules, "choose", lambda *given: (pin(), real(*given))[1])
+    scene.dsh.at(point, pin)
+    rules(scene.home, "older-than = '60d'" if make is solid else "shrink-after = '60d'")
+    assert scene.dsh.refusal("timer", apply=True) == "tags_changed"
+    assert (is_whole(old), old.output.exists()) == (True, True)
+
+
+def test_a_terminal_that_leaves_it_to_the_plugin_clears_no_badge(scene, monkeypatch):
+    for n in range(11):
+        scene.home.session(f"Old {n}", days_ago=200)
+    rules(scene.home, "older-than = '180d'")
+    timer(scene)
+    monkeypatch.setenv("DSH_SHELL", "1"), monkeypatch.setenv("DSH_HOME", str(scene.home.path))
+    run(scene.home, "tidy", "--apply"), monkeypatch.delenv("DSH_SHELL")
+    assert scene.dsh.ask("schedule")["schedule"]["is_held_up"]
+    assert len(scene.dsh.apply("tidy")["deleted"]) == 11
+    assert not scene.dsh.ask("schedule")["schedule"]["is_held_up"]
+
+
+def test_a_bare_undo_means_the_users_deletion_and_not_the_daily_sweep(scene):
+    orphan = scene.home.image("orphan.png")
+    rules(scene.home, "sweep = true", "grace = '0'")
+    run(scene.home, "purge", scene.doomed.id, "--apply"), timer(scene), run(scene.home, "undo")
+    assert (scene.doomed.log.exists(), orphan.path.exists()) == (True, False)
+    run(scene.home, "undo")
+    assert orphan.path.exists()

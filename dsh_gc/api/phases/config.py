@@ -15,7 +15,7 @@ from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.base.units import parse_duration, parse_size
 from dsh_gc.dsh.home import find_home, is_home, resolve_home
 from dsh_gc.dsh.known import desktop_homes, has_conversations, other_homes
-from dsh_gc.model.home.places import own_folder
+from dsh_gc.model.home.places import config_path
 from dsh_gc.model.settings import Options, Settings
 
 CONFIG_FORMAT = 1
@@ -49,10 +49,6 @@ def _with_rules(settings: Settings, rules: dict[str, Any]) -> Settings:
     if folder := rules.get("export_to"):
         rules = rules | {"export_to": _paths([folder], settings.home)[0]}
     return replace(settings, policy=replace(settings.policy, **rules))
-
-
-def config_path(home: str) -> str:
-    return os.path.join(own_folder(home), "config.toml")
 
 
 def configured_roots(home: str) -> tuple[str, ...]:

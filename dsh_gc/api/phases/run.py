@@ -238,7 +238,7 @@ class Run:
     def _discard_needless_export(self) -> None:
         """A tidy that fails every day must not fill its folder."""
         receipt = self.receipt
-        has_purged = set(receipt.purged_sessions).difference(receipt.restored)
+        has_purged = receipt.purged_sessions and not receipt.is_taken_back
         is_needed = has_purged or receipt.rewritten_conversations
         if receipt.command is Command.TIDY and receipt.exported and not is_needed:
             with suppress(OSError):

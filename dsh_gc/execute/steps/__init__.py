@@ -12,7 +12,7 @@ from dsh_gc.execute.steps.handler import ChangeHandler, Handler
 from dsh_gc.execute.steps.move import Moving, PuttingBack
 from dsh_gc.execute.steps.overwrite import Overwriting, Renewing
 from dsh_gc.execute.steps.replace import Replacing
-from dsh_gc.execute.steps.sessions import Closing
+from dsh_gc.execute.steps.sessions import Closing, Requiring
 from dsh_gc.execute.steps.together import Grouping
 from dsh_gc.model.runs.steps import (
     AddEntries,
@@ -28,6 +28,7 @@ from dsh_gc.model.runs.steps import (
     RemoveEntries,
     Renew,
     Replace,
+    RequireTags,
     Step,
     Together,
 )
@@ -51,6 +52,7 @@ HANDLERS: dict[type[Step], type[Handler[Any]]] = {
     **_CHANGES,
     Together: Grouping,
     CloseSessions: Closing,
+    RequireTags: Requiring,
     PutBack: PuttingBack,
     Expire: Expiring,
     Erase: Erasing,

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
-from dsh_gc.base.errors import Error
+from dsh_gc.base.errors import Error, RefusedError
 from dsh_gc.base.filesystem import entries, regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
@@ -16,7 +16,7 @@ from dsh_gc.execute import disk
 from dsh_gc.execute.steps.handler import Handler, StuckError
 from dsh_gc.model.runs.journal import Journal
 from dsh_gc.model.runs.sources import Content
-from dsh_gc.model.runs.steps import CloseSessions
+from dsh_gc.model.runs.steps import CloseSessions, RequireTags
 from dsh_gc.scan.decoding.streams import chunks_of
 
 
@@ -33,6 +33,16 @@ class Closing(Handler[CloseSessions]):
             file for one in step.sessions if one.id in were_open for file in one.files
         )
         site.watcher.reached("closed")
+
+
+class Requiring(Handler[RequireTags]):
+    may_be_skipped = False
+
+    def apply(self) -> None:
+        tags = self.site.host.tags(self.site.places)
+        is_guarded = tags.unreadable or self.step.sessions & (tags.pinned | tags.scheduled)
+        if is_guarded or not self.step.archived <= tags.archived:
+            raise RefusedError(Message("tags_changed"))
 
 
 def require_as_left(log: str, journal: Journal, is_as_left: Callable[[], bool]) -> None:

@@ -59,16 +59,29 @@ class Size(NamedTuple):
     in_the_way: Mapping[Guard, Tally] = {}  # if it cannot be reached
 
 
+class Taking(NamedTuple):
+    """What the rules do to conversations."""
+
+    deleted: Sequence[Taken] = ()
+    shrunk: Sequence[Taken] = ()
+    held: Message | None = None  # why all of those wait, and are not in the plan
+    needs_yes: bool = False
+    size: Size | None = None
+    fully_shrunk: Sequence[Conversation] = ()  # by this plan, or before it
+
+
 class TidyPlan(NamedTuple):
     plan: Plan
     policy: Policy
-    deleted: Sequence[Taken] = ()
-    shrunk: Sequence[Taken] = ()
-    garbage: Tally = Tally(0, 0)
-    size: Size | None = None
-    held: Message | None = None  # why those conversations wait, and are not in the plan
-    needs_yes: bool = False
-    fully_shrunk: Sequence[Conversation] = ()  # by this plan, or before it
+    taking: Taking
+    garbage: Tally
+
+
+class Setbacks(NamedTuple):
+    """What has just ended a run, and is left out of the next try."""
+
+    export: Message | None = None
+    logs: Mapping[str, Message] = {}  # by the id of each conversation that could not be shrunk
 
 
 class Schedule(NamedTuple):

@@ -35,6 +35,10 @@ def own_folder(home: str) -> str:
     return join(home, "plugin-data", "dsh-gc")
 
 
+def config_path(home: str) -> str:
+    return join(own_folder(home), "config.toml")
+
+
 def receipt_folder(home: str) -> str:
     return join(own_folder(home), "receipts")
 

@@ -7,7 +7,6 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem, reason
 from dsh_gc.model.archive import Exported
-from dsh_gc.model.clock import Reading
 from dsh_gc.model.home.host import StorageEntry
 from dsh_gc.model.policy import Trigger
 from dsh_gc.model.runs.commands import Command
@@ -120,10 +119,14 @@ class Receipt:
         return [id for id in heads if id in purged]
 
     @property
+    def is_taken_back(self) -> bool:
+        """Whether this run itself was put back, whole, after an error."""
+        return self.run in self.undone_runs and self.run not in self.unfinished_runs
+
+    @property
     def rewritten_conversations(self) -> list[str]:
         logs = {step.path for step in self.done if isinstance(step, Replace)}
-        logs.difference_update(self.taken_back)
-        parts = self.plan.conversations if self.plan else ()
+        parts = self.plan.conversations if self.plan and not self.is_taken_back else ()
         return [one.id for one in parts if not logs.isdisjoint(one.paths)]
 
     def fail(self, path: str, why: Message | OSError) -> None:
@@ -149,11 +152,10 @@ class PastRun(NamedTuple):
     has_added: bool
     undone_runs: tuple[str, ...]
     expired_runs: tuple[str, ...]
-    reading: Reading
-    trigger: Trigger | None
-    failure: str | None  # the code of the first
-    purged: int  # conversations
-    rewritten: int
-    trashed_bytes: int
-    freed_bytes: int
+    trigger: Trigger | None = None
+    failures: tuple[str, ...] = ()  # their codes
+    purged: int = 0  # conversations
+    rewritten: int = 0
+    trashed_bytes: int = 0
+    freed_bytes: int = 0
     streak: int = 1  # how many runs of this command in a row have failed, if this one did

@@ -281,3 +281,12 @@ class CloseSessions(Step):
     sessions: Sequence[Session]
     entries: Sequence[StorageEntry]  # all that they may have, since only these could be put back
     prompts: Mapping[str, int]  # none of these may have had another since the mark
+
+
+@dataclass(frozen=True)
+class RequireTags(Step):
+    """End the run if the user has pinned, scheduled or unarchived any of them since the mark."""
+
+    sessions: frozenset[str]
+    archived: frozenset[str]
+    stage: Stage = Stage.COMMIT

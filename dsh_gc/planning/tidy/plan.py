@@ -11,7 +11,7 @@ from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import State
 from dsh_gc.model.runs.plan import Plan, PurgeNotes
-from dsh_gc.model.runs.steps import Create, Move, RemoveEntries, Step
+from dsh_gc.model.runs.steps import Create, Move, RemoveEntries, RequireTags, Step
 from dsh_gc.model.runs.trash import TrashedRun
 from dsh_gc.planning.common import entry_removals
 from dsh_gc.planning.trash.deferral import with_disposal
@@ -32,14 +32,20 @@ def plan_tidy(mark: Mark, parts: Sequence[Plan], disposal: Disposal, is_delayed:
     settings, purged = mark.survey.settings, [one for part in parts for one in part.notes.purged]
     # Expiry alone spares all that a damaged log may need.
     passed = [one for one in mark.refusals if one.is_damage and not settings.policy.has_rules]
+    refusals = (*mark.refusals, *(one for part in parts for one in part.refusals))
     warnings = (*mark.warnings, *(one for part in parts for one in part.warnings))
+    ids = frozenset(id for part in parts for one in part.conversations for id in one.sessions)
+    checks = [RequireTags(ids, ids & mark.survey.tags.archived)] if ids else []
+    entries = entry_removals(one for part in parts for one in part.entries)
     plan = Plan(
         command=Command.TIDY,
         mark=mark,
-        steps=[*_merged(parts), *entry_removals(one for part in parts for one in part.entries)],
+        steps=[*_merged(parts), *checks, *entries],
         conversations=[one for part in parts for one in part.conversations],
         folders=sorted({one for part in parts for one in part.folders}, reverse=True),
-        refusals=tuple(one for one in mark.refusals if one not in passed),
+        export=next((part.export for part in parts if part.export), None),
+        refusals=tuple(one for one in dict.fromkeys(refusals) if one not in passed),
+        shortfalls=[one for part in parts for one in part.shortfalls],
         warnings=tuple(dict.fromkeys([*warnings, *(one.as_warning() for one in passed)])),
         takes_files=bool(purged),
         terms=[repr(settings.policy)],

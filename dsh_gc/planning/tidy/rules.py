@@ -1,24 +1,34 @@
 """Which conversations the rules of a policy take, and which they never may."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import timedelta
 from typing import NamedTuple
 
-from dsh_gc.base.files import total_size
+from dsh_gc.base.files import File, total_size
 from dsh_gc.mark.graph import reach
 from dsh_gc.mark.lineage import own_files
+from dsh_gc.mark.shrinkable import let_go
 from dsh_gc.model import margins
-from dsh_gc.model.answers.tidying import Guard, Past
+from dsh_gc.model.answers.shrinks import Needs
+from dsh_gc.model.answers.tidying import Guard, Past, Size
 from dsh_gc.model.home.conversations import Conversation, members
 from dsh_gc.model.home.host import CacheRecords
 from dsh_gc.model.home.mark import Mark, Tally
-from dsh_gc.model.home.nodes import Stored
+from dsh_gc.model.home.nodes import Node, Session, Stored
 from dsh_gc.model.policy import Rule
 from dsh_gc.planning.shrinking import oldest
 
-# What shrinking these together would free of each that gets smaller, the oldest first.
-Gains = Callable[[Sequence[Conversation]], Mapping[Conversation, int]]
+
+class Trial(NamedTuple):
+    """What shrinking some conversations together would do."""
+
+    gains: Mapping[Conversation, int]  # of each that gets smaller, the oldest first
+    going: Set[Node]
+    needs: Mapping[Session, Needs]
+
+
+Trying = Callable[[Sequence[Conversation]], Trial]
 
 
 class Choice(NamedTuple):
@@ -41,39 +51,46 @@ class Rules:
         self._policy = mark.survey.settings.policy
         self._all = sorted(conversations, key=lambda one: (one.last_event or 0, one.head.id))
 
-    def choose(self, gains_of: Gains) -> Choice:
+    def choose(self, trying: Trying) -> Choice:
         policy = self._policy
         deleted = {one: rule for one in self._all if (rule := self._deleting_rule(one))}
         staying = [one for one in self._all if one not in deleted]
         idle = [one for one in staying if self._is_idle(one, policy.shrink_after)]
         choice = Choice(deleted, dict.fromkeys(self._with_more_to_give(idle), Rule.SHRINK_AFTER))
-        if policy.max_size and self.size(staying) > policy.max_size:
-            return self._within(policy.max_size, staying, choice, gains_of)
+        if policy.max_size and self._size(staying) > policy.max_size:
+            return self._within(policy.max_size, staying, choice, trying)
         return choice
 
-    def size(self, conversations: Iterable[Conversation]) -> int:
+    def sizes(self, choice: Choice, gain: int) -> Size | None:
+        if not self._policy.max_size:
+            return None
+        after = self._size(one for one in self._all if one not in choice.deleted) - gain
+        return Size(self._size(self._all), after, choice.in_the_way)
+
+    def _size(self, conversations: Iterable[Conversation]) -> int:
         """With every file that they need, and each file once."""
         mark, sessions = self._mark, members(list(conversations))
-        reached = reach(mark.graph, sessions, mark.strong).difference(mark.survey.trash.stored)
-        stored = (node.file for node in reached if isinstance(node, Stored))
+        stored = self._files(reach(mark.graph, sessions, mark.strong))
         return total_size([*own_files(sessions, self._records), *stored])
 
     def _within(
-        self, most: int, staying: list[Conversation], choice: Choice, gains_of: Gains
+        self, most: int, staying: list[Conversation], choice: Choice, trying: Trying
     ) -> Choice:
         """Shrink the fewest that will do. If all will not, also delete the fewest that will."""
         guards = {one: self._guard(one, margins.RETURNED) for one in staying}
         free = [one for one in staying if not guards[one]]
-        gains = gains_of(list(dict.fromkeys([*choice.shrunk, *self._with_more_to_give(free)])))
+        trial = trying(list(dict.fromkeys([*choice.shrunk, *self._with_more_to_give(free)])))
+        gains = trial.gains
 
         def fits_without(count: int) -> bool:
             left = set(staying).difference(free[:count])
-            return self.size(left) - sum(gains.get(one, 0) for one in left) <= most
+            return self._lasting_size(left, trial) - sum(gains.get(one, 0) for one in left) <= most
 
         count = bisect_left(range(len(free) + 1), True, key=fits_without)
         shrunk = [one for one in gains if one not in choice.shrunk]
         if count == 0:
-            excess = self.size(staying) - sum(gains.get(one, 0) for one in choice.shrunk) - most
+            excess = self._lasting_size(set(staying), trial) - most
+            excess -= sum(gains.get(one, 0) for one in choice.shrunk)
             shrunk = oldest({one: gains[one] for one in shrunk}, excess)
         is_out_of_reach = count > len(free)
         deleted = dict.fromkeys(() if is_out_of_reach else free[:count], Rule.MAX_SIZE)
@@ -84,9 +101,23 @@ class Rules:
             self._tallies(guards) if is_out_of_reach else {},
         )
 
+    def _lasting_size(self, left: Set[Conversation], trial: Trial) -> int:
+        """Less what a fork can give up once its deleted source has left the trash."""
+        graph, strong = self._mark.graph, self._mark.strong
+        sessions = set(members(list(left)))
+        gone = [*self._mark.survey.trash.purged, *set(members(self._all)).difference(sessions)]
+        needs = {session: own for session, own in trial.needs.items() if session in sessions}
+        later = let_go(self._mark, needs) & reach(graph, gone, strong)
+        later -= {*trial.going, *reach(graph, sessions.difference(needs), strong)}
+        return self._size(left) - total_size(self._files(later))
+
+    def _files(self, nodes: Iterable[Node]) -> Iterator[File]:
+        trashed = self._mark.survey.trash.stored
+        return (one.file for one in nodes if isinstance(one, Stored) and one not in trashed)
+
     def _tallies(self, guards: Mapping[Conversation, Guard | None]) -> dict[Guard, Tally]:
         groups = {guard: [one for one in guards if guards[one] is guard] for guard in Guard}
-        return {guard: Tally(len(some), self.size(some)) for guard, some in groups.items() if some}
+        return {guard: Tally(len(some), self._size(some)) for guard, some in groups.items() if some}
 
     def _deleting_rule(self, conversation: Conversation) -> Rule | None:
         is_archived = conversation.head.id in self._mark.survey.tags.archived

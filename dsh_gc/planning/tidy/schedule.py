@@ -10,7 +10,7 @@ from dsh_gc.model.runs.receipt import PastRun
 
 # These only mean that someone else was at work, or the user was.
 _PASSING = {"locked", "interrupted", "session_open", "turn_is_running", "dsh_gone"}
-_PASSING |= {"plan_changed", "family_has_grown", "storage_changed", "file_changed"}
+_PASSING |= {"plan_changed", "family_has_grown", "storage_changed", "file_changed", "tags_changed"}
 
 
 def schedule(
@@ -22,13 +22,14 @@ def schedule(
     now: int,
 ) -> Schedule:
     """`written` is when `config.toml` last changed. The latest receipt comes first."""
-    past = [one for one in receipts if one.reading.wall <= now]
+    past = [one for one in receipts if one.time <= now]
     tidies = [one for one in past if one.trigger]
     ended = [one for one in tidies if one.error not in _PASSING]
-    due = min(_times(policy, written if written <= now else 0, journals, past, ended), default=None)
+    # A tidy in a terminal may have left conversations to the plugin, so it does not count here.
+    own = next((one for one in ended if one.trigger in (Trigger.TIMER, Trigger.WINDOW)), None)
+    due = min(_times(policy, written, journals, past, own), default=None)
     if due is not None and tidies[:1] != ended[:1]:
-        due = max(due, tidies[0].reading.wall + margins.nanoseconds(margins.TIDY_AGAIN))
-    last = next(iter(ended), None)
+        due = max(due, tidies[0].time + margins.nanoseconds(margins.TIDY_AGAIN))
     unseen = (one for one in ended if one.trigger and one.trigger.is_unseen)
     took = [one for one in unseen if (one.purged or one.rewritten) and one.run not in told]
     kept = {one.run for one in journals if one.state == State.KEPT}
@@ -36,8 +37,8 @@ def schedule(
     untold = [one for one in took if one.run not in undone]
     return Schedule(
         due=due,
-        last=last,
-        is_held_up=bool(last and (last.error or last.failure not in {None, *_PASSING})),
+        last=next(iter(ended), None),
+        is_held_up=bool(own and (own.error or not _PASSING.issuperset(own.failures))),
         untold=untold,
         undoable=[one.run for one in untold if one.run in kept],
     )
@@ -48,18 +49,16 @@ def _times(
     written: int,
     journals: Sequence[Journal],
     past: Sequence[PastRun],
-    tidies: Sequence[PastRun],
+    last: PastRun | None,
 ) -> Iterator[int]:
-    """A tidy in a terminal does not count, since it may have left conversations to the plugin."""
-    own = (one for one in tidies if one.trigger in (Trigger.TIMER, Trigger.WINDOW))
-    last, day = next(own, None), margins.nanoseconds(margins.TIDY_EVERY)
-    began = min(last.marked, last.reading.wall) if last else 0
+    day = margins.nanoseconds(margins.TIDY_EVERY)
+    began = min(last.marked, last.time) if last else 0
     if policy.has_rules:
-        yield began + day if last and last.reading.wall >= written else 0
+        yield began + day if last and last.time >= written else 0
     for journal in (one for one in journals if not one.is_stuck):
         if journal.keep_until > began:
             yield journal.keep_until
             # A daily look at the clock, so that no gap is found when the trash falls due.
-            yield max(one.reading.wall for one in past) + day if past else 0
+            yield max(one.time for one in past) + day if past else 0
         else:
             yield began + day

@@ -10,6 +10,7 @@ from dsh_gc.base.problems import Cause, Problem
 from dsh_gc.dsh.names import generation, session_at
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Stored
+from dsh_gc.model.policy import Trigger
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.journal import Journal, State
 from dsh_gc.model.runs.receipt import PastRun
@@ -98,6 +99,16 @@ def choose_run(
     if journal.state == State.EXPIRING:
         raise Error(Message("run_partly_deleted", run=journal.run))
     return journal
+
+
+def noticed(runs: Sequence[TrashedRun], past: Iterable[PastRun]) -> Sequence[TrashedRun]:
+    """A bare `undo` does not mean the plugin's daily sweep, if it can mean another run."""
+    timed = (one for one in past if one.trigger is Trigger.TIMER)
+    silent = {one.run for one in timed if not (one.purged or one.rewritten)}
+    others = [
+        one for one in runs if one.journal.run not in silent or one.journal.state != State.KEPT
+    ]
+    return others if any(map(_can_be_undone, others)) else runs
 
 
 def final_run(

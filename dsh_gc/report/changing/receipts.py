@@ -38,7 +38,7 @@ def receipt_lines(receipt: Receipt, display: Display, notes: Lines | None = None
         if subagents:
             rows.append([tr("With them"), count(subagents, "subagent"), "", fate])
     if shrunk := receipt.rewritten_conversations:
-        rows.append([tr("Shrunk"), count(len(shrunk), "conversation"), "", ""])
+        rows.append([tr("Made smaller"), count(len(shrunk), "conversation"), "", ""])
     if receipt.removed_entries and receipt.command is Command.SWEEP:
         rows.append(
             [

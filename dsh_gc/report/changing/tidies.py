@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from dsh_gc.base.files import format_size
 from dsh_gc.base.paths import join, plain
-from dsh_gc.model.answers.tidying import Guard, Size, Taken, TidyPlan
+from dsh_gc.model.answers.tidying import Guard, Size, Taken, Taking, TidyPlan
 from dsh_gc.model.home.places import own_folder
 from dsh_gc.model.policy import Policy
 from dsh_gc.model.runs.receipt import Receipt
@@ -41,7 +41,7 @@ def tidy_lines(result: TidyPlan, receipt: Receipt | None, display: Display) -> L
     plan = result.plan
     notes = [_size_lines(result), _waiting_lines(result, display)]
     if receipt:
-        taken = _table(*_done(result, receipt), display)
+        taken = _table(_done(result.taking, receipt), display)
         return receipt_lines(receipt, display, paragraphs(taken, *notes))
     size = format_size(plan.frees + plan.expiring_bytes)
     headline = (
@@ -50,7 +50,7 @@ def tidy_lines(result: TidyPlan, receipt: Receipt | None, display: Display) -> L
     undone = (display.sentence(why) for _, why in plan.shortfalls)
     return paragraphs(
         display.headline(headline),
-        [] if result.held else _table(result.deleted, result.shrunk, display),
+        [] if result.taking.held else _table(result.taking, display),
         table([*move_rows(plan), *expiring_rows(plan)], (1, 2)),
         export_lines(plan, display),
         *notes,
@@ -60,29 +60,30 @@ def tidy_lines(result: TidyPlan, receipt: Receipt | None, display: Display) -> L
     )
 
 
-def _done(result: TidyPlan, receipt: Receipt) -> tuple[list[Taken], list[Taken]]:
+def _done(taking: Taking, receipt: Receipt | None) -> Taking:
+    if not receipt:
+        return taking
     ids = {*receipt.purged_conversations, *receipt.rewritten_conversations}
-    deleted, shrunk = (
-        [one for one in some if one.conversation.head.id in ids]
-        for some in (result.deleted, result.shrunk)
+    return taking._replace(
+        deleted=[one for one in taking.deleted if one.conversation.head.id in ids],
+        shrunk=[one for one in taking.shrunk if one.conversation.head.id in ids],
     )
-    return deleted, shrunk
 
 
-def _table(deleted: Sequence[Taken], shrunk: Sequence[Taken], display: Display) -> Lines:
+def _table(taking: Taking, display: Display) -> Lines:
     def rows(some: Sequence[Taken], fate: str) -> Iterator[list[str]]:
         for conversation, rule, frees in some:
             head = conversation.head
             about = [display.title(head, 30), day(conversation.last_event)]
             yield [display.text(display.id(head)), *about, fate, rule, format_size(frees)]
 
-    body = [*rows(deleted, tr("delete")), *rows(shrunk, tr("shrink"))]
+    body = [*rows(taking.deleted, tr("delete")), *rows(taking.shrunk, tr("shrink"))]
     header = ["ID", tr("Title"), tr("Last active"), "", tr("Rule"), tr("Frees")]
     return display.some(table([header, *body], right=(5,), cut=(1,)), 21) if body else []
 
 
 def _size_lines(result: TidyPlan) -> Lines:
-    if not (size := result.size):
+    if not (size := result.taking.size):
         return []
     sizes = map(format_size, (size.before, size.after, result.policy.max_size or 0))
     text = tr("The conversations take {before}, and the rules leave {after}. The limit is {most}.")
@@ -95,12 +96,12 @@ def _size_lines(result: TidyPlan) -> Lines:
 
 
 def _waiting_lines(result: TidyPlan, display: Display) -> Lines:
-    if not result.held:
+    if not result.taking.held:
         return []
-    lines = [tr("These wait:"), *_table(result.deleted, result.shrunk, display)]
-    if result.held.code != "left_to_plugin":
+    lines = [tr("These wait:"), *_table(result.taking, display)]
+    if result.taking.held.code != "left_to_plugin":
         return lines
-    lines += wrapped(tr("{sentence}.", sentence=display.sentence(result.held)))
+    lines += wrapped(tr("{sentence}.", sentence=display.sentence(result.taking.held)))
     if display.has_plugin:
         return [*lines, tr("The plugin does the rest, within a day.")]
     return [*lines, tr("Quit DSH, or let the plugin do the rest."), *window_lines(display)]
@@ -111,32 +112,30 @@ def _policy_lines(result: TidyPlan, display: Display) -> Lines:
         path = display.place(join(own_folder(display.home), "config.toml"))
         text = tr("No rule is on, so only the trash expires. Rules go under [tidy] in {path}.")
         return wrapped(text.format(path=path))
-    if result.needs_yes and not result.held:
+    if result.taking.needs_yes and not result.taking.held:
         return wrapped(tr("That is over half of the conversations, so --apply needs --plan."))
     return []
 
 
 def tidy_json(result: TidyPlan, receipt: Receipt | None) -> Json:
-    plan = result.plan
-    deleted, shrunk = _done(result, receipt) if receipt else (result.deleted, result.shrunk)
-    every = [*taken_json(result.deleted, "delete"), *taken_json(result.shrunk, "shrink")]
+    plan, taking = result.plan, _done(result.taking, receipt)
     body = receipt_json(receipt, plan.mark.survey.settings.home) if receipt else plan_json(plan)
-    taken = [*taken_json(deleted, "delete"), *taken_json(shrunk, "shrink")]
     export = receipt.exported if receipt else plan.export
     return body | {
         "policy": policy_json(result.policy),
-        "conversations": [] if result.held else taken,
-        "waiting": every if result.held else [],
-        "held": result.held and data.reason(result.held),
-        "needs_yes": result.needs_yes,
-        "size": result.size and size_json(result.size),
+        "conversations": [] if taking.held else taken_json(taking),
+        "waiting": taken_json(result.taking) if taking.held else [],
+        "held": taking.held and data.reason(taking.held),
+        "needs_yes": taking.needs_yes,
+        "size": taking.size and size_json(taking.size),
         "export": export and plain(export.path),
     }
 
 
-def taken_json(some: Sequence[Taken], action: str) -> list[Json]:
+def taken_json(taking: Taking) -> list[Json]:
     return [
         data.conversation(conversation) | {"action": action, "rule": rule, "frees": frees}
+        for action, some in {"delete": taking.deleted, "shrink": taking.shrunk}.items()
         for conversation, rule, frees in some
     ]
 

@@ -445,7 +445,6 @@ export const PHRASES = {
     'First save a copy of those sessions in this folder (optional)',
     '先把这些会话的副本存到这个文件夹（可不填）',
   ],
-  'rule.gigabytes': ['GB', 'GB'],
   'rule.shrink-after.why': ['Idle', '闲置'],
   'rule.archived-after.why': ['Archived and idle', '已归档且闲置'],
   'rule.older-than.why': ['Idle', '闲置'],

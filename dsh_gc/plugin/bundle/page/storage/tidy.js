@@ -7,13 +7,13 @@ import { Fragment, h, useState } from '../state/react.js'
 import { show, words } from '../state/store.js'
 import { useJob } from '../state/work.js'
 
-const DAYS = { unit: 'd', each: 86_400, word: 'span.days' }
+const DAYS = { unit: 'd', each: 86_400 }
 /** Each with the number that is offered first. */
 const LIMITS = {
   'shrink-after': { ...DAYS, usual: 30 },
   'archived-after': { ...DAYS, usual: 30 },
   'older-than': { ...DAYS, usual: 180 },
-  'max-size': { unit: 'GB', each: 1e9, word: 'rule.gigabytes', usual: 2 },
+  'max-size': { unit: 'GB', each: 1e9, usual: 2 },
 }
 
 /** @param {{ overview: Gc.Overview, version: string | null }} props */
@@ -84,20 +84,20 @@ function Rules({ policy, version }) {
  * @param {string | boolean} props.value As in `config.toml`.
  * @param {(value: string | boolean) => void} props.onChange
  */
-function Limit({ rule, limit: { unit, word, usual }, value, onChange }) {
+function Limit({ rule, limit: { unit, usual }, value, onChange }) {
   const { t } = words.use()
   const [number, setNumber] = useState(value ? `${value}`.replace(unit, '') : `${usual}`)
-  const label = t(`rule.${rule}`)
+  const [label, word] = [t(`rule.${rule}`), unit === DAYS.unit ? t('span.days') : unit]
   /** @param {{ target: HTMLInputElement }} event */
   const onInput = ({ target }) => {
     setNumber(target.value)
     onChange(target.value + unit)
   }
-  const field = { 'type': 'number', 'min': 0, 'step': 'any', 'aria-label': `${label} (${t(word)})` }
+  const field = { 'type': 'number', 'min': 0, 'step': 'any', 'aria-label': `${label} (${word})` }
   return row(
     tick(label, Boolean(value), isOn => onChange(isOn && number + unit)),
     h('input', { ...field, value: number, disabled: !value, onChange: onInput }),
-    aside(t(word)))
+    aside(word))
 }
 
 /**
