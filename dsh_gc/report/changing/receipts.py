@@ -88,6 +88,8 @@ def _outcome(receipt: Receipt, has_done_something: bool) -> str:
     if receipt.command is Command.EMPTY_TRASH and receipt.plan:
         left = nothing_in(receipt.plan.mark.survey.trash)
         return tr("the trash is emptied") if receipt.expired_runs else left
+    if receipt.command is Command.TIDY:
+        return tr("nothing to tidy now")
     return tr("nothing to {command}", **fields)
 
 
@@ -124,7 +126,8 @@ def other_failure_lines(plan: Plan, receipt: Receipt | None, display: Display) -
 
 def _next_step(receipt: Receipt, display: Display) -> Lines:
     lines = _way_on(receipt, display)
-    if receipt.purged_sessions and any(one.code != "not_exact" for one in receipt.failures):
+    foreseen = {why for _, why in receipt.plan.shortfalls} if receipt.plan else set()
+    if receipt.purged_sessions and any(one.message not in foreseen for one in receipt.failures):
         lines.append(
             tr("To remove the attachments that were left, empty the trash and then sweep.")
         )

@@ -45,7 +45,7 @@ def tidy_lines(result: TidyPlan, receipt: Receipt | None, display: Display) -> L
         return receipt_lines(receipt, display, paragraphs(taken, *notes))
     size = format_size(plan.frees + plan.expiring_bytes)
     headline = (
-        tr("nothing to tidy") if plan.is_empty else tr("tidying would free {size}", size=size)
+        tr("nothing to tidy now") if plan.is_empty else tr("tidying would free {size}", size=size)
     )
     undone = (display.sentence(why) for _, why in plan.shortfalls)
     return paragraphs(

@@ -461,8 +461,8 @@ export const PHRASES = {
   ],
   'tidy.today': ['What these rules take today', '按这些规则，今天会处理'],
   'tidy.nothing': ['They take nothing today.', '今天没有需要处理的内容。'],
-  'tidy.delete': ['Deleted ({n})', '将删除（{n}）'],
-  'tidy.shrink': ['Shrunk ({n})', '将精简（{n}）'],
+  'tidy.delete': ['To be deleted ({n})', '将删除（{n}）'],
+  'tidy.shrink': ['To be shrunk ({n})', '将精简（{n}）'],
   'tidy.delete.waits': ['Waiting to be deleted ({n})', '等待删除（{n}）'],
   'tidy.shrink.waits': ['Waiting to be shrunk ({n})', '等待精简（{n}）'],
   'tidy.garbage': ['Unused files: {files|file|files}, {bytes:size}.', '无用的文件：{files} 个，{bytes:size}。'],
@@ -537,6 +537,10 @@ export const PHRASES = {
   'changes.intro': [
     'These sessions were changed, not deleted. They are in DSH.',
     '这些会话只是被改动过，并没有删除，仍在 DSH 中。',
+  ],
+  'changes.deleted': [
+    'It also deleted {n|session|sessions}, which Undo brings back.',
+    '这次还删除了 {n} 个会话，撤销会把它们一并恢复。',
   ],
   'changes.none': [
     'When you import, shrink, move or repair sessions, you can undo that here for a while.',

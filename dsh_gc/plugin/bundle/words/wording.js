@@ -83,6 +83,8 @@ export function wording(language) {
       const place = path || parameters?.path
       return session || file || place ? title({ session, file, path: place }) : ''
     },
+    /** @param {unknown[]} some Those that are false are left out. */
+    sentences: (...some) => some.filter(Boolean).join(' ').replaceAll('。 ', '。'),
     /** @param {string | null} project */
     folder: project => project?.split(/[\\/]/).findLast(Boolean) ?? '',
     day: (/** @type {string | null} */ time) => (time ? days.format(new Date(time)) : ''),

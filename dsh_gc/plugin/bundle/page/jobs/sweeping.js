@@ -9,22 +9,20 @@ const SWITCHES = ['young', 'all_caches', 'all_temp']
 
 /** @param {{ switches: Record<string, boolean> }} props */
 export function SweepDialog({ switches }) {
-  const { t, span } = words.use()
+  const { t, span, sentences } = words.use()
   const [request, setRequest] = useState(switches)
-  /** @type {(now: string | false, later: string | false) => string} */
-  const both = (now, later) => [now, later].filter(Boolean).join(' ')
   return h(PlanDialog, {
     title: t('sweep'),
     job: 'sweep',
     request,
     view: plan => h(Sweep, { plan }),
-    summary: (/** @type {Gc.Plan} */ { frees, frees_at_once: now, keep_seconds: seconds }) => both(
+    summary: (/** @type {Gc.Plan} */ { frees, frees_at_once: now, keep_seconds: seconds }) => sentences(
       now > 0 && t('sweep.now', { bytes: now }),
       frees > now && t('delete.toTrash', { bytes: frees - now, span: span(seconds) })),
     options: SWITCHES.map(one =>
       tick(t(`sweep.${one}`), Boolean(request[one]), isOn => setRequest({ ...request, [one]: isOn }))),
     confirm: { label: t('sweep'), look: 'primary' },
-    done: ({ trashed, freed }) => both(
+    done: ({ trashed, freed }) => sentences(
       freed > 0 && t('freed', { bytes: freed }),
       trashed > 0 && t('sweep.trashed', { bytes: trashed })) || t('sweep.done'),
   })

@@ -10,7 +10,7 @@ import { tell, words } from '../state/store.js'
 
 /** @param {{ draft?: Gc.Draft }} props With a draft, it saves that too. */
 export function TidyDialog({ draft }) {
-  const { t, span } = words.use()
+  const { t, span, sentences } = words.use()
   return h(PlanDialog, {
     title: t(draft ? 'tidy.save.title' : 'tidy.now'),
     job: 'tidy',
@@ -21,7 +21,7 @@ export function TidyDialog({ draft }) {
     confirm: { label: t(draft ? 'tidy.save' : 'tidy.now'), look: 'primary' },
     done(receipt) {
       const taken = { deleted: receipt.deleted.length, shrunk: receipt.shrunk.length }
-      return `${t(draft ? 'tidy.saved' : 'tidy.done')} ${outcome({ ...receipt, ...taken })}`
+      return sentences(t(draft ? 'tidy.saved' : 'tidy.done'), outcome({ ...receipt, ...taken }))
     },
   })
 }
@@ -53,13 +53,12 @@ export function Tidying({ plan }) {
 
 /** @param {Gc.Tidied} done */
 export function outcome({ deleted, shrunk, trashed, freed }) {
-  const { t } = words.get()
-  return [
+  const { t, sentences } = words.get()
+  return sentences(
     deleted > 0 && t('tidy.deleted', { n: deleted }),
     shrunk > 0 && t('tidy.shrunk', { n: shrunk }),
     trashed > 0 && t('sweep.trashed', { bytes: trashed }),
-    freed > 0 && t('freed', { bytes: freed }),
-  ].filter(Boolean).join(' ')
+    freed > 0 && t('freed', { bytes: freed }))
 }
 
 /** Tells, once, what was deleted or shrunk while nobody looked. */
@@ -67,6 +66,7 @@ export async function askForNews() {
   /** @type {{ news?: Gc.News }} */
   const { news } = await post('news', {})
   if (!news) return
-  const text = `${words.get().t('tidy.news')} ${outcome({ ...news, trashed: 0, freed: 0 })}`
+  const { t, sentences } = words.get()
+  const text = sentences(t('tidy.news'), outcome({ ...news, trashed: 0, freed: 0 }))
   tell({ text, run: news.undo[0], earlier: news.undo.slice(1), stays: true })
 }

@@ -41,9 +41,9 @@ export function Refusals({ found, headline, waivers, onRetry }) {
 
 /** @param {{ waivers: Waivers }} props */
 export function Waived({ waivers: { waived } }) {
-  const { t, subject } = words.use()
+  const { t, subject, sentences } = words.use()
   const names = [...new Set(waived.map(one => t('quoted', { title: subject(one) })))]
-  return names.length > 0 && caution(`${t('waive.chosen', { names })} ${risksOf(waived)}`)
+  return names.length > 0 && caution(sentences(t('waive.chosen', { names }), risksOf(waived)))
 }
 
 /** @param {Gc.Message[]} waived */

@@ -27,18 +27,27 @@ export function Run({ one }) {
   const { is_deletion: isDeletion } = one
   const deleted = new Set(isDeletion ? [] : one.deleted.map(({ id }) => id)) // the Trash has those
   const conversations = one.conversations.filter(({ id = '' }) => !deleted.has(id))
+  const bytes = isDeletion ? one.bytes : earlierBytes(one)
   const empty = () => show(EmptyDialog, { request: { run: one.run } })
   return card(
     row(
       h('div', null,
         h('h3', null, `${t(`run.${one.command}`)} · ${time(one.time)}`),
-        aside(t(`trash.${standing(one)}`, { bytes: one.bytes, day: day(one.until) }))),
+        aside(t(`trash.${standing(one)}`, { bytes, day: day(one.until) }))),
       one.can_be_undone && button(t(isDeletion ? 'trash.restore' : 'undo'), () => undo(one.run)),
       !one.only_added && button(t(isDeletion ? 'trash.erase' : 'freeNow'), empty)),
     list(conversations.slice(0, most), head => [opener(isDeletion ? { ...head, run: one.run } : head)]),
+    deleted.size > 0 && aside(t('changes.deleted', { n: deleted.size })),
     conversations.length > most
     && button(t('trash.showAll', { n: conversations.length }), () => setMost(Infinity), { look: 'quiet' }))
 }
+
+/**
+ * Without the sessions that it deleted.
+ * @param {Gc.Run} one
+ */
+export const earlierBytes = ({ bytes, deleted }) =>
+  Math.max(deleted.reduce((rest, { frees }) => rest - frees, bytes), 0)
 
 /** @param {Gc.Run} one */
 function standing(one) {

@@ -51,14 +51,14 @@ function Broken({ one }) {
 
 /** @param {{ one: Gc.Faults['unopenable'][number] }} props */
 function Unopenable({ one }) {
-  const { t, subject, message } = words.use()
+  const { t, subject, message, sentences } = words.use()
   const id = one.session?.id
   return card(
     row(
       h('h3', null, name(subject(one))),
       id && one.has_remedy && wayOn('recover', id),
       id && wayOn('delete', id)),
-    aside(`${t('repair.unopenable')} ${message(one)}`))
+    aside(sentences(t('repair.unopenable'), message(one))))
 }
 
 /** @param {{ project: Gc.LostProject }} props */

@@ -26,11 +26,11 @@ export function Tidy({ overview, version }) {
 
 /** @param {{ overview: Gc.Overview }} props */
 function Runs({ overview: { schedule: { last, due, is_held_up: isHeldUp }, trash } }) {
-  const { t, time } = words.use()
+  const { t, time, sentences } = words.use()
   const canUndo = trash.some(one => one.run === last?.run && one.can_be_undone)
   const next = due !== null && due > Date.now() && time(new Date(due).toISOString())
   const said = last
-    && `${t('tidy.last', { time: time(last.time) })} ${outcome(last) || (isHeldUp ? '' : t('tidy.idle'))}`
+    && sentences(t('tidy.last', { time: time(last.time) }), outcome(last) || (!isHeldUp && t('tidy.idle')))
   return h(Fragment, null,
     row(
       h('div', { className: 'gc-lines' },

@@ -6,7 +6,7 @@ import { wayOn } from '../parts/outcomes.js'
 import { fits, Table, useSelection } from '../parts/table.js'
 import { Fragment, h, useState } from '../state/react.js'
 import { show, words } from '../state/store.js'
-import { Run } from './changes.js'
+import { earlierBytes, Run } from './changes.js'
 
 /** @param {{ overview: Gc.Overview }} props */
 export function Trash({ overview: { trash } }) {
@@ -14,7 +14,7 @@ export function Trash({ overview: { trash } }) {
   const runs = trash.filter(one => one.is_deletion || one.deleted.length > 0)
   const isPlain = (/** @type {Gc.Run} */ one) =>
     one.deleted.length > 0 && one.state === 'kept' && !one.undone_in_part
-  const held = trash.filter(one => !one.is_deletion).reduce((sum, one) => sum + one.bytes, 0)
+  const held = trash.filter(one => !one.is_deletion).reduce((sum, one) => sum + earlierBytes(one), 0)
   return h(Fragment, null,
     row(
       aside(t(runs.length ? 'trash.intro' : 'trash.none')),
