@@ -22,6 +22,7 @@ RATIOS = [
     ("cold mark", "json.loads", 1),
     ("warm mark", "cold mark", 0.17),
     ("purge preview", "warm mark", 1.1),
+    ("idle tidy", "warm mark", None),
     ("list", "cold mark", 0.17),
     ("list --containing", "zstd -t", 1.4),
     ("list --secrets", "list --containing", 2),

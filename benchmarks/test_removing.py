@@ -104,3 +104,21 @@ def test_sweep(tmp_path, rounds, size):
         assert undo(builder.path).restored_files == count
 
     rounds(one_round)
+
+
+def test_a_tidy_with_nothing_to_do(home, rounds):
+    config = home.path / "plugin-data/dsh-gc/config.toml"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text("[tidy]\nolder-than = '9000d'\nmax-size = '1TB'\n", encoding="utf-8")
+    dsh_gc("mark", home.path)
+
+    def one_round(record):
+        run = dsh_gc("tidy", home.path, "--apply")
+        assert run.json["conversations"] == [] and run.json["size"]["before"] > 0
+        record("idle tidy", run.seconds, run.peak)
+        record("warm mark", dsh_gc("mark", home.path).seconds)
+
+    try:
+        rounds(one_round)
+    finally:
+        config.unlink()

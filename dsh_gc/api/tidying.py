@@ -26,7 +26,7 @@ from dsh_gc.model.answers.tidying import Past, Schedule, Setbacks, Taking, TidyP
 from dsh_gc.model.home.mark import Mark, Tally
 from dsh_gc.model.home.places import config_path
 from dsh_gc.model.policy import Trigger
-from dsh_gc.model.runs.approval import Approval
+from dsh_gc.model.runs.approval import Approval, Preview
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
@@ -84,9 +84,10 @@ def apply(
                 _save_and_apply(run, planned, draft, plan_id)
             return planned, run.receipt
         except Error as error:
-            if not (trigger.is_unseen and (more := _with(setbacks, error, run.receipt))):
+            failed = run.receipt.plan
+            if not (failed and (more := _with(setbacks, error, failed, run.receipt))):
                 raise
-            setbacks = more
+            setbacks, plan_id = more, plan_id and Preview.of(failed)  # a yes holds for less too
 
 
 def apply_if_due(home: str, *, watcher: Watcher, host: Host) -> Receipt | None:
@@ -140,20 +141,19 @@ def _save_and_apply(
         _remember(planned, run.receipt)
 
 
-def _with(setbacks: Setbacks, error: Error, receipt: Receipt) -> Setbacks | None:
-    """One archive or log that cannot be written must not stop all the rest, day after day."""
-    if not (plan := receipt.plan):
-        return None
+def _with(setbacks: Setbacks, error: Error, plan: Plan, receipt: Receipt) -> Setbacks | None:
+    """An archive or a log that cannot be written must not stop all the rest, day after day."""
     if error.code in ("export_not_written", "export_not_verified", "attachment_corrupt"):
         folder = plan.mark.survey.settings.policy.export_to or ""
         why = Message("export_to_unusable", folder=folder, why=error.message)
         return setbacks._replace(export=why)
-    may_go_on = receipt.is_taken_back and len(setbacks.logs) < _MOST_TRIES
-    if error.code in ("failed", "failed_at") and may_go_on:
+    if error.code in ("failed", "failed_at") and receipt.is_taken_back:
         done = {step.path for step in receipt.done if isinstance(step, Change)}
-        writes = (step.path for step in plan.of(Change) if isinstance(step, Create | Replace))
-        failed = next((path for path in writes if path not in done), None)
-        if ids := [one.id for one in plan.conversations if failed in one.paths]:
+        writes = [step.path for step in plan.of(Change) if isinstance(step, Create | Replace)]
+        failed = [path for path in writes if path not in done][:1]
+        if failed and len(setbacks.logs) >= _MOST_TRIES:  # then no conversation is shrunk today
+            failed = writes
+        if ids := [one.id for one in plan.conversations if not one.paths.isdisjoint(failed)]:
             return setbacks._replace(logs={**setbacks.logs, **dict.fromkeys(ids, error.message)})
     return None
 

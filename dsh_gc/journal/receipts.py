@@ -46,6 +46,7 @@ class _Stored(Struct, kw_only=True):
     interrupted: bool
     ended_ns: int | None = None
     trigger: str | None = None
+    dsh_running: bool = False
     failure_codes: tuple[str, ...] = ()
     purged_conversations: int = 0
     rewritten_conversations: int = 0
@@ -86,6 +87,7 @@ def encode_receipt(receipt: Receipt, error: Error | None) -> bytes:
         interrupted=receipt.interrupted,
         ended_ns=now,
         trigger=receipt.trigger,
+        dsh_running=bool(receipt.plan and receipt.plan.mark.survey.running),
         failure_codes=tuple(sorted({one.code for one in receipt.failures})),
         purged_conversations=0 if receipt.is_taken_back else len(receipt.purged_conversations),
         rewritten_conversations=len(receipt.rewritten_conversations),
@@ -137,6 +139,7 @@ def _past_run(stored: _Stored) -> PastRun:
         expired_runs=stored.expired_runs,
         trigger=next((one for one in Trigger if one == stored.trigger), None),
         failures=stored.failure_codes,
+        was_beside_dsh=stored.dsh_running,
         purged=stored.purged_conversations,
         rewritten=stored.rewritten_conversations,
         trashed_bytes=stored.trashed_bytes,

@@ -32,17 +32,23 @@ class Clock(NamedTuple):
     gaps: Sequence[Gap] = ()
 
     def read(self, now: Reading) -> "Clock":
-        """A clock that has been put back has taken back that much of its jumps."""
+        """A clock that has been put back has taken back that much of its latest jumps."""
         step = now.wall - self.last.wall - _proven(self.last, now)
-        gaps = [Gap(end + min(step, 0), length + min(step, 0)) for end, length in self.gaps]
-        gaps.append(Gap(now.wall, step))
-        return Clock(now, [gap for gap in gaps if gap.length >= _SHORTEST_GAP][-_MOST_GAPS:])
+        gaps, back = [Gap(now.wall, step)], max(-step, 0)
+        for end, length in reversed(self.gaps):
+            gaps.append(Gap(min(end - back, now.wall), length - back))
+            back = max(back - length, 0)
+        return Clock(now, [gap for gap in gaps if gap.length >= _SHORTEST_GAP][:_MOST_GAPS][::-1])
 
     def doubting(self, probation: timedelta, vouched_until: int = 0) -> "Clock":
-        """With only the gaps that do not count yet."""
-        since = max(self.last.wall - margins.nanoseconds(probation), vouched_until)
-        gaps = [Gap(end, min(length, end - vouched_until)) for end, length in self.gaps]
-        return self._replace(gaps=[gap for gap in gaps if gap.end > since])
+        """With only the gaps that do not count yet. A later gap serves half a probation at most."""
+        whole, gaps = margins.nanoseconds(probation), []
+        since = self.last.wall - whole
+        for end, length in reversed(self.gaps):
+            if end > max(since, vouched_until):
+                gaps.append(Gap(end, min(length, end - vouched_until)))
+                since -= max(length - whole // 2, 0)
+        return self._replace(gaps=gaps)
 
     def has_passed(self, span: timedelta, since: int) -> bool:
         """A gap that is short beside the span is believed, or every night would be one."""

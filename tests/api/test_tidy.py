@@ -416,17 +416,48 @@ def test_a_run_after_a_kill_keeps_its_archive_and_tells_what_it_took(home, tmp_p
     assert os.path.exists(done["export"])
 
 
-def test_a_log_that_cannot_be_replaced_is_named_and_stops_no_other(home, monkeypatch):
-    stuck, real = heavy(home, "Stuck", 50), os.replace
+@pytest.mark.parametrize("is_approved", [False, True])
+@pytest.mark.parametrize("number", [1, 5])
+def test_logs_that_cannot_be_replaced_are_named_and_stop_no_deletion(
+    home, monkeypatch, number, is_approved
+):
+    stuck, real = [heavy(home, f"Stuck {n}", 50) for n in range(number)], os.replace
     solid(home, "Old", 200), heavy(home, "Idle", 40)
 
     def replace(source, target):
-        if stuck.id in target and "session.v4" in target and not source.endswith(stuck.log.name):
+        is_stuck = any(one.id in target for one in stuck) and target.endswith(".zstd")
+        if is_stuck and not source.endswith(".zstd"):
             raise PermissionError(13, "Permission denied")
         real(source, target)
 
     monkeypatch.setattr(os, "replace", replace)
     rules(home, "shrink-after = '30d'; older-than = '180d'")
-    done = tidy(home, code=5)
-    assert (set(taken(done)), is_whole(stuck)) == ({"Old", "Idle"}, True)
-    assert [one["session"]["title"] for one in done["failures"]] == ["Stuck"]
+    done = tidy(home, *(["--plan", ask(home, "tidy")["plan"]] if is_approved else []), code=5)
+    assert set(taken(done)) == ({"Old", "Idle"} if number == 1 else {"Old"})
+    assert all(map(is_whole, stuck))
+    assert {one["session"]["id"] for one in done["failures"]} >= {one.id for one in stuck}
+
+
+def test_a_second_jump_does_not_confirm_the_first(home, wait):
+    session = solid(home, "Stays", 1)
+    rules(home, "older-than = '180d'")
+    run(home, "purge", solid(home, "Doomed", 1).id, "--apply")
+    for _ in range(2):
+        wait(days=400)
+        assert (tidy(home)["expired_runs"], is_whole(session)) == ([], True)
+
+
+def test_a_machine_that_is_on_once_a_week_gets_rid_of_its_trash(home, wait, spend):
+    home.session("Stays")
+    run(home, "purge", solid(home, "Doomed", 1).id, "--apply")
+    for _ in range(3):
+        wait(days=6.9), spend(days=0.1), tidy(home)
+    assert trashed(home) == []
+
+
+def test_one_step_back_cancels_one_jump(home, wait):
+    home.session("Stays")
+    run(home, "purge", solid(home, "Doomed", 1).id, "--apply")
+    for days in (2.5, 2.5, 2.5, -2.5, 2.6):
+        wait(days=days)
+        assert tidy(home)["expired_runs"] == []

@@ -9,7 +9,7 @@ from dsh_gc.api import tidying
 from dsh_gc.planning.tidy.rules import Rules
 from dsh_gc.sample.builder import HomeBuilder
 from dsh_gc.scan import survey
-from tests.support import OWN, codes, configure, damage, run, state, trashed
+from tests.support import OWN, ask, codes, configure, damage, run, state, trashed
 from tests.tidying import heavy, is_whole, rules, solid, taken
 
 DAY = 86_400_000
@@ -184,7 +184,7 @@ def test_a_terminal_that_leaves_it_to_the_plugin_clears_no_badge(scene, monkeypa
     monkeypatch.setenv("DSH_SHELL", "1"), monkeypatch.setenv("DSH_HOME", str(scene.home.path))
     run(scene.home, "tidy", "--apply"), monkeypatch.delenv("DSH_SHELL")
     assert scene.dsh.ask("schedule")["schedule"]["is_held_up"]
-    assert len(scene.dsh.apply("tidy")["deleted"]) == 11
+    run(scene.home, "tidy", "--apply", "--plan", ask(scene.home, "tidy")["plan"])
     assert not scene.dsh.ask("schedule")["schedule"]["is_held_up"]
 
 

@@ -153,6 +153,7 @@ class PastRun(NamedTuple):
     undone_runs: tuple[str, ...]
     expired_runs: tuple[str, ...]
     trigger: Trigger | None = None
+    was_beside_dsh: bool = False  # one that it had no hold of
     failures: tuple[str, ...] = ()  # their codes
     purged: int = 0  # conversations
     rewritten: int = 0

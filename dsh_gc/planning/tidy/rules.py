@@ -76,7 +76,7 @@ class Rules:
     def _within(
         self, most: int, staying: list[Conversation], choice: Choice, trying: Trying
     ) -> Choice:
-        """Shrink the fewest that will do. If all will not, also delete the fewest that will."""
+        """Shrink from the oldest on until it fits. If all will not do, also delete likewise."""
         guards = {one: self._guard(one, margins.RETURNED) for one in staying}
         free = [one for one in staying if not guards[one]]
         trial = trying(list(dict.fromkeys([*choice.shrunk, *self._with_more_to_give(free)])))

@@ -30,6 +30,7 @@ def schedule(
     due = min(_times(policy, written, journals, past, own), default=None)
     if due is not None and tidies[:1] != ended[:1]:
         due = max(due, tidies[0].time + margins.nanoseconds(margins.TIDY_AGAIN))
+    whole = next((one for one in ended if one is own or not (one.error or one.was_beside_dsh)), own)
     unseen = (one for one in ended if one.trigger and one.trigger.is_unseen)
     took = [one for one in unseen if (one.purged or one.rewritten) and one.run not in told]
     kept = {one.run for one in journals if one.state == State.KEPT}
@@ -38,7 +39,7 @@ def schedule(
     return Schedule(
         due=due,
         last=next(iter(ended), None),
-        is_held_up=bool(own and (own.error or not _PASSING.issuperset(own.failures))),
+        is_held_up=bool(whole and (whole.error or not _PASSING.issuperset(whole.failures))),
         untold=untold,
         undoable=[one.run for one in untold if one.run in kept],
     )
