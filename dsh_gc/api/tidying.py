@@ -72,22 +72,27 @@ def apply(
     seen = Trigger.WINDOW if is_live else Trigger.USER
     trigger = seen if plan_id else Trigger.TIMER if is_live else Trigger.SCRIPT
     settings = _for_tidying(load_unattended(Command.TIDY, home, options), draft)
-    setbacks, watcher = Setbacks(), watcher or Watcher()
+    setbacks, watcher, earlier = Setbacks(), watcher or Watcher(), Receipt(Command.TIDY)
+    first: Error | None = None
     while True:
         run = Run(Command.TIDY, settings, host, watcher)
         run.receipt.trigger, live_side(host).may_close = trigger, False
+        run.receipt.add_expiry_of(earlier)
         try:
             with run.marked(plan_id) as mark:
-                if trigger is Trigger.TIMER and not (any(setbacks) or _is_due(settings.home)):
+                if trigger is Trigger.TIMER and not (first or _is_due(settings.home)):
                     raise _DoneAlreadyError
                 planned = _plan(run.rescue(mark), draft, watcher, host, trigger.is_unseen, setbacks)
                 _save_and_apply(run, planned, draft, plan_id)
             return planned, run.receipt
         except Error as error:
-            failed = run.receipt.plan
-            if not (failed and (more := _with(setbacks, error, failed, run.receipt))):
+            earlier, first = run.receipt, first or error
+            if not (failed := earlier.plan):  # of a retry, that says less than what caused it
+                raise first from first.__cause__
+            if earlier.interrupted or not (more := _with(setbacks, error, failed, earlier)):
                 raise
-            setbacks, plan_id = more, plan_id and Preview.of(failed)  # a yes holds for less too
+            setbacks = more._replace(among={one.id for one in failed.conversations})
+            plan_id = plan_id and Preview.of(failed)  # a yes holds for less too
 
 
 def apply_if_due(home: str, *, watcher: Watcher, host: Host) -> Receipt | None:

@@ -50,10 +50,12 @@ def carry_out(
     if plan.refusals:
         raise RefusedError(Message("refused", outcome=Message("nothing_removed")), plan.refusals)
     with deferred_interrupt() as site.stop, closing(site.reader):
-        plan = _clear(plan, site)
-        if plan.needs_journal and not site.stop.is_set():
-            _change(plan, site, mark_again, without_trash)
-        site.receipt.interrupted = site.stop.is_set()
+        try:
+            plan = _clear(plan, site)
+            if plan.needs_journal and not site.stop.is_set():
+                _change(plan, site, mark_again, without_trash)
+        finally:
+            site.receipt.interrupted = site.stop.is_set()
 
 
 def _clear(plan: Plan, site: Site) -> Plan:

@@ -1,6 +1,7 @@
 """What the rules of `[tidy]` take, and what they never do."""
 
 import os
+import signal
 import zipfile
 
 import pytest
@@ -416,21 +417,48 @@ def test_a_run_after_a_kill_keeps_its_archive_and_tells_what_it_took(home, tmp_p
     assert os.path.exists(done["export"])
 
 
+def deny_replacing(monkeypatch, sessions, meanwhile=lambda: None):
+    real = os.replace
+
+    def replace(source, target):
+        is_stuck = any(one.id in target for one in sessions) and target.endswith(".zstd")
+        if is_stuck and not source.endswith(".zstd"):
+            meanwhile()
+            raise PermissionError(13, "Permission denied")
+        real(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+
+
+def test_ctrl_c_in_a_try_that_fails_ends_the_tidy(home, monkeypatch):
+    old, stuck = solid(home, "Old", 200), heavy(home, "Stuck", 50)
+    deny_replacing(monkeypatch, [stuck], lambda: signal.raise_signal(signal.SIGINT))
+    rules(home, "shrink-after = '30d'; older-than = '180d'")
+    tidy(home, code=1)
+    assert is_whole(old)
+
+
+def test_a_second_try_takes_no_more_than_the_first_and_tells_what_that_expired(
+    home, monkeypatch, spend
+):
+    source = heavy(home, "Source", 200)
+    home.session("Fork", parentSession=source.id, seed=source.events, days_ago=40)
+    solid(home, "Old", 200), deny_replacing(monkeypatch, [heavy(home, "Stuck", 50)])
+    purge = ask(home, "purge", source.id, "--apply")["run"]
+    rules(home, "shrink-after = '30d'; older-than = '180d'"), spend(days=8)
+    done = tidy(home, "--plan", ask(home, "tidy")["plan"], code=5)
+    assert (list(taken(done)), done["expired_runs"]) == (["Old"], [purge])
+    assert done["freed"]["bytes"] > 0
+
+
 @pytest.mark.parametrize("is_approved", [False, True])
 @pytest.mark.parametrize("number", [1, 5])
 def test_logs_that_cannot_be_replaced_are_named_and_stop_no_deletion(
     home, monkeypatch, number, is_approved
 ):
-    stuck, real = [heavy(home, f"Stuck {n}", 50) for n in range(number)], os.replace
+    stuck = [heavy(home, f"Stuck {n}", 50) for n in range(number)]
     solid(home, "Old", 200), heavy(home, "Idle", 40)
-
-    def replace(source, target):
-        is_stuck = any(one.id in target for one in stuck) and target.endswith(".zstd")
-        if is_stuck and not source.endswith(".zstd"):
-            raise PermissionError(13, "Permission denied")
-        real(source, target)
-
-    monkeypatch.setattr(os, "replace", replace)
+    deny_replacing(monkeypatch, stuck)
     rules(home, "shrink-after = '30d'; older-than = '180d'")
     done = tidy(home, *(["--plan", ask(home, "tidy")["plan"]] if is_approved else []), code=5)
     assert set(taken(done)) == ({"Old", "Idle"} if number == 1 else {"Old"})

@@ -46,7 +46,7 @@ def take_by_rules(
         fit = only_exportable(mark, fit, keeps_backups=True) if policy.export_to else fit
         rules = Rules(mark, past, records, everything, fit.conversations)
         choice = rules.choose(partial(_trial, mark, shrinker))
-        wanted = [one for one in choice.shrunk if one.head.id not in setbacks.logs]
+        wanted = [one for one in choice.shrunk if setbacks.allows_shrinking(one.head.id)]
         shrunk, going = shrinker.shrink(wanted)
     shrink = plan_shrink(mark, _NONE, shrunk, going, {})
     purge, gains = _purge(mark, list(choice.deleted), records, host), gains_by_age(shrink, shrunk)

@@ -1,6 +1,6 @@
 """The answers of `tidy`, and what it goes by."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -82,6 +82,10 @@ class Setbacks(NamedTuple):
 
     export: Message | None = None
     logs: Mapping[str, Message] = {}  # by the id of each conversation that could not be shrunk
+    among: Set[str] | None = None  # the conversations of that run, to which the next adds none
+
+    def allows_shrinking(self, id: str) -> bool:
+        return id not in self.logs and (self.among is None or id in self.among)
 
 
 class Schedule(NamedTuple):

@@ -132,6 +132,12 @@ class Receipt:
     def fail(self, path: str, why: Message | OSError) -> None:
         self.failures.append(Failure(plain(path), why if isinstance(why, Message) else reason(why)))
 
+    def add_expiry_of(self, earlier: "Receipt") -> None:
+        """What a try that failed has deleted for good all the same."""
+        self.expired_runs += earlier.expired_runs
+        self.deleted_files += earlier.deleted_files
+        self.freed_bytes += earlier.freed_bytes
+
     def count_deletion(self, freed: int) -> None:
         self.deleted_files += 1
         self.freed_bytes += freed
