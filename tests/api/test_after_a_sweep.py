@@ -41,7 +41,8 @@ def test_the_trash_goes_when_its_time_is_up(home, session, wait):
     assert [run["run"] for run in ask(home, "sweep")["to_expire"]] == [first]
     assert sweep(home)["expired_runs"] == [first]
     assert {name.split("/")[2] for name in files(home, own=True).keys() - files(home)} == {
-        "receipts"
+        "clock.json",
+        "receipts",
     }
 
 

@@ -128,7 +128,9 @@ def test_one_is_deleted_for_good_and_the_others_keep_what_they_share(home, three
 def test_deleting_each_in_turn_leaves_nothing(home, three):
     for id in three.ids.values():
         run(home, "trash", "empty", "--session", id, "--apply")
-    assert [name for name in files(home.path / OWN, own=True) if "receipts" not in name] == []
+    assert [name for name in files(home.path / OWN, own=True) if "receipts" not in name] == [
+        "clock.json"
+    ]
 
 
 def test_a_plan_for_one_does_not_approve_another_or_all(home, three):

@@ -24,7 +24,7 @@ def test_what_cannot_be_undone_waits_for_dsh_to_quit(home):
         ):
             assert "Quit DSH" in run(home, *command.split(), code=4).stderr
         assert "quit DSH" in run(home, "purge", session.id).stdout
-        assert snapshot(home, own=True, skip=["receipts/"]) == before
+        assert snapshot(home, own=True, skip=["receipts/", "clock.json"]) == before
     run(home, "undo")
 
 

@@ -134,7 +134,8 @@ def test_a_repair_is_journalled_leaves_a_receipt_and_is_never_undone(
     assert [(step[0], step[3]) for one in journals for step in one["steps"]] == [
         ("create", image.digest)
     ]
-    (receipt,) = (json.loads(path.read_bytes()) for path in files(home.path / OWN).values())
+    own = files(home.path / OWN)
+    (receipt,) = (json.loads(own[name].read_bytes()) for name in own if name != "clock.json")
     assert (receipt["command"], receipt["added_files"]) == ("check --repair", 1)
     assert "nothing to undo" in run(home, "undo").stdout
     assert image.path.read_bytes() == image.content
@@ -307,5 +308,6 @@ def test_a_repair_sets_nothing_aside_that_is_sound(home, session):
     session.say("Read this", file)
     remove(file.path)
     run(home, "check", "--repair")
-    (receipt,) = (json.loads(path.read_bytes()) for path in files(home.path / OWN).values())
+    own = files(home.path / OWN)
+    (receipt,) = (json.loads(own[name].read_bytes()) for name in own if name != "clock.json")
     assert (receipt["added_files"], file.path.exists()) == (1, True)

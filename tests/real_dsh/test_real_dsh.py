@@ -43,7 +43,7 @@ def test_a_running_dsh_is_seen_with_or_without_a_lease_and_is_not_disturbed(real
             ):
                 run(real, *command.split(), code=4)
         assert (snapshot(real.path / "sessions"), snapshot(real.path / "attachments")) == before
-        assert [path.name for path in (real.path / OWN).iterdir()] == ["receipts"]
+        assert {path.name for path in (real.path / OWN).iterdir()} == {"clock.json", "receipts"}
         assert turn(runtime, real.id("archived")) == "completed"
     assert ask(real, "mark")["dsh_running"] is None
 
