@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import tempfile
 from datetime import timedelta
 from functools import cache
@@ -61,6 +62,14 @@ def tmp_path(tmp_path, request):
             yield Path(folder)
     else:
         yield tmp_path
+
+
+@pytest.fixture
+def terminal():
+    """A job that a shell put in the background starts with Ctrl-C ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.fixture(scope="session")

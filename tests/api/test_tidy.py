@@ -430,7 +430,7 @@ def deny_replacing(monkeypatch, sessions, meanwhile=lambda: None):
     monkeypatch.setattr(os, "replace", replace)
 
 
-def test_ctrl_c_in_a_try_that_fails_ends_the_tidy(home, monkeypatch):
+def test_ctrl_c_in_a_try_that_fails_ends_the_tidy(home, terminal, monkeypatch):
     old, stuck = solid(home, "Old", 200), heavy(home, "Stuck", 50)
     deny_replacing(monkeypatch, [stuck], lambda: signal.raise_signal(signal.SIGINT))
     rules(home, "shrink-after = '30d'; older-than = '180d'")

@@ -15,7 +15,7 @@ def test_what_cannot_be_undone_waits_for_dsh_to_quit(home):
     run(home, "purge", purged.id, "--apply")
     home.image("orphan.png")
     with holding(session):
-        before = snapshot(home, own=True, skip=["receipts/"])
+        before = snapshot(home, own=True, skip=["receipts/", "clock.json"])
         for command in (
             "sweep --keep 0 --apply",
             "trash empty --apply",

@@ -164,14 +164,6 @@ def test_the_readers_of_a_killed_run_do_not_keep_its_lock(home, session):
     sweep(home)
 
 
-@pytest.fixture
-def terminal():
-    """A job that a shell put in the background starts with Ctrl-C ignored."""
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, previous)
-
-
 def test_ctrl_c_stops_between_files_and_reports(home, session, terminal, monkeypatch):
     images = [home.image(f"{number}.png") for number in range(5)]
     real = os.rename
