@@ -9,12 +9,13 @@ from random import Random
 
 import pytest
 
+from dsh_gc.sample.builder import write
 from dsh_gc.scan.pool import SMALL
-from tests.support import patch
+from tests.support import OWN, patch
 
 BUILD = os.environ.get("DSH_GC_STANDALONE")
 pytestmark = pytest.mark.skipif(not BUILD, reason="needs DSH_GC_STANDALONE: see docs/building.md")
-PROGRAM = Path(BUILD or "", "dsh-gc.exe" if os.name == "nt" else "dsh-gc")
+PROGRAM = Path(BUILD or "", "dsh-gc.exe" if os.name == "nt" else "dsh-gc").absolute()
 
 
 def start(*arguments, program=PROGRAM, path=""):
@@ -39,6 +40,26 @@ def test_the_demo_and_its_report(tmp_path, language, undone, heading):
     start("import", tmp_path / "a.zip", "--apply", "--home", home)
     assert "digraph" in start("graph", "--home", home)
     assert "<graphml" in start("graph", "--format", "graphml", "--home", home)
+
+
+def test_no_command_needs_a_module_that_was_left_out(tmp_path):
+    home = tmp_path / "home"
+    start("demo", home)
+    write(home / "profiles/web/cordis.patch.yml", b"[]")
+    write(home / OWN / "config.toml", b"[tidy]\nolder-than = '3650d'\n")
+    for command in (
+        "usage",
+        "list --secrets",
+        "check --read-data",
+        "shrink --all --keep-turns 0 --apply",
+        "undo",
+        "redact --secrets",
+        "tidy",
+        "trash list",
+        "plugin status",
+        "sweep --help",
+    ):
+        assert start(*command.split(), "--home", home)
 
 
 def test_it_offers_commands_by_its_path_unless_it_is_on_path(home):

@@ -1,35 +1,47 @@
 # PyInstaller's recipe. It builds one folder: one file would unpack itself at every start.
 # ruff: noqa: F821
-import re
-import tomllib
+import os
+import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import copy_metadata
+sys.path.insert(0, SPECPATH)
+import bundled
 
 PROJECT = Path(SPECPATH).parent
 FILES = [path for path in (PROJECT / "dsh_gc").rglob("*") if "__pycache__" not in path.parts]
-NEEDS = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-LICENCES = [one for need in NEEDS for one in copy_metadata(re.match(r"\w+", need)[0], True)]
 LOCALES = ("root", "en", "zh")  # of Babel's thousand
 UNUSED = """
-    _pytest numpy PIL._avif PIL._imagingft pygments pytest readline setuptools tkinter
-    zstandard._cffi zstandard.backend_cffi
+    _curses _ssl asyncio pygments readline ssl tkinter unittest
+    PIL._avif PIL._imagingcms PIL._imagingft PIL._imagingtk zstandard._cffi zstandard.backend_cffi
 """
+OF_WINDOWS = ("api-ms-win-", "bcryptprimitives", "ucrtbase")  # since Windows 10
 
+needed = bundled.needed(PROJECT / "pyproject.toml")
 analysis = Analysis(
     [str(PROJECT / "dsh_gc/__main__.py")],
     pathex=[str(PROJECT)],
     # The source goes in too, since an index is only valid for the source that wrote it.
-    datas=[
-        *((str(path), str(path.parent.relative_to(PROJECT))) for path in FILES if path.is_file()),
-        *LICENCES,
-    ],
-    excludes=UNUSED.split(),
+    datas=[(str(path), str(path.parent.relative_to(PROJECT))) for path in FILES if path.is_file()],
+    excludes=[*UNUSED.split(), *bundled.modules_of_others(needed)],
 )
-datas = [
-    entry
-    for entry in analysis.datas
-    if "locale-data" not in entry[0] or Path(entry[0]).stem in LOCALES
+
+# npm's packages cannot hold links. Each leads from where a library is looked for to where its wheel
+# has it, so the library takes the link's place.
+files = [*analysis.binaries, *analysis.datas]
+places = {
+    os.path.normpath(os.path.join(os.path.dirname(name), target)): name
+    for name, target, kind in files
+    if kind == "SYMLINK"
+}
+files = [
+    (places.get(name, name), source, kind)
+    for name, source, kind in files
+    if kind != "SYMLINK"
+    and not name.lower().startswith(OF_WINDOWS)
+    and ("locale-data" not in name or Path(name).stem in LOCALES)
 ]
+libraries = [Path(source) for _, source, kind in files if kind in ("BINARY", "EXTENSION")]
+
 program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="dsh-gc")
-COLLECT(program, analysis.binaries, datas, name="dsh-gc")
+folder = COLLECT(program, files, name="dsh-gc", strip=os.name != "nt")
+Path(folder.name, "THIRD-PARTY.txt").write_text(bundled.licences(needed, libraries), "utf-8")

@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 from blake3 import blake3
 
+from dsh_gc.api.terminal import has_plugin
 from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import absolute, read_file
 from dsh_gc.base.messages import Message
@@ -37,7 +38,7 @@ def install(home: str, bundle: Path, profile: str | None) -> list[Installation]:
 
 def uninstall(home: str, bundle: Path, profile: str | None) -> list[Installation]:
     after = _edit(home, bundle, status(home, bundle, profile), without_row)
-    if not os.path.isdir(copies_folder(home)):  # so no profile has the plugin any more
+    if not has_plugin(home):
         reserve.remove(home)
     return after
 

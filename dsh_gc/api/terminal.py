@@ -1,5 +1,6 @@
 """What a command that we offer has to know of the terminal that it will be pasted in."""
 
+import glob
 import os
 import shutil
 import sys
@@ -62,4 +63,6 @@ def spelled_in_full(path: str) -> str:
 
 
 def has_plugin(home: str) -> bool:
-    return os.path.isdir(copies_folder(home))
+    """In any profile, by `plugin install` or as a package."""
+    packages = os.path.join("profiles", "*", "node_modules", "dsh-gc")
+    return os.path.isdir(copies_folder(home)) or bool(glob.glob(packages, root_dir=home))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
-from dsh_gc.api import questions, tidying
+from dsh_gc.api import questions, terminal, tidying
 from dsh_gc.api.phases.config import load_settings
 from dsh_gc.api.phases.places import places_for
 from dsh_gc.base.errors import Error, RefusedError, UsageError
@@ -84,6 +84,7 @@ def status(home: str, dsh: LiveDsh, host: Host) -> Status:
     settings = load_settings(home, None)
     return Status(
         home=settings.home,
+        program=terminal.program(),
         lacks=sorted(dsh.lacks),
         off=[job for job, parts in _NEEDS.items() if parts & dsh.lacks],
         other_dsh=host.running(places_for(settings, host)) if dsh.roots else None,

@@ -72,10 +72,8 @@ def _plugins(
             reached |= needs.get(name, set())
     for (name, _), size in packages.items():
         if len(users.get(name, ())) == 1:
-            yield (
-                Item(Part.RUNTIMES, ItemKind.PLUGIN, users[name][0], 0, os.path.basename(folder)),
-                size,
-            )
+            kind = ItemKind.ENGINE if users[name] == ["dsh-gc"] else ItemKind.PLUGIN
+            yield Item(Part.RUNTIMES, kind, users[name][0], 0, os.path.basename(folder)), size
         else:
             yield Item(Part.RUNTIMES, ItemKind.PACKAGES, f"{profile}/node_modules", 0), size
 

@@ -19,6 +19,7 @@ from dsh_gc.model.answers.window import Glimpse, Overview, Status, Words
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Holder, Session
+from dsh_gc.model.home.places import own_folder
 from dsh_gc.model.home.survey import Survey
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.plan import Skipped
@@ -99,6 +100,8 @@ def status(found: Status) -> Json:
     return {
         "version": __version__,
         "home": plain(found.home),
+        "folder": plain(own_folder(found.home)),
+        "program": found.program,
         "lacks": found.lacks,
         "off": found.off,
         "other_dsh": found.other_dsh and message(found.other_dsh.evidence),

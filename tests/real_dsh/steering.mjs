@@ -37,6 +37,9 @@ export function apply(ctx) {
     },
     stop: ({ id }) => sessions.cancel({ sessionId: id }),
     isOpen: ({ id }) => Boolean(ctx.get('sessions').get(id)),
+    copies: () => [...ctx.get('loader').entries()]
+      .filter(({ options, fiber }) => /^dsh-gc(-package)?$/.test(options.id) && fiber?.uid)
+      .map(({ options }) => options.id),
     endings: ({ id }) => endings.get(id) ?? [],
     listed: async () => (await sessions.list({})).items.map(({ sessionId }) => sessionId),
 

@@ -6,7 +6,9 @@ from tests.browser import PATIENCE
 
 
 class Tab:
-    def __init__(self, browser, dsh, locale="en-US", prepare=lambda page: None, **options):
+    def __init__(
+        self, browser, dsh, locale="en-US", prepare=lambda page: None, has_plugin=True, **options
+    ):
         options = {
             "viewport": {"width": 1100, "height": 800},
             "reduced_motion": "reduce",
@@ -20,15 +22,17 @@ class Tab:
         self.page.on("pageerror", lambda error: self.errors.append(error))
         prepare(self.page)
         self.page.goto(dsh.login)
-        self._wait()
+        self.plugin = self.page.locator("link[href*='api/dsh-gc']")
+        self._wait(has_plugin)
         self.dialog = self.page.locator("dialog.gc-dialog").last
         self.notices = self.page.locator(".gc-notice")
         self.notice = self.notices.last
         self.storage = self.page.locator(".gc-storage")
 
-    def _wait(self):
+    def _wait(self, has_plugin=True):
         """For the plugin, and for the tab's first session, which would close any Settings."""
-        self.page.locator("link[href*='api/dsh-gc']").wait_for(state="attached")
+        if has_plugin:
+            self.plugin.wait_for(state="attached")
         self.page.wait_for_function("localStorage['dsh.sessions.current']?.includes('sessionId')")
 
     def reload(self):
@@ -93,3 +97,20 @@ class Tab:
     def turn_to(self, tab):
         self.storage.get_by_role("tab", name=tab).click()
         return self.storage.get_by_role("tabpanel")
+
+    def open_plugins(self):
+        self.page.get_by_text("Plugins", exact=True).first.click()
+
+    def install(self, typed):
+        self.open_plugins()
+        self.page.get_by_role("button", name="Add plugin").first.click()
+        self.page.get_by_label("Package name or address").fill(str(typed))
+        self.press("Install", self.page)
+        self.page.get_by_role("button", name="Enable now").click(timeout=4 * PATIENCE)
+        expect(self.page.get_by_role("dialog")).to_have_count(0)
+
+    def uninstall(self):
+        self.open_plugins()
+        self.page.get_by_text("dsh-gc", exact=True).first.click()
+        self.press("Uninstall dsh-gc", self.page)
+        self.press("Uninstall", self.page.get_by_role("dialog"))

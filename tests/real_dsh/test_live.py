@@ -129,7 +129,7 @@ def test_two_tabs_and_a_terminal_take_turns(dsh, live):
             dsh.job("status")
             assert not second.done()
         assert first.result()["value"]["deleted"] and second.result()["value"]["deleted"]
-    assert "dsh-gc plugin install" in ask(live, "undo", code=4)["error"]
+    assert "use Settings, Storage" in run(live, "undo", code=4).stderr
 
 
 def test_a_second_dsh_is_named_and_leaves_only_the_sweep(older, dsh, live):

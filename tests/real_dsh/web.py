@@ -75,7 +75,7 @@ class Web:
 
 
 @contextmanager
-def serve(home, scratch, *patch, prefix=()):
+def serve(home, scratch, *patch, prefix=(), path=None):
     scratch.mkdir(exist_ok=True)
     overlay, log = scratch / "overlay.yml", scratch / "dsh.log"
     overlay.write_text(json.dumps([STEERING, *patch]), encoding="utf-8")
@@ -83,7 +83,7 @@ def serve(home, scratch, *patch, prefix=()):
     command += ["--host", "127.0.0.1", "--port", "0"]
     with MockModel() as model, log.open("wb") as output:
         environment = {
-            "PATH": os.environ["PATH"],
+            "PATH": str(path or os.environ["PATH"]),
             "HOME": str(scratch),
             "TMPDIR": str(scratch),
             "DSH_HOME": str(home),

@@ -31,6 +31,7 @@ class ItemKind(StrEnum):
     OLD_RUNTIME = "old_runtime"
     SPEECH = "speech_models"
     PLUGIN = "plugin"
+    ENGINE = "dsh_gc_engine"  # our own package, with its program
     PACKAGES = "shared_packages"
     DIAGNOSTICS = "diagnostic_logs"
     SETTINGS = "dsh_settings"

@@ -45,7 +45,8 @@ declare namespace Dsh {
     agents: { currentInitiator?(): { id: string } | undefined }
     connection: { fetch: { register(route: object): void } }
     logger: { warn(text: string): void }
-    profileContext: { home: string }
+    profileContext: { home: string; name: string }
+    loader: { await(): Promise<void>; entries(): Iterable<{ options: { id: string } }> }
     sessionController: { list(request: object): Promise<{ items: { sessionId: string }[] }> }
     sessionPersistence: { open(id: string, access: 'read'): Promise<Log> }
     sessions: {
@@ -396,6 +397,10 @@ declare namespace Gc {
   }
   interface Status {
     version: string
+    /** The words that start the engine. */
+    program: string[]
+    /** dsh-gc's own, in the home. */
+    folder: string
     lacks: string[]
     off: string[]
     other_dsh: Message | null

@@ -51,6 +51,7 @@ _ITEMS: dict[ItemKind, tuple[str, list[str]]] = {
     ItemKind.OLD_RUNTIME: (later("left by an update"), ["sweep"]),
     ItemKind.SPEECH: (later("DSH's speech models; no command removes them"), []),
     ItemKind.PLUGIN: (later("a plugin"), []),
+    ItemKind.ENGINE: (later("dsh-gc's own plugin and engine"), []),
     ItemKind.PACKAGES: (
         later("packages that plugins share; removed with the last plugin that uses them"),
         [],
@@ -113,7 +114,7 @@ def _part_lines(space: Space, display: Display) -> Lines:
     cells = ([name, format_size(size), f"{size / space.total:.0%}"] for name, size, *_ in rows)
     columns = zip(table(cells, right=(1, 2)), rows, strict=True)
     lines = [one for line, (*_, note, command) in columns for one in annotated(line, note, command)]
-    if display.home_flags and any(item.kind is ItemKind.PLUGIN for item in named):
+    if display.home_flags and any(item.profile for item in named):
         lines.append("  " + tr("DSH's own commands need DSH_HOME set to this home."))
     return lines
 

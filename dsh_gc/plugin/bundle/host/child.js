@@ -9,12 +9,13 @@ export const PROTOCOL = 2
  * @param {import('./starter.js').Child} child
  * @param {object} job
  * @param {object} job.order
+ * @param {string} [job.version] The only one that will do. Otherwise the same protocol is enough.
  * @param {(question: any) => Promise<unknown>} job.answer
  * @param {AbortSignal} job.signal Kills it.
  * @param {{ start: number, silence: number }} job.patience In seconds.
  * @returns {Promise<Gc.LastLine>}
  */
-export async function converse(child, { order, answer, signal, patience }) {
+export async function converse(child, { order, version, answer, signal, patience }) {
   const lines = createInterface({ input: child.stdout })
   let complaint = ''
   let hasGreeted = false
@@ -53,8 +54,9 @@ export async function converse(child, { order, answer, signal, patience }) {
       if (!hasGreeted) {
         if (line?.protocol === undefined) continue // a launcher's own words
         hasGreeted = true
-        if (line.protocol === PROTOCOL) send({ protocol: PROTOCOL, ...order })
-        else kill(failure('plugin_other_version'))
+        const fits = line.protocol === PROTOCOL && line.version === (version ?? line.version)
+        if (fits) send({ protocol: PROTOCOL, ...order })
+        else kill(failure('plugin_other_version', `dsh-gc ${line.version}`))
       } else if (line?.call) {
         send(await answer(line).then(value => ({ value }), error => ({ error: `${error}` })))
       } else if (line?.value || line?.error) {

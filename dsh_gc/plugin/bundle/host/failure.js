@@ -13,8 +13,10 @@ export class Failure extends Error {
  * One of the few that the plugin finds out by itself.
  * @param {string} code It has a phrase, `error.CODE`.
  * @param {unknown} [detail]
+ * @param {Record<string, string>} [parameters]
  */
-export function failure(code, detail = '') {
+export function failure(code, detail = '', parameters = {}) {
   const button = code === 'plugin_other_version' ? 'reload' : null
-  return new Failure({ code, text: wording('en').t(`error.${code}`), button, detail: `${detail}` })
+  const text = wording('en').t(`error.${code}`, parameters)
+  return new Failure({ code, parameters, text, button, detail: `${detail}` })
 }

@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { constants, setPriority } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { converse } from './child.js'
+import { ownEngine, SYSTEM, VERSION } from './engine.js'
 import { Failure, failure } from './failure.js'
 import { lacks, roots } from './internals.js'
 import { Sessions } from './sessions.js'
@@ -13,6 +14,7 @@ import { Unsent } from './unsent.js'
 const PATIENCE = { start: 60, silence: 600, cancel: 15 } // in seconds
 const PLANS_REMEMBERED = 32
 const RECOVERY = { apply: true }
+const UNFIT = ['dsh_gc_absent', 'plugin_other_version']
 
 /**
  * @typedef {object} Options
@@ -26,6 +28,8 @@ const RECOVERY = { apply: true }
 export class Jobs {
   #ctx
   #starter
+  /** @type {'given' | 'own' | 'on PATH'} */
+  #engine
   #patience
   #sessions
   #unsent
@@ -50,14 +54,17 @@ export class Jobs {
    */
   constructor(ctx, config) {
     this.#ctx = ctx
-    this.#starter = new Starter(config.command ?? ['dsh-gc'])
+    const own = ownEngine()
+    this.#engine = config.command ? 'given' : own ? 'own' : 'on PATH'
+    this.#starter = new Starter(config.command ?? [own ?? 'dsh-gc'])
     this.#patience = { ...PATIENCE, ...config.patience }
     this.#sessions = new Sessions(ctx)
     this.#unsent = new Unsent(ctx)
-    ctx.effect(() => () => {
+    ctx.effect(() => async () => {
       this.#unloaded.abort()
       this.#starter.dismiss()
-      return this.#queue // DSH's services stay at hand until a job has put things back
+      await this.#queue // DSH's services stay at hand until a job has put things back
+      await this.#starter.allEnded()
     })
   }
 
@@ -75,7 +82,14 @@ export class Jobs {
       : this.#ready(signal).then(() => this.#converse(job, request, how))
     if (request.apply) this.#queue = result.catch(() => {})
     this.#atWork++
-    return result.finally(() => this.#atWork--)
+    return result.catch(this.#explained).finally(() => this.#atWork--)
+  }
+
+  /** A package that had to look on PATH, and found nothing that fits, says what to install. */
+  #explained = (/** @type {unknown} */ error) => {
+    const isUnfit = error instanceof Failure && UNFIT.includes(error.body.code)
+    if (!isUnfit || this.#engine !== 'on PATH') throw error
+    throw failure('engine_missing', error.body.detail, { system: SYSTEM, version: VERSION })
   }
 
   /**
@@ -168,6 +182,7 @@ export class Jobs {
     if (options.isInBackground) lower(child.pid)
     const { value, extent, suspects, schedule, error } = await converse(child, {
       order: { job, request, home, dsh, file, caller, ...remembered },
+      version: this.#engine === 'given' ? undefined : VERSION,
       answer: async question => calls[question.call](question),
       signal: killing.signal,
       patience: this.#patience,

@@ -1,9 +1,11 @@
 // Starting dsh-gc. On most homes that takes longer than the job, so it can be done ahead of one.
 import { spawn } from 'node:child_process'
 import { dirname } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { failure } from './failure.js'
 
 const WAITING_MS = 30_000
+const ENDING_MS = 10_000
 
 /** @typedef {import('node:child_process').ChildProcessWithoutNullStreams} Child */
 
@@ -11,6 +13,8 @@ export class Starter {
   #command
   /** @type {Child | undefined} Until it has an order, it has read nothing and holds no lock. */
   #early
+  /** @type {Set<Promise<unknown>>} Each settles when a process, and every worker of it, has ended. */
+  #running = new Set()
 
   /** @param {string[]} command */
   constructor(command) {
@@ -60,6 +64,11 @@ export class Starter {
     this.#early = undefined
   }
 
+  /** DSH deletes a package once it has unloaded it, and Windows cannot delete a program that runs. */
+  allEnded() {
+    return Promise.race([Promise.all(this.#running), sleep(ENDING_MS, undefined, { ref: false })])
+  }
+
   /**
    * @param {string} cwd
    * @param {Record<string, string>} variables
@@ -72,6 +81,9 @@ export class Starter {
       const child = spawn(program, [...words, 'plugin', ...command], options)
       child.on('error', () => {}) // or Node would end DSH over it
       if (!child.stdout) throw new Error('too many open files')
+      const ended = new Promise(resolve => child.on('close', resolve))
+      this.#running.add(ended)
+      void ended.then(() => this.#running.delete(ended))
       return child
     } catch (error) {
       throw failure('dsh_gc_absent', error)

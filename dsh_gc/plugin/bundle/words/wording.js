@@ -42,7 +42,8 @@ export function wording(language) {
   const t = (key, values = {}) => filled(PHRASES[key]?.[column] ?? key, values)
 
   /** @type {(said: Gc.Message) => string} */
-  const message = ({ code, words, text }) => words?.[['en', 'zh'][column]] ?? t(`error.${code}`, { text })
+  const message = ({ code, words, text, parameters }) =>
+    words?.[['en', 'zh'][column]] ?? t(`error.${code}`, { text, ...parameters })
 
   /** @type {(one: Gc.Subject) => string} */
   const lineage = one =>

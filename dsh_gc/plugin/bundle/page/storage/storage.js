@@ -2,7 +2,7 @@
 import { importSessions } from '../jobs/archives.js'
 import { putBack } from '../jobs/undoing.js'
 import { Notices } from '../notices.js'
-import { aside, button, caution, Dialog, FilePicker, row } from '../parts/controls.js'
+import { aside, button, caution, Dialog, FilePicker, fold, row } from '../parts/controls.js'
 import { Waiting } from '../parts/obstacles.js'
 import { warnings } from '../parts/outcomes.js'
 import { noteChange } from '../state/api.js'
@@ -48,6 +48,7 @@ export function Storage({ isInDialog }) {
     status.value && h(Standing, { status: status.value }),
     overview && h(Tabs, { overview, version }),
     overview && warnings(overview.warnings),
+    status.value && h(About, { status: status.value }),
     h(Notices))
 }
 
@@ -69,6 +70,14 @@ function Standing({ status }) {
     status.off.length > 0 && caution(t('storage.off', { jobs: status.off.map(job => t(`job.${job}`)) })),
     status.interrupted.length > 0
     && caution(row(h('p', null, t('storage.interrupted')), button(t('storage.recover'), putBack))))
+}
+
+/** @param {{ status: Gc.Status }} props */
+function About({ status: { version, program, folder } }) {
+  const { t } = words.use()
+  return fold(t('storage.about', { version }), h('div', { className: 'gc-about' },
+    h('p', null, t('storage.program')), h('pre', null, program.join(' ')),
+    h('p', null, t('storage.outlives')), h('pre', null, folder)))
 }
 
 /** @param {{ overview: Gc.Overview, version: string | null }} props */
