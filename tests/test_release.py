@@ -70,4 +70,5 @@ def test_the_plugin_is_published_after_every_engine_and_a_second_try_goes_on(tmp
         npm.refused = set()
         assert npm.publish(folder).returncode == 0
         assert list(npm.packages) == [*engines, "dsh-gc"]
+        assert npm.fetched[-2:] == [f"{one}-{__version__}.tgz" for one in (engines[-1], "dsh-gc")]
         assert npm.tarballs[packages.PLUGIN.name] == packages.PLUGIN.read_bytes()

@@ -2,12 +2,12 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 import sysconfig
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -76,12 +76,18 @@ def _of_library(path: Path) -> Notice:
     """By the package manager that installed it."""
     if notice := _of_condas_files().get(path):
         return notice
-    if sys.platform == "linux" and shutil.which("dpkg"):
-        pattern = f"*{str(path).removeprefix('/usr')}"  # it may be known as under /lib
-        owner = subprocess.run(["dpkg", "-S", pattern], capture_output=True, text=True).stdout
-        if name := owner.partition(":")[0]:
-            return name, _texts([Path("/usr/share/doc", name, "copyright")])
+    pattern = f"*{str(path).removeprefix('/usr')}"  # Debian may know it as under /lib
+    if name := _asked("dpkg", "-S", pattern).partition(":")[0]:
+        return name, _texts([Path("/usr/share/doc", name, "copyright")])
+    if listed := _asked("rpm", "--query", "--licensefiles", "--file", str(path)):
+        return path.name, _texts(map(Path, listed.splitlines()))
     return _of_python() if path.is_relative_to(_PYTHON) else (path.name, [])
+
+
+def _asked(*command: str) -> str:
+    with suppress(FileNotFoundError, subprocess.CalledProcessError):
+        return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+    return ""
 
 
 @cache

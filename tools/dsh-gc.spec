@@ -14,7 +14,8 @@ UNUSED = """
     _curses _ssl asyncio pygments readline ssl tkinter unittest
     PIL._avif PIL._imagingcms PIL._imagingft PIL._imagingtk zstandard._cffi zstandard.backend_cffi
 """
-OF_WINDOWS = ("api-ms-win-", "bcryptprimitives", "ucrtbase")  # since Windows 10
+# Windows has the first three since version 10, and Node itself needs the last.
+OF_THE_SYSTEM = ("api-ms-win-", "bcryptprimitives", "ucrtbase", "libgcc_s")
 
 needed = bundled.needed(PROJECT / "pyproject.toml")
 analysis = Analysis(
@@ -37,7 +38,7 @@ files = [
     (places.get(name, name), source, kind)
     for name, source, kind in files
     if kind != "SYMLINK"
-    and not name.lower().startswith(OF_WINDOWS)
+    and not name.lower().startswith(OF_THE_SYSTEM)
     and ("locale-data" not in name or Path(name).stem in LOCALES)
 ]
 libraries = [Path(source) for _, source, kind in files if kind in ("BINARY", "EXTENSION")]

@@ -2,14 +2,16 @@
 
 import hashlib
 import re
-import shutil
 import subprocess
+import tempfile
+import time
 from pathlib import Path
 
 import click
 from systems import PROJECT, SYSTEMS, VERSION, download_name, tarball_name
 
 OLDEST_GLIBC = "2.28"  # what Node needs, and so DSH
+_SETTLING = 600  # seconds, for npm to serve a package that it has accepted
 
 _folder = click.argument(
     "folder", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
@@ -60,13 +62,24 @@ def sums(folder: Path) -> None:
 @_folder
 def npm(folder: Path) -> None:
     """Publish the packages in FOLDER. After a failure, run it again."""
-    program, packages = shutil.which("npm") or "npm", _for_npm()
+    packages = _for_npm()
     for name, path in zip(packages, _present(folder, list(packages.values())), strict=True):
-        view = [program, "view", f"{name}@{VERSION}", "version"]
-        if subprocess.run(view, capture_output=True, text=True).stdout.strip() == VERSION:
+        if _can_be_fetched(name):
             click.echo(f"{name} {VERSION} is already published.")
-        elif subprocess.call([program, "publish", path, "--access=public", "--loglevel=warn"]):
+            continue
+        if subprocess.call(["npm", "publish", path, "--access=public", "--loglevel=warn"]):
             raise click.ClickException(f"npm did not publish {name}.")
+        deadline = time.monotonic() + _SETTLING
+        while not _can_be_fetched(name):
+            if time.monotonic() > deadline:
+                raise click.ClickException(f"{name} was published, but cannot be fetched yet.")
+            time.sleep(5)
+
+
+def _can_be_fetched(name: str) -> bool:
+    with tempfile.TemporaryDirectory() as cache:  # the usual one has what npm has just sent
+        command = ["npm", "pack", "--dry-run", f"--cache={cache}", f"{name}@{VERSION}"]
+        return subprocess.run(command, capture_output=True).returncode == 0
 
 
 def _for_npm() -> dict[str, str]:

@@ -107,6 +107,7 @@ def test_by_name_it_deletes_undoes_upgrades_and_goes(browser, start, live, bare,
     settings = write(live.path / OWN / "config.toml", b"keep = '9d'\n")
     with start() as dsh:
         tab = Tab(browser, dsh, has_plugin=False).show_all()
+        npm.fetched.clear()
         tab.install("dsh-gc")
         assert sorted(npm.fetched) == [PLUGIN.name, ENGINE.name]
         tab.delete("long")

@@ -15,9 +15,7 @@ _STANDINGS = {
     Standing.OLD: later("its copy of the plugin is old, changed or gone"),
     Standing.MOVED: later("it starts a dsh-gc that has moved, or is not this one"),
     Standing.SWITCHED_OFF: later("installed, but switched off: turn it on in DSH, under Plugins"),
-    Standing.ELSEWHERE: later(
-        "loaded as a package or by another patch: manage it in DSH, under Plugins"
-    ),
+    Standing.ELSEWHERE: later("a package or another patch loads it, so manage it in DSH's Plugins"),
 }
 
 
