@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict'
 import { ChildProcess, execFileSync, spawn } from 'node:child_process'
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { converse, PROTOCOL } from '../../../dsh_gc/plugin/bundle/host/child.js'
 import { Starter } from '../../../dsh_gc/plugin/bundle/host/starter.js'
@@ -46,6 +49,15 @@ test('each way in which dsh-gc can fail has its own code', async () => {
   assert.deepEqual(codes, [
     'dsh_gc_absent', 'dsh_gc_crashed', 'plugin_other_version', 'dsh_gc_hung', 'interrupted',
   ])
+})
+
+test('a starter waits for its processes, and for the workers that outlive them', onLinux, async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'starter-'))
+  const starter = new Starter(['sh', '-c', '(sleep 0.5; touch done) &'])
+  starter.start(folder)
+  await starter.allEnded()
+  assert.deepEqual(readdirSync(folder), ['done'])
+  rmSync(folder, { recursive: true })
 })
 
 test('only a process that started is killed', onLinux, (context) => {
