@@ -72,21 +72,24 @@ def apply(
     seen = Trigger.WINDOW if is_live else Trigger.USER
     trigger = seen if plan_id else Trigger.TIMER if is_live else Trigger.SCRIPT
     settings = _for_tidying(load_unattended(Command.TIDY, home, options), draft)
-    setbacks, watcher, earlier = Setbacks(), watcher or Watcher(), Receipt(Command.TIDY)
+    setbacks, watcher = Setbacks(), watcher or Watcher()
     first: Error | None = None
+    tries: list[Receipt] = []  # that have failed
     while True:
         run = Run(Command.TIDY, settings, host, watcher)
         run.receipt.trigger, live_side(host).may_close = trigger, False
-        run.receipt.add_expiry_of(earlier)
         try:
             with run.marked(plan_id) as mark:
                 if trigger is Trigger.TIMER and not (first or _is_due(settings.home)):
                     raise _DoneAlreadyError
                 planned = _plan(run.rescue(mark), draft, watcher, host, trigger.is_unseen, setbacks)
                 _save_and_apply(run, planned, draft, plan_id)
+            for earlier in tries:  # only for the answer, since each has been stored
+                run.receipt.add_expiry_of(earlier)
             return planned, run.receipt
         except Error as error:
             earlier, first = run.receipt, first or error
+            tries.append(earlier)
             if not (failed := earlier.plan):  # of a retry, that says less than what caused it
                 raise first from first.__cause__
             if earlier.interrupted or not (more := _with(setbacks, error, failed, earlier)):

@@ -73,7 +73,8 @@ def _clear(plan: Plan, site: Site) -> Plan:
 
     steps = [step for step in plan.steps if step.stage is not Stage.CLEAR]
     erased = sum(isinstance(step, Erase) for step in site.receipt.done)
-    if erased + len(site.receipt.expired_runs) < len(emptying):  # then they still have to wait
+    expired = sum(step.journal.run in site.receipt.expired_runs for step in plan.of(Expire))
+    if erased + expired < len(emptying):  # then they still have to wait
         steps = [step for step in steps if not (isinstance(step, Move) and step.is_released)]
     return replace(plan, steps=[*plan.at(Stage.CLEAR), *steps])
 

@@ -1,8 +1,10 @@
 """What the rules of `[tidy]` take, and what they never do."""
 
+import json
 import os
 import signal
 import zipfile
+from functools import partial
 
 import pytest
 
@@ -449,6 +451,29 @@ def test_a_second_try_takes_no_more_than_the_first_and_tells_what_that_expired(
     done = tidy(home, "--plan", ask(home, "tidy")["plan"], code=5)
     assert (list(taken(done)), done["expired_runs"]) == (["Old"], [purge])
     assert done["freed"]["bytes"] > 0
+    stored = [json.loads(path.read_bytes()) for path in (home.path / OWN / "receipts").iterdir()]
+    assert [run for one in stored for run in one["expired_runs"]] == [purge]
+
+
+def test_what_a_first_try_expired_does_not_hide_a_run_that_the_second_cannot_expire(
+    home, monkeypatch, spend
+):
+    image = home.image("shared.png")
+    sharing = [home.session(title, image, days_ago=200) for title in "AB"]
+    solid(home, "Old", 200), deny_replacing(monkeypatch, [heavy(home, "Stuck", 50)])
+    stays, goes = (ask(home, "purge", one.id, "--apply")["run"] for one in sharing)
+    rules(home, "shrink-after = '30d'; older-than = '180d'"), spend(days=8)
+
+    def deny(source, target, real):
+        if stays in str(target) and "expiring" in str(target):
+            raise PermissionError(13, "Permission denied")
+        real(source, target)
+
+    for name in ("rename", "replace"):
+        monkeypatch.setattr(os, name, partial(deny, real=getattr(os, name)))
+    assert tidy(home, "--plan", ask(home, "tidy")["plan"], code=5)["expired_runs"] == [goes]
+    run(home, "undo", stays)
+    assert is_whole(sharing[0]) and image.path.exists()
 
 
 @pytest.mark.parametrize("is_approved", [False, True])
