@@ -72,3 +72,6 @@ def test_the_plugin_is_published_after_every_engine_and_a_second_try_goes_on(tmp
         assert list(npm.packages) == [*engines, "dsh-gc"]
         assert npm.fetched[-2:] == [f"{one}-{__version__}.tgz" for one in (engines[-1], "dsh-gc")]
         assert npm.tarballs[packages.PLUGIN.name] == packages.PLUGIN.read_bytes()
+
+        shutil.copy(folder / packages.PLUGIN.name, folder / packages.ENGINE.name)
+        assert f"npm has another dsh-gc-{packages.SYSTEM} " in npm.publish(folder).stderr

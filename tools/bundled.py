@@ -6,7 +6,7 @@ import subprocess
 import sys
 import sysconfig
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -15,7 +15,13 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-_LICENCE = re.compile(r"\.dist-info/.*(licen[cs]e|copying|notice)", re.I)
+_LICENCE = re.compile(r"(?i:\.dist-info/.*(licen[cs]e|copying|notice))|/LICENSE[^/]*$")
+_UNSAID = {  # by the wheel that contains it
+    "zstandard": [
+        "It contains the Zstandard library, Copyright (c) Meta Platforms, Inc. and affiliates, "
+        "which is under the same three-clause BSD licence."
+    ]
+}
 _PYTHON = Path(sys.base_prefix).resolve()
 
 Distributions = Mapping[str, metadata.Distribution]
@@ -64,7 +70,17 @@ def _texts(paths: Iterable[Path]) -> list[str]:
 def _of_wheel(wheel: metadata.Distribution) -> Notice:
     """It has those of the libraries that it brings, too."""
     own = (Path(file.locate()) for file in wheel.files or () if _LICENCE.search(str(file)))
-    return f"{wheel.name} {wheel.version}", _texts(own)
+    more = [*_UNSAID.get(wheel.name, ()), *_crates(wheel)]
+    return f"{wheel.name} {wheel.version}", [*_texts(own), *more]
+
+
+def _crates(wheel: metadata.Distribution) -> Iterator[str]:
+    """A wheel in Rust names them, without the texts of their licences."""
+    for file in wheel.files or ():
+        if file.match("*.dist-info/sboms/*.cyclonedx.json"):
+            for part in json.loads(file.read_binary()).get("components", ()):
+                terms = ", ".join(one.get("expression", "") for one in part.get("licenses", ()))
+                yield f"It is built with {part['name']} {part['version']}: {terms}"
 
 
 def _of_python() -> Notice:

@@ -1,5 +1,6 @@
 """The steps of a release that are more than one command. `docs/building.md` has their order."""
 
+import base64
 import hashlib
 import re
 import subprocess
@@ -64,22 +65,30 @@ def npm(folder: Path) -> None:
     """Publish the packages in FOLDER. After a failure, run it again."""
     packages = _for_npm()
     for name, path in zip(packages, _present(folder, list(packages.values())), strict=True):
-        if _can_be_fetched(name):
-            click.echo(f"{name} {VERSION} is already published.")
-            continue
-        if subprocess.call(["npm", "publish", path, "--access=public", "--loglevel=warn"]):
-            raise click.ClickException(f"npm did not publish {name}.")
-        deadline = time.monotonic() + _SETTLING
-        while not _can_be_fetched(name):
-            if time.monotonic() > deadline:
-                raise click.ClickException(f"{name} was published, but cannot be fetched yet.")
-            time.sleep(5)
+        ours = "sha512-" + base64.b64encode(hashlib.sha512(path.read_bytes()).digest()).decode()
+        if (served := _served(name) or _published(name, path)) != ours:
+            raise click.ClickException(f"npm has another {name} {VERSION}: {served}")
+        click.echo(f"{name} {VERSION} is published.")
 
 
-def _can_be_fetched(name: str) -> bool:
+def _published(name: str, path: Path) -> str:
+    if subprocess.call(["npm", "publish", path, "--access=public", "--loglevel=warn"]):
+        raise click.ClickException(f"npm did not publish {name}.")
+    deadline = time.monotonic() + _SETTLING
+    while not (served := _served(name)):
+        if time.monotonic() > deadline:
+            raise click.ClickException(f"{name} was published, but cannot be fetched yet.")
+        time.sleep(5)
+    return served
+
+
+def _served(name: str) -> str | None:
+    """The digest of the tarball that a user would get."""
     with tempfile.TemporaryDirectory() as cache:  # the usual one has what npm has just sent
-        command = ["npm", "pack", "--dry-run", f"--cache={cache}", f"{name}@{VERSION}"]
-        return subprocess.run(command, capture_output=True).returncode == 0
+        command = ["npm", "pack", "--dry-run", "--json", f"--cache={cache}", f"{name}@{VERSION}"]
+        result = subprocess.run(command, capture_output=True, text=True)
+    digest = re.search(r'"integrity": "(.+?)"', result.stdout)
+    return digest[1] if digest else None
 
 
 def _for_npm() -> dict[str, str]:

@@ -34,7 +34,12 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: build
-          create-args: python=3.11 pip nodejs=24
+          create-args: python=3.11 pip
+          # SQLite would otherwise bring ICU, which doubles the engine's size.
+          condarc: '{ channels: [conda-forge], pinned_packages: ["icu <0.0a0"] }'
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
       - run: python -m pip install -e . hypothesis pyinstaller pytest
       - run: python tools/release.py tag "$GITHUB_REF_NAME"
       - run: python tools/build_standalone.py dist --pack

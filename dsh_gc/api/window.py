@@ -10,6 +10,7 @@ from dsh_gc.api import questions, terminal, tidying
 from dsh_gc.api.phases.config import load_settings
 from dsh_gc.api.phases.places import places_for
 from dsh_gc.base.errors import Error, RefusedError, UsageError
+from dsh_gc.base.shells import quote
 from dsh_gc.dsh.host import Host
 from dsh_gc.execute import reserve
 from dsh_gc.explain.check import find_damage
@@ -84,7 +85,7 @@ def status(home: str, dsh: LiveDsh, host: Host) -> Status:
     settings = load_settings(home, None)
     return Status(
         home=settings.home,
-        program=terminal.program(),
+        program=" ".join(quote(word, terminal.users_shell()) for word in terminal.program()),
         lacks=sorted(dsh.lacks),
         off=[job for job, parts in _NEEDS.items() if parts & dsh.lacks],
         other_dsh=host.running(places_for(settings, host)) if dsh.roots else None,

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
@@ -18,7 +19,7 @@ from tests.packages import ENGINE, OFFLINE, PACKAGES, PLUGIN, SYSTEM, for_every_
 from tests.real_dsh.tabs import Tab
 from tests.real_dsh.web import completes_a_turn, eventually, paused
 from tests.releases import SECOND
-from tests.support import OWN, ask, run, snapshot
+from tests.support import OWN, ask, patch, run, snapshot
 from tools.systems import PROJECT
 
 pytestmark = [pytest.mark.real_dsh, pytest.mark.web, packages.needed]
@@ -94,7 +95,7 @@ def status(dsh):
 
 
 def is_the_packages(dsh, live):
-    return str(installed(live)) in "".join(status(dsh).get("program", ()))
+    return str(installed(live)) in status(dsh).get("program", "")
 
 
 def patch_of(live):
@@ -198,15 +199,20 @@ def test_dsh_starts_with_both_in_either_order(browser, start, live, add, release
         switch.click()
         eventually(lambda: not status(dsh))
         run(live, "plugin", "install")
-        assert not eventually(lambda: status(dsh))["program"][0].startswith(str(installed(live)))
+        assert "node_modules" not in eventually(lambda: status(dsh))["program"]
         switch.click()
         eventually(lambda: is_the_packages(dsh, live))
         tab.reload()
         tab.show_all().delete("tools")
 
 
-def test_with_no_engine_it_leaves_a_plugin_install_at_work(browser, start, live, add):
-    add(PLUGIN)
+@pytest.mark.parametrize("why", ["has no engine", "is switched off"])
+def test_a_package_that_would_not_run_leaves_a_plugin_install_at_work(
+    browser, start, live, add, why
+):
+    add(PLUGIN if why == "has no engine" else OFFLINE)
+    if why == "is switched off":
+        patch(live, patch_of(live) + "- {id: dsh-gc-package, disabled: true}\n", "web")
     with start() as dsh:
         Tab(browser, dsh).show_all().delete("long")
         assert dsh.steer("copies") == ["dsh-gc"]
@@ -231,3 +237,12 @@ def test_with_no_engine_it_takes_its_own_version_on_path_or_says_what_to_install
         on_path(__version__)
         tab.press("Try again")
         tab.confirm("Delete", "Moved “long” to the trash.")
+
+
+def test_an_engine_that_is_replaced_under_it_asks_for_a_restart(start, live, bare, add):
+    add(OFFLINE)
+    with start() as dsh:
+        program = Path(eventually(lambda: status(dsh))["program"])
+        program.unlink()
+        write(program, b"""#!/bin/sh\necho '{"protocol": 2, "version": "99.0.0"}'""", 0o700)
+        assert dsh.ask("status")["error"]["code"] == "engine_replaced"

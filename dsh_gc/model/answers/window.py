@@ -15,7 +15,7 @@ from dsh_gc.model.home.nodes import Session
 
 class Status(NamedTuple):
     home: str
-    program: Sequence[str]  # the words that start this dsh-gc
+    program: str  # that starts this dsh-gc, quoted for a shell
     lacks: Sequence[DshPart]
     off: Sequence[str]  # the jobs that need those
     other_dsh: Running | None

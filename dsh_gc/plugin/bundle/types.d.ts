@@ -46,7 +46,7 @@ declare namespace Dsh {
     connection: { fetch: { register(route: object): void } }
     logger: { warn(text: string): void }
     profileContext: { home: string; name: string }
-    loader: { await(): Promise<void>; entries(): Iterable<{ options: { id: string } }> }
+    loader: { await(): Promise<void>; entries(): Iterable<{ options: { id: string; disabled?: unknown } }> }
     sessionController: { list(request: object): Promise<{ items: { sessionId: string }[] }> }
     sessionPersistence: { open(id: string, access: 'read'): Promise<Log> }
     sessions: {
@@ -397,8 +397,8 @@ declare namespace Gc {
   }
   interface Status {
     version: string
-    /** The words that start the engine. */
-    program: string[]
+    /** What starts the engine, quoted for a shell. */
+    program: string
     /** dsh-gc's own, in the home. */
     folder: string
     lacks: string[]

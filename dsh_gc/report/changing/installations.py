@@ -15,7 +15,9 @@ _STANDINGS = {
     Standing.OLD: later("its copy of the plugin is old, changed or gone"),
     Standing.MOVED: later("it starts a dsh-gc that has moved, or is not this one"),
     Standing.SWITCHED_OFF: later("installed, but switched off: turn it on in DSH, under Plugins"),
-    Standing.ELSEWHERE: later("a package or another patch loads it, so manage it in DSH's Plugins"),
+    Standing.ELSEWHERE: later(
+        "a package or another patch has it. Turn it on or uninstall it in DSH's Plugins"
+    ),
 }
 
 

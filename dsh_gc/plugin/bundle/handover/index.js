@@ -30,7 +30,8 @@ async function handOver(ctx, signal) {
   const { home, name: profile } = ctx.profileContext
   const words = ['plugin', 'uninstall', '--home', home, '--profile', profile]
   await Promise.race([ctx.loader.await(), once(signal, 'abort')]) // then it has every row
-  if (![...ctx.loader.entries()].some(({ options }) => options.id === 'dsh-gc')) return
+  const rows = new Map([...ctx.loader.entries()].map(({ options }) => [options.id, options]))
+  if (!rows.has('dsh-gc') || rows.get('dsh-gc-package')?.disabled) return // a switch outlives an uninstall
   const engine = ownEngine()
   if (!engine) throw new Error('This package has no engine to take its place.')
   for (let tries = TRIES; !signal.aborted; tries--) {

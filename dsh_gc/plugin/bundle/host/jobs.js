@@ -85,11 +85,12 @@ export class Jobs {
     return result.catch(this.#explained).finally(() => this.#atWork--)
   }
 
-  /** A package that had to look on PATH, and found nothing that fits, says what to install. */
+  /** The way on depends on where the engine came from. */
   #explained = (/** @type {unknown} */ error) => {
-    const isUnfit = error instanceof Failure && UNFIT.includes(error.body.code)
-    if (!isUnfit || this.#engine !== 'on PATH') throw error
-    throw failure('engine_missing', error.body.detail, { system: SYSTEM, version: VERSION })
+    const { code = '', detail } = error instanceof Failure ? error.body : {}
+    if (this.#engine === 'own' && code === 'plugin_other_version') throw failure('engine_replaced', detail)
+    if (this.#engine !== 'on PATH' || !UNFIT.includes(code)) throw error
+    throw failure('engine_missing', detail, { system: SYSTEM, version: VERSION })
   }
 
   /**

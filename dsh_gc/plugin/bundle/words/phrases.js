@@ -175,7 +175,7 @@ export const PHRASES = {
     'DSH 的文件夹之外另有 {bytes:size}。',
   ],
   'storage.about': ['About dsh-gc {version}', '关于 dsh-gc {version}'],
-  'storage.program': ['In a terminal, this is the dsh-gc command:', '在终端里，dsh-gc 命令就是：'],
+  'storage.program': ['Its program, which is also the dsh-gc command:', '它的程序，也就是 dsh-gc 命令：'],
   'storage.outlives': [
     'The trash and the settings are in this folder. They stay if you upgrade or uninstall the plugin:',
     '待删区和设置在这个文件夹里。升级或卸载插件后，它们仍会保留：',
@@ -636,11 +636,15 @@ export const PHRASES = {
     'dsh-gc 没有响应，已被结束。数据没有丢失。',
   ],
   'error.engine_missing': [
-    'The plugin came without its program for this system ({system}). Uninstall it under Plugins, and '
-    + 'install the file dsh-gc-offline-{system}-{version}.tgz from its releases. If there is no such file, '
-    + 'install dsh-gc {version} with Python, so that it is on PATH.',
-    '插件没有带上适用于本系统（{system}）的程序。请在“插件”里卸载它，再安装其发布页上的文件 '
-    + 'dsh-gc-offline-{system}-{version}.tgz。如果没有这个文件，请用 Python 安装 dsh-gc {version}，并让它位于 PATH 中。',
+    'dsh-gc came without its program for this system ({system}). Uninstall it, and install the file '
+    + 'dsh-gc-offline-{system}-{version}.tgz from its releases instead. If there is no such file, '
+    + 'install version {version} from its source, as its README says.',
+    'dsh-gc 没有带上适用于本系统（{system}）的程序。请卸载它，改装其发布页上的文件 '
+    + 'dsh-gc-offline-{system}-{version}.tgz。如果没有这个文件，请按它的 README 从源代码安装 {version} 版。',
+  ],
+  'error.engine_replaced': [
+    'dsh-gc was upgraded while DSH was running. It works again once you restart DSH.',
+    'dsh-gc 在 DSH 运行期间升级了。重启 DSH 后即可恢复使用。',
   ],
   'error.interrupted': ['Cancelled. Nothing is lost.', '已取消，数据没有丢失。'],
   'error.no_answer': [

@@ -76,7 +76,7 @@ function Standing({ status }) {
 function About({ status: { version, program, folder } }) {
   const { t } = words.use()
   return fold(t('storage.about', { version }), h('div', { className: 'gc-about' },
-    h('p', null, t('storage.program')), h('pre', null, program.join(' ')),
+    h('p', null, t('storage.program')), h('pre', null, program),
     h('p', null, t('storage.outlives')), h('pre', null, folder)))
 }
 
