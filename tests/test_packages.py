@@ -56,7 +56,7 @@ def test_the_plugin_asks_for_each_engine_of_its_version_and_the_offline_one_for_
 
 def test_the_engine_has_the_licences_of_what_it_contains():
     notices = read(ENGINE, "app/THIRD-PARTY.txt")
-    for words in ("PYTHON SOFTWARE FOUNDATION", "libwebp", "Bootloader", "Unicode", "pyo3"):
+    for words in ("PYTHON SOFTWARE FOUNDATION", "libwebp", "Bootloader", "Unicode License", "pyo3"):
         assert words.lower() in notices.lower()
     with tarfile.open(ENGINE) as tar:
         names = " ".join(tar.getnames())

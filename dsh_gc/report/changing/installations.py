@@ -16,7 +16,7 @@ _STANDINGS = {
     Standing.MOVED: later("it starts a dsh-gc that has moved, or is not this one"),
     Standing.SWITCHED_OFF: later("installed, but switched off: turn it on in DSH, under Plugins"),
     Standing.ELSEWHERE: later(
-        "a package or another patch has it. Turn it on or uninstall it in DSH's Plugins"
+        "a package or another patch has it. See in DSH's Plugins whether it is on"
     ),
 }
 
