@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from dsh_gc.base.files import File, freed_sizes, total_size
+from dsh_gc.base.files import UNREAD, File, freed_sizes, total_size
 from dsh_gc.dsh.host import Host
 from dsh_gc.explain.dead import dead_entries
 from dsh_gc.journal.receipts import read_receipts
@@ -16,7 +16,6 @@ from dsh_gc.model.answers.usage import Action, Suggestion, Summary
 from dsh_gc.model.home.conversations import members
 from dsh_gc.model.home.mark import Mark, Tally, Verdict
 from dsh_gc.model.home.nodes import Root, Stored
-from dsh_gc.model.home.survey import Survey
 from dsh_gc.model.runs.receipt import PastRun
 from dsh_gc.model.runs.trash_steps import Erase
 from dsh_gc.model.settings import Purge
@@ -49,12 +48,13 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Suggestio
     dead = dead_entries(mark, host).entries
     if mark.verdicts[Verdict.GARBAGE] or mark.wanted_back or dead:
         yield Suggestion(Action.SWEEP, sum(mark.garbage_sizes) + sum(entry.size for entry in dead))
-    if settings.grace and (
-        young := _older(survey, mark.verdicts[Verdict.YOUNG], dsh_start(survey))
-    ):
+    # A step must not promise the files that its sweep would leave for their age.
+    young = [survey.timed(node.file) for node in mark.verdicts[Verdict.YOUNG]]
+    since, limit = dsh_start(survey), cutoff(survey)
+    if settings.grace and (young := [file for file in young if file.touched < since]):
         yield Suggestion(Action.SWEEP_YOUNG, sum(freed_sizes(young)))
-    live_variants = (node for node in survey.store.variants if node in mark.live)
-    if not settings.all_caches and (variants := _older(survey, live_variants, cutoff(survey))):
+    variants = [node.file for node in survey.store.variants if node in mark.live]
+    if not settings.all_caches and (variants := [one for one in variants if _seen(one) < limit]):
         yield Suggestion(Action.ALL_CACHES, total_size(variants))
     if mark.abandoned and not settings.all_temp:
         yield Suggestion(Action.ALL_TEMP, total_size(node.file for node in mark.abandoned))
@@ -70,9 +70,9 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Suggestio
     yield from _shrinking(mark, lineage)
 
 
-def _older(survey: Survey, nodes: Iterable[Stored], limit: float) -> list[File]:
-    """A step must not promise the files that its sweep would leave for their age."""
-    return [node.file for node in nodes if survey.timed(node.file).touched < limit]
+def _seen(file: File) -> int:
+    """When it was touched, as far as the listing tells: on Windows, more costs a call a file."""
+    return file.modified if file.changed == UNREAD else file.touched
 
 
 def _shrinking(mark: Mark, lineage: Lineage) -> Iterator[Suggestion]:

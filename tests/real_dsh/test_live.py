@@ -49,9 +49,11 @@ def test_routes_need_the_login_and_take_no_path(dsh, live):
         with pytest.raises(urllib.error.HTTPError, match="401") as refusal:
             stranger.open(f"{dsh.origin}/api/dsh-gc/{route}", body)
         refusal.value.close()
-    assert dsh.job("status") | {"version": ""} == {
+    assert dsh.job("status") | {"version": "", "program": ""} == {
         "version": "",
+        "program": "",
         "home": str(live.path),
+        "folder": str(live.path / "plugin-data/dsh-gc"),
         "other_dsh": None,
         "lacks": [],
         "off": [],
