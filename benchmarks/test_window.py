@@ -13,19 +13,22 @@ pytest.importorskip("deepseek_harness")
 from benchmarks.processes import execute
 from dsh_gc.sample.builder import HomeBuilder
 from dsh_gc.sample.pictures import screenshot
-from tests.browser import chromium
+from tests.browser import PATIENCE, chromium
 from tests.real_dsh.tabs import Tab
 from tests.real_dsh.web import completes_a_turn, eventually, serve
 
 # Clicks, and gives the seconds until the page has each of these things, or has it no longer.
-_STOPWATCH = """async (button, conditions) => {
+_STOPWATCH = """async (button, [conditions, patience]) => {
   const holds = ([path, isWanted]) =>
     document.evaluate(`boolean(${path})`, document).booleanValue === isWanted
   if (conditions.some(holds)) throw new Error('there is nothing to wait for')
   const start = performance.now()
   button.click()
   return Promise.all(conditions.map(async (condition) => {
-    while (!holds(condition)) await new Promise(requestAnimationFrame)
+    while (!holds(condition)) {
+      if (performance.now() - start > patience) throw new Error(`waited in vain for ${condition}`)
+      await new Promise(requestAnimationFrame)
+    }
     return (performance.now() - start) / 1000
   }))
 }"""
@@ -33,7 +36,11 @@ _A_GLANCE = 1  # in seconds, between one click and the next
 _PREPARE = "**/api/dsh-gc/prepare"
 _FILLED = "//dialog//button[.='Delete' and not(@disabled)]"
 _ROW = "//*[@role='treeitem']//*[text()='Doomed']"
-_NOTICE = "//*[contains(@class, 'gc-notice')][contains(., 'Moved 1 session')]"
+_NOTICE = "//*[contains(@class, 'gc-notice')][contains(., 'Moved “Doomed”')]"
+
+
+def seconds_after_click(button, *conditions):
+    return button.evaluate(_STOPWATCH, [conditions, PATIENCE])
 
 
 def write_a_conversation(dsh, tab, path):
@@ -70,11 +77,11 @@ def test_deleting_one_conversation(home, rounds, size, tmp_path):
             def delete(record, suffix):
                 item = tab.menu("Doomed").get_by_role("menuitem", name="Delete session…")
                 time.sleep(_A_GLANCE)
-                record("click to dialog" + suffix, *item.evaluate(_STOPWATCH, [(_FILLED, True)]))
+                record("click to dialog" + suffix, *seconds_after_click(item, (_FILLED, True)))
                 time.sleep(_A_GLANCE)
                 assert not dsh.steer("isOpen", id=id)  # closing it would take its row away
                 button = tab.dialog.get_by_role("button", name="Delete", exact=True)
-                gone, told = button.evaluate(_STOPWATCH, [(_ROW, False), (_NOTICE, True)])
+                gone, told = seconds_after_click(button, (_ROW, False), (_NOTICE, True))
                 record("confirm to row gone" + suffix, gone)
                 record("confirm to notice" + suffix, told)
                 assert not any(path.glob(f"sessions/*/{id}"))
