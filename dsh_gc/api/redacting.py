@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from dsh_gc.api import marking
@@ -38,8 +39,9 @@ from dsh_gc.model.settings import Options, Redact, Selectors
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.redacting import changed_conversations, plan_redaction
 from dsh_gc.planning.selection import Selection, select_to_read
-from dsh_gc.rewrite.redaction.eraser import Eraser, keys_among
+from dsh_gc.rewrite.redaction.eraser import Eraser
 from dsh_gc.rewrite.redaction.home import Redaction
+from dsh_gc.rewrite.redaction.known import keys_among
 from dsh_gc.rewrite.redaction.matches import Matches
 from dsh_gc.rewrite.steps import Rewriter, made_up
 from dsh_gc.scan.lookups.wanted import Wanted, wanted_for
@@ -126,7 +128,7 @@ def _plan_for_text(
     rewriter: Rewriter,
     watcher: Watcher,
 ) -> _Planned:
-    """The first search finds the matches. The second finds the pieces of those that are keys."""
+    """The first search finds the matches. The second finds the keys that those lead to."""
 
     def searched(sought: Wanted) -> tuple[TextSearch, Redaction]:
         found = search(mark, scope.selection.conversations, sought, rewriter.records, watcher)[0]
@@ -134,7 +136,8 @@ def _plan_for_text(
         theirs = (one for one in places if ids is None or (one.session and one.session.id in ids))
         return found, Redaction(mark, rewriter, ids, theirs)
 
-    found, redaction = searched(sought := wanted_for(secret, wanted.match_case))
+    given = keys_among((), secret)
+    found, redaction = searched(sought := wanted_for(given, wanted.match_case))
     redaction.look_through(Eraser(sought, ids := _ids(mark)), (matches := Matches()).add)
     every = dict(enumerate(matches.settle(), 1))
     if unknown := set(wanted.only) - every.keys():
@@ -144,9 +147,9 @@ def _plan_for_text(
     known, mask = keys_among(chosen, secret), keys_among(every.values(), secret)
     eraser = Eraser(sought := wanted_for(known, wanted.match_case, spared), ids, chosen)
     whole = {place.path for place in _places(found)}
-    if known.keys or spared:
+    if known != given or spared:
         found, redaction = searched(sought)
-    redaction.look_through(eraser, matches.add_piece)
+    redaction.look_through(eraser, partial(matches.add_piece, chosen))
     erasure = redaction.erase(eraser)
     # After a kill, only a whole match can lead to the pieces. So those go last.
     steps = sorted(erasure.steps, key=lambda step: _goes_last(step, whole))

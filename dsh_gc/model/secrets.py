@@ -6,7 +6,8 @@ text, and a `_` for each other character of the word. So `sk-` in "task-list" re
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
+from enum import IntEnum, auto
 from itertools import takewhile
 from typing import NamedTuple
 from unicodedata import normalize
@@ -17,12 +18,20 @@ from dsh_gc.model.keys import CUT_SHORT, Keys, keys_in
 Span = tuple[int, int]
 
 
+class Reach(IntEnum):
+    """Where a key counts. Each includes those before it."""
+
+    ALONE = auto()  # with no other text, as a tool's result has the lines of a file
+    WHOLE = auto()
+    RANDOM_PIECE = auto()  # a long start or end that a tool has left of it, if that looks random
+    ANY_PIECE = auto()
+
+
 class Known(NamedTuple):
     """What was looked for, with the keys that it led to."""
 
     sought: str | Keys
-    keys: tuple[str, ...]
-    tokens: frozenset[str]  # those of which a long start or end counts as well
+    keys: Mapping[str, Reach]
 
 
 Secret = str | Keys | Known
@@ -34,6 +43,8 @@ _LONGEST_PART = 24  # of a masked word, on each side
 _CONTEXT, _MARGIN = 32, 256
 _IN_A_KEY, _LONGEST_KEY = string.ascii_letters + string.digits + "-_", 4096
 _CHANGE = re.compile("(?=[a-z][A-Z]|[A-Za-z][0-9]|[0-9][A-Za-z])")
+_SYLLABLE = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_IN_A_SYLLABLE_OF_A_NAME = 3.5  # characters, on average. In random text there are about 2
 _ESCAPE = re.compile(r"\\(?:[bfnrt]|u[0-9a-fA-F]{4})")
 # Chinese has no spaces, so each of its characters ends a word.
 _REST_OF_WORD = re.compile("[^\\s\u2e80-\u9fff\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f]*")
@@ -45,7 +56,7 @@ def spans(text: str, wanted: Secret, match_case: bool = False) -> Iterator[Span]
         yield from ((start, end) for start, end, _ in keys_in(text))
         return
     if isinstance(wanted, Known):
-        pieces = (span for key in wanted.keys for span in _pieces(text, key, key in wanted.tokens))
+        pieces = (span for key, reach in wanted.keys.items() for span in _pieces(text, key, reach))
         yield from sorted({*spans(text, wanted.sought, match_case), *pieces})
         return
     folded, wanted = (text, wanted) if match_case else (text.casefold(), wanted.casefold())
@@ -57,8 +68,10 @@ def spans(text: str, wanted: Secret, match_case: bool = False) -> Iterator[Span]
         at = folded.find(wanted, end)
 
 
-def _pieces(text: str, key: str, may_be_cut: bool) -> Iterator[Span]:
+def _pieces(text: str, key: str, reach: Reach) -> Iterator[Span]:
     """All of it, or what is left of its start or its end where a tool has cut its output."""
+    if reach is Reach.ALONE and text.strip() != key:
+        return
     for anchor in {key[:ANCHOR], key[-ANCHOR:]}:
         at = -1
         while (at := text.find(anchor, at + 1)) >= 0:
@@ -69,15 +82,20 @@ def _pieces(text: str, key: str, may_be_cut: bool) -> Iterator[Span]:
                 span = at + ANCHOR - _shared(key[::-1], before[::-1]), at + ANCHOR
             is_whole = span[1] - span[0] == len(key)
             is_long = span[1] - span[0] >= _LONG_PIECE
-            is_piece = may_be_cut and is_long and looks_random(text[slice(*span)])
+            is_piece = is_long and reach >= (
+                Reach.RANDOM_PIECE if looks_random(text[slice(*span)]) else Reach.ANY_PIECE
+            )
             is_word = run_at(text, span) == span
             if (is_long or is_word) if is_whole else (is_word and is_piece):
                 yield span
 
 
 def looks_random(text: str) -> bool:
-    """Whether some word in it keeps changing between letters and digits, or between cases."""
-    return any(len(_CHANGE.findall(word)) >= 3 for word in re.findall("[A-Za-z0-9]{8,}", text))
+    """Whether it keeps changing between letters and digits, or between cases, as no name does."""
+    syllables = _SYLLABLE.findall(text)
+    return sum(map(len, syllables)) < _IN_A_SYLLABLE_OF_A_NAME * len(syllables) and any(
+        len(_CHANGE.findall(word)) >= 3 for word in re.findall("[A-Za-z0-9]{8,}", text)
+    )
 
 
 def _shared(one: str, other: str) -> int:
@@ -119,6 +137,18 @@ def run_at(text: str, span: Span) -> Span:
     return first, end + len(after) - len(after.lstrip(_IN_A_KEY))
 
 
+def runs_of(
+    text: str, found: Iterable[Span], spared: Container[str]
+) -> Iterator[tuple[Span, Span]]:
+    """Each span's run with the span, outer ones first. A spared run keeps all that is in it."""
+    runs, kept = ((run_at(text, span), span) for span in found), 0
+    for (start, end), span in sorted(runs, key=lambda one: (one[0][0], -one[0][1])):
+        if end > kept and text[start:end] in spared:
+            kept = end
+        elif end > kept:
+            yield (start, end), span
+
+
 def length_of(secret: Secret) -> int:
     """For keys, as much of one as it takes to know it."""
     if isinstance(secret, Known):
@@ -130,7 +160,7 @@ def excerpt(text: str, span: Span, secret: Secret) -> str:
     """A little of the line on each side, in which any other word with the secret is masked too."""
     if secret is Keys.ANY:  # a password may stand beside its URL too
         near = text[max(span[0] - _MARGIN, 0) : span[1] + _MARGIN]
-        secret = Known(secret, tuple(near[slice(*one)] for one in spans(near, secret)), frozenset())
+        secret = Known(secret, {near[slice(*one)]: Reach.WHOLE for one in spans(near, secret)})
     (start, end), room = word_at(text, span), _MARGIN + length_of(secret)
     before = _masked_words(text[max(start - room, 0) : start], secret).rpartition("\n")[2]
     after = _masked_words(text[end : end + room], secret).partition("\n")[0]
@@ -174,10 +204,7 @@ def _beginnings(text: str, secret: Secret) -> Iterator[Span]:
         return
     for start, _ in spans(text, secret[:_TELLING]):
         length = _shared(text[start : start + len(secret)].lower(), secret.lower())
-        if (
-            _TELLING <= length < len(secret)
-            and not text[start + length : start + length + 1].isalnum()
-        ):
+        if length >= _TELLING and not text[start + length : start + length + 1].isalnum():
             yield start, start + length
 
 

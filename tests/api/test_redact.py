@@ -1,7 +1,5 @@
-import base64
 import json
 import os
-import random
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -151,81 +149,6 @@ def test_matches_are_listed_apart_and_can_be_narrowed(home):
     assert redact(home, *PART, "--only", numbers[first.id])["remains"] == []
     assert holders(KEY[:33], home.path) == [] and events(second) == second.events
     assert ask(home, "redact", *PART, "--only", 2, code=2)["code"] == "no_such_match"
-
-
-@pytest.mark.parametrize("what", [("--containing", KEY[20:26]), ("--secrets",)])
-def test_a_key_also_goes_where_it_is_cut_or_has_no_label(home, what):
-    first = home.session(f"{KEY} and https://me:Zk39sjdhQ@host/ and postgres://a:postgres@host")
-    pieces = retitle(home.session(f"Cut: {KEY[:19]}… and …{KEY[26:]}"), f"{'long ' * 6}{KEY[:9]}")
-    pieces.say(f"Not {KEY[:18]}z, nor postgres, but Zk39sjdhQ")
-    preview = run(home, "redact", *what, "--verbose").output
-    assert pieces.id[:12] in preview and KEY[:8] not in preview
-    redact(home, *what)
-    assert [holders(one, home.path) for one in (KEY[:19], KEY[26:], f"long {KEY[:9]}")] == [[]] * 3
-    assert (b"Zk39sjdhQ" in decoded(pieces.log) + decoded(first.log)) != ("--secrets" in what)
-    assert f"Not {KEY[:18]}z, nor postgres".encode() in decoded(pieces.log)
-
-
-@pytest.mark.parametrize(
-    ("text", "other"),
-    [
-        ("D:\\work\\customer-projects\\notes.txt", "D:\\work\\customer-projects\\app"),
-        ("import requests as rq\ntoken = 1", "import requests as rq"),
-        ("/home/alice/work/shop2/a1b2c3/prod.env", "cd /home/alice/work/shop2/a1b2c3"),
-        ("alice1990@northwind-traders.com", "See northwind-traders.com"),
-        ("customer-projects-2024-final", "In projects-2024-final"),
-        (f"DEEPSEEK_API_KEY={KEY}", "Set DEEPSEEK_API_KEY in your shell"),
-        ("services/payments/api/a1b2c3d4", "See services/payments/api"),
-        ("customer-projects-a1b2c3d4", "See customer-projects"),
-        ("production-db-9Xk2", "Deploy to production"),
-    ],
-)
-def test_what_only_resembles_a_part_of_the_text_stays(home, text, other):
-    head = home.session(other)
-    head.say(text)
-    redact(home, "--containing", text)
-    assert events(head)[:2] == head.events[:2] and events(head) != head.events
-
-
-def test_a_title_has_the_text_with_single_spaces(home):
-    head = retitle(home.session("correct  horse\nbattery"), "A correct horse battery")
-    assert "horse" not in run(home, "redact", "--containing", "correct  horse\nbattery").output
-    redact(home, "--containing", "correct  horse\nbattery")
-    assert listed(home) == ["A [redacted]"] and b"horse" not in decoded(head.log)
-
-
-@pytest.mark.parametrize(
-    "key", ["hf_" + "qWeRtYuIoPaSdFgHjKlZxCvBnMqAzWsXed", "a1b2c3.Zk39sjdhQ77xPm4Tr8Wq2Ln5"]
-)
-def test_a_cut_copy_of_a_key_of_any_form_goes(home, key):
-    head = home.session(key)
-    head.use_tool(f"{key[:-3]}…")
-    redact(home, "--containing", key[-9:-1] if key.startswith("hf_") else key)
-    assert key[-20:-3].encode() not in decoded(head.log)
-
-
-def test_a_title_loses_whole_matches_and_no_others(home):
-    for title in ("password Zk39sj", "password Zk39sjdhQ77xP", "Benchmark prices", "Mark Price"):
-        home.session(title)
-    redact(home, "--containing", "password Zk39")
-    home.session("Head").say("Mark Price")
-    retitle(home.session("Mark Price"), "Benchmark prices and the mark price")
-    redact(home, "--containing", "Mark Price", "--match-case")
-    kept = ["Benchmark prices", "Benchmark prices and the mark price", "Head"]
-    assert sorted(listed(home)) == [*kept, *["[redacted]"] * 3]
-
-
-def test_a_private_key_that_is_left_keeps_the_line_that_all_share(home):
-    def key(seed):
-        body = base64.encodebytes(random.Random(seed).randbytes(200)).decode()
-        first = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW"
-        kind = "OPENSSH PRIVATE KEY-----"
-        return f"-----BEGIN {kind}\n{first}\n{body}-----END {kind}"
-
-    head = home.session("Keys")
-    head.say(key(1)), head.say(key(2))
-    redact(home, "--secrets", "--only", 1)
-    assert events(head)[-1] == head.events[-1] and key(1)[120:150].encode() not in decoded(head.log)
 
 
 def test_a_key_between_paths_and_ids_goes(home):

@@ -10,20 +10,12 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from dsh_gc.dsh.logs.notices import NOTICES
-from dsh_gc.model.keys import Keys
-from dsh_gc.model.secrets import Known, Span, length_of, looks_random, run_at, spans
+from dsh_gc.model.secrets import Known, Span, length_of, run_at, runs_of, spans
 from dsh_gc.model.settings import SHORTEST_TO_ERASE
 from dsh_gc.scan.decoding.streams import peek
 from dsh_gc.scan.lookups.wanted import Wanted
 
 MARK = "[redacted]"
-MOST_KEYS = 256  # each costs a look at every byte
-# Every private key of OpenSSH's without a passphrase starts with the same line.
-_LIKE_A_KEY = re.compile(
-    r"(?!b3BlbnNzaC1rZXktdjEAAAAABG5vbmU)(?=.*[0-9])(?=.*[A-Za-z])[!#-\[\]-~]{8,}"
-)
-_TOKEN = re.compile(r"[A-Za-z0-9_-]{17,}")
-_BASE64 = re.compile(r"[A-Za-z0-9+/=]{17,}")
 _LONG_TITLE, _LONGEST_TITLE = 36, 200  # DSH ends one at 40 bytes, or after five words
 _DIGEST = re.compile(r"(?:(?<=[\\/])[0-9a-f]{2}([\\/]+))?([0-9a-fA-F]{64})")
 _NAMES = re.compile(
@@ -33,7 +25,7 @@ _NAMES = re.compile(
 )
 _REST_OF_PATH = re.compile(r"""[^\s"'?&=,;\u3000-\u303f\uff00-\uffef]{0,1024}""")
 # A line's end as a tool or an escape spells it, and what a tool puts before the next line.
-_BREAK = r"(?:\r?\n|(?:\\+r)?\\+n)(?: *[0-9]+(?:: ?|  |\t)|Line [0-9]+: |\+)??"
+BREAK = r"(?:\r?\n|(?:\\+r)?\\+n)(?: *[0-9]+(?:: ?|  |\t)|Line [0-9]+: |\+)??"
 _ESCAPED = {"\t": "t", "\r": "r", '"': '"', "\\": r"\\", "/": "/"}
 _END_OF_TITLE = re.compile(r"(?:…|\.\.\.)?(?: \([0-9]+\))*\Z")
 
@@ -62,30 +54,29 @@ class Eraser:
         return any(digest.encode() in event for digest in self.digests)
 
     def __call__(self, text: str, is_title: bool = False) -> str:
+        return self._without(text, self._found(text, is_title), is_title)
+
+    def title(self, title: str) -> str:
+        return self._without(title, [*self._found(title, True), *self._cut_short(title)], True)
+
+    def _without(self, text: str, found: list[Span], is_title: bool) -> str:
         parts, done = list[str](), 0
-        for start, end in self._spans(text, is_title):
-            if end > done:
-                parts += (text[done:start], MARK) if start >= done else ()
-                done = end
+        for start, end in self._spans(text, found, is_title) if found else ():
+            parts += (text[done:start], MARK) if start >= done else ()
+            done = end
         text = "".join(parts) + text[done:]
         return _DIGEST.sub(self._renamed, text) if self.digests else text
 
-    def title(self, title: str) -> str:
-        """DSH cuts a long one short, and so may have left the start of a match at its end."""
+    def _cut_short(self, title: str) -> Iterator[Span]:
+        """DSH cuts a long title short, and so may have left the start of a match at its end."""
         is_long = len(title.encode(errors="replace")) >= _LONG_TITLE or title.count(" ") >= 4
-        title = self(title, is_title=True)
         end = next(_END_OF_TITLE.finditer(title)).start()
         for start in range(max(end - _LONGEST_TITLE, 0), end) if is_long else ():
             rest, span = title[start:end].lower(), (start, end)
             matches = self._starts.get(rest[:SHORTEST_TO_ERASE], ())
             is_cut = any(one.startswith(rest) and one != rest for one in matches)
-            if is_cut and run_at(title, span) == span and not self._is_spared(title[start:end]):
-                self.on_match(Met(title[start:end], title, span, True))
-                return title[:start] + MARK + title[end:]
-        return title
-
-    def _is_spared(self, match: str) -> bool:
-        return bool(self.wanted and match in self.wanted.spared)
+            if is_cut and run_at(title, span) == span:
+                yield span
 
     def file(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         """All its other bytes stay as they are, in any encoding that spells ASCII as ASCII."""
@@ -116,24 +107,22 @@ class Eraser:
                 held = held[cut:]
         yield held
 
-    def _spans(self, text: str, is_title: bool) -> Iterator[Span]:
-        notices: list[Span] | None = None
-        for span in self._found(text, is_title):
-            start, end = run_at(text, span)
-            if notices is None:
-                notices = [one.span() for notice in NOTICES for one in notice.finditer(text)]
-            if self._is_spared(text[start:end]):
-                continue
-            if not any(
+    def _spans(self, text: str, found: list[Span], is_title: bool) -> Iterator[Span]:
+        """In order. One that lies in another is no match of its own."""
+        notices, done = [one.span() for notice in NOTICES for one in notice.finditer(text)], 0
+        for (start, end), span in runs_of(text, found, self.wanted.spared if self.wanted else ()):
+            if end > done and not any(
                 a < end and start < b for a, b in chain(notices, self._names(text, start, end))
             ):
                 self.on_match(Met(text[start:end], text, span, is_title))
-                yield start, end
+                yield start, (done := end)
 
     def _found(self, text: str, is_title: bool = False) -> list[Span]:
-        found = list(self.wanted.spans_in(text)) if self.wanted else []
+        if not self.wanted:
+            return []
+        found = list(spans(text, self.wanted.secret, self.wanted.match_case))
         found += (one.span() for one in self._spellings.finditer(text)) if self._spellings else ()
-        if is_title and self.wanted and self._text:  # in which DSH has made all spaces single
+        if is_title and self._text:  # in which DSH has made all spaces single
             found += spans(text, " ".join(self._text.split()), self.wanted.match_case)
         return sorted(set(found))
 
@@ -182,35 +171,13 @@ class Eraser:
         return starts
 
 
-def keys_among(matches: Iterable[str], sought: str | Keys) -> Known:
-    """Those that are worth knowing without the text or the label that gave them away.
-
-    A tool's result has the lines of a file one by one too, so each line of a private key counts.
-    """
-    matches = [*matches, *([] if isinstance(sought, Keys) else [sought])]
-    has_lines = isinstance(sought, Keys) or "\n" in sought
-    parts = (part for one in matches for part in (re.split(_BREAK, one) if has_lines else [one]))
-    whole = filter(_LIKE_A_KEY.fullmatch, map(str.strip, parts))
-    tokens = list(chain.from_iterable(_tokens_in(one, sought) for one in matches))
-    return Known(sought, tuple(dict.fromkeys([*tokens, *whole]))[:MOST_KEYS], frozenset(tokens))
-
-
-def _tokens_in(match: str, sought: str | Keys) -> list[str]:
-    """The parts that are of no use but as a key. A label, a path or a name is none."""
-    if re.search(_BREAK, match):
-        return []
-    if isinstance(sought, Keys) and _BASE64.fullmatch(match):
-        return [match]
-    return [one for one in _TOKEN.findall(match) if looks_random(one)]
-
-
 def _length(text: str) -> int:
     return next(_REST_OF_PATH.finditer(text)).end()
 
 
 def _spelled(letter: str) -> str:
     if letter == "\n":
-        return _BREAK
+        return BREAK
     if letter in _ESCAPED:
         return rf"(?:\\{{1,7}}{_ESCAPED[letter]}|{re.escape(letter)})"
     if letter.isascii():

@@ -47,17 +47,12 @@ class Matches:
                 self._found[longer].places |= self._found.pop(start).places
         return list(self._found)
 
-    def add_piece(self, place: Place, met: Met) -> None:
+    def add_piece(self, chosen: Sequence[str], place: Place, met: Met) -> None:
         """Afterwards, for a place that has only a part of one, or has it without its label."""
-        piece = met.match.lower()
-        owners = (
-            one for match, one in self._found.items() if piece in " ".join(match.lower().split())
-        )
-        if owner := self._found.get(met.match) or next(owners, None):
-            owner.places[place] = None
-        else:  # a longer word around one
-            for match in (one for one in self._found if one in met.match):
-                self._found[match].places[place] = None
+        piece = _plain(met.text[slice(*met.span)])
+        owners = (one for one in chosen if piece in _plain(one))
+        owner = met.match if met.match in self._found else next(owners, met.match)
+        self.add(place, met._replace(match=owner))
 
     def spellings(self, matches: Sequence[str]) -> frozenset[str]:
         return frozenset().union(*(self._found[one].spellings for one in matches))
@@ -74,3 +69,8 @@ class Matches:
             )
             for number, (match, one) in enumerate(self._found.items(), 1)
         ]
+
+
+def _plain(text: str) -> str:
+    """As a title would have it."""
+    return " ".join(text.lower().split())

@@ -1,7 +1,7 @@
 """What a search looks for. A quick look at the bytes tells where it cannot be."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from unicodedata import normalize
 
 import stringzilla
@@ -10,9 +10,10 @@ from dsh_gc.model.keys import FORMS, Keys, is_key_at
 from dsh_gc.model.secrets import (
     ANCHOR,
     Known,
+    Reach,
     Secret,
     Span,
-    run_at,
+    runs_of,
     spans,
 )
 
@@ -32,7 +33,7 @@ class Wanted:
 
     def spans_in(self, text: str) -> Iterator[Span]:
         found = spans(text, self.secret, self.match_case)
-        return (one for one in found if not (self.spared and _run(text, one) in self.spared))
+        return (span for _, span in runs_of(text, found, self.spared)) if self.spared else found
 
     def is_given_in(self, text: str) -> bool:
         """Just as the user gave it."""
@@ -46,20 +47,16 @@ class Wanted:
 
 
 def wanted_for(secret: Secret, match_case: bool = False, spared: Container[str] = ()) -> Wanted:
-    wanted: Wanted
-    if isinstance(secret, Known):
-        wanted = _WithKeys(secret, wanted_for(secret.sought, match_case))
-    else:
-        wanted = _AnyKey() if isinstance(secret, Keys) else _Text(secret, match_case)
+    sought, keys = secret if isinstance(secret, Known) else Known(secret, {})
+    plain = _AnyKey() if isinstance(sought, Keys) else _Text(sought, match_case)
+    wanted = _WithKeys(keys, plain) if keys else plain
     wanted.spared = spared
     return wanted
 
 
-def _run(text: str, span: Span) -> str:
-    return text[slice(*run_at(text, span))]
-
-
 class _Text(Wanted):
+    secret: str
+
     def __init__(self, given: str, match_case: bool) -> None:
         self._given, self.match_case = given.replace("\r\n", "\n"), match_case
         self.secret = text = normalize("NFC", self._given.strip())
@@ -84,7 +81,7 @@ class _Text(Wanted):
 
 
 class _AnyKey(Wanted):
-    secret = Keys.ANY
+    secret: Keys = Keys.ANY
 
     def may_be_in_events(self, lines: bytes) -> bool:
         return _has_key(lines) or _has_only_pieces(lines)
@@ -94,11 +91,10 @@ class _AnyKey(Wanted):
 
 
 class _WithKeys(Wanted):
-    def __init__(self, known: Known, sought: Wanted) -> None:
-        self.secret, self.match_case, self._sought = known, sought.match_case, sought
-        self._anchors = {
-            end.encode() for key in known.keys for end in (key[:ANCHOR], key[-ANCHOR:])
-        }
+    def __init__(self, keys: Mapping[str, Reach], sought: _Text | _AnyKey) -> None:
+        self.secret = Known(sought.secret, keys)
+        self.match_case, self._sought = sought.match_case, sought
+        self._anchors = {end.encode() for key in keys for end in (key[:ANCHOR], key[-ANCHOR:])}
 
     def may_be_in_events(self, lines: bytes) -> bool:
         return self._sought.may_be_in_events(lines) or self._has_anchor(lines)
