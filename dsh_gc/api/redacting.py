@@ -35,13 +35,14 @@ from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.runs.sources import Content
 from dsh_gc.model.runs.steps import Amend, Change, Delete, Overwrite
+from dsh_gc.model.secrets import Reach
 from dsh_gc.model.settings import Options, Redact, Selectors
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.redacting import changed_conversations, plan_redaction
 from dsh_gc.planning.selection import Selection, select_to_read
 from dsh_gc.rewrite.redaction.eraser import Eraser
 from dsh_gc.rewrite.redaction.home import Redaction
-from dsh_gc.rewrite.redaction.known import keys_among
+from dsh_gc.rewrite.redaction.known import keys_among, to_mask
 from dsh_gc.rewrite.redaction.matches import Matches
 from dsh_gc.rewrite.steps import Rewriter, made_up
 from dsh_gc.scan.lookups.wanted import Wanted, wanted_for
@@ -144,8 +145,9 @@ def _plan_for_text(
         raise UsageError(Message("no_such_match", number=min(unknown)))
     chosen = [every[number] for number in sorted(set(wanted.only) or every)]
     spared = matches.spellings(list(set(every.values()).difference(chosen)))
-    known, mask = keys_among(chosen, secret), keys_among(every.values(), secret)
-    eraser = Eraser(sought := wanted_for(known, wanted.match_case, spared), ids, chosen)
+    known, mask = keys_among(chosen, secret), to_mask(every.values(), secret)
+    in_titles = [one for one in chosen if known.keys.get(one) is not Reach.ALONE]
+    eraser = Eraser(sought := wanted_for(known, wanted.match_case, spared), ids, in_titles)
     whole = {place.path for place in _places(found)}
     if known != given or spared:
         found, redaction = searched(sought)

@@ -91,11 +91,11 @@ def _pieces(text: str, key: str, reach: Reach) -> Iterator[Span]:
 
 
 def looks_random(text: str) -> bool:
-    """Whether it keeps changing between letters and digits, or between cases, as no name does."""
+    """Whether a word keeps changing between letters and digits, or cases, and is no camelCase."""
+    words = [one for one in re.findall("[A-Za-z0-9]{8,}", text) if len(_CHANGE.findall(one)) >= 3]
     syllables = _SYLLABLE.findall(text)
-    return sum(map(len, syllables)) < _IN_A_SYLLABLE_OF_A_NAME * len(syllables) and any(
-        len(_CHANGE.findall(word)) >= 3 for word in re.findall("[A-Za-z0-9]{8,}", text)
-    )
+    is_wordy = sum(map(len, syllables)) >= _IN_A_SYLLABLE_OF_A_NAME * len(syllables)
+    return any(word.islower() or word.isupper() or not is_wordy for word in words)
 
 
 def _shared(one: str, other: str) -> int:

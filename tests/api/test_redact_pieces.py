@@ -77,6 +77,10 @@ def test_a_title_has_the_text_with_single_spaces(home):
         ("AKIA" + "QWERTYUPLKJHGF3D", slice(4, 12)),
         ("a1b2c3.Zk39sjdhQ77xPm4Tr8Wq2Ln5", slice(None)),
         (BASE64, slice(None)),
+        ("7204518836:AAHq7Rt2LmX9vKd4HsB8nWc3Y", slice(None)),
+        ("xY28Q~q7Rt2LmX9vKd4HsB8nWc3Yp!Zf6Gj1", slice(None)),
+        ("https://hooks.example/T01/q7Rt2LmX9vKd4HsB8nWc3Yp", slice(None)),
+        ("kqzvhxmw7bjrtnp4dgfycs9wlxeuqa2m", slice(None)),
     ],
 )
 def test_a_cut_copy_of_a_key_of_any_form_goes(home, key, given):
@@ -135,13 +139,30 @@ def test_a_piece_of_the_given_key_is_a_match_of_its_own(home, has_whole):
 
 
 def test_a_text_of_several_lines_takes_its_key_and_its_lines_that_stand_alone(home):
-    head, bare = home.session("Settings"), home.session("Bare")
+    head, bare = home.session(title := "Ask the users for a new password"), home.session("Bare")
     head.say(SETTINGS)
     head.use_tool("Written", "write", json.dumps({"lines": SETTINGS.splitlines()}))
     bare.say(f"curl -H 'Bearer {KEY}', or old_{KEY}")
     assert any(bare.id in ids for _, ids in shown(ask(home, "redact", "--containing", SETTINGS)))
     assert redact(home, "--containing", SETTINGS)["remains"] == []
     assert holders(KEY[:16], home.path) == holders("hunter2", home.path) == []
+    assert title in listed(home)
+
+
+def test_a_preview_shows_no_word_of_the_text(home):
+    token = "Zk39sjdhQ77xPm4Tr8Wq2Ln5"
+    text = "id AKIA" + f"QWERTYUPLKJHGF3D pw Tr0ub4dor for {token}"
+    retitle(home.session(text), text[:40])
+    home.session(f"Try {token}").say(f"{text} ({token})")
+    preview = run(home, "redact", "--containing", text).output
+    assert "Try" in preview and "Tr0ub" not in preview and token[:6] not in preview
+
+
+def test_a_cut_title_is_listed_under_its_own_key(home):
+    keys = [f"sk-proj-{one}" for one in (KEY[3:], COMMIT)]
+    first, second = (retitle(home.session(key), key[:40]) for key in keys)
+    plan = ask(home, "redact", "--containing", "sk-proj-")
+    assert shown(plan) == [(len(keys[0]), [first.id]), (len(keys[1]), [second.id])]
 
 
 def test_a_match_that_is_left_keeps_the_key_inside_it(home):

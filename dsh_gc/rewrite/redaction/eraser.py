@@ -43,7 +43,7 @@ class Eraser:
 
     wanted: Wanted | None
     ids: Container[str]  # of sessions, as bare UUIDs, and of attachments
-    matches: Collection[str] = ()  # all that it will meet, once that is known
+    matches: Collection[str] = ()  # of which a title may have the start, once they are known
     digests: Mapping[str, str | None] = field(default_factory=dict)  # new for old. None: it is gone
     on_match: Callable[[Met], None] = lambda met: None
 

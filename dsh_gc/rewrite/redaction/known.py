@@ -9,7 +9,8 @@ from dsh_gc.rewrite.redaction.eraser import BREAK
 
 MOST_KEYS = 256  # each costs a look at every byte
 _LIKE_A_PASSWORD = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[!#-\[\]-~]{8,}")
-_LIKE_A_KEY = re.compile(r"[A-Za-z0-9+/=._-]{16,}")
+_LIKE_A_KEY = re.compile(r"[!#-\[\]-~]{16,}")
+_WORD = re.compile(r"[A-Za-z0-9_-]{4,}|[^\x00-\x7f]{4,}")
 _IN_EVERY_OPENSSH_KEY = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmU"  # that has no passphrase
 
 
@@ -26,14 +27,21 @@ def keys_among(matches: Iterable[str], sought: str | Keys) -> Known:
     return Known(sought, keys)
 
 
+def to_mask(matches: Iterable[str], sought: str | Keys) -> Known:
+    """Any word of the given text may be the secret, so a view hides more than is erased."""
+    words = _WORD.findall(sought)[:MOST_KEYS] if isinstance(sought, str) else ()
+    return Known(sought, {**dict.fromkeys(words, Reach.WHOLE), **keys_among(matches, sought).keys})
+
+
 def _keys_of(match: str, has_lines: bool) -> Iterator[tuple[str, Reach]]:
     """Itself, each key of a known form in it, and their lines. No other word of it is one."""
     for text in (match, *(match[start:end] for start, end, _ in keys_in(match))):
         lines = re.split(BREAK, text) if has_lines else [text]
+        is_one = len(lines) == 1  # the first lines of two private keys start alike
         for line in map(str.strip, lines):
             if any(line[start:end] == line for start, end, _ in keys_in(line)):
                 yield line, Reach.ANY_PIECE
             elif _LIKE_A_KEY.fullmatch(line) and looks_random(line):
-                yield line, Reach.RANDOM_PIECE
+                yield line, Reach.RANDOM_PIECE if is_one else Reach.WHOLE
             elif _LIKE_A_PASSWORD.fullmatch(line):
-                yield line, Reach.WHOLE if len(lines) == 1 else Reach.ALONE
+                yield line, Reach.WHOLE if is_one else Reach.ALONE

@@ -49,8 +49,8 @@ class Matches:
 
     def add_piece(self, chosen: Sequence[str], place: Place, met: Met) -> None:
         """Afterwards, for a place that has only a part of one, or has it without its label."""
-        piece = _plain(met.text[slice(*met.span)])
-        owners = (one for one in chosen if piece in _plain(one))
+        pieces = map(_plain, (met.match, met.text[slice(*met.span)]))
+        owners = (one for piece in pieces for one in chosen if piece in _plain(one))
         owner = met.match if met.match in self._found else next(owners, met.match)
         self.add(place, met._replace(match=owner))
 
