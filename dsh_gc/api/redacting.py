@@ -35,7 +35,6 @@ from dsh_gc.model.runs.plan import Plan
 from dsh_gc.model.runs.receipt import Receipt
 from dsh_gc.model.runs.sources import Content
 from dsh_gc.model.runs.steps import Amend, Change, Delete, Overwrite
-from dsh_gc.model.secrets import Reach
 from dsh_gc.model.settings import Options, Redact, Selectors
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.planning.redacting import changed_conversations, plan_redaction
@@ -146,8 +145,7 @@ def _plan_for_text(
     chosen = [every[number] for number in sorted(set(wanted.only) or every)]
     spared = matches.spellings(list(set(every.values()).difference(chosen)))
     known, mask = keys_among(chosen, secret), to_mask(every.values(), secret)
-    in_titles = [one for one in chosen if known.keys.get(one) is not Reach.ALONE]
-    eraser = Eraser(sought := wanted_for(known, wanted.match_case, spared), ids, in_titles)
+    eraser = Eraser(sought := wanted_for(known, wanted.match_case, spared), ids, chosen)
     whole = {place.path for place in _places(found)}
     if known != given or spared:
         found, redaction = searched(sought)

@@ -196,3 +196,38 @@ def test_every_conversation_that_changes_is_listed_under_a_match(home, seed):
     redact(home, "--containing", text)
     changed = {one.id for one in sessions if events(one) != one.events}
     assert changed == {id for _, ids in shown(plan) for id in ids} and len(changed) > 1
+
+
+@pytest.mark.parametrize("text", ["{}\n", "{}\r\n", "PORT=3000\nSERVICE_TOKEN={}"])
+def test_a_token_goes_from_any_line_of_the_text(home, text):
+    token = "Zk39sjdhQ77xPm4Tr8Wq2Ln5"
+    head = home.session("Settings")
+    head.say(text := text.format(token))
+    head.use_tool(f"Bearer {token} and {text.strip()[:-2]}…")
+    redact(home, "--containing", text)
+    assert holders(token[:16], home.path) == []
+
+
+def test_a_cut_line_of_a_private_key_goes_but_not_a_start_that_another_key_shares(home):
+    start, kind = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC", "PRIVATE KEY-----"
+    body = base64.encodebytes(random.Random(1).randbytes(200)).decode()
+    head = home.session("Keys")
+    head.say(f"-----BEGIN {kind}\n{start}7q7Rt2LmX9vKd\n{body}-----END {kind}")
+    head.use_tool(f"…{body[5:76]}"), head.use_tool(other := f"{start}+Zf6Gj1TeA5uN")
+    redact(home, "--secrets")
+    assert results(head) == ["…[redacted]", other]
+
+
+def test_a_title_that_is_the_start_of_a_lone_line_goes(home):
+    line = "DATABASE_PASSWORD=CorrectHorseBatteryStaple9"
+    retitle(home.session(line), line[:40])
+    redact(home, "--containing", f"PORT=3000\n{line}")
+    assert listed(home) == ["[redacted]"]
+
+
+@pytest.mark.parametrize("password", ["p@s$W0r!d#9", "Pässwörd1", "пароль12", "Tr0ub4dor"])
+def test_a_preview_shows_no_password_of_a_long_text(home, password):
+    home.session(f"Try {password}").say(f"ssh -p {password} -k {KEY}")
+    text = "".join(f"export OPTION_{n}=true\n" for n in range(300)) + f"login {password} {KEY}"
+    preview = json.dumps(ask(home, "redact", "--containing", text), ensure_ascii=False)
+    assert "Try" in preview and password not in preview

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from dsh_gc.dsh.logs.notices import NOTICES
-from dsh_gc.model.secrets import Known, Span, length_of, run_at, runs_of, spans
+from dsh_gc.model.secrets import Known, Reach, Span, length_of, run_at, runs_of, spans
 from dsh_gc.model.settings import SHORTEST_TO_ERASE
 from dsh_gc.scan.decoding.streams import peek
 from dsh_gc.scan.lookups.wanted import Wanted
@@ -43,7 +43,7 @@ class Eraser:
 
     wanted: Wanted | None
     ids: Container[str]  # of sessions, as bare UUIDs, and of attachments
-    matches: Collection[str] = ()  # of which a title may have the start, once they are known
+    matches: Collection[str] = ()  # all that it will meet, once that is known
     digests: Mapping[str, str | None] = field(default_factory=dict)  # new for old. None: it is gone
     on_match: Callable[[Met], None] = lambda met: None
 
@@ -74,7 +74,10 @@ class Eraser:
         for start in range(max(end - _LONGEST_TITLE, 0), end) if is_long else ():
             rest, span = title[start:end].lower(), (start, end)
             matches = self._starts.get(rest[:SHORTEST_TO_ERASE], ())
-            is_cut = any(one.startswith(rest) and one != rest for one in matches)
+            is_cut = any(
+                one.startswith(rest) and one != rest and not (start and one in self._lone_lines)
+                for one in matches
+            )
             if is_cut and run_at(title, span) == span:
                 yield span
 
@@ -161,6 +164,13 @@ class Eraser:
         forms = dict.fromkeys([secret, normalize("NFD", secret)])
         pattern = "|".join("".join(map(_spelled, form)) for form in forms)
         return re.compile(pattern, re.NOFLAG if self.wanted.match_case else re.IGNORECASE)
+
+    @cached_property
+    def _lone_lines(self) -> set[str]:
+        """Those that count only with no other text, and so only at the start of a title."""
+        secret = self.wanted and self.wanted.secret
+        keys = secret.keys if isinstance(secret, Known) else {}
+        return {key.lower() for key, reach in keys.items() if reach is Reach.ALONE}
 
     @cached_property
     def _starts(self) -> dict[str, list[str]]:

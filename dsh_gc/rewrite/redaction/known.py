@@ -11,12 +11,13 @@ MOST_KEYS = 256  # each costs a look at every byte
 _LIKE_A_PASSWORD = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[!#-\[\]-~]{8,}")
 _LIKE_A_KEY = re.compile(r"[!#-\[\]-~]{16,}")
 _WORD = re.compile(r"[A-Za-z0-9_-]{4,}|[^\x00-\x7f]{4,}")
+_FIRST_LINE = re.compile("M[CHI]|b3BlbnNzaC1rZXkt")  # of a private key. Others start alike
 _IN_EVERY_OPENSSH_KEY = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmU"  # that has no passphrase
 
 
 def keys_among(matches: Iterable[str], sought: str | Keys) -> Known:
     """A match that is only a part of the given text tells nothing new."""
-    given = sought if isinstance(sought, str) else ""
+    given = sought.strip() if isinstance(sought, str) else ""
     has_lines = sought is Keys.ANY or "\n" in given
     texts = [given, *(one for one in matches if one not in given)]
     found = (key for text in texts for key in _keys_of(text, has_lines))
@@ -29,7 +30,8 @@ def keys_among(matches: Iterable[str], sought: str | Keys) -> Known:
 
 def to_mask(matches: Iterable[str], sought: str | Keys) -> Known:
     """Any word of the given text may be the secret, so a view hides more than is erased."""
-    words = _WORD.findall(sought)[:MOST_KEYS] if isinstance(sought, str) else ()
+    given = sought if isinstance(sought, str) else ""
+    words = [*_WORD.findall(given), *re.findall(r"\S{4,}", given)]
     return Known(sought, {**dict.fromkeys(words, Reach.WHOLE), **keys_among(matches, sought).keys})
 
 
@@ -37,11 +39,12 @@ def _keys_of(match: str, has_lines: bool) -> Iterator[tuple[str, Reach]]:
     """Itself, each key of a known form in it, and their lines. No other word of it is one."""
     for text in (match, *(match[start:end] for start, end, _ in keys_in(match))):
         lines = re.split(BREAK, text) if has_lines else [text]
-        is_one = len(lines) == 1  # the first lines of two private keys start alike
+        is_one = len(lines) == 1
         for line in map(str.strip, lines):
             if any(line[start:end] == line for start, end, _ in keys_in(line)):
                 yield line, Reach.ANY_PIECE
             elif _LIKE_A_KEY.fullmatch(line) and looks_random(line):
-                yield line, Reach.RANDOM_PIECE if is_one else Reach.WHOLE
+                is_shared = not is_one and _FIRST_LINE.match(line)
+                yield line, Reach.WHOLE if is_shared else Reach.RANDOM_PIECE
             elif _LIKE_A_PASSWORD.fullmatch(line):
                 yield line, Reach.WHOLE if is_one else Reach.ALONE
