@@ -198,7 +198,9 @@ def test_every_conversation_that_changes_is_listed_under_a_match(home, seed):
     assert changed == {id for _, ids in shown(plan) for id in ids} and len(changed) > 1
 
 
-@pytest.mark.parametrize("text", ["{}\n", "{}\r\n", "PORT=3000\nSERVICE_TOKEN={}"])
+@pytest.mark.parametrize(
+    "text", ["{}\n", "{}\r\n", "PORT=3000\nMISTRAL_API_KEY={}", 'PORT=3000\nTOKEN="{}"']
+)
 def test_a_token_goes_from_any_line_of_the_text(home, text):
     token = "Zk39sjdhQ77xPm4Tr8Wq2Ln5"
     head = home.session("Settings")
@@ -213,9 +215,12 @@ def test_a_cut_line_of_a_private_key_goes_but_not_a_start_that_another_key_share
     body = base64.encodebytes(random.Random(1).randbytes(200)).decode()
     head = home.session("Keys")
     head.say(f"-----BEGIN {kind}\n{start}7q7Rt2LmX9vKd\n{body}-----END {kind}")
-    head.use_tool(f"…{body[5:76]}"), head.use_tool(other := f"{start}+Zf6Gj1TeA5uN")
+    (
+        head.use_tool(f"…{body[5:76]} …{start[4:]}7q7Rt2LmX9vKd"),
+        head.use_tool(other := f"{start}+Zf6Gj1TeA5uN"),
+    )
     redact(home, "--secrets")
-    assert results(head) == ["…[redacted]", other]
+    assert results(head) == ["…[redacted] …[redacted]", other]
 
 
 def test_a_title_that_is_the_start_of_a_lone_line_goes(home):
@@ -226,8 +231,12 @@ def test_a_title_that_is_the_start_of_a_lone_line_goes(home):
 
 
 @pytest.mark.parametrize("password", ["p@s$W0r!d#9", "Pässwörd1", "пароль12", "Tr0ub4dor"])
-def test_a_preview_shows_no_password_of_a_long_text(home, password):
+@pytest.mark.parametrize("form", ["{}", "--password={}", "'{}'"])
+def test_a_preview_shows_no_password_of_a_long_text(home, password, form):
     home.session(f"Try {password}").say(f"ssh -p {password} -k {KEY}")
-    text = "".join(f"export OPTION_{n}=true\n" for n in range(300)) + f"login {password} {KEY}"
+    text = (
+        "".join(f"export OPTION_{n}=true\n" for n in range(300))
+        + f"login {form.format(password)} {KEY}"
+    )
     preview = json.dumps(ask(home, "redact", "--containing", text), ensure_ascii=False)
     assert "Try" in preview and password not in preview

@@ -10,8 +10,7 @@ from dsh_gc.rewrite.redaction.eraser import BREAK
 MOST_KEYS = 256  # each costs a look at every byte
 _LIKE_A_PASSWORD = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[!#-\[\]-~]{8,}")
 _LIKE_A_KEY = re.compile(r"[!#-\[\]-~]{16,}")
-_WORD = re.compile(r"[A-Za-z0-9_-]{4,}|[^\x00-\x7f]{4,}")
-_FIRST_LINE = re.compile("M[CHI]|b3BlbnNzaC1rZXkt")  # of a private key. Others start alike
+_IN_A_WORD = (r"\S", r"""[^\s"'`=:,;()]""", "[A-Za-z0-9_-]", r"[^\x00-\x7f]")  # ways to read one
 _IN_EVERY_OPENSSH_KEY = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmU"  # that has no passphrase
 
 
@@ -31,7 +30,7 @@ def keys_among(matches: Iterable[str], sought: str | Keys) -> Known:
 def to_mask(matches: Iterable[str], sought: str | Keys) -> Known:
     """Any word of the given text may be the secret, so a view hides more than is erased."""
     given = sought if isinstance(sought, str) else ""
-    words = [*_WORD.findall(given), *re.findall(r"\S{4,}", given)]
+    words = (word for letter in _IN_A_WORD for word in re.findall(letter + "{4,}", given))
     return Known(sought, {**dict.fromkeys(words, Reach.WHOLE), **keys_among(matches, sought).keys})
 
 
@@ -39,12 +38,10 @@ def _keys_of(match: str, has_lines: bool) -> Iterator[tuple[str, Reach]]:
     """Itself, each key of a known form in it, and their lines. No other word of it is one."""
     for text in (match, *(match[start:end] for start, end, _ in keys_in(match))):
         lines = re.split(BREAK, text) if has_lines else [text]
-        is_one = len(lines) == 1
         for line in map(str.strip, lines):
+            parts = [] if " " in line else filter(_LIKE_A_KEY.fullmatch, line.split('"'))
+            yield from ((one, Reach.RANDOM_PIECE) for one in parts if looks_random(one))
             if any(line[start:end] == line for start, end, _ in keys_in(line)):
                 yield line, Reach.ANY_PIECE
-            elif _LIKE_A_KEY.fullmatch(line) and looks_random(line):
-                is_shared = not is_one and _FIRST_LINE.match(line)
-                yield line, Reach.WHOLE if is_shared else Reach.RANDOM_PIECE
             elif _LIKE_A_PASSWORD.fullmatch(line):
-                yield line, Reach.WHOLE if is_one else Reach.ALONE
+                yield line, Reach.WHOLE if len(lines) == 1 else Reach.ALONE
