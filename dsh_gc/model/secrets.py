@@ -86,7 +86,8 @@ def _pieces(text: str, key: str, reach: Reach) -> Iterator[Span]:
                 Reach.RANDOM_PIECE if looks_random(text[slice(*span)]) else Reach.ANY_PIECE
             )
             is_word = run_at(text, span) == span
-            goes_on = text.startswith(("+", "/"), span[1])  # as private keys do, which start alike
+            # Private keys start alike, and a sign of Base64 may be where two of them part.
+            goes_on = key.startswith(anchor) and text.startswith(("+", "/"), span[1])
             if (is_long or is_word) if is_whole else (is_word and is_piece and not goes_on):
                 yield span
 

@@ -205,7 +205,7 @@ def test_a_token_goes_from_any_line_of_the_text(home, text):
     token = "Zk39sjdhQ77xPm4Tr8Wq2Ln5"
     head = home.session("Settings")
     head.say(text := text.format(token))
-    head.use_tool(f"Bearer {token} and {text.strip()[:-2]}…")
+    head.use_tool(f"Bearer {token}, https://rpc.example/{token}/ and {text.strip()[:-2]}…")
     redact(home, "--containing", text)
     assert holders(token[:16], home.path) == []
 
@@ -230,7 +230,9 @@ def test_a_title_that_is_the_start_of_a_lone_line_goes(home):
     assert listed(home) == ["[redacted]"]
 
 
-@pytest.mark.parametrize("password", ["p@s$W0r!d#9", "Pässwörd1", "пароль12", "Tr0ub4dor"])
+@pytest.mark.parametrize(
+    "password", ["p@s(W0r)d#9", "aB3=x!Z:9q", "Pässwörd1", "пароль12", "Tr0ub4dor"]
+)
 @pytest.mark.parametrize("form", ["{}", "--password={}", "'{}'"])
 def test_a_preview_shows_no_password_of_a_long_text(home, password, form):
     home.session(f"Try {password}").say(f"ssh -p {password} -k {KEY}")

@@ -10,7 +10,12 @@ from dsh_gc.rewrite.redaction.eraser import BREAK
 MOST_KEYS = 256  # each costs a look at every byte
 _LIKE_A_PASSWORD = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[!#-\[\]-~]{8,}")
 _LIKE_A_KEY = re.compile(r"[!#-\[\]-~]{16,}")
-_IN_A_WORD = (r"\S", r"""[^\s"'`=:,;()]""", "[A-Za-z0-9_-]", r"[^\x00-\x7f]")  # ways to read one
+_WORDS = (
+    r"\S{4,}",
+    r"""(?<=[=:"'`])[^\s"'`]{4,}""",  # after a label, or in quotes
+    r"""[^\s"'`=:,;()]{4,}""",
+    r"[A-Za-z0-9_-]{4,}|[^\x00-\x7f]{4,}",
+)
 _IN_EVERY_OPENSSH_KEY = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmU"  # that has no passphrase
 
 
@@ -30,7 +35,7 @@ def keys_among(matches: Iterable[str], sought: str | Keys) -> Known:
 def to_mask(matches: Iterable[str], sought: str | Keys) -> Known:
     """Any word of the given text may be the secret, so a view hides more than is erased."""
     given = sought if isinstance(sought, str) else ""
-    words = (word for letter in _IN_A_WORD for word in re.findall(letter + "{4,}", given))
+    words = (word for pattern in _WORDS for word in re.findall(pattern, given))
     return Known(sought, {**dict.fromkeys(words, Reach.WHOLE), **keys_among(matches, sought).keys})
 
 
