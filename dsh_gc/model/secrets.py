@@ -26,6 +26,9 @@ class Reach(IntEnum):
     RANDOM_PIECE = auto()  # a long start or end that a tool has left of it, if that looks random
     ANY_PIECE = auto()
 
+    def takes(self, piece: str) -> bool:
+        return self is Reach.ANY_PIECE or (self is Reach.RANDOM_PIECE and looks_random(piece))
+
 
 class Known(NamedTuple):
     """What was looked for, with the keys that it led to."""
@@ -80,15 +83,13 @@ def _pieces(text: str, key: str, reach: Reach) -> Iterator[Span]:
             else:
                 before = text[max(at + ANCHOR - len(key), 0) : at + ANCHOR]
                 span = at + ANCHOR - _shared(key[::-1], before[::-1]), at + ANCHOR
-            is_whole = span[1] - span[0] == len(key)
-            is_long = span[1] - span[0] >= _LONG_PIECE
-            is_piece = is_long and reach >= (
-                Reach.RANDOM_PIECE if looks_random(text[slice(*span)]) else Reach.ANY_PIECE
-            )
-            is_word = run_at(text, span) == span
+            is_long, is_word = span[1] - span[0] >= _LONG_PIECE, run_at(text, span) == span
             # Private keys start alike, and a sign of Base64 may be where two of them part.
             goes_on = key.startswith(anchor) and text.startswith(("+", "/"), span[1])
-            if (is_long or is_word) if is_whole else (is_word and is_piece and not goes_on):
+            if span[1] - span[0] == len(key):
+                if is_long or is_word:
+                    yield span
+            elif is_long and is_word and not goes_on and reach.takes(text[slice(*span)]):
                 yield span
 
 

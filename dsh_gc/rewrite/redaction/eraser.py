@@ -174,11 +174,16 @@ class Eraser:
 
     @cached_property
     def _starts(self) -> dict[str, list[str]]:
-        """Each match as a title would have it, by its first letters."""
+        """Each match by its first letters."""
         starts: dict[str, list[str]] = {}
-        for match in (" ".join(one.split()).lower() for one in self.matches):
+        for match in map(as_title, self.matches):
             starts.setdefault(match[:SHORTEST_TO_ERASE], []).append(match)
         return starts
+
+
+def as_title(text: str) -> str:
+    """For comparing with one: DSH makes its spaces single, and may change its case."""
+    return " ".join(text.split()).lower()
 
 
 def _length(text: str) -> int:

@@ -7,7 +7,7 @@ from dsh_gc.model.answers.hits import Place
 from dsh_gc.model.answers.redactions import Match
 from dsh_gc.model.keys import Keys, kind_at
 from dsh_gc.model.secrets import ANCHOR, Known, excerpt
-from dsh_gc.rewrite.redaction.eraser import Met
+from dsh_gc.rewrite.redaction.eraser import Met, as_title
 
 _AROUND = 600
 
@@ -49,8 +49,8 @@ class Matches:
 
     def add_piece(self, chosen: Sequence[str], place: Place, met: Met) -> None:
         """Afterwards, for a place that has only a part of one, or has it without its label."""
-        pieces = map(_plain, (met.match, met.text[slice(*met.span)]))
-        owners = (one for piece in pieces for one in chosen if piece in _plain(one))
+        pieces = map(as_title, (met.match, met.text[slice(*met.span)]))
+        owners = (one for piece in pieces for one in chosen if piece in as_title(one))
         owner = met.match if met.match in self._found else next(owners, met.match)
         self.add(place, met._replace(match=owner))
 
@@ -69,8 +69,3 @@ class Matches:
             )
             for number, (match, one) in enumerate(self._found.items(), 1)
         ]
-
-
-def _plain(text: str) -> str:
-    """As a title would have it."""
-    return " ".join(text.lower().split())
