@@ -1,4 +1,4 @@
-"""Looking for a text with code of the tests' own."""
+"""Putting a text into a home, and looking for it with code of the tests' own."""
 
 import base64
 import io
@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import zstandard
 
+from dsh_gc.sample.builder import write
 from tests.support import ask, files
 
 KEY = "sk-" + "Zq7Kv2Lm9Xw4Tb6Rn1Hc8Yd3Fg5Js0Pa" + "Ue-W_o4"  # in parts, for scanners of source
@@ -46,3 +47,14 @@ def holders(text, *folders):
         for path in paths
         if text in path.name or any(text.encode() in one for one in readings(path.read_bytes()))
     )
+
+
+def retitle(session, title):
+    """As DSH cuts a first prompt short."""
+    session.append(("session/title", session.events[0]["data"] | {"title": title}))
+    write(session.record, json.dumps({"record": {"rows": {"title": {"val": title}}}}).encode())
+    return session
+
+
+def task(session, prompt):
+    return {"sessionId": session.id, "record": {"id": "t", "prompt": prompt}, "status": "active"}

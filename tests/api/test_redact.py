@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from dsh_gc.sample.builder import HomeBuilder, write
-from tests.api.test_shrink import blocks, go_on, results, shot
-from tests.secrets import KEY, holders, redact
+from tests.secrets import KEY, holders, redact, retitle, task
+from tests.shrinking import blocks, go_on, results, shot
 from tests.support import (
     ask,
     codes,
@@ -50,17 +50,6 @@ def answer(session, blocks, stream, kind="assistant/message", **source):
         ("step/end", step),
         ("turn/end", ending),
     )
-
-
-def retitle(session, title):
-    """As DSH cuts a first prompt short."""
-    session.append(("session/title", session.events[0]["data"] | {"title": title}))
-    write(session.record, json.dumps({"record": {"rows": {"title": {"val": title}}}}).encode())
-    return session
-
-
-def task(session, prompt):
-    return {"sessionId": session.id, "record": {"id": "t", "prompt": prompt}, "status": "active"}
 
 
 def leaky(home, temp):

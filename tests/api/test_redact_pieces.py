@@ -6,9 +6,8 @@ import random
 
 import pytest
 
-from tests.api.test_redact import retitle
-from tests.api.test_shrink import results
-from tests.secrets import KEY, holders, redact
+from tests.secrets import KEY, holders, redact, retitle
+from tests.shrinking import results
 from tests.support import ask, decoded, events, listed, run
 
 BASE64 = "q7Rt2LmX9vKd/4HsB8nWc3Yp" + "+Zf6Gj1TeA5uNo0i"
@@ -215,10 +214,8 @@ def test_a_cut_line_of_a_private_key_goes_but_not_a_start_that_another_key_share
     body = base64.encodebytes(random.Random(1).randbytes(200)).decode()
     head = home.session("Keys")
     head.say(f"-----BEGIN {kind}\n{start}7q7Rt2LmX9vKd\n{body}-----END {kind}")
-    (
-        head.use_tool(f"…{body[5:76]} …{start[4:]}7q7Rt2LmX9vKd"),
-        head.use_tool(other := f"{start}+Zf6Gj1TeA5uN"),
-    )
+    head.use_tool(f"…{body[5:76]} …{start[4:]}7q7Rt2LmX9vKd")
+    head.use_tool(other := f"{start}+Zf6Gj1TeA5uN")
     redact(home, "--secrets")
     assert results(head) == ["…[redacted] …[redacted]", other]
 

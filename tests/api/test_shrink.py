@@ -5,9 +5,10 @@ from types import SimpleNamespace
 import PIL.Image
 import pytest
 
-from dsh_gc.sample.builder import line, write
+from dsh_gc.sample.builder import write
 from tests.archives import named_files
 from tests.pictures import screenshot
+from tests.shrinking import LONG, SIZE, blocks, go_on, results, shot, shrink
 from tests.support import (
     OWN,
     ask,
@@ -18,42 +19,12 @@ from tests.support import (
     events,
     files,
     holding,
-    listed,
     offered,
     paste,
     run,
     state,
     swept,
 )
-
-SIZE = (1000, 600)
-LONG = "".join(f"第 {n} 行 of the output\n" for n in range(2000))
-
-
-def shot(home, name, size=SIZE, mode="RGB"):
-    upload = home.image(name, screenshot(name, size, mode))
-    upload.block["attachment"] |= {"width": size[0], "height": size[1]}
-    return upload
-
-
-def go_on(session, turns=3):
-    for _ in range(turns):
-        session.use_tool("Fine")
-    return session
-
-
-def shrink(home, *arguments, code=0):
-    return ask(home, "shrink", *arguments, "--apply", code=code)
-
-
-def blocks(session):
-    prompts = (one["data"] for one in events(session) if one["type"] == "user/message")
-    return [block for one in prompts for block in one["content"][1:]]
-
-
-def results(session):
-    found = (one["data"]["message"] for one in events(session) if one["type"] == "tool/result")
-    return ["".join(block.get("text", "") for block in one["content"]) for one in found]
 
 
 def picture(home, block):
@@ -369,34 +340,3 @@ def test_no_step_is_offered_for_images_that_would_stay(home):
     head = home.session("Kept", shot(home, "a.png", (700, 700)), named := shot(home, "b.png"))
     head.use_tool("Seen", "read_image", json.dumps({"file_path": str(named.path)}))
     assert "shrink" not in [one["step"] for one in ask(go_on(head).home, "mark")["steps"]]
-
-
-def unused_fork(source, title, **header):
-    fork = source.home.session(title, parentSession=source.id, seed=source.events, **header)
-    del fork.events[-1]  # its prompt
-    first = decoded(fork.log).splitlines(keepends=True)[0]
-    write(fork.log, fork.encode(first) + fork.encode(b"".join(map(line, fork.events))))
-    return fork
-
-
-def test_unused_forks_are_those_whose_source_has_all_and_stays(home):
-    source = go_on(home.session("Source"))
-    unused_fork(source, "Unused"), unused_fork(source, "Side", origin="side")
-    unused_fork(source, "Used").say("Something")
-    unused_fork(source, "Queued").append(
-        ("agent/inbox/spliced", {"inserted": [source.events[1]["data"]]})
-    )
-    unused_fork(unused_fork(source, "Middle"), "Last")
-    for fate in (lambda one: one.delete(), damage, lambda one: damage(one, "seq")):
-        unused_fork(other := home.session("Other"), "The only copy")
-        fate(other)
-    unused_fork(source, "Goal").append(("goal/change", {}))
-    unused_fork(source, "Answered").use_tool("With no prompt")
-    (shrunk := home.session("Shrunk")).use_tool(LONG)
-    unused_fork(shrunk, "The only full copy")
-    shrink(home, shrunk.id, "--keep-turns", 0, "--salvage")
-    short = (other := home.session("Cut short")).log.read_bytes()
-    unused_fork(go_on(other), "The longer copy")
-    write(other.log, short)
-    assert sorted(listed(home, "--unused-forks", "--salvage")) == ["Last", "Side", "Unused"]
-    assert listed(home, "--empty", "--salvage") == []

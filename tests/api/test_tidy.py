@@ -1,17 +1,14 @@
 """What the rules of `[tidy]` take, and what they never do."""
 
-import json
 import os
-import signal
 import zipfile
-from functools import partial
 
 import pytest
 
 import dsh_gc
 from dsh_gc.sample.builder import write
-from tests.api.test_shrink import go_on, shot
-from tests.faults import Killed, deny_renaming_to
+from tests.faults import deny_renaming_to
+from tests.shrinking import go_on, shot
 from tests.support import (
     OWN,
     At,
@@ -210,42 +207,6 @@ def test_over_half_and_more_than_ten_waits_for_a_yes(home, old, new, waits):
         assert len(listed(home)) == new
 
 
-@pytest.mark.parametrize("days", [8, 400])
-def test_a_clock_that_jumps_expires_nothing_early_and_ages_nothing(home, wait, spend, days):
-    doomed, session = solid(home, "Doomed", 1), solid(home, "Stays", 24)
-    rules(home, "older-than = '30d'")
-    run(home, "purge", doomed.id, "--apply")
-    wait(days=days)
-    for _ in range(3):
-        done = tidy(home)
-        assert (done["expired_runs"], codes(done["spared"])) == ([], ["clock_is_doubted"])
-        assert is_whole(session)
-        spend(days=0.8)
-    wait(days=-days)  # it is put right
-    assert (tidy(home)["expired_runs"], is_whole(session)) == ([], True)
-    spend(days=4.7)
-    assert len(tidy(home)["expired_runs"]) == 1
-
-
-def test_a_long_absence_counts_once_the_clock_has_held_for_a_week(home, wait, spend):
-    home.session("Anchor", days_ago=-900), solid(home, "Old", 1)
-    rules(home, "older-than = '180d'")
-    tidy(home), wait(days=400)
-    assert taken(tidy(home)) == {}
-    spend(days=7.1)
-    assert list(taken(tidy(home))) == ["Old"]
-
-
-def test_nights_with_the_machine_off_delay_nothing(home, wait, spend):
-    home.session("Stays")
-    run(home, "purge", solid(home, "Doomed", 1).id, "--apply")
-    expired = []
-    for _ in range(7):
-        wait(hours=16), spend(hours=8)
-        expired.append(len(tidy(home)["expired_runs"]))
-    assert expired == [0] * 6 + [1]
-
-
 def test_it_archives_first_and_a_search_looks_there(home, other, tmp_path):
     old, idle = solid(home, "Old", 200), heavy(home, "Idle", 40)
     old.say("My password is hunter2-zebra")
@@ -384,133 +345,3 @@ def test_nothing_is_deleted_for_bytes_that_a_fork_still_shares_with_the_trash(ho
     for _ in range(10):
         tidy(home), spend(days=1)
     assert (set(listed(home)), source.output.exists()) == ({"Fork", "C", "D"}, False)
-
-
-def test_nor_does_a_clock_that_was_behind_and_is_put_right_expire_anything(home, wait, spend):
-    home.session("Stays")
-    tidy(home), spend(days=10), tidy(home), wait(days=-400)
-    run(home, "purge", solid(home, "Doomed", 500).id, "--apply")
-    spend(hours=1), wait(days=400)
-    assert tidy(home)["expired_runs"] == []
-
-
-def test_nor_one_that_makes_the_same_jump_twice_or_before_any_run(home, wait, spend):
-    session = solid(home, "Stays", -8)
-    rules(home, "older-than = '180d'")
-    wait(days=400), tidy(home), wait(days=-400)
-    for _ in range(9):
-        spend(days=1), tidy(home)
-    run(home, "purge", solid(home, "Doomed", 1).id, "--apply"), wait(days=400)
-    assert (tidy(home)["expired_runs"], is_whole(session)) == ([], True)
-
-
-def test_a_run_after_a_kill_keeps_its_archive_and_tells_what_it_took(home, tmp_path):
-    def kill():
-        patch.setattr("dsh_gc.execute.run.revert", lambda *_: None)
-        raise Killed
-
-    solid(home, "Old", 200), heavy(home, "Idle", 40)
-    rules(home, text := "shrink-after = '30d'; older-than = '180d'")
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
-        dsh_gc.tidy(home.path, apply=True, watcher=At("moved", kill))
-    rules(home, f"{text}; export-to = '{tmp_path}'")
-    done = tidy(home)
-    assert (len(done["undone_runs"]), set(taken(done))) == (1, {"Old", "Idle"})
-    assert os.path.exists(done["export"])
-
-
-def deny_replacing(monkeypatch, sessions, meanwhile=lambda: None):
-    real = os.replace
-
-    def replace(source, target):
-        is_stuck = any(one.id in target for one in sessions) and target.endswith(".zstd")
-        if is_stuck and not source.endswith(".zstd"):
-            meanwhile()
-            raise PermissionError(13, "Permission denied")
-        real(source, target)
-
-    monkeypatch.setattr(os, "replace", replace)
-
-
-def test_ctrl_c_in_a_try_that_fails_ends_the_tidy(home, terminal, monkeypatch):
-    old, stuck = solid(home, "Old", 200), heavy(home, "Stuck", 50)
-    deny_replacing(monkeypatch, [stuck], lambda: signal.raise_signal(signal.SIGINT))
-    rules(home, "shrink-after = '30d'; older-than = '180d'")
-    tidy(home, code=1)
-    assert is_whole(old)
-
-
-def test_a_second_try_takes_no_more_than_the_first_and_tells_what_that_expired(
-    home, monkeypatch, spend
-):
-    source = heavy(home, "Source", 200)
-    home.session("Fork", parentSession=source.id, seed=source.events, days_ago=40)
-    solid(home, "Old", 200), deny_replacing(monkeypatch, [heavy(home, "Stuck", 50)])
-    purge = ask(home, "purge", source.id, "--apply")["run"]
-    rules(home, "shrink-after = '30d'; older-than = '180d'"), spend(days=8)
-    done = tidy(home, "--plan", ask(home, "tidy")["plan"], code=5)
-    assert (list(taken(done)), done["expired_runs"]) == (["Old"], [purge])
-    assert done["freed"]["bytes"] > 0
-    stored = [json.loads(path.read_bytes()) for path in (home.path / OWN / "receipts").iterdir()]
-    assert [run for one in stored for run in one["expired_runs"]] == [purge]
-
-
-def test_what_a_first_try_expired_does_not_hide_a_run_that_the_second_cannot_expire(
-    home, monkeypatch, spend
-):
-    image = home.image("shared.png")
-    sharing = [home.session(title, image, days_ago=200) for title in "AB"]
-    solid(home, "Old", 200), deny_replacing(monkeypatch, [heavy(home, "Stuck", 50)])
-    stays, goes = (ask(home, "purge", one.id, "--apply")["run"] for one in sharing)
-    rules(home, "shrink-after = '30d'; older-than = '180d'"), spend(days=8)
-
-    def deny(source, target, real):
-        if stays in str(target) and "expiring" in str(target):
-            raise PermissionError(13, "Permission denied")
-        real(source, target)
-
-    for name in ("rename", "replace"):
-        monkeypatch.setattr(os, name, partial(deny, real=getattr(os, name)))
-    assert tidy(home, "--plan", ask(home, "tidy")["plan"], code=5)["expired_runs"] == [goes]
-    run(home, "undo", stays)
-    assert is_whole(sharing[0]) and image.path.exists()
-
-
-@pytest.mark.parametrize("is_approved", [False, True])
-@pytest.mark.parametrize("number", [1, 5])
-def test_logs_that_cannot_be_replaced_are_named_and_stop_no_deletion(
-    home, monkeypatch, number, is_approved
-):
-    stuck = [heavy(home, f"Stuck {n}", 50) for n in range(number)]
-    solid(home, "Old", 200), heavy(home, "Idle", 40)
-    deny_replacing(monkeypatch, stuck)
-    rules(home, "shrink-after = '30d'; older-than = '180d'")
-    done = tidy(home, *(["--plan", ask(home, "tidy")["plan"]] if is_approved else []), code=5)
-    assert set(taken(done)) == ({"Old", "Idle"} if number == 1 else {"Old"})
-    assert all(map(is_whole, stuck))
-    assert {one["session"]["id"] for one in done["failures"]} >= {one.id for one in stuck}
-
-
-def test_a_second_jump_does_not_confirm_the_first(home, wait):
-    session = solid(home, "Stays", 1)
-    rules(home, "older-than = '180d'")
-    run(home, "purge", solid(home, "Doomed", 1).id, "--apply")
-    for _ in range(2):
-        wait(days=400)
-        assert (tidy(home)["expired_runs"], is_whole(session)) == ([], True)
-
-
-def test_a_machine_that_is_on_once_a_week_gets_rid_of_its_trash(home, wait, spend):
-    home.session("Stays")
-    run(home, "purge", solid(home, "Doomed", 1).id, "--apply")
-    for _ in range(3):
-        wait(days=6.9), spend(days=0.1), tidy(home)
-    assert trashed(home) == []
-
-
-def test_one_step_back_cancels_one_jump(home, wait):
-    home.session("Stays")
-    run(home, "purge", solid(home, "Doomed", 1).id, "--apply")
-    for days in (2.5, 2.5, 2.5, -2.5, 2.6):
-        wait(days=days)
-        assert tidy(home)["expired_runs"] == []

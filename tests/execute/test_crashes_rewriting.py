@@ -9,11 +9,10 @@ import dsh_gc
 from dsh_gc.api import importing, moving, recovering, redacting, shrinking, undoing
 from dsh_gc.model.settings import Arriving, Redact, Selectors, Shrink
 from dsh_gc.sample.builder import HomeBuilder, write
-from tests.api.test_redact import retitle, task
 from tests.archives import follow, header_of, log_of, named_files, workspaces
 from tests.faults import FAULTS, at_every_step
 from tests.pictures import screenshot
-from tests.secrets import KEY, holders
+from tests.secrets import KEY, holders, retitle, task
 from tests.support import OWN, ask, decoded, events, files, run, snapshot
 from tests.tidying import heavy, rules, solid
 

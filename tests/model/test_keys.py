@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from dsh_gc.model.keys import keys_in
-from tests.api.test_redact import retitle
-from tests.secrets import holders, redact
+from tests.secrets import holders, redact, retitle
 from tests.support import ask, run
 
 CHANCE = random.Random(1)

@@ -7,9 +7,8 @@ import time
 import pytest
 
 from dsh_gc.sample.builder import write
-from tests.api.test_redact import task
 from tests.archives import follow, workspaces
-from tests.secrets import KEY
+from tests.secrets import KEY, task
 from tests.support import (
     OWN,
     ask,
