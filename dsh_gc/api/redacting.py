@@ -41,7 +41,7 @@ from dsh_gc.planning.redacting import changed_conversations, plan_redaction
 from dsh_gc.planning.selection import Selection, select_to_read
 from dsh_gc.rewrite.redaction.eraser import Eraser
 from dsh_gc.rewrite.redaction.home import Redaction
-from dsh_gc.rewrite.redaction.known import keys_among, to_mask
+from dsh_gc.rewrite.redaction.known import keys_among
 from dsh_gc.rewrite.redaction.matches import Matches
 from dsh_gc.rewrite.steps import Rewriter, made_up
 from dsh_gc.scan.lookups.wanted import Wanted, wanted_for
@@ -144,7 +144,7 @@ def _plan_for_text(
         raise UsageError(Message("no_such_match", number=min(unknown)))
     chosen = [every[number] for number in sorted(set(wanted.only) or every)]
     spared = matches.spellings(list(set(every.values()).difference(chosen)))
-    known, mask = keys_among(chosen, secret), to_mask(every.values(), secret)
+    known, mask = keys_among(chosen, secret), keys_among(every.values(), secret)
     eraser = Eraser(sought := wanted_for(known, wanted.match_case, spared), ids, chosen)
     whole = {place.path for place in _places(found)}
     if known != given or spared:

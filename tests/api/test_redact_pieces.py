@@ -205,6 +205,7 @@ def test_a_token_goes_from_any_line_of_the_text(home, text):
     head = home.session("Settings")
     head.say(text := text.format(token))
     head.use_tool(f"Bearer {token}, https://rpc.example/{token}/ and {text.strip()[:-2]}…")
+    head.use_tool(f"https://rpc.example/{text.strip()[:-3]}/v1")
     redact(home, "--containing", text)
     assert holders(token[:16], home.path) == []
 
@@ -230,7 +231,10 @@ def test_a_title_that_is_the_start_of_a_lone_line_goes(home):
 @pytest.mark.parametrize(
     "password", ["p@s(W0r)d#9", "aB3=x!Z:9q", "Pässwörd1", "пароль12", "Tr0ub4dor"]
 )
-@pytest.mark.parametrize("form", ["{}", "--password={}", "'{}'"])
+@pytest.mark.parametrize(
+    "form",
+    ["{}", "--password={}", "'{}'", "密码：{}", "-p{}", "Uid=sa;Pwd={};", "db://me:{}@host/"],
+)
 def test_a_preview_shows_no_password_of_a_long_text(home, password, form):
     home.session(f"Try {password}").say(f"ssh -p {password} -k {KEY}")
     text = (

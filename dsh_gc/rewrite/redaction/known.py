@@ -10,12 +10,6 @@ from dsh_gc.rewrite.redaction.eraser import BREAK
 MOST_KEYS = 256  # each costs a look at every byte
 _LIKE_A_PASSWORD = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[!#-\[\]-~]{8,}")
 _LIKE_A_KEY = re.compile(r"[!#-\[\]-~]{16,}")
-_WORDS = (
-    r"\S{4,}",
-    r"""(?<=[=:"'`])[^\s"'`]{4,}""",  # after a label, or in quotes
-    r"""[^\s"'`=:,;()]{4,}""",
-    r"[A-Za-z0-9_-]{4,}|[^\x00-\x7f]{4,}",
-)
 _IN_EVERY_OPENSSH_KEY = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmU"  # that has no passphrase
 
 
@@ -30,13 +24,6 @@ def keys_among(matches: Iterable[str], sought: str | Keys) -> Known:
         if len(keys) < MOST_KEYS and not key.startswith(_IN_EVERY_OPENSSH_KEY):
             keys.setdefault(key, reach)
     return Known(sought, keys)
-
-
-def to_mask(matches: Iterable[str], sought: str | Keys) -> Known:
-    """Any word of the given text may be the secret, so a view hides more than is erased."""
-    given = sought if isinstance(sought, str) else ""
-    words = (word for pattern in _WORDS for word in re.findall(pattern, given))
-    return Known(sought, {**dict.fromkeys(words, Reach.WHOLE), **keys_among(matches, sought).keys})
 
 
 def _keys_of(match: str, has_lines: bool) -> Iterator[tuple[str, Reach]]:
