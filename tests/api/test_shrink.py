@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from types import SimpleNamespace
 
 import PIL.Image
@@ -340,3 +341,15 @@ def test_no_step_is_offered_for_images_that_would_stay(home):
     head = home.session("Kept", shot(home, "a.png", (700, 700)), named := shot(home, "b.png"))
     head.use_tool("Seen", "read_image", json.dumps({"file_path": str(named.path)}))
     assert "shrink" not in [one["step"] for one in ask(go_on(head).home, "mark")["steps"]]
+
+
+@pytest.mark.parametrize("is_purged", [False, True])
+def test_deleting_its_earlier_log_is_not_called_deleting_a_conversation(home, is_purged):
+    first, second = (home.session(title) for title in "AB")
+    for session in (first, second):
+        session.use_tool(LONG), go_on(session)
+    shrink(home, "--all")
+    if is_purged:
+        run(home, "purge", first.id, home.session("C").id, "--apply")
+    told = run(home, "trash", "empty", "--session", first.id, "--apply").stdout
+    assert re.findall(r"Deleted +(\d+) conversation", told) == ["1"] * is_purged
