@@ -49,9 +49,11 @@ _CHANGE = re.compile("(?=[a-z][A-Z]|[A-Za-z][0-9]|[0-9][A-Za-z])")
 _SYLLABLE = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _IN_A_SYLLABLE_OF_A_NAME = 3.5  # characters, on average. In random text there are about 2
 # Private keys start alike, and a sign of Base64 may be where two of them part.
-_FIRST_OF_PRIVATE_KEY = re.compile("(?:M[CHI]|b3Blbn)[A-Za-z0-9+/]{58,}")
+_FIRST_OF_PRIVATE_KEY = re.compile("(?:M[CEHI]|b3Blbn)[A-Za-z0-9+/]{58,}")
 # Enough to be a password's: a short word, six letters, or four characters that are not all letters.
-_SCRAP = re.compile(r"(?ai)(?=((?<![a-z])[a-z]{4,5}(?![a-z])|[a-z]{6}|(?![a-z]{4})\S{4}))")
+_SCRAP = re.compile(
+    r"(?ai)(?=((?:(?<![a-z])|(?<=\\[nrt]))[a-z]{4,5}(?![a-z])|[a-z]{6}|(?![a-z]{4})\S{4}))"
+)
 _ESCAPE = re.compile(r"\\(?:[bfnrt]|u[0-9a-fA-F]{4})")
 # Chinese has no spaces, so each of its characters ends a word.
 _REST_OF_WORD = re.compile("[^\\s\u2e80-\u9fff\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f]*")
@@ -88,7 +90,7 @@ def _pieces(text: str, key: str, reach: Reach) -> Iterator[Span]:
                 before = text[max(at + ANCHOR - len(key), 0) : at + ANCHOR]
                 span = at + ANCHOR - _shared(key[::-1], before[::-1]), at + ANCHOR
             is_long, is_word = span[1] - span[0] >= _LONG_PIECE, run_at(text, span) == span
-            may_be_shared = key.startswith(anchor) and _FIRST_OF_PRIVATE_KEY.fullmatch(key)
+            may_be_shared = key.startswith(anchor) and _FIRST_OF_PRIVATE_KEY.match(key)
             goes_on = may_be_shared and text.startswith(("+", "/"), span[1])
             if span[1] - span[0] == len(key):
                 if is_long or is_word:

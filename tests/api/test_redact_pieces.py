@@ -243,3 +243,20 @@ def test_a_preview_shows_no_password_of_a_long_text(home, password, form):
     )
     preview = json.dumps(ask(home, "redact", "--containing", text), ensure_ascii=False)
     assert "Try" in preview and password not in preview
+
+
+@pytest.mark.parametrize(
+    "start", ["MIIEvQIBADANBgkqhkiG9w0BAQEFAASC", "MEECAQAwEwYHKoZIzj0CAQYIKoZI"]
+)
+def test_a_private_key_on_one_line_leaves_another_that_starts_alike(home, start):
+    key = start + base64.b64encode(random.Random(1).randbytes(200)).decode()
+    home.session("Leak").say(key)
+    (other := home.session("Other")).say(f"{start}/{BASE64}")
+    redact(home, "--containing", key)
+    assert holders(key, home.path) == [] and events(other) == other.events
+
+
+def test_a_preview_shows_no_short_password_after_an_escape(home):
+    home.session("Try \\nhello").say(text := f"login hello {KEY}")
+    preview = run(home, "redact", "--containing", text).output
+    assert "Try" in preview and "hello" not in preview

@@ -1,6 +1,5 @@
 import json
 import os
-import re
 from types import SimpleNamespace
 
 import PIL.Image
@@ -26,6 +25,7 @@ from tests.support import (
     state,
     swept,
 )
+from tests.tidying import rules
 
 
 def picture(home, block):
@@ -344,12 +344,17 @@ def test_no_step_is_offered_for_images_that_would_stay(home):
 
 
 @pytest.mark.parametrize("is_purged", [False, True])
-def test_deleting_its_earlier_log_is_not_called_deleting_a_conversation(home, is_purged):
-    first, second = (home.session(title) for title in "AB")
+@pytest.mark.parametrize("how", ["shrink", "tidy", "move"])
+def test_deleting_its_earlier_log_is_not_called_deleting_a_conversation(
+    home, tmp_path, no_dsh, how, is_purged
+):
+    first, second = (home.session(title, days_ago=50) for title in "AB")
     for session in (first, second):
         session.use_tool(LONG), go_on(session)
-    shrink(home, "--all")
+    home.session("Old", days_ago=200), rules(home, "shrink-after = '30d'; older-than = '180d'")
+    words = {"shrink": ["--all"], "tidy": [], "move": [first.id, second.id, "--to", tmp_path]}
+    run(home, how, *words[how], "--apply")
     if is_purged:
         run(home, "purge", first.id, home.session("C").id, "--apply")
-    told = run(home, "trash", "empty", "--session", first.id, "--apply").stdout
-    assert re.findall(r"Deleted +(\d+) conversation", told) == ["1"] * is_purged
+    done = ask(home, "trash", "empty", "--session", first.id, "--apply")
+    assert done["erased"] == [first.id] * is_purged and done["freed"]["files"]

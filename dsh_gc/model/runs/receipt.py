@@ -85,7 +85,7 @@ class Receipt:
     @property
     def erased(self) -> list[str]:
         """The conversations that it deleted out of runs that stay."""
-        return [id for step in self.done if isinstance(step, Erase) for id in sorted(step.ids)]
+        return [id for step in self.done if isinstance(step, Erase) for id in step.purged]
 
     @property
     def removed_entries(self) -> list[StorageEntry]:

@@ -52,5 +52,12 @@ class Erase(Step):
     ids: frozenset[str]
     items: Sequence[Trashing]  # what no other conversation of the run needs, sessions first
 
+    @property
+    def purged(self) -> list[str]:
+        """Those that the run had taken away. Of any other, only an earlier log goes."""
+        run = self.journal
+        shrunk = (one.id for one in run.conversations if one.paths & run.given_up)
+        return sorted(self.ids.difference(shrunk)) if run.takes_sessions else []
+
     def fingerprint(self) -> Iterable[str]:
         return (item.trashed for item in self.items)

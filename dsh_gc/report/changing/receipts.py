@@ -29,9 +29,8 @@ def receipt_lines(receipt: Receipt, display: Display, notes: Lines | None = None
     rows, plan = [], receipt.plan
     if exported := receipt.exported:
         rows.append([tr("Exported"), "", format_size(exported.size), tr("and verified")])
-    in_dsh = (one.id for one in plan.mark.survey.sessions if one.listed) if plan else ()
-    if gone := receipt.erased and set(receipt.erased).difference(in_dsh):  # not just an earlier log
-        rows.append([tr("Deleted"), count(len(gone), "conversation"), "", tr("for good")])
+    if receipt.erased:
+        rows.append([tr("Deleted"), count(len(receipt.erased), "conversation"), "", tr("for good")])
     if receipt.purged_sessions:
         fate = "" if receipt.keep_until else tr("for good")
         heads, subagents = _purged(receipt)
