@@ -134,11 +134,11 @@ def survey(
         "[s-u]": lambda name: nodes.Spill(
             file(name), key(name), findings(name), name not in foreign
         ),
-        "v": lambda name: nodes.Variant(file(name), name, False),
+        "v": lambda name: nodes.Variant.of(file(name), digest(name)),
         "w": lambda name: nodes.Staging(file(name)),
-        "[x-z]": lambda name: nodes.Image(file(name), digest(name)),
-        "[fg]": lambda name: nodes.FileObject(file(name), digest(name)),
-        "[fg][0-9]": lambda name: nodes.Link(file(name), digest(name), name),
+        "[x-z]": lambda name: nodes.Image.of(file(name), digest(name)),
+        "[fg]": lambda name: nodes.FileObject.of(file(name), digest(name)),
+        "[fg][0-9]": lambda name: nodes.Link.of(file(name), digest(name), name),
     }
     made = [
         make(name)
@@ -170,7 +170,7 @@ def survey(
         sessions=of(nodes.Session),
         others=of(nodes.OtherRoot),
         spills=of(nodes.Spill),
-        sources={variant: digest(image) for image, how, variant in facts if how == "makes"},
+        sources={digest(variant): digest(image) for image, how, variant in facts if how == "makes"},
         trash=Trash(runs, stored, of(nodes.Session, in_trash=True)),
         problems=problems,
     )

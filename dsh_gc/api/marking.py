@@ -13,9 +13,10 @@ from dsh_gc.dsh.host import Host, live_side
 from dsh_gc.journal.deferred import read_deferred
 from dsh_gc.journal.runs import read_runs, runs_of_other_homes
 from dsh_gc.journal.upgrade import with_conversations
-from dsh_gc.mark.graph import new_graph
+from dsh_gc.mark.building import new_graph
 from dsh_gc.mark.verdicts import mark_survey
 from dsh_gc.model.home.mark import Mark
+from dsh_gc.model.home.memory import Memory
 from dsh_gc.model.home.places import Places
 from dsh_gc.model.home.survey import Situation
 from dsh_gc.model.secrets import Secret
@@ -54,17 +55,21 @@ def mark_for_text(
 
 
 def mark_with(settings: Settings, watcher: Watcher, host: Host) -> Mark:
-    return take_mark(settings, look_up(places_for(settings, host), host), host, watcher)
+    situation = look_up(places_for(settings, host), host)
+    return take_mark(settings, situation, host, watcher, live_side(host).memory())
 
 
-def take_mark(settings: Settings, situation: Situation, host: Host, watcher: Watcher) -> Mark:
+def take_mark(
+    settings: Settings, situation: Situation, host: Host, watcher: Watcher, memory: Memory
+) -> Mark:
     def mark_other(home: str) -> Mark:
         ignored = [glob for glob in settings.ignore if os.path.isabs(os.path.expanduser(glob))]
         theirs = load_settings(home, Options(jobs=settings.jobs, ignore=ignored))
         found = look_up(places_for(theirs, STOPPED_DSH), STOPPED_DSH)
-        return mark_survey(take_survey(theirs, found, STOPPED_DSH, watcher, new_graph))
+        return mark_survey(take_survey(theirs, found, STOPPED_DSH, watcher, new_graph, Memory()))
 
-    surveyed = take_survey(settings, situation, host, watcher, meanwhile=new_graph)
+    memory.must_end |= settings.secret is not None
+    surveyed = take_survey(settings, situation, host, watcher, new_graph, memory)
     found = mark_survey(with_conversations(yield_to_other_homes(surveyed, mark_other)))
     watcher.marked(found)
     return found

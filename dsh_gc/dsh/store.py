@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any, cast
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import (
@@ -16,8 +18,9 @@ from dsh_gc.base.filesystem import (
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.names import fold, is_leaf_name
-from dsh_gc.model.home.nodes import FileObject, Image, Link, Staging, Variant
+from dsh_gc.model.home.nodes import FileObject, Image, Link, OldVariant, Staging, Variant
 from dsh_gc.model.home.places import Places, is_staged_name
+from dsh_gc.model.home.rows import Row, Shelf
 from dsh_gc.model.home.survey import Store
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -30,70 +33,103 @@ _CLUTTER = re.compile(
 )
 
 
-def list_store(places: Places) -> Store:
+_Stock = tuple[type[Row], Shelf]
+
+
+def is_large(places: Places) -> bool:
+    """Whether it has thousands of images, to judge by one folder in 64."""
+    trees = (os.path.join(store, "objects") for store in places.stores)
+    folders = (os.path.join(tree, f"{number:02x}") for tree in trees for number in range(4))
+    with suppress(OSError):
+        return sum(len(entries(folder)) for folder in folders) > 16
+    return False
+
+
+def list_store(places: Places) -> Iterator[_Stock | Store]:
+    """The shelves, each with its kind of file, and last a store with all else."""
     lister = _Lister()
     for store, cache in zip(places.stores, places.caches, strict=True):
-        lister.add_images(os.path.join(store, "objects"))
-        lister.add_files(os.path.join(store, "file-objects"), os.path.join(store, "files"))
+        yield from lister.images(os.path.join(store, "objects"))
+        yield from lister.files(os.path.join(store, "file-objects"), os.path.join(store, "files"))
         lister.add_staging(os.path.join(store, "tmp"))
-        lister.add_variants(os.path.join(store, "request-images"), in_old_place=True)
-        lister.add_variants(os.path.join(cache, "request-images"), in_old_place=False)
-    return lister.store
+        yield from lister.variants(os.path.join(store, "request-images"), OldVariant)
+        yield from lister.variants(os.path.join(cache, "request-images"), Variant)
+    yield lister.rest
+
+
+def stocked(listing: Iterable[_Stock | Store]) -> Store:
+    """A listing is quick to pass between processes. This gives each file its node."""
+    *shelves, store = cast(Iterable[Any], listing)
+    lists = {Link: store.links, Variant: store.variants, OldVariant: store.variants}
+    numbers = list(range(max((len(shelf.sizes) for _, shelf in shelves), default=0)))  # shared
+    for kind, shelf in shelves:
+        lists.get(kind, store.objects).extend(map(kind, [shelf] * len(shelf.sizes), numbers))
+    return cast(Store, store)
 
 
 class _Lister:
     def __init__(self) -> None:
-        self.store = Store()
+        self.rest = Store()
         self._describe = describe
 
-    def add_images(self, tree: str) -> None:
-        for entry, linked in self._fanned_out(tree):
-            if not linked and (file := self._regular(entry)):
-                self.store.objects.append(Image(file, entry.name))
-            elif os.path.isfile(entry):
-                self.store.unmanaged[entry.name, ""] = entry.path
-
-    def add_files(self, object_tree: str, link_tree: str) -> None:
-        objects = {}
-        for entry, linked in self._fanned_out(object_tree):
-            if not linked and (file := self._regular(entry)):
-                objects[entry.name] = file
-                self.store.objects.append(FileObject(file, entry.name))
-        for folder, linked in self._fanned_out(link_tree):
-            digest, linked = folder.name, linked or is_link(folder)
-            found = [e for e in self._entries(folder.path) if not is_staged_name(e.name)]
+    def images(self, tree: str) -> Iterator[_Stock]:
+        for folder, found, linked in self._fanned_out(tree):
+            files = {} if linked else self._regular_among(found)
             for entry in found:
-                file = None if linked else self._regular(entry)
-                if file and _is_link_of(
-                    file, entry.name, digest, objects.get(digest), len(found) == 1
-                ):
-                    self.store.links.append(Link(file, digest, entry.name))
-                elif os.path.isfile(entry):
-                    self.store.unmanaged[digest, fold(entry.name)] = entry.path
+                if entry.name not in files and os.path.isfile(entry):
+                    self.rest.unmanaged[entry.name, ""] = entry.path
+            yield Image, Shelf(folder, list(files.values()), files)
+
+    def files(self, object_tree: str, link_tree: str) -> Iterator[_Stock]:
+        objects: dict[str, File] = {}
+        for folder, found, linked in self._fanned_out(object_tree):
+            objects |= (files := {} if linked else self._regular_among(found))
+            yield FileObject, Shelf(folder, list(files.values()), files)
+        for folder, found, linked in self._fanned_out(link_tree):
+            links = [
+                (file, one.name, name)
+                for one in found
+                for name, file in self._links(one, linked, objects.get(one.name))
+            ]
+            if links:
+                yield Link, Shelf(folder, *zip(*links, strict=True))
+
+    def _links(
+        self, folder: os.DirEntry[str], linked: bool, original: File | None
+    ) -> Iterator[tuple[str, File]]:
+        digest, linked = folder.name, linked or is_link(folder)
+        found = [one for one in self._entries(folder.path) if not is_staged_name(one.name)]
+        for entry in found:
+            file = None if linked else self._regular(entry)
+            if file and _is_link_of(file, entry.name, digest, original, len(found) == 1):
+                yield entry.name, file
+            elif os.path.isfile(entry):
+                self.rest.unmanaged[digest, fold(entry.name)] = entry.path
 
     def add_staging(self, folder: str) -> None:
         for entry in self._top(folder):
             if _STAGED_OBJECT.fullmatch(entry.name) and (file := self._regular(entry)):
-                self.store.staging.append(Staging(file))
+                self.rest.staging.append(Staging(file))
 
-    def add_variants(self, tree: str, *, in_old_place: bool) -> None:
-        for entry, linked in self._fanned_out(tree, _VARIANT):
-            if not linked and (file := self._regular(entry)):
-                if entry.name.endswith(".tmp"):
-                    self.store.staging.append(Staging(file))
-                else:
-                    self.store.variants.append(Variant(file, entry.name, in_old_place))
+    def variants(self, tree: str, kind: type[Variant]) -> Iterator[_Stock]:
+        for folder, found, linked in self._fanned_out(tree, _VARIANT):
+            files = {} if linked else self._regular_among(found)
+            staged = [files.pop(name) for name in list(files) if name.endswith(".tmp")]
+            self.rest.staging += map(Staging, staged)
+            yield kind, Shelf(folder, list(files.values()), files)
 
     def _fanned_out(
         self, tree: str, names: re.Pattern[str] = _DIGEST
-    ) -> Iterator[tuple[os.DirEntry[str], bool]]:
-        """Each `ab/ab…` entry of a tree, and whether its `ab` is a link to somewhere else."""
+    ) -> Iterator[tuple[str, list[os.DirEntry[str]], bool]]:
+        """Each `ab` of a tree, its `ab…` entries, and whether it is a link to somewhere else."""
         for folder in self._top(tree):
             if _FAN_OUT.fullmatch(prefix := folder.name):
-                linked = is_link(folder)
-                for entry in self._entries(folder.path):
-                    if entry.name[:2] == prefix and names.fullmatch(entry.name):
-                        yield entry, linked
+                found = (one for one in self._entries(folder.path) if one.name[:2] == prefix)
+                named = [one for one in found if names.fullmatch(one.name)]
+                yield folder.path, named, is_link(folder)
+
+    def _regular_among(self, found: Iterable[os.DirEntry[str]]) -> dict[str, File]:
+        return {entry.name: file for entry in found if (file := self._regular(entry))}
 
     def _top(self, tree: str) -> list[os.DirEntry[str]]:
         """Start on a tree, which may be on a drive of its own."""
@@ -118,7 +154,7 @@ class _Lister:
 
     def _warn(self, path: str, error: OSError) -> None:
         message = Message("store_unreadable", why=reason(error))
-        self.store.problems.append(Problem(Cause.WARNING, path, message))
+        self.rest.problems.append(Problem(Cause.WARNING, path, message))
 
 
 def _is_link_of(file: File, name: str, digest: str, original: File | None, is_alone: bool) -> bool:

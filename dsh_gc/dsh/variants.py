@@ -7,17 +7,13 @@ so the way back is to describe each image for each default route and look for th
 import json
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from hashlib import sha256
-from itertools import product
 
 from dsh_gc.base.filesystem import regular
-from dsh_gc.model.home.nodes import Variant
-from dsh_gc.model.home.references import Size
-
-Measures = tuple[Size | None, int]  # an image's size, and its length in bytes
+from dsh_gc.model.home.references import Attached, Size
 
 _LOSSY_LADDER = (
     '"encoding":{"webpQualities":[85,75,60],"webpEffort":0,"jpegQualities":[85,75,60],'
@@ -35,66 +31,39 @@ _DEEPSEEK_BUDGETS = {
     7: f'"maxImageBytes":{32 * _MIB},"imageTargetBytes":{2 * _MIB},'
     '"resize":{"minShrinkFactor":1.1,"byteHeadroom":0.95}',
 }
-_OLD_BUDGETS = (640_000, 262_144, 4_194_304)  # DeepSeek, its low message, pi-ai
+# The releases that have these know only the old place.
+_OLD_ROUTES = [
+    (version, f'"routePixelBudget":{pixels},"encodedByteBudget":{_MIB},{ladder}')
+    for pixels in (640_000, 262_144, 4_194_304)  # DeepSeek, its low message, pi-ai
+    for version, ladder in ((5, _LOSSY_LADDER), (4, _PNG_LADDER))
+]
 
 
-def find_sources(
-    variants: Sequence[Variant], images: Mapping[str, Measures], home: str
-) -> dict[str, str]:
-    """Map variants to these images, trying one route after another while any is left."""
-    unplaced = {variant.id for variant in variants}
-    old = {variant.id for variant in variants if variant.in_old_place}
-    sources = {}
-
-    def place(candidates: dict[str, str]) -> None:
-        for variant in unplaced & candidates.keys():
-            if candidates[variant] in images:
-                sources[variant] = candidates[variant]
-                unplaced.remove(variant)
-
-    def of_deepseek(version: int) -> dict[str, str]:
-        sized = ((digest, size) for digest, (size, _) in images.items() if size)
-        return _names(
-            version, ((digest, _deepseek_limits(size, version)) for digest, size in sized)
-        )
-
-    place(dict(_uploads(os.path.join(home, "llm-deepseek", "files-v3.json"))))
-    if unplaced:
-        place(of_deepseek(6))
+def possible_names(image: Attached, has_old_place: bool) -> Iterator[str]:
+    """Of this image's variants, under each default route."""
+    routes = []
+    if image.size:
+        routes += [(version, _deepseek_limits(image.size, version)) for version in (6, 7)]
         # pi-ai's route keeps the size of a stored image, so it converts only the heavy ones.
-        heavy = ((d, size) for d, (size, length) in images.items() if size and length > _MIB)
-        place(_names(6, ((digest, _limits(size, _PI_BUDGET)) for digest, size in heavy)))
-    if unplaced:
-        place(of_deepseek(7))
-    # The releases that have these routes know only the old place.
-    for pixels, (version, ladder) in product(_OLD_BUDGETS, ((5, _LOSSY_LADDER), (4, _PNG_LADDER))):
-        if not unplaced.isdisjoint(old):
-            route = f'"routePixelBudget":{pixels},"encodedByteBudget":{_MIB},{ladder}'
-            place(_names(version, ((digest, route) for digest in images)))
-    return sources
+        if image.length is None or image.length > _MIB:
+            routes.append((6, _limits(image.size, _PI_BUDGET)))
+    for version, limits in routes + _OLD_ROUTES if has_old_place else routes:
+        start = f'{{"transformVersion":"request-image-v{version}","attachmentId":"sha256:'
+        yield sha256(f'{start}{image.digest}",{limits}'.encode()).hexdigest()
 
 
-def _names(version: int, images: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """The name of the variant that each image would have, under these limits."""
-    start = f'{{"transformVersion":"request-image-v{version}","attachmentId":"sha256:'
-    return {
-        sha256(f'{start}{digest}",{limits}'.encode()).hexdigest(): digest
-        for digest, limits in images
-    }
-
-
-def _uploads(path: str) -> Iterator[tuple[str, str]]:
-    """The variants that DSH sent to DeepSeek. A wrong guess here only costs DSH a resize."""
+def sent_to_deepseek(home: str) -> Iterator[tuple[str, str]]:
+    """Variants and their sources, by DSH's own list. A wrong one only costs DSH a resize."""
     with (
         suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError),
-        open(path, "rb", opener=regular) as file,
+        open(os.path.join(home, "llm-deepseek", "files-v3.json"), "rb", opener=regular) as file,
     ):
         for record in json.load(file)["records"]:
             variant, source = record["variantId"], record["attachmentId"]
             yield variant.removeprefix("sha256:"), source.removeprefix("sha256:")
 
 
-@cache
+@lru_cache(4096)
 def _deepseek_limits(size: Size, version: int) -> str:
     return _limits(deepseek_target(*size), _DEEPSEEK_BUDGETS[version])
 

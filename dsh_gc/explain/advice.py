@@ -15,7 +15,7 @@ from dsh_gc.mark.verdicts import cutoff, dsh_start
 from dsh_gc.model.answers.usage import Action, Suggestion, Summary
 from dsh_gc.model.home.conversations import members
 from dsh_gc.model.home.mark import Mark, Tally, Verdict
-from dsh_gc.model.home.nodes import Root, Stored
+from dsh_gc.model.home.nodes import Root, Stored, sizes_apart
 from dsh_gc.model.runs.receipt import PastRun
 from dsh_gc.model.runs.trash_steps import Erase
 from dsh_gc.model.settings import Purge
@@ -53,9 +53,10 @@ def ways_to_free(mark: Mark, lineage: Lineage, host: Host) -> Iterator[Suggestio
     since, limit = dsh_start(survey), cutoff(survey)
     if settings.grace and (young := [file for file in young if file.touched < since]):
         yield Suggestion(Action.SWEEP_YOUNG, sum(freed_sizes(young)))
-    variants = [node.file for node in survey.store.variants if node in mark.live]
-    if not settings.all_caches and (variants := [one for one in variants if _seen(one) < limit]):
-        yield Suggestion(Action.ALL_CACHES, total_size(variants))
+    variants = (node for node in survey.store.variants if node in mark.live)
+    if not settings.all_caches and (old := [one for one in variants if _seen(one.file) < limit]):
+        size, linked = sizes_apart(old)
+        yield Suggestion(Action.ALL_CACHES, size + total_size(linked))
     if mark.abandoned and not settings.all_temp:
         yield Suggestion(Action.ALL_TEMP, total_size(node.file for node in mark.abandoned))
     emptying = plan_emptying(mark, {})  # an estimate, so nothing is read to prove it

@@ -59,8 +59,11 @@ def search(
     everything = dict(chain(elsewhere.items(), *(files.items() for files in own.values())))
     # The names of a stored file are read once.
     by_inode = {file.identity: file for file, one in everything.items() if one.kind != Kind.IMAGE}
-    jobs = mark.survey.settings.jobs
-    results = read_each(partial(search_file, wanted), list(by_inode.values()), jobs, watcher)
+    settings = mark.survey.settings
+    known = mark.survey.searched if wanted.as_in_a_scan == settings.secret else {}
+    results = {file: known[file] for file in by_inode.values() if file in known}
+    unread = [file for file in by_inode.values() if file not in known]
+    results |= read_each(partial(search_file, wanted), unread, settings.jobs, watcher)
 
     def hits(files: dict[File, Place]) -> list[Hit]:
         found: dict[object, list[Hit]] = {}
@@ -77,10 +80,10 @@ def search(
     gaps = Counter(result.gap for result in results.values())
     gaps[Gap.IMAGES] = sum(place.kind == Kind.IMAGE for place in everything.values())
     gaps[Gap.FOREIGN] = sum(not (one.ours or one in mark.live) for one in mark.survey.spills)
-    unread = {one.path for one in mark.survey.problems if one.cause == Cause.UNREADABLE}
-    if (folder := mark.survey.settings.policy.export_to) and not os.access(folder, os.R_OK):
-        unread.add(folder)
-    gaps[Gap.UNREADABLE] += len(unread.difference(file.path for file in results))
+    unreadable = {one.path for one in mark.survey.problems if one.cause == Cause.UNREADABLE}
+    if (folder := settings.policy.export_to) and not os.access(folder, os.R_OK):
+        unreadable.add(folder)
+    gaps[Gap.UNREADABLE] += len(unreadable.difference(file.path for file in results))
     by_conversation = {
         conversation: found for conversation, files in own.items() if (found := hits(files))
     }

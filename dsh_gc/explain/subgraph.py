@@ -22,7 +22,9 @@ def _chosen(mark: Mark, session: str | None) -> list[Node]:
     graph = mark.graph
     if session is None:
         lonely = OtherRoot | Leftover
-        return [node for node in graph if not isinstance(node, lonely) or graph.succ[node]]
+        return [
+            node for node in graph if not isinstance(node, lonely) or any(graph.edges_from(node))
+        ]
     lineage = Lineage(mark)
     matches = match_sessions(session, lineage.copies)
     if not matches:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dsh_gc.base.paths import segments
-from dsh_gc.mark.graph import build_graph, reach
-from dsh_gc.mark.verdicts import with_links
+from dsh_gc.mark.building import build_graph
+from dsh_gc.mark.graph import reach, with_links
 from dsh_gc.model.home.graph import STRONG, Graph
 from dsh_gc.model.home.nodes import Root
 from dsh_gc.model.home.survey import Survey

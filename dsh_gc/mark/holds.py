@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable
 
-from dsh_gc.mark.graph import edges_into
 from dsh_gc.model.answers.why import Hold
 from dsh_gc.model.home.graph import Edge
 from dsh_gc.model.home.mark import Mark
@@ -18,7 +17,7 @@ def holds_on(mark: Mark, nodes: Iterable[Stored]) -> list[Hold]:
     holds: dict[Root, Hold] = {}
     while pending:
         node, how, through = pending.popleft()
-        for source, kind in edges_into(mark.graph, node, mark.strong):
+        for source, kind in mark.graph.edges_into(node, mark.strong):
             if isinstance(source, Root):
                 if source not in holds or holds[source].how == Edge.MENTIONED:
                     holds[source] = Hold(source, how or kind, through)

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from dsh_gc.base.files import File, freed_sizes
 from dsh_gc.dsh.names import log_version
-from dsh_gc.mark.graph import entrances, reach, sources
-from dsh_gc.mark.verdicts import with_links
+from dsh_gc.mark.graph import entrances, reach, sources, with_links
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.graph import Edge
 from dsh_gc.model.home.host import CacheRecords
 from dsh_gc.model.home.mark import Mark
-from dsh_gc.model.home.nodes import FileObject, Node, Session, Spill, Stored
+from dsh_gc.model.home.nodes import FileObject, Node, Session, Spill, Stored, sizes_apart
 from dsh_gc.model.home.traces import traces_in
 
 
@@ -138,5 +137,5 @@ def freed_by(
 ) -> int:
     """What purging these sessions, and no others, would really free."""
     held = set() if logs_only else reach(mark.graph, sessions, mark.strong)
-    going = removable(mark, _held_alone(mark, held))
-    return sum(freed_sizes([*own_files(sessions, records), *(node.file for node in going)]))
+    size, files = sizes_apart(removable(mark, _held_alone(mark, held)))
+    return size + sum(freed_sizes([*own_files(sessions, records), *files]))

@@ -13,18 +13,20 @@ def find_missing(store: Store, holders: Iterable[Holder]) -> Iterator[Missing]:
     """DSH reads an image from its object, and a file from the link with its name."""
     images = {node.digest for node in store.objects if isinstance(node, Image)}
     images |= {digest for digest, name in store.unmanaged if not name}
-    names = {(link.digest, fold(link.name)) for link in store.links} | store.unmanaged.keys()
-    files = {digest for digest, _ in names}
+    names: dict[str, list[str]] = {}
+    for digest, name in (*((one.digest, one.name) for one in store.links), *store.unmanaged):
+        names.setdefault(digest, []).append(name)
 
     def is_absent(attached: Attached) -> bool:
         digest, name, is_image = attached[:3]
         if is_image is False and is_leaf_name(name):
-            return (digest, fold(name)) not in names
-        return digest not in images and (bool(is_image) or digest not in files)
+            known = names.get(digest, ())
+            return name not in known and fold(name) not in map(fold, known)
+        return digest not in images and (bool(is_image) or digest not in names)
 
     for holder in sorted(holders, key=_is_secondary):
         absent: list[Attached] = []
-        for attached in (found.attached for found in holder.findings):
+        for attached in filter(None, (found.attached for found in holder.findings)):
             has_all_images = images.issuperset(attached.image_digests())
             absent += filter(is_absent, attached.others if has_all_images else attached)
         if absent:

@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from dsh_gc.dsh.names import log_version
-from dsh_gc.mark.graph import reach
+from dsh_gc.mark.graph import reach, sources, targets
 from dsh_gc.mark.lineage import removable
 from dsh_gc.model.answers.shrinks import Needs
+from dsh_gc.model.home.graph import STRONG
 from dsh_gc.model.home.mark import Mark, Verdict
 from dsh_gc.model.home.nodes import Attachment, Image, Node, Session, Spill, Stored
 from dsh_gc.model.previews import TYPICAL_BYTES, preview_size
 from dsh_gc.model.settings import KEPT_TURNS
 
 _WORTH_IT = 100_000
+_SHRINKABLE = (Image, Spill)
 
 
 def let_go(mark: Mark, needs: Mapping[Session, Needs]) -> set[Node]:
@@ -27,8 +29,8 @@ def let_go(mark: Mark, needs: Mapping[Session, Needs]) -> set[Node]:
     needed = (
         node
         for session, own in needs.items()
-        for node in graph.successors(session)
-        if graph.get_edge_data(session, node)["kind"] in strong and is_needed(node, own)
+        for node in targets(graph, session, strong)
+        if is_needed(node, own)
     )
     return reach(graph, needs, strong) - reach(graph, needed, strong)
 
@@ -50,16 +52,18 @@ def estimate(mark: Mark, sessions: Iterable[Session]) -> tuple[int, set[Session]
     staying: dict[Node, set[str]] = {}
     total, holders = 0, set[Session]()
     for node in mark.verdicts[Verdict.IN_USE]:
-        if node.file.size < _WORTH_IT or not isinstance(node, Image | Spill):
+        if not isinstance(node, _SHRINKABLE):
+            continue
+        if (size := node.size if isinstance(node, Image) else node.file.size) < _WORTH_IT:
             continue
         name = node.digest[:12] if isinstance(node, Image) else node.key[-12:]
-        own = [one for one in mark.graph.predecessors(node) if not isinstance(one, Spill)]
+        own = [one for one in sources(mark.graph, node, STRONG) if not isinstance(one, Spill)]
         shrunk = [one for one in own if isinstance(one, Session) and by_id.get(one.id) is one]
         for session in shrunk:
             if session not in staying:
                 staying[session] = set(_staying(session, by_id))
         if len(shrunk) == len(own) > 0 and not any(name in staying[one] for one in shrunk):
-            total += node.file.size - TYPICAL_BYTES * isinstance(node, Image)
+            total += size - TYPICAL_BYTES * isinstance(node, Image)
             holders.update(shrunk)
     return total, holders
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from dsh_gc.base.files import UNREAD
-from dsh_gc.mark.graph import build_graph, reach, sources
+from dsh_gc.mark.building import build_graph
+from dsh_gc.mark.graph import reach, with_links
 from dsh_gc.mark.missing import find_missing
 from dsh_gc.mark.refusals import judge
 from dsh_gc.mark.temp import Temp, judge_temp
@@ -13,7 +14,6 @@ from dsh_gc.model.home.graph import STRONG, Edge, Graph
 from dsh_gc.model.home.live import DshPart
 from dsh_gc.model.home.mark import Mark, Missing, Verdict
 from dsh_gc.model.home.nodes import (
-    FileObject,
     Holder,
     Leftover,
     Node,
@@ -93,12 +93,6 @@ def _sort(
     return verdicts, [node for node in stored if node not in foreign]
 
 
-def with_links(graph: Graph, nodes: set[Node]) -> set[Node]:
-    """These nodes, and every link of the file objects among them."""
-    objects = (node for node in nodes if isinstance(node, FileObject))
-    return nodes.union(*(sources(graph, node, {Edge.LINK}) for node in objects))
-
-
 def _is_offloaded(lost: Missing, survey: Survey) -> bool:
     holder, reference = lost
     return isinstance(holder, Session) and reference.digest in survey.offloaded.get(holder, ())
@@ -156,10 +150,8 @@ def wanted_by(survey: Survey, graph: Graph, roots: Sequence[Root]) -> list[Trash
         ignoring: reach(graph, roots, STRONG - {Edge.MENTIONED} if ignoring else STRONG)
         for ignoring in policies
     }
-    store = survey.store
-    present = {node.file.path for node in (*store.objects, *store.links, *survey.spills)}
-    return [
-        trashed
-        for node, trashed in survey.trash.stored.items()
-        if node in reached[trashed.journal.ignore_mentions] and trashed.item.path not in present
-    ]
+    stored, store = survey.trash.stored.items(), survey.store
+    wanted = [one for node, one in stored if node in reached[one.journal.ignore_mentions]]
+    there: list[Stored] = [*store.objects, *store.links, *survey.spills] if wanted else []
+    absent = {one.item.path for one in wanted}.difference(node.file.path for node in there)
+    return [one for one in wanted if one.item.path in absent]

@@ -18,8 +18,9 @@ from dsh_gc.dsh.names import (
     object_path,
 )
 from dsh_gc.dsh.storages.entries import is_well_formed, kind_of
+from dsh_gc.mark.building import build_graph
 from dsh_gc.mark.databases import held_by_databases
-from dsh_gc.mark.graph import build_graph, reach
+from dsh_gc.mark.graph import reach
 from dsh_gc.model.archive import (
     MOST_MEMBERS,
     EntryKind,

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dsh_gc.base.files import freed_sizes
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import depth_below, is_inside
-from dsh_gc.mark.graph import reach
+from dsh_gc.mark.graph import reach, with_links
 from dsh_gc.mark.lineage import freed_by, own_files, release
-from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.home.conversations import Conversation, members
 from dsh_gc.model.home.host import CacheRecords, SessionEntries
 from dsh_gc.model.home.mark import Mark

@@ -6,8 +6,7 @@ from itertools import accumulate
 
 from dsh_gc.base.files import freed_sizes
 from dsh_gc.base.messages import Message
-from dsh_gc.mark.graph import reach
-from dsh_gc.mark.verdicts import with_links
+from dsh_gc.mark.graph import reach, with_links
 from dsh_gc.model.answers.shrinks import Shrunk
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.mark import Mark

@@ -15,6 +15,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import plain
 from dsh_gc.base.version import __version__
 from dsh_gc.model.answers.window import Suspects
+from dsh_gc.model.home.memory import Memory
 from dsh_gc.model.ids import shorten
 from dsh_gc.plugin import views
 from dsh_gc.plugin.calls import Call, checked
@@ -73,7 +74,7 @@ def _call(order: Json, link: Link, reporter: Reporter) -> Call:
         raise UsageError(Message("plugin_other_version"))
     if not (job := JOBS.get(order["job"])):
         raise UsageError(Message("bad_request", name="job"))
-    host, dsh = live_dsh(link, order["dsh"])
+    host, dsh = live_dsh(link, order["dsh"], Memory())
     return Call(
         home=order["home"],
         dsh=dsh,

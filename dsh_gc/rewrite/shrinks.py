@@ -12,14 +12,13 @@ from dsh_gc.base.problems import ObstacleError, reason
 from dsh_gc.dsh.logs.sessions import event_time
 from dsh_gc.dsh.logs.shrinking import Json, Past, Shrinking, past_of
 from dsh_gc.dsh.names import generation, is_compressed, log_version
-from dsh_gc.mark.graph import reach
+from dsh_gc.mark.graph import reach, targets, with_links
 from dsh_gc.mark.holds import holds_on
 from dsh_gc.mark.lineage import in_order, own_files
 from dsh_gc.mark.shrinkable import freeable, let_go
-from dsh_gc.mark.verdicts import with_links
 from dsh_gc.model.answers.shrinks import Needs, Shrunk
 from dsh_gc.model.home.conversations import Conversation, members
-from dsh_gc.model.home.graph import Edge
+from dsh_gc.model.home.graph import STRONG, Edge
 from dsh_gc.model.home.host import CacheRecords
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Attachment, Image, Root, Session, Spill, Stored
@@ -174,7 +173,7 @@ class Shrinker:
         mark, files, logs = self._mark, dict[str, Create](), list[Change]()
         for session in (one for one in reversed(conversation.sessions) if one in self._read):
             own, has_offloads = self._read[session].needs, session.log_findings.has_offloads
-            nodes = going.intersection(mark.graph.successors(session))
+            nodes = going.intersection(targets(mark.graph, session, STRONG))
             for node in nodes:
                 if isinstance(node, Attachment) and node.digest in own.swappable:
                     files |= {one.path: one for one in swaps.creations(node, has_offloads)}

@@ -5,15 +5,15 @@ and both times; no program can set the change time back. Otherwise the reader ge
 and checks the bytes. Whatever goes wrong here, the files are simply read again.
 """
 
-import io
 import os
 import pickle
 import re
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any
 
 import platformdirs
 from blake3 import blake3
@@ -25,9 +25,9 @@ from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause
 from dsh_gc.base.version import __version__
 from dsh_gc.model import margins
+from dsh_gc.model.home.memory import Index, IndexRecord, Placement, Reading, Stamp
 from dsh_gc.model.home.nodes import ColdArchive, Findings, Header, SpillName
-from dsh_gc.model.home.references import Attached, AttachedSet
-from dsh_gc.scan.decoding.reader import Reading
+from dsh_gc.model.home.references import AttachedSet
 
 
 def scanning_code() -> list[Path]:
@@ -45,13 +45,6 @@ def _signature() -> bytes:
 _SIGNATURE = _signature()
 _NAME = re.compile(r"[0-9a-f]{24}\.index(\.[0-9]+)?")  # a release staged it with a process id
 
-Stamp = tuple[File, ...]  # a file, and its write-ahead log if it has one
-
-
-class IndexRecord(NamedTuple):
-    stamp: Stamp  # empty if the file's times could not vouch for what was read
-    reading: Reading
-
 
 def cache_folder() -> str:
     # Windows has no variable for this that platformdirs would heed.
@@ -68,11 +61,11 @@ def can_vouch(stamp: Stamp, now: int) -> bool:
     return True
 
 
-def load(home: str) -> dict[str, IndexRecord]:
+def load(home: str) -> Index:
     return _read(_path(home))
 
 
-def save(home: str, index: dict[str, IndexRecord]) -> None:
+def save(home: str, index: Index) -> None:
     path = _path(home)
     if not resolves_inside(path, home):  # a preview writes nothing there
         # First: the old one, or a half-written one, may hold titles of sessions that are gone.
@@ -87,12 +80,12 @@ def drop_vanished() -> list[str]:
     """
     left = []
     for path in _index_files():
-        index = _read(path)  # empty if other code wrote it, and then it is of no use
-        present = {name: record for name, record in index.items() if _is_still(name, record.stamp)}
-        if not present or len(present) < len(index):
+        records, placement = _read(path)  # empty if other code wrote it, and then it is of no use
+        present = {name: one for name, one in records.items() if _is_still(name, one.stamp)}
+        if not present or len(present) < len(records) or any(placement):
             left += _remove([path])
             if present:
-                _write(path, present)
+                _write(path, Index(present))
     return left
 
 
@@ -104,26 +97,42 @@ def _is_still(path: str, stamp: Stamp) -> bool:
         return False
 
 
-def _read(path: str) -> dict[str, IndexRecord]:
+def _read(path: str) -> Index:
     try:
         with open(path, "rb", opener=regular) as file:
-            signature, checksum, content = file.readline(100), file.read(32), file.read()
-        if signature == _SIGNATURE and checksum == blake3(content).digest():
-            return dict(_Unpickler(io.BytesIO(content)).load())
+            signature, checksum, start = file.readline(100), file.read(32), file.tell()
+            if signature == _SIGNATURE and checksum == _checksum(file):
+                file.seek(start)
+                found = Index({}, _Unpickler(file).load())
+                while file.peek(1):
+                    found.records.update(_Unpickler(file).load())
+                return found
     except (OSError, pickle.UnpicklingError):
         pass
-    return {}
+    return Index({})
 
 
-def _write(path: str, index: dict[str, IndexRecord]) -> None:
-    """In place, and not synced: one that is torn fails its checksum."""
-    content = pickle.dumps(index, pickle.HIGHEST_PROTOCOL)
+def _checksum(file: IO[bytes]) -> bytes:
+    hasher = blake3()
+    while chunk := file.read(1 << 18):
+        hasher.update(chunk)
+    return hasher.digest()
+
+
+def _write(path: str, index: Index) -> None:
+    """Always a new file, and not synced: one that is torn fails its checksum."""
+    records = iter(index.records.items())
+    # A pickle holds on to all that it has met, so one of the whole index would double its memory.
+    parts = [index.placement, *iter(lambda: dict(islice(records, 256)), {})]
+    content, hasher = [pickle.dumps(part, pickle.HIGHEST_PROTOCOL) for part in parts], blake3()
+    for part in content:
+        hasher.update(part)
     with suppress(OSError):
         os.makedirs(cache_folder(), 0o700, exist_ok=True)
-        if shutil.disk_usage(cache_folder()).free < len(content) + margins.LITTLE_ROOM:
+        if shutil.disk_usage(cache_folder()).free < sum(map(len, content)) + margins.LITTLE_ROOM:
             return  # a run needs that room for its journal
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(_SIGNATURE + blake3(content).digest() + content)
+            file.writelines([_SIGNATURE, hasher.digest(), *content])
 
 
 def _remove(paths: Iterable[str]) -> list[str]:
@@ -148,7 +157,6 @@ def _path(home: str) -> str:
 
 
 _STORED_TYPES = (
-    Attached,
     AttachedSet,
     Cause,
     ColdArchive,
@@ -157,6 +165,7 @@ _STORED_TYPES = (
     Header,
     IndexRecord,
     Message,
+    Placement,
     Reading,
     SpillName,
 )

@@ -32,7 +32,7 @@ def work_on(
 
     If other processes do the work, it is pickled for them, and this one calls `meanwhile`.
     """
-    jobs = min(jobs or _cores(), len(tasks), 61)  # Windows cannot wait on more
+    jobs = min(jobs or cores(), len(tasks), 61)  # Windows cannot wait on more
     if jobs < 2 or sum(effort for _, effort in tasks) < SMALL:
         return ((task, work(task)) for task, _ in tasks)
     return _in_processes(work, tasks, jobs, meanwhile)
@@ -48,7 +48,11 @@ def read_each(
     return results
 
 
-def _cores() -> int:
+def can_fork() -> bool:
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+def cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     else:
@@ -64,8 +68,7 @@ def _in_processes(
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    context = multiprocessing.get_context("fork" if can_fork() else "spawn")
     pool = ProcessPoolExecutor(jobs, context, _start_worker, (work,))
     try:
         batches = {pool.submit(_do_batch, batch): batch for batch in _batches(tasks)}

@@ -3,12 +3,14 @@
 import os
 import time
 from collections.abc import Callable, Container, Iterable
-from functools import partial
+from functools import cached_property, partial
 
 from dsh_gc.base.files import File, Identity
 from dsh_gc.dsh.logs.sessions import LOCK_NAME
+from dsh_gc.dsh.names import generation
+from dsh_gc.model.answers.hits import Searched
+from dsh_gc.model.home.memory import Index, IndexRecord, Placement, Reading, Stamp
 from dsh_gc.model.home.nodes import Findings
-from dsh_gc.model.secrets import shows
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan import index
@@ -25,25 +27,28 @@ class Scanner:
         stored: Container[str],
         watcher: Watcher,
         meanwhile: Callable[[], object],
+        remembered: Index | None = None,
     ) -> None:
         self._settings, self._stored = settings, stored
         self._watcher, self._meanwhile = watcher, meanwhile
         self._now = time.time_ns()
-        self._loaded = {} if settings.rescan else index.load(settings.home)
-        self._records = dict(self._loaded)
-        self._read_now: dict[str, index.Stamp] = {}
+        self.loaded = Index({}) if settings.rescan else remembered or index.load(settings.home)
+        self._records = dict(self.loaded.records)
+        self._read_now: dict[str, Stamp] = {}
+        self.searched: dict[File, Searched] = {}  # as in `Survey`
 
     def scan(self, files: Iterable[File], *, spills: bool = False) -> dict[str, Findings | OSError]:
         by_path = {file.path: file for file in files}
         results: dict[str, Findings | OSError] = {}
-        unread: dict[tuple[Identity, str], list[index.Stamp]] = {}
+        unread: dict[tuple[Identity, str], list[Stamp]] = {}
         for path, file in by_path.items():
-            log = by_path.get(path + "-wal")
-            stamp = (file, log) if log else (file,)
-            record = self._records.get(path)
             if file.size == 0 and path.endswith(LOCK_NAME):
                 results[path] = _NOTHING
-            elif record and stamp in (record.stamp, self._read_now.get(path)):
+                continue
+            log = by_path.get(path + "-wal")
+            stamp = (file, log) if log else (file,)
+            record = self._records.get(path) or (None if spills else self._follow(file))
+            if record and stamp in (record.stamp, self._read_now.get(path)):
                 results[path] = record.reading.findings
             else:  # hard links are read once, unless their names make them read differently
                 key = (file.identity, path if log else os.path.basename(path))
@@ -52,9 +57,21 @@ class Scanner:
             results |= self._read({stamps[0][0].path: stamps for stamps in unread.values()}, spills)
         return results
 
-    def _read(
-        self, unread: dict[str, list[index.Stamp]], spills: bool
-    ) -> dict[str, Findings | OSError]:
+    def _follow(self, file: File) -> IndexRecord | None:
+        """A log keeps its inode and both times when its folder goes to the trash, or comes back."""
+        name = os.path.basename(file.path)
+        record = self._by_status.get(file[1:]) if generation(name) is not None else None
+        if not record or os.path.basename(record.stamp[0].path) != name:
+            return None
+        self._records[file.path] = record._replace(stamp=(file,))
+        return self._records[file.path]
+
+    @cached_property
+    def _by_status(self) -> dict[tuple[object, ...], IndexRecord]:
+        logs = (one for one in self.loaded.records.values() if one.reading.length)
+        return {one.stamp[0][1:]: one for one in logs if len(one.stamp) == 1 and one.stamp[0].inode}
+
+    def _read(self, unread: dict[str, list[Stamp]], spills: bool) -> dict[str, Findings | OSError]:
         tasks = []
         for path, stamps in unread.items():
             record = self._records.get(path)
@@ -62,8 +79,8 @@ class Scanner:
             tasks.append(Task(path, stamps[0][0].size, spills, earlier))
         results: dict[str, Findings | OSError] = {}
         done, total = 0, sum(task.size for task in tasks)
-        work, efforts = partial(attempt, stored=self._stored), [(one, one.effort) for one in tasks]
-        for task, reading in work_on(work, efforts, self._settings.jobs, self._meanwhile):
+        efforts, jobs = [(one, one.effort) for one in tasks], self._settings.jobs
+        for task, (reading, searched) in work_on(self._work(), efforts, jobs, self._meanwhile):
             for stamp in unread[task.path]:
                 path = stamp[0].path
                 if isinstance(reading, OSError):
@@ -72,16 +89,33 @@ class Scanner:
                     results[path] = reading.findings
                     self._read_now[path] = stamp
                     is_final = index.can_vouch(stamp, self._now)
-                    self._records[path] = index.IndexRecord(stamp if is_final else (), reading)
+                    self._records[path] = IndexRecord(stamp if is_final else (), reading)
+                if searched:
+                    self.searched[stamp[0]] = searched
             done += task.size
             self._watcher.scanned(done, total)
         return results
 
-    def save(self, paths: Container[str]) -> None:
+    def _work(self) -> Callable[[Task], tuple[Reading | OSError, Searched | None]]:
+        if not (secret := self._settings.secret):
+            return partial(_only_read, stored=self._stored)
+        from dsh_gc.scan.lookups.texts import read_and_search
+        from dsh_gc.scan.lookups.wanted import wanted_for
+
+        return partial(read_and_search, wanted_for(secret), stored=self._stored)
+
+    def save(self, paths: Container[str], placement: Placement) -> Index:
         """Remember these files only: the records of others hold titles that should be gone."""
-        remembered = {p: e for p, e in self._records.items() if p in paths and e.reading.reusable}
+        records = {p: e for p, e in self._records.items() if p in paths and e.reading.reusable}
         if secret := self._settings.secret:
-            found = {path: record.reading.findings for path, record in remembered.items()}
-            remembered = {p: e for p, e in remembered.items() if not shows(found[p], secret)}
-        if remembered != self._loaded or not remembered:
+            from dsh_gc.model.secrets import shows
+
+            records = {p: e for p, e in records.items() if not shows(e.reading.findings, secret)}
+        remembered = Index(records, placement)
+        if remembered != self.loaded or not records:
             index.save(self._settings.home, remembered)
+        return remembered
+
+
+def _only_read(task: Task, stored: Container[str]) -> tuple[Reading | OSError, None]:
+    return attempt(task, stored), None

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
@@ -18,14 +18,13 @@ from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.known import known_bins
 from dsh_gc.dsh.names import is_log_name
 from dsh_gc.dsh.runtimes import unused_runtimes
-from dsh_gc.dsh.store import list_store
-from dsh_gc.dsh.variants import find_sources, measure_image
+from dsh_gc.dsh.store import is_large, list_store, stocked
 from dsh_gc.model.home.host import Activity
+from dsh_gc.model.home.memory import Memory
 from dsh_gc.model.home.nodes import (
     Attachment,
     Findings,
     Holder,
-    Image,
     Leftover,
     Root,
     Session,
@@ -34,21 +33,24 @@ from dsh_gc.model.home.nodes import (
     Unsent,
 )
 from dsh_gc.model.home.places import Places, own_folder
-from dsh_gc.model.home.references import AttachedSet, Size
+from dsh_gc.model.home.references import AttachedSet
 from dsh_gc.model.home.survey import Situation, Store, Survey
 from dsh_gc.model.home.traces import AllBut, session_traces
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.trash import Trash, TrashedRun
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.watcher import Watcher
+from dsh_gc.scan.aside import aside
 from dsh_gc.scan.change_times import ChangeTimes
 from dsh_gc.scan.decoding.segments import check_archives
 from dsh_gc.scan.lookups.offloads import offloads_of_lost_images
+from dsh_gc.scan.pool import cores
 from dsh_gc.scan.roots import group_roots
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.spills import SpillFinder
 from dsh_gc.scan.strays import add_strays
 from dsh_gc.scan.trash import read_trash, trashed_digests
+from dsh_gc.scan.variants import place_variants
 from dsh_gc.scan.walk import Listing, is_ignored, list_roots
 
 _LISTINGS = 4  # a busy DSH changes some folder all the time, so listing again has to end
@@ -76,7 +78,7 @@ class _StoredDigests:
 
     @cached_property
     def _digests(self) -> set[str]:
-        store = list_store(self._places)
+        store = stocked(list_store(self._places))
         nodes: list[Attachment] = [*store.objects, *store.links]
         return {node.digest for node in nodes}.union(trashed_digests(self._runs))
 
@@ -90,20 +92,44 @@ def take_survey(
     host: Host,
     watcher: Watcher,
     meanwhile: Callable[[], object],
+    memory: Memory,
 ) -> Survey:
-    """`meanwhile` is other work that can be done while processes read the logs."""
+    """`meanwhile` is other work that can be done while other processes list and read."""
+    places, began = situation.places, time.time_ns()
+    is_shared = (settings.jobs or cores()) > 1 and is_large(places)
+    with (aside if is_shared else nullcontext)(list_store(places)) as shelves:
+
+        @cache
+        def listed_store() -> Store:
+            meanwhile()
+            return stocked(shelves)
+
+        def store_for(listing: Listing) -> Store:
+            """A log that was written meanwhile may name a file that came too late to be listed."""
+            if is_shared and any(began < file.changed < time.time_ns() for file in listing.roots):
+                return stocked(list_store(places))
+            return listed_store()
+
+        stored = _StoredDigests(places, situation.runs)
+        scanner = Scanner(settings, stored, watcher, listed_store, memory.index)
+        return _survey(settings, situation, host, scanner, store_for, memory)
+
+
+def _survey(
+    settings: Settings,
+    situation: Situation,
+    host: Host,
+    scanner: Scanner,
+    store_for: Callable[[Listing], Store],
+    memory: Memory,
+) -> Survey:
     places, running, runs = situation.places, situation.running, situation.runs
-    listed_store = cache(partial(list_store, places))
-    scanner = Scanner(
-        settings, _StoredDigests(places, runs), watcher, lambda: (listed_store(), meanwhile())
-    )
     tags = host.tags(places)
     tags.unreadable[:] = (one for one in tags.unreadable if one.waiver not in settings.waived)
     projects = {one.project for run in runs for one in run.journal.conversations if one.project}
     listing, findings = _read_roots(settings, places, scanner, projects | tags.projects)
     sessions, others = group_roots(listing, findings, places.session_roots)
     sessions = [_with_title(session, places, host) for session in sessions]
-    store = listed_store()
     trash = read_trash(runs, scanner)
     trash = add_strays(trash, situation.runs_of_others, settings, places, scanner, listing.problems)
 
@@ -115,7 +141,9 @@ def take_survey(
     unclaimed = list(finder.unclaimed_folders(spills, listing))
     pids = {spill.pid for spill in spills if isinstance(spill, ShellOutput)}
     holders: list[Holder] = [*roots, *spills, *(n for n in trash.stored if isinstance(n, Spill))]
-    scanner.save({path for holder in holders for path in _paths(holder)})
+    store, found = store_for(listing), [one for holder in holders for one in holder.findings]
+    sources, placement = place_variants(store, found, settings.home, scanner.loaded.placement)
+    memory.index = scanner.save({path for holder in holders for path in _paths(holder)}, placement)
 
     problems = [
         *_unless_ignored(_problems_of(places), settings),
@@ -142,7 +170,7 @@ def take_survey(
         sessions=sessions,
         others=[*others, *_unsent(situation)],
         spills=spills,
-        sources=_variant_sources(store, holders, settings.home),
+        sources=sources,
         trash=trash,
         problems=list(dict.fromkeys(problems)),
         leftovers=list(_leftovers(settings, places, host, nowhere)),
@@ -152,6 +180,7 @@ def take_survey(
         other_names=[*listing.folders, *listing.long_names, *listing.links],
         plugin_states=listing.states,
         store_copies=listing.stores,
+        searched=scanner.searched,
         live=situation.live,
         timed=ChangeTimes(situation.now, clock),
     )
@@ -233,20 +262,3 @@ def _paths(holder: Holder) -> Iterator[str]:
         yield from (file.path for file in holder.files)
     else:
         yield holder.file.path
-
-
-def _variant_sources(store: Store, holders: Sequence[Holder], home: str) -> dict[str, str]:
-    if not store.variants:
-        return {}
-    findings = [found for holder in holders for found in holder.findings]
-    sizes: dict[str, Size | None] = {}
-    for found in findings:
-        sizes |= dict.fromkeys(found.mentions() + found.attached.digests())
-    for found in findings:
-        sizes.update(found.attached.image_sizes())
-    images = {
-        node.digest: (sizes[node.digest] or measure_image(node.file.path), node.file.size)
-        for node in store.objects
-        if node.digest in sizes and isinstance(node, Image)
-    }
-    return find_sources(store.variants, images, home)

@@ -104,11 +104,11 @@ def _attachment(item: Trashing) -> Attachment | None:
     *_, folder, name = item.path.rsplit(os.sep, 2)
     match item.kind:
         case Kind.IMAGE:
-            return Image(glance(item.trashed), name)
+            return Image.of(glance(item.trashed), name)
         case Kind.FILE:
-            return FileObject(glance(item.trashed), name)
+            return FileObject.of(glance(item.trashed), name)
         case Kind.LINK:
-            return Link(glance(item.trashed), folder, name)
+            return Link.of(glance(item.trashed), folder, name)
     return None
 
 

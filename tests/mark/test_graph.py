@@ -2,7 +2,8 @@
 
 import pytest
 
-from dsh_gc.mark.graph import build_graph, edges_of, reach, sources
+from dsh_gc.mark.building import build_graph
+from dsh_gc.mark.graph import edges_of, reach, sources
 from dsh_gc.model.home.graph import STRONG, Edge
 from tests.letters import name_of, names, survey
 
@@ -15,7 +16,7 @@ def edges(*facts, **more):
 def reached(start, *facts, along=STRONG, known=""):
     graph = build_graph(survey(*facts))
     node = {name_of(one): one for one in graph}
-    return names(reach(graph, [node[start]], along, [node[name] for name in known]))
+    return names(reach(graph, [node[start]], along, {node[name] for name in known}))
 
 
 @pytest.mark.parametrize(

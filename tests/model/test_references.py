@@ -14,13 +14,13 @@ references = st.builds(Attached, digests, names, st.just(True), sizes, lengths) 
 )
 
 
-@given(st.lists(references, max_size=8), st.sets(digests))
-def test_every_view_agrees_with_the_plain_references(plain, wanted):
+@given(st.lists(references, max_size=8))
+def test_every_view_agrees_with_the_plain_references(plain):
     packed = AttachedSet.of(plain)
     assert (set(packed), bool(packed)) == (set(plain), bool(plain))
     assert sorted(packed.digests()) == sorted(one.digest for one in set(plain))
     assert set(packed.image_sizes()) == {(one.digest, one.size) for one in plain if one.size}
-    assert set(packed.among(wanted)) == {one for one in plain if one.digest in wanted}
+    assert set(packed.others) == {one for one in plain if not one.size}
 
 
 def test_the_same_references_are_equal_in_whatever_order_they_came():

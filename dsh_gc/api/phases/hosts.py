@@ -7,6 +7,7 @@ from dsh_gc.dsh.host import Host as Host
 from dsh_gc.dsh.host.stopped import StoppedHost
 from dsh_gc.execute import disk
 from dsh_gc.model.home.live import LiveDsh
+from dsh_gc.model.home.memory import Memory
 
 if TYPE_CHECKING:
     from dsh_gc.dsh.host.live import Plugin
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
 STOPPED_DSH: Host = StoppedHost(disk)
 
 
-def live_dsh(plugin: "Plugin", facts: Mapping[str, Any]) -> tuple[Host, LiveDsh]:
+def live_dsh(plugin: "Plugin", facts: Mapping[str, Any], memory: Memory) -> tuple[Host, LiveDsh]:
     from dsh_gc.dsh.host.live import LiveHost, describe_dsh
 
     dsh = describe_dsh(facts)
-    return LiveHost(disk, plugin, dsh), dsh
+    return LiveHost(disk, plugin, dsh, memory), dsh

@@ -70,6 +70,7 @@ class Run:
             settings = replace(settings, keep=margins.KEEP)  # `keep = '0'` is for what is removed
         self._settings, self._host, self._watcher = settings, host, watcher
         self._needs_dsh_stopped = needs_dsh_stopped(command, settings)
+        self._memory = live_side(host).memory()
         self.receipt = new_receipt(command, settings.home)
 
     def collect(self, planner: Callable[[Mark], Plan], plan_id: Approval | None) -> Receipt:
@@ -134,7 +135,7 @@ class Run:
         self._take_whole(plan_undoing_parts(mark, parts), mark.survey.places, self._watcher)
 
     def mark(self, situation: Situation) -> Mark:
-        mark = take_mark(self._settings, situation, self._host, self._watcher)
+        mark = take_mark(self._settings, situation, self._host, self._watcher, self._memory)
         self._settings = replace(self._settings, rescan=False)  # once is enough
         return mark
 
@@ -194,7 +195,7 @@ class Run:
         finally:
             self._discard_needless_export()
             if plan.command.removes or receipt.gone:
-                forget(home, receipt)
+                self._forget()
         if plan.command.removes:
             record_deferrals(home, plan.deferred)
         for path, why in plan.shortfalls:
@@ -273,8 +274,13 @@ class Run:
         with deferred_interrupt() as stop:
             take(steps, Site(places, self._host, self.receipt, watcher))
             if self.receipt.gone:
-                forget(self._settings.home, self.receipt)
+                self._forget()
         return stop.is_set()
+
+    def _forget(self) -> None:
+        if self.receipt.gone:
+            self._memory.index, self._memory.must_end = None, True
+        forget(self._settings.home, self.receipt)
 
     def _site(self, places: Places) -> Site:
         return Site(places, self._host, self.receipt, self._watcher)

@@ -15,6 +15,7 @@ from dsh_gc.model.home.host import (
     StorageEntry,
 )
 from dsh_gc.model.home.live import Live, LiveRoots
+from dsh_gc.model.home.memory import Memory
 from dsh_gc.model.home.places import Places
 
 
@@ -73,6 +74,10 @@ class LiveSide:
 
     roots: LiveRoots | None = None
     may_close: bool = True  # if not, `close` refuses a session that is open
+
+    def memory(self) -> Memory:
+        """Of the engine's earlier jobs."""
+        return Memory()
 
     def flush(self) -> Live | None:
         """Have DSH write out what it can, and tell the rest. Asked once before each mark."""

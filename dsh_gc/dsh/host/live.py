@@ -17,6 +17,7 @@ gives up if one has appeared since the last `flush`. A fork from before that is 
 """
 
 import os
+import re
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -33,12 +34,14 @@ from dsh_gc.dsh.names import session_id
 from dsh_gc.dsh.storages.files import list_cache_records, read_cache_record
 from dsh_gc.model.home.host import Activity, Membership, Running, StorageEntry, by_storage
 from dsh_gc.model.home.live import DshPart, Live, LiveDsh, LiveRoots
+from dsh_gc.model.home.memory import Memory
 from dsh_gc.model.home.places import Places
 from dsh_gc.model.home.references import Attached
 
 # A session that DSH is opening has its lease for a moment before DSH lists it, or locks it. And a
 # tool that it is starting has DSH's own command line for a moment.
 _PAUSES = (0.05, 0.2, 0.5)
+_DIGEST = re.compile("(?:sha256:)?([0-9a-f]{64})")  # no other id names a file of the store
 
 
 class Plugin(Protocol):
@@ -64,11 +67,12 @@ def describe_dsh(facts: Mapping[str, Any]) -> LiveDsh:
 class LiveHost(StoppedHost, LiveSide):
     """DSH writes a storage's file before it changes its memory, so reading is as when stopped."""
 
-    def __init__(self, writer: Writer, plugin: Plugin, dsh: LiveDsh) -> None:
+    def __init__(self, writer: Writer, plugin: Plugin, dsh: LiveDsh, memory: Memory) -> None:
         super().__init__(writer)
         self.roots, self._plugin, self._dsh = dsh.roots, plugin, dsh
         units = dsh.roots.storages if dsh.roots else {}
         self._units = {_spelling(path): unit for unit, path in units.items()}
+        self._memory = memory
         self._closed: set[str] = set()
         self._last: Live | None = None
 
@@ -81,12 +85,13 @@ class LiveHost(StoppedHost, LiveSide):
                 break
         return other
 
+    def memory(self) -> Memory:
+        return self._memory
+
     def flush(self) -> Live:
         answer = self._plugin.ask("flush")
-        unsent = (
-            Attached(one["attachmentId"].removeprefix("sha256:"), one["name"], one["isImage"])
-            for one in answer["unsent"]
-        )
+        ids = ((_DIGEST.fullmatch(one["attachmentId"]), one) for one in answer["unsent"])
+        unsent = (Attached(id[1], one["name"], one["isImage"]) for id, one in ids if id)
         busy, opened, dsh = frozenset(answer["busy"]), frozenset(answer["open"]), self._dsh
         self._last = Live(dsh.since, frozenset(unsent), busy, answer["prompts"], dsh.lacks, opened)
         return self._last

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from dsh_gc.base.messages import Message
 from dsh_gc.model.home.conversations import Conversation
 from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.keys import KeyKind
@@ -50,6 +51,14 @@ class Gap(StrEnum):
     DAMAGED = "damaged"  # searched as far as they can be read
     UNREADABLE = "unreadable"
     FOREIGN = "not_ours"  # in the temp folder, and maybe another home's
+
+
+class Searched(NamedTuple):
+    """One file."""
+
+    sightings: list[Sighting]
+    gap: Gap | None = None
+    failure: Message | None = None
 
 
 class TextSearch(NamedTuple):

@@ -10,7 +10,7 @@ from dsh_gc.base.files import freed_sizes
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.home.graph import Edge, Graph
-from dsh_gc.model.home.nodes import Holder, Node, Root, Stored
+from dsh_gc.model.home.nodes import Holder, Node, Root, Stored, sizes_apart
 from dsh_gc.model.home.references import Attached
 from dsh_gc.model.home.survey import Survey
 from dsh_gc.model.runs.trash import Trashed
@@ -75,8 +75,8 @@ class Mark:
             if verdict == Verdict.GARBAGE:
                 size = sum(self.garbage_sizes)
             else:
-                files = [node.file for node in nodes]
-                size = sum([file.size for file in files if file.links <= 1])
+                size, files = sizes_apart(nodes)
+                size += sum([file.size for file in files if file.links <= 1])
                 shared = {file.identity: file.size for file in files if file.links > 1}
                 size += sum(shared[identity] for identity in shared.keys() - counted)
                 counted |= shared.keys()

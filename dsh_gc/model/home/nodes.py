@@ -3,6 +3,7 @@
 Nodes compare by identity: two with the same content are still two things on disk.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -10,7 +11,8 @@ from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor
 from dsh_gc.base.problems import Cause
-from dsh_gc.model.home.references import AttachedSet
+from dsh_gc.model.home.references import AttachedSet, unpack_digests
+from dsh_gc.model.home.rows import Row
 from dsh_gc.model.kinds import Kind
 
 
@@ -45,7 +47,7 @@ class Findings(NamedTuple):
     attached: AttachedSet = AttachedSet()
     mentioned: bytes = b""  # digests, 32 bytes each: a log can name very many
     spills: frozenset[SpillName] = frozenset()
-    session_ids: frozenset[str] = frozenset()  # of sessions that the file is a copy of, or holds
+    session_ids: tuple[str, ...] = ()  # of sessions that the file is a copy of, or holds
     holds_logs: bool = False
     header: Header | None = None
     title: str | None = None
@@ -70,7 +72,7 @@ class Findings(NamedTuple):
         return any(cause != Cause.WARNING for cause, _ in self.flaws)
 
     def mentions(self) -> list[str]:
-        return self.mentioned.hex(" ", 32).split()
+        return unpack_digests(self.mentioned)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -136,38 +138,43 @@ class Unsent(OtherRoot):
     kind: ClassVar[str] = "unsent"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Image:
+class Image(Row):
+    __slots__ = ()
     kind: ClassVar[Kind] = Kind.IMAGE
-    file: File
-    digest: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class FileObject:
+class FileObject(Row):
+    __slots__ = ()
     kind: ClassVar[Kind] = Kind.FILE
-    file: File
-    digest: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Link:
+class Link(Row):
     """One name of a file object: the path that DSH reads."""
 
+    __slots__ = ()
     kind: ClassVar[Kind] = Kind.LINK
-    file: File
-    digest: str
-    name: str
+
+    @property
+    def name(self) -> str:
+        return self.shelf.names[self.number]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Variant:
+class Variant(Row):
     """A resized copy of an image, which DSH makes again when it is gone."""
 
+    __slots__ = ()
     kind: ClassVar[Kind] = Kind.VARIANT
-    file: File
-    id: str
-    in_old_place: bool  # inside the store, where 0.1 puts them
+
+    @property
+    def id(self) -> str:
+        """The digest that names it is of a description of the copy, and not of any bytes."""
+        return self.digest
+
+
+class OldVariant(Variant):
+    """One inside the store, where 0.1 puts them."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -227,3 +234,14 @@ Attachment = Object | Link
 Stored = Attachment | Variant | Staging | Spill | Leftover
 Holder = Root | Spill
 Node = Root | Stored
+
+
+def sizes_apart(nodes: Iterable[Stored]) -> tuple[int, list[File]]:
+    """The bytes of the rows that share no inode, which is quick to tell, and the other files."""
+    size, others = 0, []
+    for node in nodes:
+        if isinstance(node, Row) and node.shelf.links[node.number] <= 1:
+            size += node.shelf.sizes[node.number]
+        else:
+            others.append(node.file)
+    return size, others

@@ -1,9 +1,10 @@
 """The attachments that one file refers to."""
 
 import json
-from collections.abc import Iterable, Iterator, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+from blake3 import blake3
 
 Size = tuple[int, int]
 
@@ -18,47 +19,83 @@ class Attached(NamedTuple):
     length: int | None = None  # in bytes
 
 
-@dataclass(frozen=True)
 class AttachedSet:
-    """Nearly all references are to images, and of most a mark needs only the digest.
+    """Of most references, a mark needs only the digest.
 
-    So those are packed as text, which takes a fifth of the memory and no time to load.
+    So the rest stays packed until it is asked for, which takes a fifth of the memory and no time
+    to load. Images whose size is told come first. Nearly all the others are files.
     """
 
-    others: tuple[Attached, ...] = ()  # files, and what may be either
-    _digests: str = ""
-    _details: str = "[[],[],[]]"
+    __slots__ = ("_digests", "_image_details", "_images", "_other_details")
+
+    def __init__(
+        self,
+        digests: bytes = b"",
+        images: int = 0,
+        image_details: str = "",
+        other_details: str = "",
+    ) -> None:
+        self._digests, self._images = digests, images
+        self._image_details, self._other_details = image_details, other_details
 
     @classmethod
     def of(cls, references: Iterable[Attached]) -> "AttachedSet":
         distinct = sorted(set(references), key=repr)  # so that equal sets are packed alike
-        others = tuple(one for one in distinct if not one.is_image)
-        if not (images := [one for one in distinct if one.is_image]):
-            return cls(others)
-        digests, names, _, sizes, lengths = zip(*images, strict=True)
-        return cls(
-            others, " ".join(digests), json.dumps([names, sizes, lengths], separators=(",", ":"))
-        )
+        images = [one for one in distinct if one.size]
+        others = [one for one in distinct if not one.size]
+        digests = pack_digests(one.digest for one in (*images, *others))
+        return cls(digests, len(images), _pack(images), _pack(others))
+
+    def __reduce__(self) -> tuple[type, tuple[bytes, int, str, str]]:
+        return AttachedSet, (self._digests, self._images, self._image_details, self._other_details)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, AttachedSet) and self.__reduce__() == other.__reduce__()
+
+    def __hash__(self) -> int:
+        return hash(self._digests)
 
     def __iter__(self) -> Iterator[Attached]:
         yield from self.others
-        columns = json.loads(self._details)
-        for digest, name, size, length in zip(self.image_digests(), *columns, strict=True):
-            yield Attached(digest, name, True, size and tuple(size), length)
+        yield from _unpack(self.image_digests(), self._image_details)
 
     def __bool__(self) -> bool:
-        return bool(self.others or self._digests)
+        return bool(self._digests)
+
+    @property
+    def others(self) -> Iterator[Attached]:
+        return _unpack(self.other_digests(), self._other_details)
 
     def digests(self) -> list[str]:
-        return [one.digest for one in self.others] + self.image_digests()
+        return unpack_digests(self._digests)
 
     def image_digests(self) -> list[str]:
-        return self._digests.split()
+        return unpack_digests(self._digests[: self._images * 32])
+
+    def other_digests(self) -> list[str]:
+        return unpack_digests(self._digests[self._images * 32 :])
 
     def image_sizes(self) -> Iterator[tuple[str, Size]]:
-        sizes = zip(self.image_digests(), json.loads(self._details)[1], strict=True)
-        return ((digest, tuple(size)) for digest, size in sizes if size)
+        images = _unpack(self.image_digests(), self._image_details)
+        return ((one.digest, one.size) for one in images if one.size)
 
-    def among(self, digests: Set[str]) -> list[Attached]:
-        candidates = self.others if digests.isdisjoint(self.image_digests()) else self
-        return [one for one in candidates if one.digest in digests]
+    def fingerprint(self) -> bytes:
+        return blake3(self._digests + self._image_details.encode()).digest(16)
+
+
+def pack_digests(digests: Iterable[str]) -> bytes:
+    return b"".join(map(bytes.fromhex, digests))
+
+
+def unpack_digests(packed: bytes) -> list[str]:
+    return packed.hex(" ", 32).split()
+
+
+def _pack(references: Sequence[Attached]) -> str:
+    return json.dumps([one[1:] for one in references], separators=(",", ":")) if references else ""
+
+
+def _unpack(digests: list[str], details: str) -> Iterator[Attached]:
+    rows = zip(digests, json.loads(details), strict=True) if digests else ()
+    for digest, (name, is_image, size, length) in rows:
+        yield Attached(digest, name, is_image, size and tuple(size), length)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dsh_gc.base.files import File
 from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Problem
+from dsh_gc.model.answers.hits import Searched
 from dsh_gc.model.home.host import Activity, Running, SessionTags
 from dsh_gc.model.home.live import Live
 from dsh_gc.model.home.nodes import (
@@ -69,7 +70,7 @@ class Survey:
     sessions: Sequence[Session]
     others: Sequence[OtherRoot]
     spills: Sequence[Spill]
-    sources: dict[str, str]  # the image that each variant was made from, where known
+    sources: Mapping[str, str]  # the image that each variant was made from, where known
     trash: Trash
     problems: Sequence[Problem]
     leftovers: Sequence[Leftover] = ()  # in the home
@@ -79,6 +80,8 @@ class Survey:
     other_names: Sequence[str] = ()  # of folders, and of files that are not read
     plugin_states: Sequence[str] = ()  # inside their packages, where only logs are roots
     store_copies: Sequence[str] = ()  # the stores of backups among the roots, which are not read
+    # For `settings.sought`: the logs that had to be decoded, and so were searched on the way.
+    searched: Mapping[File, Searched] = field(default_factory=dict)
     live: Live | None = None  # of the DSH that asks, which `running` leaves out
     # Gives a file its change time, which on Windows is left unread until the file is to go.
     timed: Callable[[File], File] = lambda file: file

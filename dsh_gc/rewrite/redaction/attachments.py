@@ -1,7 +1,6 @@
 """Taking a secret out of attachments. Each is named by its digest, so it gets a new one."""
 
 from collections.abc import Container, Iterator, Mapping
-from dataclasses import replace
 from typing import TypeGuard
 
 from dsh_gc.base.files import File
@@ -47,7 +46,7 @@ class Attachments:
             origin = self._names.origin(node)
             store = ancestor(origin, node.kind.depth)
             if isinstance(node, Image):
-                at_origin = replace(node, file=node.file._replace(path=origin))
+                at_origin = Image.of(node.file._replace(path=origin), node.digest)
                 yield from swaps.creations(at_origin, has_offloads)
             elif new := swaps.edited.get(node.digest):
                 digest, path = new.digest, object_path(store, new.digest, image=False)

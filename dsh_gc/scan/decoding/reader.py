@@ -1,7 +1,7 @@
 """Reading one file to its end, or from where an earlier reading stopped."""
 
 import os
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterator
 from typing import IO, NamedTuple
 
 from blake3 import blake3
@@ -12,20 +12,13 @@ from dsh_gc.base.outputs import is_own_output
 from dsh_gc.base.problems import Cause
 from dsh_gc.dsh.logs.sessions import COLD_FOLDER
 from dsh_gc.dsh.names import is_log_name
+from dsh_gc.model.home.memory import Reading
 from dsh_gc.model.home.nodes import Findings
 from dsh_gc.scan.decoding.frames import CHUNK, MAGIC, LimitError, UnprovenError, decode_whole
 from dsh_gc.scan.decoding.search import Search
 from dsh_gc.scan.decoding.streams import Budget, chunks_of
 
 _WRITE_AHEAD_LOG = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
-
-
-class Reading(NamedTuple):
-    findings: Findings
-    # For a log that ends on a whole record: its length then, and the BLAKE3 of those bytes.
-    length: int = 0
-    fingerprint: bytes = b""
-    reusable: bool = True  # false if the findings depend on what the store held
 
 
 class Task(NamedTuple):
@@ -41,14 +34,18 @@ class Task(NamedTuple):
         return self.size - (self.size if self.is_spill else known) * 9 // 10
 
 
-def attempt(task: Task, stored: Container[str]) -> Reading | OSError:
+Tap = Callable[[Iterator[bytes]], Iterator[bytes]]
+
+
+def attempt(task: Task, stored: Container[str], tap: Tap = iter) -> Reading | OSError:
+    """The text of a compressed log passes through `tap`, if it is decoded from its start."""
     try:
-        return read(task, stored)
+        return read(task, stored, tap)
     except OSError as error:
         return error
 
 
-def read(task: Task, stored: Container[str]) -> Reading:
+def read(task: Task, stored: Container[str], tap: Tap = iter) -> Reading:
     """Raises OSError if the file cannot be read. Whatever else is wrong is in the findings."""
     name = os.path.basename(task.path)
     with open(task.path, "rb", opener=regular) as file:
@@ -62,7 +59,7 @@ def read(task: Task, stored: Container[str]) -> Reading:
             is_raw = head.startswith(b'{"type"') and ".zst" not in name
             if is_raw or head.startswith(MAGIC):
                 try:
-                    return _read_intact_log(file, task, stored, is_raw)
+                    return _read_intact_log(file, task, stored, is_raw, tap)
                 except UnprovenError:
                     file.seek(0)
                 except LimitError as error:
@@ -74,7 +71,9 @@ def read(task: Task, stored: Container[str]) -> Reading:
         return _read_anything(file, task, stored)
 
 
-def _read_intact_log(file: IO[bytes], task: Task, stored: Container[str], is_raw: bool) -> Reading:
+def _read_intact_log(
+    file: IO[bytes], task: Task, stored: Container[str], is_raw: bool, tap: Tap
+) -> Reading:
     hasher, earlier = blake3(), None
     if task.earlier and 0 < task.earlier.length <= task.size:
         for chunk in chunks_of(file, task.earlier.length):
@@ -92,7 +91,8 @@ def _read_intact_log(file: IO[bytes], task: Task, stored: Container[str], is_raw
 
     search = Search(stored, earlier)
     text = iter(read_and_hash, b"") if is_raw else decode_whole(read_and_hash)
-    search.read(Budget(task.path, task.size).metered(text), log=True)
+    text = Budget(task.path, task.size).metered(text)
+    search.read(text if is_raw or earlier else tap(text), log=True)
     length = file.tell() if search.ends_a_record else 0
     findings = search.findings()._replace(holds_logs=True, is_cut=not search.ends_a_record)
     return Reading(findings, length, hasher.digest(), search.is_complete)

@@ -8,10 +8,9 @@ import codecs
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
-from typing import NamedTuple
+from itertools import chain, islice
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import regular
@@ -21,7 +20,8 @@ from dsh_gc.dsh.logs.messages import pieces_in_event, readings, speaker_of, text
 from dsh_gc.dsh.logs.offloads import NOT_UNDERSTOOD
 from dsh_gc.dsh.logs.sessions import event_time
 from dsh_gc.dsh.names import is_log_name
-from dsh_gc.model.answers.hits import Gap, Sighting, Speaker
+from dsh_gc.model.answers.hits import Gap, Searched, Sighting, Speaker
+from dsh_gc.model.home.memory import Reading
 from dsh_gc.model.keys import Keys, kind_at
 from dsh_gc.model.secrets import (
     excerpt,
@@ -30,6 +30,7 @@ from dsh_gc.model.secrets import (
 )
 from dsh_gc.scan.decoding.containers import Unpacker
 from dsh_gc.scan.decoding.frames import LimitError, UnprovenError, decode_whole, is_zstd
+from dsh_gc.scan.decoding.reader import Task, attempt
 from dsh_gc.scan.decoding.search import Search
 from dsh_gc.scan.decoding.streams import LONGEST_LINE, Budget, chunks_of, peek, stream_of
 from dsh_gc.scan.lookups.wanted import Wanted
@@ -38,12 +39,6 @@ _MOST_WORDS, _MOST_SEEN = 20, 200  # in one file: words to show, and matches to 
 # These keep their text in pieces, even where the bytes can be read.
 _DOCUMENT = re.compile(rb"\A%PDF-|\A{\\rtf|schemas\.openxmlformats\.org|oasis\.opendocument")
 _IN_STORE = re.compile(r"[0-9a-f]{64}[\\/][^\\/]+\Z")
-
-
-class Searched(NamedTuple):
-    sightings: list[Sighting]
-    gap: Gap | None = None
-    failure: Message | None = None
 
 
 def search_file(wanted: Wanted, file: File) -> Searched:
@@ -73,6 +68,28 @@ def search_file(wanted: Wanted, file: File) -> Searched:
     return Searched(search.sightings, Gap.BINARY if search.has_met_binary else None)
 
 
+def read_and_search(
+    wanted: Wanted, task: Task, stored: Container[str]
+) -> tuple[Reading | OSError, Searched | None]:
+    """A log that is decoded whole for its references is searched in the same bytes."""
+    search, is_whole = _TextSearch(wanted, is_log=True), False
+
+    def tap(chunks: Iterable[bytes]) -> Iterator[bytes]:
+        nonlocal is_whole
+        has_enough = False
+        for chunk in chain(chunks, [None]):
+            if not has_enough:
+                try:
+                    search.end_log() if chunk is None else search.add_to_log(chunk)
+                except _EnoughError:
+                    has_enough = True
+            yield chunk or b""
+        is_whole = True
+
+    reading = attempt(task, stored, tap)
+    return reading, Searched(search.sightings) if is_whole else None
+
+
 def search_stream(wanted: Wanted, chunks: Iterable[bytes]) -> list[Sighting]:
     search = _TextSearch(wanted)
     with suppress(_EnoughError):
@@ -95,6 +112,8 @@ class _TextSearch(Search):
         self._by_word: dict[tuple[Speaker | None, str], Sighting] = {}
         self._pieces: dict[object, list[str]] = {}  # of the answer that is being read
         self._answer: tuple[object, int | None] = (None, None)  # which that is, and its time
+        self._start: list[bytes] = []  # of a log's line that has not ended yet
+        self._length = 0
         self.has_met_binary = False
 
     @property
@@ -106,7 +125,10 @@ class _TextSearch(Search):
         self.has_met_binary = self.has_met_binary or _DOCUMENT.search(head) is not None
         if log or head.startswith(b'{"type":"session"'):
             self._is_also_text = not (log or self._is_log)
-            self._read_log(chunks)
+            self._start, self._length = [], 0
+            for chunk in chunks:
+                self.add_to_log(chunk)
+            self.end_log()
         else:
             is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # from Windows
             self._read_text(chunks, "utf-16" if is_utf16 else "utf-8")
@@ -120,18 +142,18 @@ class _TextSearch(Search):
                 self._examine(window)
             tail = window[-self._overlap :]
 
-    def _read_log(self, chunks: Iterable[bytes]) -> None:
-        start: list[bytes] = []  # of a line that has not ended yet
-        length = 0
-        for chunk in chunks:
-            if end := chunk.rfind(b"\n") + 1:
-                self._read_lines(b"".join([*start, memoryview(chunk)[:end]]))
-                start, length = [], 0
-            start.append(chunk[end:])
-            if (length := length + len(chunk) - end) > LONGEST_LINE:
-                self._read_text(start)
-                start, length = [b"".join(start[-4:])[-self._overlap :]], 0
-        self._read_lines(b"".join(start))
+    def add_to_log(self, chunk: bytes) -> None:
+        if end := chunk.rfind(b"\n") + 1:
+            self._read_lines(b"".join([*self._start, memoryview(chunk)[:end]]))
+            self._start, self._length = [], 0
+        self._start.append(chunk[end:])
+        self._length += len(chunk) - end
+        if self._length > LONGEST_LINE:
+            self._read_text(self._start)
+            self._start, self._length = [b"".join(self._start[-4:])[-self._overlap :]], 0
+
+    def end_log(self) -> None:
+        self._read_lines(b"".join(self._start))
         self._end_answer()
 
     def _read_lines(self, lines: bytes) -> None:

@@ -30,6 +30,7 @@ class Wanted:
     secret: Secret
     match_case = False
     spared: Container[str] = ()  # matches that the user wants to keep
+    as_in_a_scan: Secret | None = None  # the secret for which a scan would look for just this
 
     def spans_in(self, text: str) -> Iterator[Span]:
         found = spans(text, self.secret, self.match_case)
@@ -51,6 +52,7 @@ def wanted_for(secret: Secret, match_case: bool = False, spared: Container[str] 
     plain = _AnyKey() if isinstance(sought, Keys) else _Text(sought, match_case)
     wanted = _WithKeys(keys, plain) if keys else plain
     wanted.spared = spared
+    wanted.as_in_a_scan = None if match_case or spared else secret
     return wanted
 
 

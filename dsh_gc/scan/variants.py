@@ -1,0 +1,71 @@
+"""Finding the image that each variant was made from, without trying any pair twice."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from functools import partial
+
+from dsh_gc.dsh.variants import measure_image, possible_names, sent_to_deepseek
+from dsh_gc.model.home.memory import Placement
+from dsh_gc.model.home.nodes import Findings, Image, OldVariant
+from dsh_gc.model.home.references import Attached, pack_digests, unpack_digests
+from dsh_gc.model.home.survey import Store
+
+
+def place_variants(
+    store: Store, findings: Sequence[Findings], home: str, earlier: Placement
+) -> tuple[dict[str, str], Placement]:
+    """The sources among the images that anything refers to, and what the next survey can reuse."""
+    if not store.variants:
+        return {}, Placement()
+    listed = dict(sent_to_deepseek(home))
+    proven = dict(zip(unpack_digests(earlier.placed), unpack_digests(earlier.sources), strict=True))
+    unplaced = {node.id for node in store.variants}
+    proven = {id: source for id, source in proven.items() if id in unplaced}
+    listed = {id: source for id, source in listed.items() if id in unplaced}
+    unplaced.difference_update(proven, listed)
+
+    has_old_place = any(isinstance(node, OldVariant) for node in store.variants)
+    is_new = has_old_place > earlier.has_old_place or unplaced - {*unpack_digests(earlier.unplaced)}
+    tried = frozenset() if is_new else earlier.tried
+    candidates = dict(_candidates(store, findings)) if unplaced else {}
+    for key in (key for key in candidates if key not in tried and unplaced):
+        for image in candidates[key]():
+            for name in unplaced.intersection(possible_names(image, has_old_place)):
+                proven[name] = image.digest
+                unplaced.remove(name)
+
+    in_use = _stored_and_named({*proven.values(), *listed.values()}, store, findings)
+    sources = {id: source for id, source in (proven | listed).items() if source in in_use}
+    return sources, Placement(
+        pack_digests(proven),
+        pack_digests(proven.values()),
+        pack_digests(sorted(unplaced)),
+        frozenset(candidates),
+        has_old_place,
+    )
+
+
+def _candidates(
+    store: Store, findings: Sequence[Findings]
+) -> Iterator[tuple[bytes, Callable[[], Iterable[Attached]]]]:
+    """Each with a key that changes with it. Where a log tells no size, the image is opened."""
+    unsized: set[str] = set()
+    for found in findings:
+        if found.attached:
+            yield found.attached.fingerprint(), found.attached.__iter__
+        unsized.update(found.mentions(), found.attached.other_digests())
+    for node in store.objects:
+        if isinstance(node, Image) and node.digest in unsized:
+            yield ascii(node.file).encode(), partial(_measured, node)
+
+
+def _measured(node: Image) -> list[Attached]:
+    return [Attached(node.digest, "", True, measure_image(node.file.path), node.size)]
+
+
+def _stored_and_named(digests: Set[str], store: Store, findings: Iterable[Findings]) -> Set[str]:
+    unnamed = set(digests)
+    for found in findings:
+        if found.attached or found.mentioned:
+            unnamed.difference_update(found.attached.digests(), found.mentions())
+    stored = (node.digest for node in store.objects if isinstance(node, Image))
+    return set(filter(digests.__contains__, stored)) - unnamed
