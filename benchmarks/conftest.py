@@ -17,19 +17,21 @@ PEAKS = defaultdict(int)
 SHAPES = {}
 
 RATIOS = [
-    ("cold mark", "zstd -t", 1.3),
+    ("cold mark", "zstd -t", 1.25),
     ("cold mark", "zstd | rg", 1),
     ("cold mark", "json.loads", 1),
-    ("warm mark", "cold mark", 0.17),
+    ("warm mark", "cold mark", 0.15),
     ("purge preview", "warm mark", 1.1),
     ("idle tidy", "warm mark", None),
-    ("list", "cold mark", 0.17),
+    ("list", "cold mark", 0.15),
     ("list --containing", "zstd -t", 1.4),
+    ("cold list --containing", "zstd -t", None),
     ("list --secrets", "list --containing", 2),
     ("mark after 1% grew", "cold mark", 0.3),
     ("sweep beyond marks", "bare renames", 3),
-    ("export", "cp", 2),
-    ("import", "cp", 2),
+    ("click to dialog", "warm mark at 908d100", 0.2),
+    ("preview, no head start", "warm mark at 908d100", None),
+    ("confirm to notice", "warm mark at 908d100", 1),
     ("export", "cp and sync", 2),
     ("import", "cp and sync", 2),
     ("move", "json.loads of one log", 3),
@@ -100,11 +102,13 @@ def pytest_terminal_summary(terminalreporter):
             say(f"{key[1]:33}{medians[key]:8.2f} s  {spread:16}{peak}")
         if size == "huge" and (size, "cold mark") in PEAKS:
             peak = max(PEAKS[size, "cold mark"], PEAKS[size, "warm mark"])
-            say(f"peak memory of a mark: {peak / 1e6:.0f} MB  (target 400)")
+            say(f"peak memory of a mark: {peak / 1e6:.0f} MB  (target 250, and 350 for a purge)")
         for one, other, target in RATIOS:
             if (size, one) in medians and (size, other) in medians:
                 note = f"  (target {target})" * (size == "large" and target is not None)
                 say(f"{one} / {other}: {medians[size, one] / medians[size, other]:.2f}{note}")
+    if all(clicks := [medians.get((size, "click to dialog")) for size in ("large", "typical")]):
+        say(f"click to dialog, large / typical: {clicks[0] / clicks[1]:.2f}  (target 1.5)")
     if both := [m for size, m in medians if size == "huge" and ("large", m) in medians]:
         terminalreporter.section("huge / large  (target 12)")
     for measure in both:

@@ -15,7 +15,8 @@ from dsh_gc.sample.builder import HomeBuilder
 from dsh_gc.sample.pictures import screenshot
 from tests.browser import PATIENCE, chromium
 from tests.real_dsh.tabs import Tab
-from tests.real_dsh.web import completes_a_turn, eventually, serve
+from tests.real_dsh.web import collectors, completes_a_turn, eventually, serve
+from tests.releases import SECOND, unpacked
 
 # Clicks, and gives the seconds until the page has each of these things, or has it no longer.
 _STOPWATCH = """async (button, [conditions, patience]) => {
@@ -33,7 +34,6 @@ _STOPWATCH = """async (button, [conditions, patience]) => {
   }))
 }"""
 _A_GLANCE = 1  # in seconds, between one click and the next
-_PREPARE = "**/api/dsh-gc/prepare"
 _FILLED = "//dialog//button[.='Delete' and not(@disabled)]"
 _ROW = "//*[@role='treeitem']//*[text()='Doomed']"
 _NOTICE = "//*[contains(@class, 'gc-notice')][contains(., 'Moved “Doomed”')]"
@@ -53,7 +53,7 @@ def write_a_conversation(dsh, tab, path):
     return id
 
 
-def test_deleting_one_conversation(home, rounds, size, tmp_path):
+def test_deleting_one_conversation(home, rounds, size, tmp_path, monkeypatch):
     if size == "huge":
         pytest.skip("measured on the homes that people have")
     path, scratch = tmp_path / "home", tmp_path / "scratch"
@@ -67,6 +67,17 @@ def test_deleting_one_conversation(home, rounds, size, tmp_path):
     (path / "profiles/web/cordis.patch.yml").write_text(seen, encoding="utf-8")
     execute([sys.executable, "-m", "dsh_gc", "plugin", "install", "--home", path])
 
+    release = unpacked(SECOND, tmp_path / "release")
+
+    def earlier_mark():
+        with monkeypatch.context() as patch:
+            patch.setenv("DSH_GC_CACHE", str(tmp_path / "index"))
+            start = time.perf_counter()
+            answer = json.loads(release(home, "mark", "--grace", "0", "--json"))
+            assert answer["garbage"]["files"] == len(home.garbage)
+            return time.perf_counter() - start
+
+    earlier_mark()
     with chromium() as browser:
         with serve(path, scratch) as dsh:
             id = write_a_conversation(dsh, Tab(browser, dsh), path)
@@ -74,26 +85,25 @@ def test_deleting_one_conversation(home, rounds, size, tmp_path):
             tab = Tab(browser, dsh)
             dsh.job("overview")  # the first mark
 
-            def delete(record, suffix):
+            def one_round(record):
+                start = time.perf_counter()
+                assert dsh.job("purge", ids=[id])["conversations"]
+                record("preview, no head start", time.perf_counter() - start)
                 item = tab.menu("Doomed").get_by_role("menuitem", name="Delete session…")
                 time.sleep(_A_GLANCE)
-                record("click to dialog" + suffix, *seconds_after_click(item, (_FILLED, True)))
+                record("click to dialog", *seconds_after_click(item, (_FILLED, True)))
                 time.sleep(_A_GLANCE)
                 assert not dsh.steer("isOpen", id=id)  # closing it would take its row away
                 button = tab.dialog.get_by_role("button", name="Delete", exact=True)
                 gone, told = seconds_after_click(button, (_ROW, False), (_NOTICE, True))
-                record("confirm to row gone" + suffix, gone)
-                record("confirm to notice" + suffix, told)
+                record("confirm to row gone", gone)
+                record("confirm to notice", told)
                 assert not any(path.glob(f"sessions/*/{id}"))
+                time.sleep(_A_GLANCE)
+                (engine,) = collectors(dsh)
+                record("idle engine", _A_GLANCE, engine.memory_info().rss)
                 tab.undo()
-
-            def one_round(record):
-                delete(record, "")
-                stopped = []
-                tab.page.route(_PREPARE, lambda route: stopped.append(route.abort()))
-                delete(record, ", late start")
-                tab.page.unroute(_PREPARE)
-                assert stopped
+                record(f"warm mark at {SECOND}", earlier_mark())
 
             rounds(one_round)
     shutil.rmtree(path)

@@ -2,12 +2,14 @@
 
 import json
 import os
+from contextlib import suppress
 from functools import reduce
 from operator import getitem
 from pathlib import Path
 
+from dsh_gc.model.home.memory import Memory
 from dsh_gc.plugin.link import Link
-from dsh_gc.plugin.serving import serve
+from dsh_gc.plugin.serving import PROTOCOL, do_job
 
 UNITS = ("workspace", "schedule", "message_feedback")
 
@@ -19,7 +21,7 @@ class Scripted:
         self.calls, self.extents, self.prompts = [], {}, {}
         self.is_alive, self.has_cancelled, self.has_new_children = True, False, False
         self.before = self.after = lambda call: None
-        self._lines, self.open = [], []
+        self._lines, self.open, self.memory = [], [], Memory()
 
     def ask(self, job, order=None, **request):
         """dsh-gc's last line, or None if DSH did not live to see it."""
@@ -33,10 +35,14 @@ class Scripted:
             "expressions": self.expressions,
         }
         dsh = {"pid": os.getpid(), "lacks": self.lacks, "roots": roots}
-        usual = {"protocol": 2, "job": job, "request": request, "home": str(self.home), "dsh": dsh}
+        usual = {"job": job, "request": request, "home": str(self.home), "dsh": dsh}
+        usual["protocol"] = PROTOCOL
         extent = self.extents.get(str(request.get("plan")))
         self._lines, self._last = [{**usual, "extent": extent, **(order or {})}], None
-        serve(Link(self, self))
+        with suppress(OSError):
+            do_job(Link(self, self), self.memory)
+        if self.memory.must_end:
+            self.memory = Memory()
         if self._last and self._last.get("extent"):
             self.extents[self._last["value"]["plan"]] = self._last["extent"]
         return self._last

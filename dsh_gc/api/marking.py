@@ -37,11 +37,6 @@ def mark(
     return mark_for_text(home, options, None, watcher or Watcher(), host)
 
 
-def prepare() -> None:
-    """Load what every mark needs, in a process that has time to spare."""
-    new_graph()
-
-
 def mark_for_text(
     home: PathLike | None,
     options: Options | None,

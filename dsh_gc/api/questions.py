@@ -1,14 +1,20 @@
 """The jobs that only explain a mark. Each loads what it needs when it is asked."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from dsh_gc.api.phases.hosts import STOPPED_DSH
 from dsh_gc.dsh.host import Host
 from dsh_gc.model.answers.listing import ConversationList, Order
-from dsh_gc.model.answers.usage import Gallery, Summary, Usage
-from dsh_gc.model.answers.why import Answer, Subgraph
-from dsh_gc.model.answers.window import Glimpse
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.settings import Selectors
 from dsh_gc.model.watcher import Watcher
+
+if TYPE_CHECKING:
+    from dsh_gc.model.answers.usage import Gallery, Summary, Usage
+    from dsh_gc.model.answers.why import Answer, Subgraph
+    from dsh_gc.model.answers.window import Glimpse
 
 
 def summary(mark: Mark, *, host: Host = STOPPED_DSH) -> Summary:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 PathLike = str | os.PathLike[str]
 IS_WINDOWS = os.name == "nt"
+SEPARATOR = os.sep
 
 
 def can_be_path(text: str) -> bool:

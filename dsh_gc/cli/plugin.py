@@ -63,7 +63,7 @@ def uninstall(call: Invocation, profile: str | None) -> None:
 
 @plugin.command(hidden=True)
 def serve() -> None:
-    """Do one job for the plugin, over stdin and stdout."""
+    """Do jobs for the plugin, over stdin and stdout."""
     from dsh_gc.plugin import link, serving
 
     serving.serve(link.Link(sys.stdin.buffer, sys.stdout.buffer))

@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any, cast
+from itertools import chain
+from typing import Any
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import (
@@ -34,6 +35,7 @@ _CLUTTER = re.compile(
 
 
 _Stock = tuple[type[Row], Shelf]
+Listing = Iterator[_Stock | Store]  # the shelves, and last a store with all that is on none
 
 
 def is_large(places: Places) -> bool:
@@ -45,11 +47,21 @@ def is_large(places: Places) -> bool:
     return False
 
 
-def list_store(places: Places) -> Iterator[_Stock | Store]:
-    """The shelves, each with its kind of file, and last a store with all else."""
+def list_store(places: Places) -> list[Listing]:
+    """In two halves, of which each can go to another process. Nothing is listed until then."""
+    return [_list_images(places), _list_others(places)]
+
+
+def _list_images(places: Places) -> Listing:
+    lister = _Lister()
+    for store in places.stores:
+        yield from lister.images(os.path.join(store, "objects"))
+    yield lister.rest
+
+
+def _list_others(places: Places) -> Listing:
     lister = _Lister()
     for store, cache in zip(places.stores, places.caches, strict=True):
-        yield from lister.images(os.path.join(store, "objects"))
         yield from lister.files(os.path.join(store, "file-objects"), os.path.join(store, "files"))
         lister.add_staging(os.path.join(store, "tmp"))
         yield from lister.variants(os.path.join(store, "request-images"), OldVariant)
@@ -57,14 +69,24 @@ def list_store(places: Places) -> Iterator[_Stock | Store]:
     yield lister.rest
 
 
-def stocked(listing: Iterable[_Stock | Store]) -> Store:
-    """A listing is quick to pass between processes. This gives each file its node."""
-    *shelves, store = cast(Iterable[Any], listing)
-    lists = {Link: store.links, Variant: store.variants, OldVariant: store.variants}
-    numbers = list(range(max((len(shelf.sizes) for _, shelf in shelves), default=0)))  # shared
-    for kind, shelf in shelves:
-        lists.get(kind, store.objects).extend(map(kind, [shelf] * len(shelf.sizes), numbers))
-    return cast(Store, store)
+def stocked(listings: Iterable[Listing]) -> Store:
+    """Gives each file its node."""
+    store, numbers = Store(), list[int]()  # all shelves share the numbers, to save memory
+    lists: dict[type, Any] = {
+        Link: store.links,
+        Variant: store.variants,
+        OldVariant: store.variants,
+    }
+    for part in chain.from_iterable(listings):
+        if isinstance(part, Store):
+            store.staging += part.staging
+            store.unmanaged |= part.unmanaged
+            store.problems += part.problems
+            continue
+        kind, shelf = part
+        numbers += range(len(numbers), count := len(shelf.sizes))
+        lists.get(kind, store.objects).extend(map(kind, [shelf] * count, numbers))
+    return store
 
 
 class _Lister:

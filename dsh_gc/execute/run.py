@@ -127,8 +127,18 @@ def _under_journal(plan: Plan, journal: Journal, site: Site, mark_again: MarkAga
 
 
 def _second_mark(plan: Plan, mark_again: MarkAgain, refusal: Message) -> Mark:
-    time.sleep(margins.FLUSH_WAIT.total_seconds())
-    mark = mark_again()
+    """It must see every reference that DSH had made by the time of our last rename.
+
+    A DSH that cannot be asked writes those to its logs within `FLUSH_WAIT`, so we wait. The
+    plugin's DSH is asked. The mark begins after that rename, and with a `flush`: the plugin lets
+    every save under way finish, lists what is stored and not logged, and only then writes out every
+    log. A reference is thus in that list or in a log, and waiting could add only later ones. For
+    those, DSH finds no object and stores a new one. Should another DSH have started, we do wait.
+    """
+    mark = mark_again() if plan.mark.survey.tells_all else None
+    if not (mark and mark.survey.tells_all):
+        time.sleep(margins.FLUSH_WAIT.total_seconds())
+        mark = mark_again()
     if refusals := plan.objections(mark.refusals):
         raise RefusedError(refusal, refusals)
     return mark

@@ -45,8 +45,8 @@ def _wrong_bytes(
 ) -> list[Damage]:
     """DSH checks an attachment's length and its digest. Only the second takes reading."""
     store = mark.survey.store
-    sizes = {(node.digest, ""): node.file.size for node in store.objects if isinstance(node, Image)}
-    sizes |= {(link.digest, fold(link.name)): link.file.size for link in store.links}
+    sizes = {(node.digest, ""): node.size for node in store.objects if isinstance(node, Image)}
+    sizes |= {(link.digest, fold(link.name)): link.size for link in store.links}
     resized = {
         one for _, one in references if one.length not in (None, sizes.get(_key(one), one.length))
     }

@@ -12,7 +12,7 @@ def reach(
 ) -> set[Node]:
     """The starts, and all that they lead to by these kinds of edge. `known` is not entered."""
     holders, reached = graph.holders, set(starts)
-    pending = [node for node in reached if node in holders]
+    pending = list(holders.nbunch_iter(reached))
     while pending:
         source = pending.pop()
         for node in holders.successors(source):
@@ -33,7 +33,7 @@ def entrances(
     """Those of these nodes that one of `outside` leads to directly, unless it is among them."""
     tables = (graph.reversed(kind) for kind in graph.tables if kind in along)
     in_store = ((node, table[node]) for table in tables for node in table.keys() & nodes)
-    among = ((node, sources(graph, node, along)) for node in nodes if node in graph.holders)
+    among = ((node, sources(graph, node, along)) for node in graph.holders.nbunch_iter(nodes))
     for node, leading in chain(in_store, among):
         for source in leading:
             if source not in nodes and source in outside:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 
 from dsh_gc.base.files import UNREAD
 from dsh_gc.mark.building import build_graph
@@ -12,13 +13,12 @@ from dsh_gc.mark.temp import Temp, judge_temp
 from dsh_gc.model import margins
 from dsh_gc.model.home.graph import STRONG, Edge, Graph
 from dsh_gc.model.home.live import DshPart
-from dsh_gc.model.home.mark import Mark, Missing, Verdict
+from dsh_gc.model.home.mark import Mark, Verdict
 from dsh_gc.model.home.nodes import (
     Holder,
     Leftover,
     Node,
     Root,
-    Session,
     Spill,
     Stored,
 )
@@ -38,13 +38,19 @@ def mark_survey(survey: Survey) -> Mark:
     holders: list[Holder] = [*roots, *spills]
     mentioners = (h for h in holders if h in in_use and any(f.mentioned for f in h.findings))
     mentioned = reach(graph, mentioners, strong, known=in_use)
-    live = in_use | mentioned
-    live_holders: list[Holder] = [*roots, *(spill for spill in survey.spills if spill in live)]
-    live |= reach(graph, survey.trash.sessions, strong, known=live)
+    live_spills = (spill for spill in survey.spills if spill in in_use or spill in mentioned)
+    live_holders: list[Holder] = [*roots, *live_spills]
+    of_trash = reach(graph, survey.trash.sessions, strong, known=in_use)
 
     temp = judge_temp(survey)
-    reached = {Verdict.IN_USE: in_use, Verdict.MENTIONED: mentioned, Verdict.HELD_BY_TRASH: live}
+    reached = {
+        Verdict.IN_USE: in_use,
+        Verdict.MENTIONED: mentioned,
+        Verdict.HELD_BY_TRASH: of_trash,
+    }
     verdicts, unreachable = _sort(survey, reached, temp.unclaimed if settings.all_temp else {})
+    live = in_use  # and no copy, since it has nearly every file
+    live.update(mentioned, of_trash)
     fresh, young_until = _fresh(survey, unreachable, temp)
     # What a fresh file leads to waits with it, and a file waits with all its links.
     young = with_links(graph, reach(graph, fresh, strong) - live).union(fresh)
@@ -52,7 +58,6 @@ def mark_survey(survey: Survey) -> Mark:
         verdicts[Verdict.YOUNG if node in young else Verdict.GARBAGE].append(node)
 
     refusals, warnings = judge(survey)
-    lost = list(find_missing(store, live_holders))
     return Mark(
         survey=survey,
         graph=graph,
@@ -61,8 +66,7 @@ def mark_survey(survey: Survey) -> Mark:
         verdicts=verdicts,
         young_until=young_until,
         wanted_back=wanted_by(survey, graph, roots),
-        missing=[one for one in lost if not _is_offloaded(one, survey)],
-        offloaded=[one for one in lost if _is_offloaded(one, survey)],
+        lost=cache(lambda: list(find_missing(store, live_holders))),
         abandoned=[node for node in temp.unclaimed if node not in live and node not in temp.busy],
         refusals=refusals,
         warnings=warnings,
@@ -91,11 +95,6 @@ def _sort(
     foreign = {n for n in stored if isinstance(n, Spill) and not n.ours and n not in unclaimed}
     verdicts[Verdict.FOREIGN] = [node for node in stored if node in foreign]
     return verdicts, [node for node in stored if node not in foreign]
-
-
-def _is_offloaded(lost: Missing, survey: Survey) -> bool:
-    holder, reference = lost
-    return isinstance(holder, Session) and reference.digest in survey.offloaded.get(holder, ())
 
 
 def _grace(survey: Survey) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, StrEnum, auto
+from functools import cache
 from typing import NamedTuple
 
 
@@ -21,7 +22,7 @@ class KeyKind(StrEnum):
 class Form(NamedTuple):
     kind: KeyKind
     anchor: str  # a text that each has at its start
-    pattern: re.Pattern[str]  # from there on. Its group is the secret
+    pattern: str  # from there on. Its group is the secret
 
 
 class Key(NamedTuple):
@@ -68,11 +69,11 @@ _AFTER_WORDS = (
 _STARTS_WORD = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=\\u[0-9a-fA-F]{4}))"
 FORMS = (
     *(
-        Form(kind, anchor, re.compile(rf"{_STARTS_WORD}({anchor}{rest})(?!{_ALNUM})", re.ASCII))
+        Form(kind, anchor, rf"(?a){_STARTS_WORD}({anchor}{rest})(?!{_ALNUM})")
         for kind, forms in _TOKENS.items()
         for anchor, rest in forms.items()
     ),
-    *(Form(kind, anchor, re.compile(anchor + rest)) for kind, anchor, rest in _AFTER_WORDS),
+    *(Form(kind, anchor, anchor + rest) for kind, anchor, rest in _AFTER_WORDS),
 )
 
 _PLACEHOLDER = re.compile(r"example|your|placeholder|redacted|dummy|x{5}|0{8}", re.IGNORECASE)
@@ -82,11 +83,12 @@ _NO_PASSWORD = re.compile(
     re.IGNORECASE,
 )
 # DSH cuts a title short, and with it a key.
-CUT_SHORT = re.compile(
+CUT_SHORT = (
     rf"{_STARTS_WORD}(?:{'|'.join(anchor for forms in _TOKENS.values() for anchor in forms)})"
     rf"{_TOKEN}{{4,}}|://[^\s:/@]*:[^\s/@]+(?=\s|\Z)"
     rf"|(?i:secret_access_key|AccountKey){_ASSIGNED}{_BASE64}{{4,}}"
 )
+_compiled = cache(re.compile)  # on first use, since most commands look for no key
 
 
 def keys_in(text: str) -> list[Key]:
@@ -103,13 +105,15 @@ def kind_at(text: str, start: int) -> KeyKind | None:
 
 
 def is_key_at(form: Form, text: str, anchor: int) -> bool:
-    return bool((found := form.pattern.match(text, anchor)) and _is_real(found[1], form.kind))
+    return bool(
+        (found := _compiled(form.pattern).match(text, anchor)) and _is_real(found[1], form.kind)
+    )
 
 
 def _keys_of(form: Form, text: str) -> Iterator[Key]:
     at = 0
     while (at := text.find(form.anchor, at)) >= 0:
-        found = form.pattern.match(text, at)
+        found = _compiled(form.pattern).match(text, at)
         if found and _is_real(found[1], form.kind):
             yield Key(*found.span(1), form.kind)
         at = found.end() if found else at + 1

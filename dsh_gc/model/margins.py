@@ -12,6 +12,7 @@ GRACE_UNDER_UNKNOWN_DSH = timedelta(hours=24)
 KEEP = timedelta(days=7)
 
 # DSH flushes events within 200 ms, so what was in flight at the first mark is on disk by then.
+# The plugin's own DSH is asked to flush instead.
 FLUSH_WAIT = timedelta(seconds=1)
 
 # A file written again within one tick of the file system's clock keeps its times. The index
@@ -52,6 +53,9 @@ RESERVE = 2_000_000
 
 # With less than this free, neither that reserve nor the index may take any.
 LITTLE_ROOM = 16_000_000
+
+# An engine that takes more than this between two jobs ends.
+IDLE_MEMORY = 150_000_000
 
 
 def nanoseconds(span: timedelta) -> int:

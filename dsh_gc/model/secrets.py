@@ -212,7 +212,7 @@ def _scraps(text: str, secret: Secret) -> Iterator[Span]:
 def _beginnings(text: str, secret: Secret) -> Iterator[Span]:
     """What is left of it where DSH has cut a title short. A fork's title goes on after that."""
     if isinstance(secret, Keys):
-        yield from (found.span() for found in CUT_SHORT.finditer(text))
+        yield from (found.span() for found in re.finditer(CUT_SHORT, text))
         return
     if isinstance(secret, Known):
         yield from (

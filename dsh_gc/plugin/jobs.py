@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from dsh_gc.api import (
     checking,
     collecting,
+    engine,
     exporting,
     importing,
     moving,
@@ -26,6 +27,11 @@ from dsh_gc.report.data import Json, masked_json
 _THUMBNAILS, _SAMPLES = 60, 2
 _HOW_FAR = {"keep_turns": int, "drop_images": bool, "drop_files": bool}
 _SECRET = {"containing": str, "secrets": bool}
+
+
+def _prepare(call: Call) -> Json:
+    engine.prepare()
+    return {}
 
 
 def _status(call: Call) -> Json:
@@ -207,6 +213,7 @@ class Job(NamedTuple):
 
 _APPLIED = {"apply": bool, "plan": str, "waive": list[str]}
 JOBS = {
+    "prepare": Job(_prepare),
     "status": Job(_status),
     "overview": Job(_overview),
     "report": Job(_report),

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from dsh_gc.base.errors import Error
-from dsh_gc.base.paths import plain
+from dsh_gc.base.paths import plain, segments
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.names import FileNames
 from dsh_gc.model.home.nodes import Session, Stored
@@ -35,7 +35,7 @@ class Namer:
         if session := (id and subjects.by_id(id)) or (path and subjects.at(path)):
             parents = list(map(_brief, subjects.parents(session)))
             return {"session": _brief(session) | {"parents": parents, "listed": session.listed}}
-        if mark and (node := self._stored.get(path)):
+        if mark and (node := self._stored_at(mark, path)):
             return {"session": None, "file": {"kind": node.kind, "name": self._names.of(node)}}
         return {"session": None}
 
@@ -51,14 +51,19 @@ class Namer:
         assert self._mark
         return FileNames(self._mark)
 
+    def _stored_at(self, mark: Mark, path: str) -> Stored | None:
+        rows = (row for part in segments(path)[-2:] for row in mark.survey.store.with_digest(part))
+        return next((row for row in rows if plain(row.file.path) == path), self._others.get(path))
+
     @cached_property
-    def _stored(self) -> dict[str, Stored]:
+    def _others(self) -> dict[str, Stored]:
         """By where each is, and by where it was if that is the trash."""
         assert self._mark
         survey = self._mark.survey
-        nodes: list[Stored] = [*survey.store.objects, *survey.store.links, *survey.spills]
         origins = {plain(item.path): node for node, (_, item) in survey.trash.stored.items()}
-        return origins | {plain(one.file.path): one for one in (*nodes, *survey.trash.stored)}
+        return origins | {
+            plain(one.file.path): one for one in (*survey.spills, *survey.trash.stored)
+        }
 
 
 def _path_in(said: Json) -> str:

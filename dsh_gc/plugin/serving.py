@@ -1,13 +1,12 @@
-"""One job for the plugin, from the greeting to the answer. `docs/plugin.md` has the protocol."""
+"""The plugin's jobs, each from the greeting to the answer. `docs/plugin.md` has the protocol."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from dsh_gc.api import tidying
-from dsh_gc.api.marking import prepare
+from dsh_gc.api.engine import Engine
 from dsh_gc.api.phases.hosts import live_dsh
 from dsh_gc.api.window import require_parts, with_room
 from dsh_gc.base.errors import Error, UsageError, os_errors
@@ -24,21 +23,30 @@ from dsh_gc.plugin.link import Link, Reporter
 from dsh_gc.plugin.naming import Namer
 from dsh_gc.report.data import Json
 
-PROTOCOL = 2
+PROTOCOL = 3
 
 
 def serve(link: Link) -> None:
+    """To end between two jobs is always right, since the plugin then starts another engine."""
+    engine = Engine()
     with suppress(OSError):  # DSH has gone, and there is nobody to tell
-        link.send({"protocol": PROTOCOL, "version": __version__})
-        if os.environ.get("DSH_GC_EARLY"):
-            prepare()
-        order, reporter = link.receive(), Reporter(link)
-        answer = _answer(order, link, reporter)
-        if file := order.get("file"):  # its path in the temp folder means nothing to the user
-            answer = _rewritten(answer, lambda text: text.replace(plain(file), ""))
-        if order.get("caller"):  # what a model reads is logged, and a digest there holds its object
-            answer = _rewritten(answer, shorten)
-        link.send(answer | _schedule(order))
+        do_job(link, engine.memory)
+        while engine.can_rest():
+            link.receive()  # there is another job
+            if engine.is_outdated():
+                return
+            do_job(link, engine.memory)
+
+
+def do_job(link: Link, memory: Memory) -> None:
+    link.send({"protocol": PROTOCOL, "version": __version__})
+    order, reporter = link.receive(), Reporter(link)
+    answer = _answer(order, link, reporter, memory)
+    if file := order.get("file"):  # its path in the temp folder means nothing to the user
+        answer = _rewritten(answer, lambda text: text.replace(plain(file), ""))
+    if order.get("caller"):  # what a model reads is logged, and a digest there holds its object
+        answer = _rewritten(answer, shorten)
+    link.send(answer | _schedule(order) | {"must_end": memory.must_end})
 
 
 def _schedule(order: Json) -> Json:
@@ -52,11 +60,11 @@ def _schedule(order: Json) -> Json:
     return {"schedule": None}
 
 
-def _answer(order: Json, link: Link, reporter: Reporter) -> Json:
+def _answer(order: Json, link: Link, reporter: Reporter, memory: Memory) -> Json:
     named = Namer(reporter, lambda: None)
     try:
         with os_errors():
-            call = _call(order, link, reporter)
+            call = _call(order, link, reporter, memory)
             named = Namer(reporter, call.mark)
             require_parts(order["job"], call.dsh)
             work = partial(JOBS[order["job"]].run, call)
@@ -69,12 +77,12 @@ def _answer(order: Json, link: Link, reporter: Reporter) -> Json:
     return remembered | {"value": named(value)}
 
 
-def _call(order: Json, link: Link, reporter: Reporter) -> Call:
+def _call(order: Json, link: Link, reporter: Reporter, memory: Memory) -> Call:
     if order.get("protocol") != PROTOCOL:
         raise UsageError(Message("plugin_other_version"))
     if not (job := JOBS.get(order["job"])):
         raise UsageError(Message("bad_request", name="job"))
-    host, dsh = live_dsh(link, order["dsh"], Memory())
+    host, dsh = live_dsh(link, order["dsh"], memory)
     return Call(
         home=order["home"],
         dsh=dsh,

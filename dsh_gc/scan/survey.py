@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
@@ -97,7 +97,9 @@ def take_survey(
     """`meanwhile` is other work that can be done while other processes list and read."""
     places, began = situation.places, time.time_ns()
     is_shared = (settings.jobs or cores()) > 1 and is_large(places)
-    with (aside if is_shared else nullcontext)(list_store(places)) as shelves:
+    with ExitStack() as helpers:
+        halves = list_store(places)
+        shelves = [helpers.enter_context(aside(one)) for one in halves] if is_shared else halves
 
         @cache
         def listed_store() -> Store:

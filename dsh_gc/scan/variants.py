@@ -24,14 +24,15 @@ def place_variants(
     unplaced.difference_update(proven, listed)
 
     has_old_place = any(isinstance(node, OldVariant) for node in store.variants)
-    is_new = has_old_place > earlier.has_old_place or unplaced - {*unpack_digests(earlier.unplaced)}
-    tried = frozenset() if is_new else earlier.tried
+    tried = earlier.tried if has_old_place <= earlier.has_old_place else frozenset()
+    new = unplaced.difference(unpack_digests(earlier.unplaced))
     candidates = dict(_candidates(store, findings)) if unplaced else {}
-    for key in (key for key in candidates if key not in tried and unplaced):
-        for image in candidates[key]():
+    for key in sorted(candidates, key=tried.__contains__):  # a new variant is mostly of a new image
+        for image in candidates[key]() if (new if key in tried else unplaced) else ():
             for name in unplaced.intersection(possible_names(image, has_old_place)):
                 proven[name] = image.digest
                 unplaced.remove(name)
+                new.discard(name)
 
     in_use = _stored_and_named({*proven.values(), *listed.values()}, store, findings)
     sources = {id: source for id, source in (proven | listed).items() if source in in_use}

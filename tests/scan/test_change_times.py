@@ -99,7 +99,7 @@ def test_on_a_share_with_another_clock_an_upload_after_the_listing_is_seen(
     home, monkeypatch, wait, seconds
 ):
     def list_and_upload(places):
-        store = list(list_store(places))
+        store = list(map(list, list_store(places)))
         next_tick()
         home.image("pasted.png")
         return store

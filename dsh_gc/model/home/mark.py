@@ -1,6 +1,6 @@
 """A mark: the verdict on every stored file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -10,7 +10,7 @@ from dsh_gc.base.files import freed_sizes
 from dsh_gc.base.paths import plain
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.home.graph import Edge, Graph
-from dsh_gc.model.home.nodes import Holder, Node, Root, Stored, sizes_apart
+from dsh_gc.model.home.nodes import Holder, Node, Root, Session, Stored, sizes_apart
 from dsh_gc.model.home.references import Attached
 from dsh_gc.model.home.survey import Survey
 from dsh_gc.model.runs.trash import Trashed
@@ -46,8 +46,7 @@ class Mark:
     verdicts: Mapping[Verdict, Sequence[Stored]]
     young_until: int | None  # None if nothing is young, or if that depends on when DSH quits
     wanted_back: Sequence[Trashed]  # in the trash, and referenced again
-    missing: Sequence[Missing]
-    offloaded: Sequence[Missing]  # lost too, but no turn needs them
+    lost: Callable[[], Sequence[Missing]]  # few jobs ask
     abandoned: Sequence[Stored]  # in the temp folder: what `--all-temp` takes once it is old
     refusals: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
@@ -59,6 +58,19 @@ class Mark:
     @property
     def roots(self) -> list[Root]:
         return [*self.survey.sessions, *self.survey.others]
+
+    @cached_property
+    def missing(self) -> Sequence[Missing]:
+        return [one for one in self.lost() if not self._is_offloaded(one)]
+
+    @cached_property
+    def offloaded(self) -> Sequence[Missing]:
+        """Lost too, but no turn needs them."""
+        return list(filter(self._is_offloaded, self.lost()))
+
+    def _is_offloaded(self, lost: Missing) -> bool:
+        (holder, reference), offloaded = lost, self.survey.offloaded
+        return isinstance(holder, Session) and reference.digest in offloaded.get(holder, ())
 
     @cached_property
     def garbage_sizes(self) -> list[int]:

@@ -1,27 +1,25 @@
 """What people call a stored file, since a digest tells them nothing."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 
 from dsh_gc.base.paths import segments
+from dsh_gc.model.home.graph import Edge
 from dsh_gc.model.home.mark import Mark
-from dsh_gc.model.home.nodes import Attachment, Holder, Link, ShellOutput, Spill, Stored, Variant
+from dsh_gc.model.home.nodes import Attachment, Link, Root, ShellOutput, Spill, Stored, Variant
+from dsh_gc.model.home.references import Attached
 
 
 class FileNames:
     def __init__(self, mark: Mark) -> None:
         self._mark = mark
+        self._by_holder: dict[Root, dict[str, set[str]]] = {}
 
     @cached_property
     def by_digest(self) -> dict[str, set[str]]:
-        survey = self._mark.survey
-        holders: list[Holder] = [*self._mark.roots, *survey.trash.sessions]
-        names: dict[str, set[str]] = {}
-        for attached in (a for one in holders for found in one.findings for a in found.attached):
-            names.setdefault(attached.digest, set()).update(filter(None, [attached.name]))
-        for link in (*survey.store.links, *survey.trash.stored):
-            if isinstance(link, Link):
-                names.setdefault(link.digest, set()).add(link.name)
-        return names
+        roots = (*self._mark.roots, *self._mark.survey.trash.sessions)
+        return _by_digest(chain(_attached(roots), self._links()))
 
     def of(self, node: Stored) -> str | None:
         if isinstance(node, Link):
@@ -31,13 +29,42 @@ class FileNames:
         if isinstance(node, Spill):
             return segments(self.origin(node))[-1].partition("-")[2]
         if isinstance(node, Attachment):
-            return min(self.by_digest.get(node.digest, ()), default=None)
+            return min(self._of_object(node), default=None)
         return None
+
+    def _of_object(self, node: Attachment) -> Iterator[str]:
+        """As `by_digest`, but unpacking only what its own holders call it."""
+        digest = node.digest
+        for holder, _ in self._mark.graph.edges_into(node, {Edge.ATTACHED}):
+            if isinstance(holder, Root):
+                if holder not in self._by_holder:
+                    self._by_holder[holder] = _by_digest(_attached([holder]))
+                yield from self._by_holder[holder].get(digest, ())
+        yield from self._of_links.get(digest, ())
+
+    @cached_property
+    def _of_links(self) -> dict[str, set[str]]:
+        return _by_digest(self._links())
+
+    def _links(self) -> Iterator[Link]:
+        survey = self._mark.survey
+        return (one for one in (*survey.store.links, *survey.trash.stored) if isinstance(one, Link))
 
     def origin(self, node: Stored) -> str:
         """Where the file is, or was before it went to the trash."""
         trashed = self._mark.survey.trash.stored.get(node)
         return trashed.item.path if trashed else node.file.path
+
+
+def _attached(roots: Iterable[Root]) -> Iterator[Attached]:
+    return (one for root in roots for found in root.findings for one in found.attached)
+
+
+def _by_digest(named: Iterable[Attached | Link]) -> dict[str, set[str]]:
+    names: dict[str, set[str]] = {}
+    for one in named:
+        names.setdefault(one.digest, set()).update(filter(None, [one.name]))
+    return names
 
 
 def id_of(node: Stored) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from dsh_gc.base.files import File
-from dsh_gc.base.paths import join
+from dsh_gc.base.paths import SEPARATOR
 
 
 class Shelf:
@@ -19,7 +19,7 @@ class Shelf:
         self, folder: str, files: Sequence[File], digests: Iterable[str], names: Sequence[str] = ()
     ) -> None:
         """Each is at `folder/digest`, or `folder/digest/name`. Without a folder there is one."""
-        self._folder, self._path = folder and join(folder, ""), "" if folder else files[0].path
+        self._folder, self._path = folder + SEPARATOR, "" if folder else files[0].path
         self.digests, self.names = "".join(digests), names
         self.sizes = array("q", [file.size for file in files])
         self.links = array("I", [file.links for file in files])
@@ -31,11 +31,9 @@ class Shelf:
     def file(self, number: int) -> File:
         path = self._path or self._folder + self.digests[number * 64 : number * 64 + 64]
         if self.names and not self._path:
-            path = join(path, self.names[number])
-        start = number * self._width
-        device, inode, modified, changed = marshal.loads(
-            self._statuses[start : start + self._width]
-        )
+            path += SEPARATOR + self.names[number]
+        status = self._statuses[number * self._width : (number + 1) * self._width]
+        device, inode, modified, changed = marshal.loads(status)
         return File(path, self.sizes[number], device, inode, self.links[number], modified, changed)
 
 

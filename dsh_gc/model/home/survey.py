@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from dsh_gc.base.files import File
@@ -9,8 +10,9 @@ from dsh_gc.base.paths import is_inside
 from dsh_gc.base.problems import Problem
 from dsh_gc.model.answers.hits import Searched
 from dsh_gc.model.home.host import Activity, Running, SessionTags
-from dsh_gc.model.home.live import Live
+from dsh_gc.model.home.live import DshPart, Live
 from dsh_gc.model.home.nodes import (
+    Attachment,
     Leftover,
     Link,
     Object,
@@ -36,6 +38,17 @@ class Store:
     # Their paths, by digest and folded name. An image's name is empty.
     unmanaged: dict[tuple[str, str], str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+
+    def with_digest(self, digest: str) -> list[Attachment]:
+        near = self._by_prefix.get(digest[:3], ())
+        return [node for node in near if node.digest == digest]
+
+    @cached_property
+    def _by_prefix(self) -> dict[str, list[Attachment]]:
+        nodes: dict[str, list[Attachment]] = {}
+        for node in (*self.objects, *self.links):
+            nodes.setdefault(node.digest[:3], []).append(node)
+        return nodes
 
 
 class TempFolder(NamedTuple):
@@ -85,6 +98,11 @@ class Survey:
     live: Live | None = None  # of the DSH that asks, which `running` leaves out
     # Gives a file its change time, which on Windows is left unread until the file is to go.
     timed: Callable[[File], File] = lambda file: file
+
+    @property
+    def tells_all(self) -> bool:
+        """Whether the only DSH on this home is one that tells of each reference in its memory."""
+        return bool(self.live and DshPart.UPLOADS not in self.live.lacks and not self.running)
 
     def is_own(self, path: str) -> bool:
         """Whether this is in the home, or where its configuration or the user says to look."""

@@ -5,7 +5,7 @@ declare namespace Dsh {
   interface Config {
     command?: string[]
     copy?: string
-    patience?: { start?: number; silence?: number; cancel?: number }
+    patience?: { start?: number; silence?: number; cancel?: number; idle?: number }
   }
   interface Session {
     id: string
@@ -446,6 +446,7 @@ declare namespace Gc {
     extent?: string[]
     suspects?: unknown
     schedule?: Schedule | null
+    must_end?: boolean
   }
   interface Overview extends Faults {
     policy: Policy

@@ -1,17 +1,19 @@
 // Running dsh-gc's jobs, and answering what it asks of DSH on the way.
 import { once } from 'node:events'
-import { constants, setPriority } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { converse } from './child.js'
 import { ownEngine, SYSTEM, VERSION } from './engine.js'
 import { Failure, failure } from './failure.js'
 import { lacks, roots } from './internals.js'
+import { Keeper } from './keeper.js'
 import { Sessions } from './sessions.js'
 import { Starter } from './starter.js'
 import { amend, regroup, remove, restore } from './storages.js'
 import { Unsent } from './unsent.js'
 
-const PATIENCE = { start: 60, silence: 600, cancel: 15 } // in seconds
+const PATIENCE = { start: 60, silence: 600, cancel: 15, idle: 180 } // in seconds
+const ENDING_BY_ITSELF_MS = 500
+// Nobody waits for these, and they are no sign that the window is in use.
+const UNASKED = ['recover', 'schedule', 'timer']
 const PLANS_REMEMBERED = 32
 const RECOVERY = { apply: true }
 const UNFIT = ['dsh_gc_absent', 'plugin_other_version']
@@ -28,6 +30,7 @@ const UNFIT = ['dsh_gc_absent', 'plugin_other_version']
 export class Jobs {
   #ctx
   #starter
+  #keeper
   /** @type {'given' | 'own' | 'on PATH'} */
   #engine
   #patience
@@ -58,11 +61,13 @@ export class Jobs {
     this.#engine = config.command ? 'given' : own ? 'own' : 'on PATH'
     this.#starter = new Starter(config.command ?? [own ?? 'dsh-gc'])
     this.#patience = { ...PATIENCE, ...config.patience }
+    const start = (/** @type {boolean} */ isLow) => this.#starter.start(ctx.profileContext.home, isLow)
+    this.#keeper = new Keeper(start, this.#patience.idle)
     this.#sessions = new Sessions(ctx)
     this.#unsent = new Unsent(ctx)
     ctx.effect(() => async () => {
       this.#unloaded.abort()
-      this.#starter.dismiss()
+      this.forget()
       await this.#queue // DSH's services stay at hand until a job has put things back
       await this.#starter.allEnded()
     })
@@ -107,8 +112,14 @@ export class Jobs {
     return this.#atWork > 0
   }
 
+  /** A job is likely to come soon. Nobody need be told if this fails: that job will too. */
   prepare() {
-    if (!this.#unloaded.signal.aborted) this.#starter.prepare(this.#ctx.profileContext.home)
+    if (!this.#keeper.isAtWork) this.run('prepare', {}).catch(() => {})
+  }
+
+  /** Something may have been deleted for good, so no process is to remember it. */
+  forget() {
+    this.#keeper.dismiss()
   }
 
   /** @param {string} folder */
@@ -147,14 +158,18 @@ export class Jobs {
    */
   async #change(job, request, options) {
     const stopped = () => ({ has_stopped: this.#sessions.hasStoppedWork })
+    let hasSucceeded = false
     try {
-      return { ...await this.#converse(job, request, options), ...stopped() }
+      const receipt = await this.#converse(job, request, options)
+      hasSucceeded = receipt.failures?.length === 0
+      return { ...receipt, ...stopped() }
     } catch (error) {
       const hasAnswered = error instanceof Failure && error.body.exit_code
+      if (!hasAnswered) this.forget()
       if (!hasAnswered && job !== 'recover') await this.#converse('recover', RECOVERY, {}).catch(this.#warn)
       throw error instanceof Failure ? new Failure({ ...error.body, ...stopped() }) : error
     } finally {
-      await this.#sessions.release().catch(this.#warn)
+      await this.#sessions.release(hasSucceeded).catch(this.#warn)
       this.version++
     }
   }
@@ -168,9 +183,9 @@ export class Jobs {
     const ctx = this.#ctx
     const { file, caller, signal = new AbortController().signal } = options
 
-    // One that changes the home first gets the time to put things back by itself.
+    // One that changes the home first gets the time to put things back. Any other spares a start.
     const killing = new AbortController()
-    const delay = request.apply ? this.#patience.cancel * 1000 : 0
+    const delay = request.apply ? this.#patience.cancel * 1000 : ENDING_BY_ITSELF_MS
     const kill = () => setTimeout(() => killing.abort(), delay).unref()
     signal.addEventListener('abort', kill)
 
@@ -179,17 +194,21 @@ export class Jobs {
     const { home } = ctx.profileContext
     const calls = this.#calls(job, Boolean(request.apply), missing, { ...options, signal })
     const remembered = { extent: this.#extents.get(request.plan), suspects: this.#suspects }
-    const child = this.#starter.start(home)
-    if (options.isInBackground) lower(child.pid)
-    const { value, extent, suspects, schedule, error } = await converse(child, {
+    /** @type {import('./child.js').Job} */
+    const talk = {
       order: { job, request, home, dsh, file, caller, ...remembered },
       version: this.#engine === 'given' ? undefined : VERSION,
       answer: async question => calls[question.call](question),
       signal: killing.signal,
       patience: this.#patience,
-    }).finally(() => signal.removeEventListener('abort', kill))
+    }
+    const keeper = this.#keeper
+    const last = UNASKED.includes(job) ? keeper.runAlone(talk, options.isInBackground) : keeper.run(talk)
+    const { value, extent, suspects, schedule, error }
+      = await last.finally(() => signal.removeEventListener('abort', kill))
     if (schedule !== undefined) this.onSchedule(schedule)
     if (error) throw new Failure(error)
+    if (signal.aborted && !request.apply) throw failure('interrupted')
     if (extent) this.#remember(value.plan, extent)
     if (suspects) {
       this.#suspects = suspects
@@ -250,13 +269,4 @@ export class Jobs {
   }
 
   #warn = (/** @type {unknown} */ error) => this.#ctx.logger.warn(`dsh-gc: ${error}`)
-}
-
-/** @param {number | undefined} pid */
-function lower(pid) {
-  try {
-    if (pid) setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL)
-  } catch {
-    // it has ended already, which its job will find
-  }
 }

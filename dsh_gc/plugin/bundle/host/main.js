@@ -1,4 +1,4 @@
-// The host half. It decides nothing: dsh-gc does, in a process of its own for each job.
+// The host half. It decides nothing: dsh-gc does, in a process of its own.
 import { Jobs } from './jobs.js'
 import { addRoutes } from './routes.js'
 import { Timer } from './timer.js'

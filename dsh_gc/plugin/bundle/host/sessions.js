@@ -22,6 +22,8 @@ export class Sessions {
   #lastGone = -Infinity
   /** @type {Set<string>} Those that the job may have taken away, or put in place. */
   #touched = new Set()
+  /** @type {Set<string>} Of those, the ones that it has last said are gone. */
+  #hidden = new Set()
   /** @type {Set<string>} Those that have had a child since the job's last mark began. */
   #parents = new Set()
   /** Whether the job has ended a turn. That is the one thing which cannot be put back. */
@@ -149,22 +151,28 @@ export class Sessions {
   announce(ids, areGone) {
     for (const id of ids) {
       this.#touched.add(id)
+      this.#hidden[areGone ? 'add' : 'delete'](id)
       if (areGone) this.#ctx.emit('api-session/removed', id)
     }
   }
 
-  /** However the job has ended, unlocks its sessions and has every tab show what is on the disk now. */
-  async release() {
+  /**
+   * However the job has ended, unlocks its sessions and has every tab show what is on the disk now.
+   * @param {boolean} hasSucceeded Then what it has said is gone need not be looked for, which is slow.
+   */
+  async release(hasSucceeded) {
     const ctx = this.#ctx
     const touched = this.#touched
+    const areAllGone = hasSucceeded && [...touched].every(id => this.#hidden.has(id))
     this.#touched = new Set()
+    this.#hidden.clear()
     this.hasStoppedWork = false
     if (touched.size === 0) return
     const locked = this.#locked
     for (const id of locked) this.#gone.add(id)
     if (locked.size > 0) this.#lastGone = performance.now()
     this.#locked = new Set()
-    const { items } = await ctx.sessionController.list({})
+    const { items } = areAllGone ? { items: [] } : await ctx.sessionController.list({})
     for (const item of items) {
       if (!touched.delete(item.sessionId)) continue
       this.#gone.delete(item.sessionId)

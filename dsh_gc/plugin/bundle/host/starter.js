@@ -1,18 +1,14 @@
-// Starting dsh-gc. On most homes that takes longer than the job, so it can be done ahead of one.
+// Starting dsh-gc's processes, and knowing when all have ended.
 import { spawn } from 'node:child_process'
+import { constants, setPriority } from 'node:os'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { failure } from './failure.js'
 
-const WAITING_MS = 30_000
 const ENDING_MS = 10_000
-
-/** @typedef {import('node:child_process').ChildProcessWithoutNullStreams} Child */
 
 export class Starter {
   #command
-  /** @type {Child | undefined} Until it has an order, it has read nothing and holds no lock. */
-  #early
   /** @type {Set<Promise<unknown>>} Each settles when a process, and every worker of it, has ended. */
   #running = new Set()
 
@@ -22,26 +18,17 @@ export class Starter {
   }
 
   /**
-   * A job is likely to come soon. This may throw as `start` does, and nobody need be told: the job
-   * will meet the same trouble.
+   * An engine.
    * @param {string} folder
    */
-  prepare(folder) {
-    if (this.#early && isAlive(this.#early)) return
-    const child = this.#spawn(folder, { DSH_GC_EARLY: '1' })
-    if (!isAlive(child)) return // it has no process to keep, or to kill
-    this.#early = child
-    setTimeout(() => this.#early === child && this.dismiss(), WAITING_MS).unref()
-  }
-
-  /**
-   * A process for one job.
-   * @param {string} folder
-   */
-  start(folder) {
-    const early = this.#early
-    this.#early = undefined
-    return early && isAlive(early) ? early : this.#spawn(folder, {})
+  start(folder, isInBackground = false) {
+    const child = this.#spawn(folder, ['serve'])
+    try {
+      if (isInBackground && child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL)
+    } catch {
+      // it has ended already, which its job will find
+    }
+    return child
   }
 
   /**
@@ -50,18 +37,12 @@ export class Starter {
    */
   guard(folder) {
     try {
-      const child = this.#spawn(dirname(folder), {}, ['guard', folder], true)
+      const child = this.#spawn(dirname(folder), ['guard', folder], true)
       child.unref()
       return () => child.stdin.destroy()
     } catch {
       return () => {} // the transfer's job will meet the same trouble
     }
-  }
-
-  dismiss() {
-    this.#early?.stdin.destroy() // which also ends one behind a launcher
-    this.#early?.kill('SIGKILL')
-    this.#early = undefined
   }
 
   /** DSH deletes a package once it has unloaded it, and Windows cannot delete a program that runs. */
@@ -71,13 +52,12 @@ export class Starter {
 
   /**
    * @param {string} cwd
-   * @param {Record<string, string>} variables
+   * @param {string[]} command
    */
-  #spawn(cwd, variables, command = ['serve'], detached = false) {
+  #spawn(cwd, command, detached = false) {
     try {
       const [program, ...words] = this.#command
-      const env = { ...process.env, ...variables }
-      const options = { cwd, env, detached, shell: false, windowsHide: true }
+      const options = { cwd, detached, shell: false, windowsHide: true }
       const child = spawn(program, [...words, 'plugin', ...command], options)
       child.on('error', () => {}) // or Node would end DSH over it
       if (!child.stdout) throw new Error('too many open files')
@@ -90,6 +70,3 @@ export class Starter {
     }
   }
 }
-
-/** @param {Child} child */
-const isAlive = child => child.pid !== undefined && child.exitCode === null && child.signalCode === null

@@ -59,6 +59,7 @@ export class Timer {
       if (settings !== now[0]) this.#notBefore = performance.now() + EDITING_MS
       if (settings !== now[0] || journals !== now[1]) { // by a terminal, an editor or another DSH
         this.#stamps = Promise.resolve(now)
+        if (journals !== now[1]) this.#jobs.forget()
         await this.#jobs.run('schedule', {})
       } else if (this.#isDue() && await this.#isIdle()) {
         await this.#tidy()

@@ -3,6 +3,7 @@ import { aside, button, caution, choice, fold, list, name, row, tick } from '../
 import { PlanDialog } from '../parts/dialogs.js'
 import { opener } from '../parts/glimpse.js'
 import { explained, going, headOf, skipped, wayOn } from '../parts/outcomes.js'
+import { runAhead } from '../state/api.js'
 import { Fragment, h, useState } from '../state/react.js'
 import { show, words } from '../state/store.js'
 import { EmptyDialog } from './emptying.js'
@@ -10,6 +11,16 @@ import { restore } from './undoing.js'
 
 const SCOPES = ['attachments', 'log', 'written']
 const WARNED = /** @type {const} */ (['pinned', 'scheduled'])
+
+/** @param {Gc.Selectors} selectors */
+const requestFor = (selectors, scope = SCOPES[0], forGood = false) =>
+  ({ ...selectors, scope, for_good: forGood })
+
+/**
+ * The plan with which the dialog would open.
+ * @param {Gc.Selectors} selectors
+ */
+export const planAhead = selectors => runAhead('purge', requestFor(selectors))
 
 /** @param {{ selectors: Gc.Selectors }} props */
 export function DeleteDialog({ selectors }) {
@@ -20,7 +31,7 @@ export function DeleteDialog({ selectors }) {
   return h(PlanDialog, {
     title: t(selectors.ids?.length === 1 ? 'delete.one' : 'delete.several'),
     job: 'purge',
-    request: { ...selectors, scope, for_good: forGood },
+    request: requestFor(selectors, scope, forGood),
     view: plan => h(Purge, { plan, takesWritten: scope === 'written' }),
     summary: ({ frees: bytes, keep_seconds: seconds }) =>
       seconds ? t('delete.toTrash', { bytes, span: span(seconds) }) : t('delete.frees', { bytes }),

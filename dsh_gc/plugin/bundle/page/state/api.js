@@ -4,8 +4,21 @@ import { changes } from './store.js'
 const ROUTES = 'api/dsh-gc'
 const POLL_MS = 300
 const RESEND_MS = 1000
+const FRESH_MS = 5000
 
 /** @typedef {{ signal: AbortSignal, onProgress(progress: Gc.Progress): void }} Following */
+
+/**
+ * @typedef {object} Ahead
+ * @property {string} key
+ * @property {number} freshUntil
+ * @property {AbortController} cancelling
+ * @property {Promise<any>} answer
+ * @property {Following['onProgress']} [onProgress]
+ */
+
+/** @type {Ahead | undefined} */
+let ahead
 
 const randomId = () => Math.random().toString(36).slice(2) // `crypto.randomUUID` needs HTTPS
 
@@ -37,7 +50,48 @@ export async function post(route, body, signal) {
  * @param {Record<string, unknown>} request
  * @param {Following} following
  */
-export async function run(job, request, following) {
+export function run(job, request, following) {
+  const early = ahead
+  ahead = undefined
+  if (early?.key === keyOf(job, request) && performance.now() < early.freshUntil) {
+    early.onProgress = following.onProgress
+    following.signal.addEventListener('abort', () => early.cancelling.abort())
+    return early.answer
+  }
+  early?.cancelling.abort()
+  return start(job, request, following)
+}
+
+/**
+ * Starts a preview that the user is likely to want next, for `run` to take over. Returns what
+ * cancels it, unless that has happened.
+ * @param {string} job
+ * @param {Record<string, unknown>} request
+ */
+export function runAhead(job, request) {
+  ahead?.cancelling.abort()
+  const cancelling = new AbortController()
+  const { signal } = cancelling
+  const answer = start(job, request, { signal, onProgress: now => early.onProgress?.(now) })
+  /** @type {Ahead} */
+  const early = (ahead = { key: keyOf(job, request), freshUntil: Infinity, cancelling, answer })
+  answer.then(() => (early.freshUntil = performance.now() + FRESH_MS), () => (early.freshUntil = 0))
+  return () => {
+    if (ahead !== early) return
+    ahead = undefined
+    cancelling.abort()
+  }
+}
+
+/** @type {(job: string, request: object) => string} */
+const keyOf = (job, request) => JSON.stringify([job, request, changes.get()])
+
+/**
+ * @param {string} job
+ * @param {Record<string, unknown>} request
+ * @param {Following} following
+ */
+async function start(job, request, following) {
   const { signal, onProgress } = following
   const ticket = randomId()
   const follow = () =>

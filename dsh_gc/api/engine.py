@@ -1,0 +1,44 @@
+"""The process that does the plugin's jobs, and whether it may stay for another."""
+
+import gc
+import sys
+from contextlib import suppress
+
+import psutil
+
+from dsh_gc.base import version
+from dsh_gc.base.files import File
+from dsh_gc.base.filesystem import describe
+from dsh_gc.mark.building import new_graph
+from dsh_gc.model import margins
+from dsh_gc.model.home.memory import Memory
+
+
+class Engine:
+    def __init__(self) -> None:
+        self.memory = Memory()
+        self._program = _program()
+
+    def can_rest(self) -> bool:
+        """After a job. Only the end of a process surely clears what it has seen."""
+        if self.memory.must_end:
+            return False
+        gc.collect()
+        return psutil.Process().memory_info().rss <= margins.IDLE_MEMORY
+
+    def is_outdated(self) -> bool:
+        """After an upgrade, it would load new modules beside old ones."""
+        return _program() != self._program
+
+
+def prepare() -> None:
+    """Load what every mark needs, in a process that has time to spare."""
+    new_graph()
+
+
+def _program() -> list[File]:
+    files = []
+    for path in (sys.executable, version.__file__):
+        with suppress(OSError):
+            files.append(describe(path, follow=True))
+    return files
