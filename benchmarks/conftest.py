@@ -34,6 +34,8 @@ RATIOS = [
     ("confirm to notice", "warm mark at 908d100", 1),
     ("export", "cp and sync", 2),
     ("import", "cp and sync", 2),
+    ("import of a plain log", "zstd of a plain log", None),
+    ("report", "report, processor time", None),
     ("move", "json.loads of one log", 3),
     ("shrink", "zstd -d | zstd", None),
     ("redact", "zstd -d | zstd", None),

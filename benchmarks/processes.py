@@ -11,7 +11,7 @@ import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
 peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print(time.perf_counter() - start, peak, file=sys.stderr)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak, file=sys.stderr)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -19,6 +19,7 @@ sys.exit(os.waitstatus_to_exitcode(status))
 @dataclass
 class Finished:
     seconds: float
+    processor_seconds: float
     peak: int  # resident bytes of the largest single process
     output: bytes
 
@@ -32,8 +33,8 @@ def execute(command):
         [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)], capture_output=True
     )
     assert result.returncode == 0, result.stderr
-    seconds, peak = result.stderr.split()[-2:]
-    return Finished(float(seconds), int(peak), result.stdout)
+    seconds, busy, peak = result.stderr.split()[-3:]
+    return Finished(float(seconds), float(busy), int(peak), result.stdout)
 
 
 def dsh_gc(command, home, *flags):

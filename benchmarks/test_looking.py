@@ -1,15 +1,18 @@
 """The jobs that only look at a home."""
 
+import io
 import os
 import random
 import shutil
 
+import PIL.Image
 import pytest
 import zstandard
 
 from benchmarks import baselines, homes
 from benchmarks.processes import dsh_gc, execute
 from dsh_gc.sample.builder import HomeBuilder, frame, line
+from dsh_gc.sample.pictures import screenshot
 
 
 def grow(logs, chance):
@@ -93,3 +96,23 @@ def test_one_enormous_line(tmp_path, rounds, size):
 
     rounds(one_round, 1)
     shutil.rmtree(builder.path)
+
+
+def test_a_report_on_many_screenshots(tmp_path, rounds, size):
+    if size in ("typical", "huge"):
+        pytest.skip("measured once, with the large home")
+    builder, count = HomeBuilder(tmp_path / "home"), 700 if size == "large" else 3
+    builder.session("Stays")
+    for number in range(count):
+        content = io.BytesIO()  # in full colour, as a screen gives it
+        with PIL.Image.open(io.BytesIO(screenshot(str(number)))) as image:
+            image.convert("RGB").save(content, "PNG", compress_level=1)
+        builder.image(f"{number}.png", content.getvalue() + b"%d" % number)
+
+    def one_round(record):
+        run = dsh_gc("report", builder.path, page := tmp_path / "report.html")
+        assert page.read_text("utf-8").count("data:image/webp") == min(count, 600)
+        record("report", run.seconds, run.peak)
+        record("report, processor time", run.processor_seconds)
+
+    rounds(one_round, 3)

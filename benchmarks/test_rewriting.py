@@ -1,9 +1,11 @@
 """Moving, shrinking and redacting one log of 1 GB, decoded. Memory must not grow with it."""
 
+import hashlib
 import random
 import shutil
 
 import pytest
+import zstandard
 
 from benchmarks import baselines, homes
 from benchmarks.processes import dsh_gc, execute
@@ -64,3 +66,33 @@ def test_rewriting(long, rounds, tmp_path):
         shutil.move(tmp_path / "log", long.log)
 
     rounds(one_round, 3)
+
+
+def test_importing_a_plain_log(size, rounds, tmp_path):
+    """Into a home that compresses its logs."""
+    if size not in ("tiny", "large"):
+        pytest.skip("it does not depend on the home")
+    chance, archive, target = random.Random(4), tmp_path / "a.zip", tmp_path / "target"
+    session = HomeBuilder(tmp_path / "home").session("Plain", log_name="session.v4.jsonl")
+    events = [homes.filler_event(chance, seq) for seq in range(20_000)]
+    with session.log.open("ab") as log:
+        while log.tell() < (10**6 if size == "tiny" else 10**9):
+            log.writelines(chance.choices(events, k=1000))
+    session.say("The last prompt")
+    dsh_gc("export", session.home.path, session.id, "--output", archive)
+
+    def one_round(record):
+        HomeBuilder(target, seed=1).session("Compressed")
+        if shutil.which("zstd"):
+            command = ["zstd", "-qf", session.log, "-o", tmp_path / "log.zst"]
+            record("zstd of a plain log", execute(command).seconds)
+        run = dsh_gc("import", target, archive, "--apply")
+        record("import of a plain log", run.seconds, run.peak)
+        (arrived,) = target.glob(f"sessions/*/{session.id}/*.zstd")
+        with arrived.open("rb") as file:
+            text = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            assert hashlib.file_digest(text, "sha256").digest() == digest(session.log)
+        shutil.rmtree(target)
+
+    rounds(one_round, 3)
+    shutil.rmtree(tmp_path)

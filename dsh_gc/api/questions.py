@@ -65,10 +65,10 @@ def glimpse(mark: Mark, id: str, run: str | None) -> Glimpse:
     return glimpse.glimpse(mark, id, run)
 
 
-def pictures(mark: Mark) -> Gallery:
+def pictures(mark: Mark, watcher: Watcher) -> Gallery:
     from dsh_gc.explain.thumbnails import unreferenced_pictures
 
-    return unreferenced_pictures(mark)
+    return unreferenced_pictures(mark, watcher)
 
 
 def graph(mark: Mark, session: str | None) -> Subgraph:

@@ -61,7 +61,7 @@ def samples(planned: ShrinkPlan, most: int) -> list[tuple[int, bytes, bytes]]:
     images = sorted(held, key=lambda image: (-image.file.size, image.digest))[:most]
     return [
         (image.file.size, before, planned.previews[image].content or b"")
-        for image, before in thumbnails(images, _SAMPLE_EDGE)
+        for image, before in thumbnails(images, _SAMPLE_EDGE, Watcher())
         if before
     ]
 

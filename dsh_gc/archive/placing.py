@@ -25,6 +25,7 @@ from dsh_gc.model.home.nodes import Header
 from dsh_gc.model.home.survey import Survey
 from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.steps import Create
+from dsh_gc.rewrite.outlines import Known
 from dsh_gc.rewrite.steps import Rewriter
 
 _READ_ONLY = 0o400
@@ -41,6 +42,7 @@ class Placer:
     ) -> None:
         self._target, self._survey, self._routes = target, survey, routes
         self._rewriter, self._sessions = rewriter, SessionPlacer(archive, target, rewriter)
+        self._lengths = {archive.entries[name]: one.size for name, one in archive.members.items()}
         self._have = {spill.key: spill for spill in survey.spills if spill.ours}
 
     def arrival(self, packed: PackedConversation) -> Arrival:
@@ -60,7 +62,7 @@ class Placer:
             sessions = [
                 self._sessions.place(one, routes, paths, left_out) for one in packed.sessions
             ]
-            records = self._records(head := sessions[0])
+            records = self._records(head := sessions[0], packed.title)
         except OSError as error:
             return Arrival(packed, destinations=destinations, fault=reason(error))
         files = [new for one in packed.attachments for new in self._attachment(one, left_out)]
@@ -82,10 +84,11 @@ class Placer:
         workspace = project and workspace_folder(project, is_given=project != headers[0].cwd)
         return Arrival(packed, sessions, files, records, workspace, destinations, None, caveats)
 
-    def _records(self, head: ArrivingSession) -> list[Create]:
+    def _records(self, head: ArrivingSession, title: str | None) -> list[Create]:
         if not head.log or head.header.is_subagent:
             return []
-        return list(self._rewriter.cache_records(head.header.id, head.log))
+        known = Known(title, self._lengths[str(head.log.member)]) if title else None
+        return list(self._rewriter.cache_records(head.header.id, head.log, known))
 
     def _destinations(
         self, headers: Sequence[Header], routes: Sequence[Route]

@@ -3,7 +3,8 @@
 import hashlib
 import os
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 
 from dsh_gc.archive.dsh_exports import claimed_digest, conversations_in, logs_in
 from dsh_gc.archive.manifest import decode_manifest
@@ -11,6 +12,7 @@ from dsh_gc.base.errors import UsageError
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError, reason
+from dsh_gc.base.threads import ahead
 from dsh_gc.model.archive import (
     LARGEST_MANIFEST,
     MANIFEST,
@@ -21,7 +23,7 @@ from dsh_gc.model.archive import (
 from dsh_gc.model.watcher import Watcher
 from dsh_gc.scan.decoding.archives import DECODING_ERRORS
 from dsh_gc.scan.decoding.frames import LimitError
-from dsh_gc.scan.decoding.streams import chunks_of
+from dsh_gc.scan.decoding.streams import BLOCK, chunks_of
 
 _ALWAYS_READ, _MOST_EXPANSION = 10**9, 500  # the best that an export of ours does is 230 to 1
 
@@ -90,12 +92,17 @@ def _read_ours(
 
 def _digests(archive: zipfile.ZipFile, names: Iterable[str], watcher: Watcher) -> dict[str, Member]:
     sizes = {name: archive.getinfo(name).file_size for name in names}
-    members, done, total = {}, 0, sum(sizes.values())
-    for name in sizes:
-        hasher, start = hashlib.sha256(), done
+    hashers, lengths = {name: hashlib.sha256() for name in sizes}, dict.fromkeys(sizes, 0)
+    done, total = 0, sum(sizes.values())
+    with closing(ahead(_contents(archive, sizes))) as blocks:
+        for name, block in blocks:
+            hashers[name].update(block)
+            lengths[name] += len(block)
+            watcher.scanned(done := done + len(block), total)
+    return {name: Member(hashers[name].hexdigest(), lengths[name]) for name in sizes}
+
+
+def _contents(archive: zipfile.ZipFile, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    for name in names:
         with archive.open(name) as content:
-            for chunk in chunks_of(content):
-                hasher.update(chunk)
-                watcher.scanned(done := done + len(chunk), total)
-        members[name] = Member(hasher.hexdigest(), done - start)
-    return members
+            yield from ((name, block) for block in chunks_of(content, size=BLOCK))

@@ -7,6 +7,7 @@ import io
 import shutil
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import closing
 from datetime import datetime, timedelta
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
@@ -114,7 +115,10 @@ class Invocation:
 
         text = selectors["containing"]
         is_unseen = self._context.params.get("apply", False) and not self.display.is_pinned
-        text = _read_text(twice=is_unseen) if text == "-" else text
+        if text == "-":
+            self.watcher.close()
+            text = _read_text(twice=is_unseen)
+            self.watcher.start()
         self.display.secret = text or (Keys.ANY if selectors.get("secrets") else None)
         return selectors | {"containing": text}
 
@@ -211,7 +215,8 @@ def invoked(command: Callable[Concatenate[Invocation, Parameters], None]) -> Cal
     def run(**values: Any) -> None:
         invocation = Invocation(values)
         try:
-            with os_errors():
+            with os_errors(), closing(invocation.watcher):
+                invocation.watcher.start()
                 invocation.find_home()
                 command(invocation, **values)  # type: ignore[call-arg]
         except Error as error:

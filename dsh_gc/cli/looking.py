@@ -114,7 +114,7 @@ def report(call: Invocation, file: str) -> None:
     from dsh_gc.report.looking.page import render_page
 
     mark = call.mark()
-    page = render_page(questions.usage(mark), questions.pictures(mark), call.display)
+    page = render_page(questions.usage(mark), questions.pictures(mark, call.watcher), call.display)
     path = save_output(file, page)
     line = tr("Wrote {path}. Next, open it in a browser.", path=call.display.text(path))
     call.show_marked(mark, lambda: [line], lambda: saved_json(mark, path))

@@ -72,11 +72,8 @@ def _list_others(places: Places) -> Listing:
 def stocked(listings: Iterable[Listing]) -> Store:
     """Gives each file its node."""
     store, numbers = Store(), list[int]()  # all shelves share the numbers, to save memory
-    lists: dict[type, Any] = {
-        Link: store.links,
-        Variant: store.variants,
-        OldVariant: store.variants,
-    }
+    lists: dict[type, Any] = dict.fromkeys((Variant, OldVariant), store.variants)
+    lists[Link] = store.links
     for part in chain.from_iterable(listings):
         if isinstance(part, Store):
             store.staging += part.staging

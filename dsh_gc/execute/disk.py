@@ -1,13 +1,14 @@
 """The system calls by which dsh-gc changes a disk, each made safe once."""
 
 import errno
+import io
 import os
 import stat
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import IO
+from typing import IO, Any
 
 from dsh_gc.base.filesystem import entries, is_link
 from dsh_gc.base.messages import Message
@@ -19,6 +20,7 @@ if sys.platform == "win32":
 
 _DENIED, _IN_USE = 5, 32  # Windows' error codes
 _PAUSES = (0.05, 0.1, 0.2, 0.4)
+_SENT_AT_ONCE = 1 << 19
 _STAGED = OWN_PREFIX + ".tmp"
 
 
@@ -140,13 +142,28 @@ def sync_folder(folder: str) -> None:
             os.close(descriptor)
 
 
+class _Eager(io.FileIO):
+    """Where the system allows it, the drive starts on a large file while the rest is being made."""
+
+    _unsent = 0
+
+    def write(self, data: Any, /) -> int:
+        written = super().write(data)
+        self._unsent += written
+        if sys.platform == "linux" and self._unsent >= _SENT_AT_ONCE:
+            start, self._unsent = max(self.tell() - self._unsent, 0), 0
+            with suppress(OSError):  # this starts writing those pages, and does not wait
+                os.posix_fadvise(self.fileno(), start, 0, os.POSIX_FADV_DONTNEED)
+        return written
+
+
 @contextmanager
 def new_file(path: str, mode: int = 0o600) -> Iterator[IO[bytes]]:
     """Write and sync a file that did not exist. After a failure, it does not exist again."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     descriptor = os.open(path, flags, mode)
     try:
-        with open(descriptor, "wb") as file:
+        with io.BufferedWriter(_Eager(descriptor, "wb")) as file:
             yield file
             file.flush()
             os.fsync(descriptor)

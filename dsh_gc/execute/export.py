@@ -4,23 +4,25 @@ import hashlib
 import os
 import sys
 import zipfile
-from collections.abc import Container
-from contextlib import suppress
+from collections.abc import Container, Iterable, Iterator
+from contextlib import closing, suppress
 from typing import IO
 
 from dsh_gc.archive.manifest import encode_manifest
 from dsh_gc.archive.reading import read_export
 from dsh_gc.base.errors import Error, UsageError
+from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import Cause, ObstacleError, Problem, reason
+from dsh_gc.base.threads import ahead
 from dsh_gc.dsh.names import is_compressed
 from dsh_gc.execute import disk
 from dsh_gc.execute.steps.create import has_digest
 from dsh_gc.model.archive import MANIFEST, Export, Exported, Member, PackedConversation
 from dsh_gc.model.home.places import OWN_PREFIX
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.scan.decoding.streams import chunks_of
+from dsh_gc.scan.decoding.streams import BLOCK, chunks_of
 
 
 def write_export(export: Export, watcher: Watcher) -> Exported:
@@ -50,21 +52,19 @@ def _pack(export: Export, file: IO[bytes], watcher: Watcher) -> tuple[dict[str, 
     members: dict[str, Member] = {}
     corrupt: dict[str, str] = {}
     done, total = 0, export.size
-    with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
+    with (
+        zipfile.ZipFile(file, "w", compresslevel=1) as archive,
+        closing(ahead(_contents(export.sources.values()))) as contents,
+    ):
         for name, source in export.sources.items():
             is_dense = name in digests or is_compressed(name)
             archive.compression = zipfile.ZIP_STORED if is_dense else zipfile.ZIP_DEFLATED
-            hasher, size = hashlib.sha256(), 0
-            with (
-                open(source.path, "rb", opener=regular) as content,
-                archive.open(name, "w", force_zip64=source.size > 1 << 30) as member,
-            ):
-                # What a running DSH has added since the mark may need files that are not in here.
-                for chunk in chunks_of(content, source.size):
-                    hasher.update(chunk)
-                    size += member.write(chunk)
+            size = 0
+            with archive.open(name, "w", force_zip64=source.size > 1 << 30) as member:
+                while isinstance(piece := next(contents), bytes):
+                    size += member.write(piece)
                     watcher.scanned(done + size, total)
-            members[name], done = Member(hasher.hexdigest(), size), done + size
+            members[name], done = Member(piece, size), done + size
             if size != source.size:
                 raise ObstacleError(Message("source_changed"))
             if name in digests and members[name].digest != digests[name]:
@@ -76,6 +76,18 @@ def _pack(export: Export, file: IO[bytes], watcher: Watcher) -> tuple[dict[str, 
         conversations = (_without(one, corrupt) for one in export.conversations)
         archive.writestr(MANIFEST, encode_manifest(conversations, members), zipfile.ZIP_DEFLATED)
     return members, list(corrupt.values())
+
+
+def _contents(files: Iterable[File]) -> Iterator[bytes | str]:
+    """The blocks of each, and then its digest."""
+    for file in files:
+        hasher = hashlib.sha256()
+        with open(file.path, "rb", opener=regular) as content:
+            # What a running DSH has added since the mark may need files that are not in here.
+            for block in chunks_of(content, file.size, BLOCK):
+                hasher.update(block)
+                yield block
+        yield hasher.hexdigest()
 
 
 def _without(packed: PackedConversation, members: Container[str]) -> PackedConversation:

@@ -23,6 +23,7 @@ from dsh_gc.model.home.host import CacheRecords
 from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.names import FileNames
 from dsh_gc.model.home.nodes import (
+    Image,
     Link,
     Session,
     Spill,
@@ -58,7 +59,7 @@ def search(
     elsewhere = dict(places.outside())
     everything = dict(chain(elsewhere.items(), *(files.items() for files in own.values())))
     # The names of a stored file are read once.
-    by_inode = {file.identity: file for file, one in everything.items() if one.kind != Kind.IMAGE}
+    by_inode = {file.identity: file for file in everything}
     settings = mark.survey.settings
     known = mark.survey.searched if wanted.as_in_a_scan == settings.secret else {}
     results = {file: known[file] for file in by_inode.values() if file in known}
@@ -68,17 +69,18 @@ def search(
     def hits(files: dict[File, Place]) -> list[Hit]:
         found: dict[object, list[Hit]] = {}
         for file, place in files.items():
-            if file.identity in by_inode and (seen := results[by_inode[file.identity]].sightings):
+            if seen := results[by_inode[file.identity]].sightings:
                 key = file.identity if place.kind == Kind.FILE else file.path
                 found.setdefault(key, [Hit(place, sighting) for sighting in seen])
             if place.kind == Kind.FILE and place.name and file.identity not in found:
-                named = search_stream(wanted, [place.name.encode(errors="replace")])
+                name = place.name.encode(errors="replace")
+                named = search_stream(wanted, [name]) if wanted.may_be_in_text(name) else []
                 found[file.path] = [Hit(place, sighting) for sighting in named]
         return list(chain(*found.values()))
 
     outside = [*map(places.with_holder, hits(elsewhere)), *_in_journals(mark, wanted)]
     gaps = Counter(result.gap for result in results.values())
-    gaps[Gap.IMAGES] = sum(place.kind == Kind.IMAGE for place in everything.values())
+    gaps[Gap.IMAGES] = len(places.images)
     gaps[Gap.FOREIGN] = sum(not (one.ours or one in mark.live) for one in mark.survey.spills)
     unreadable = {one.path for one in mark.survey.problems if one.cause == Cause.UNREADABLE}
     if (folder := settings.policy.export_to) and not os.access(folder, os.R_OK):
@@ -125,6 +127,7 @@ class _Places:
     def __init__(self, mark: Mark, records: CacheRecords) -> None:
         self._mark, self._records, self._names = mark, records, FileNames(mark)
         self._nodes: dict[str, Stored] = {}
+        self.images: set[Image] = set()  # that were met, and cannot be searched
 
     def of(self, sessions: Sequence[Session]) -> _Files:
         """Their folders, their records in the cache, and the stored files that they reach."""
@@ -189,15 +192,17 @@ class _Places:
     def _stored(self, nodes: Iterable[Stored]) -> _Files:
         """Links before their objects, since they have the names."""
         trashed = self._mark.survey.trash.stored
-        for node in sorted(nodes, key=lambda node: (not isinstance(node, Link), node.file.path)):
-            if not isinstance(node, Variant):
-                path, name = (
-                    node.file.path,
-                    self._names.of(node) if isinstance(node, Link | Spill) else None,
-                )
-                kind = Kind.FILE if isinstance(node, Link) else node.kind
-                self._nodes[path] = node
-                yield node.file, Place(path, kind, name, is_in_trash=node in trashed)
+        readable = []
+        for node in nodes:
+            if isinstance(node, Image):
+                self.images.add(node)
+            elif not isinstance(node, Variant):
+                readable.append((not isinstance(node, Link), node.file, node))
+        for _, file, node in sorted(readable, key=lambda one: one[:2]):
+            name = self._names.of(node) if isinstance(node, Link | Spill) else None
+            kind = Kind.FILE if isinstance(node, Link) else node.kind
+            self._nodes[file.path] = node
+            yield file, Place(file.path, kind, name, is_in_trash=node in trashed)
 
     def _rest_of_trash(self) -> _Files:
         """What is in no graph: cache records, written files, and whole temp folders."""

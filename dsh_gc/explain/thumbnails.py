@@ -10,6 +10,7 @@ import PIL.Image
 from dsh_gc.model.answers.usage import Gallery
 from dsh_gc.model.home.mark import Mark, Verdict
 from dsh_gc.model.home.nodes import Image
+from dsh_gc.model.watcher import Watcher
 from dsh_gc.rewrite.pictures import FORMATS, MAX_PIXELS, THREADS
 
 MAX_PICTURES = 600
@@ -24,16 +25,16 @@ def garbage_thumbnails(mark: Mark, most: int) -> Gallery:
 
 def largest_pictures(images: list[Image], most: int) -> Gallery:
     largest = sorted(images, key=lambda image: (-image.file.size, image.digest))[:most]
-    return Gallery(len(images), thumbnails(largest, _THUMBNAIL_EDGE))
+    return Gallery(len(images), thumbnails(largest, _THUMBNAIL_EDGE, Watcher()))
 
 
-def unreferenced_pictures(mark: Mark) -> Gallery:
+def unreferenced_pictures(mark: Mark, watcher: Watcher) -> Gallery:
     """Of the garbage, and of what is too young. Each has half the room, or all that is left."""
     garbage, young = _images(mark, Verdict.GARBAGE), _images(mark, Verdict.YOUNG)
     shown = garbage[: max(MAX_PICTURES // 2, MAX_PICTURES - len(young))]
     shown += young[: MAX_PICTURES - len(shown)]
     edge = int(_PICTURE_EDGE * (_AT_FULL_SIZE / max(len(shown), _AT_FULL_SIZE)) ** 0.5)
-    return Gallery(len(garbage) + len(young), thumbnails(shown, edge))
+    return Gallery(len(garbage) + len(young), thumbnails(shown, edge, watcher))
 
 
 def _images(mark: Mark, verdict: Verdict) -> list[Image]:
@@ -41,9 +42,15 @@ def _images(mark: Mark, verdict: Verdict) -> list[Image]:
     return sorted(images, key=lambda image: -image.file.size)
 
 
-def thumbnails(images: list[Image], edge: int) -> list[tuple[Image, bytes | None]]:
+def thumbnails(
+    images: list[Image], edge: int, watcher: Watcher
+) -> list[tuple[Image, bytes | None]]:
+    made, done, total = [], 0, sum(image.size for image in images)
     with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(THREADS) as pool:
-        return list(zip(images, pool.map(partial(_preview, edge=edge), images), strict=True))
+        for pair in zip(images, pool.map(partial(_preview, edge=edge), images), strict=True):
+            made.append(pair)
+            watcher.scanned(done := done + pair[0].size, total)
+    return made
 
 
 def _preview(stored: Image, edge: int) -> bytes | None:
@@ -55,7 +62,8 @@ def _preview(stored: Image, edge: int) -> bytes | None:
             smooth = image.convert("RGBA") if image.mode == "P" else image  # a palette cannot blend
             smooth.thumbnail((edge, edge))
             encoded = io.BytesIO()
-            smooth.convert("RGBA").save(encoded, "WEBP", quality=60, method=0)
+            mode = "RGBA" if smooth.has_transparency_data else "RGB"
+            smooth.convert(mode).save(encoded, "WEBP", quality=60, method=0)
     except Exception:  # Pillow's decoders raise many kinds, and none may stop the report
         return None
     return encoded.getvalue()

@@ -11,12 +11,13 @@ from typing import IO
 from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
+from dsh_gc.base.threads import ahead
 from dsh_gc.model.runs.sources import Content, Source
 from dsh_gc.rewrite.streaming import rewritten
 from dsh_gc.scan.decoding.archives import DECODING_ERRORS
 from dsh_gc.scan.decoding.frames import CHUNK, LimitError
 from dsh_gc.scan.decoding.members import Member, content_of, members_of
-from dsh_gc.scan.decoding.streams import Budget, chunks_of, spooled
+from dsh_gc.scan.decoding.streams import BLOCK, Budget, chunks_of, spooled
 
 
 class SourceReader:
@@ -38,7 +39,12 @@ class SourceReader:
                 yield from content_of(self._find(source.path, source.member))
         else:
             with self.open(source) as file:
-                yield from rewritten(file, source.rewrite) if source.rewrite else chunks_of(file)
+                if source.rewrite:
+                    yield from rewritten(file, source.rewrite)
+                    return
+                yield (first := file.read(BLOCK))
+                if len(first) == BLOCK:  # then it is worth a thread
+                    yield from ahead(chunks_of(file, size=BLOCK))
 
     def measure(self, source: Source) -> Content:
         """A rewritten log is made now for its digest, and again when it is written."""

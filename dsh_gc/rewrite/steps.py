@@ -2,10 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import IO
 
 from dsh_gc.base.errors import Error
 from dsh_gc.base.files import File
@@ -14,8 +12,7 @@ from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import ancestor, join, parent, segments
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.dsh.host import Host
-from dsh_gc.dsh.logs.lines import event_type
-from dsh_gc.dsh.logs.outline import cache_record, outline_of
+from dsh_gc.dsh.logs.outline import cache_record
 from dsh_gc.dsh.logs.relocation import Relocation
 from dsh_gc.dsh.logs.sessions import LOCK_NAME, is_project_name, session_folder
 from dsh_gc.dsh.names import generation, log_version, session_at
@@ -27,6 +24,7 @@ from dsh_gc.model.runs.sources import Content, Rewrite, Source
 from dsh_gc.model.runs.steps import Change, Create, Replace
 from dsh_gc.rewrite.checking import require_format
 from dsh_gc.rewrite.comparing import has_every_turn
+from dsh_gc.rewrite.outlines import Known, outline_after
 from dsh_gc.rewrite.sources import SourceReader
 from dsh_gc.rewrite.streaming import is_compressed, skimmed_lines, whole_lines
 
@@ -99,13 +97,15 @@ class Rewriter:
                 if not has_every_turn(whole_lines(newer), skimmed_lines(log)):
                     raise ObstacleError(Message("older_log_went_on", name=name))
 
-    def cache_records(self, id: str, source: Source) -> Iterator[Create]:
+    def cache_records(
+        self, id: str, source: Source, known: Known | None = None
+    ) -> Iterator[Create]:
         """Without one, DSH shows a conversation as "Untitled" until it is opened."""
         rewrite = source.rewrite or Rewrite(False)
         for path in self.host.record_places(self.places, id):
             with self.reader.open(source) as log:
                 try:
-                    outline = outline_of(_taken(log, rewrite))
+                    outline = outline_after(rewrite, log, known)
                 except (ValueError, StopIteration):  # its header is damaged
                     return
             content = cache_record(outline, rewrite.header)
@@ -115,14 +115,6 @@ class Rewriter:
 def made_up(kind: Kind, path: str, content: bytes, mode: int = PRIVATE) -> Create:
     digest = hashlib.sha256(content).hexdigest()
     return Create(path, kind, digest, mode, Source("", content=content), size=len(content))
-
-
-def _taken(log: IO[bytes], rewrite: Rewrite) -> Iterable[bytes]:
-    if rewrite.events is None:
-        lines = skimmed_lines(log, longest=1 << 20)
-        edit = rewrite.edit or bytes
-        return (edit(one) if event_type(one) == "session/title" else one for one in lines)
-    return chain(islice(whole_lines(log), 1 + rewrite.events), rewrite.ending.splitlines())
 
 
 def _folder_for(folder: str, header: Header) -> str:

@@ -4,7 +4,7 @@ import json
 import os
 from collections import deque
 from collections.abc import Container, Generator, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 from itertools import chain, islice, takewhile
 from typing import IO
@@ -13,11 +13,12 @@ import zstandard
 
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
-from dsh_gc.dsh.logs.framing import frame
+from dsh_gc.base.threads import ahead
+from dsh_gc.dsh.logs.framing import encoder, frame
 from dsh_gc.dsh.logs.lines import line_of
 from dsh_gc.model.runs.sources import Rewrite
 from dsh_gc.scan.decoding.frames import CHUNK, MAX_WINDOW, FrameWalk, LimitError, is_zstd
-from dsh_gc.scan.decoding.streams import LONGEST_LINE, chunks_of, spooled, stream_of
+from dsh_gc.scan.decoding.streams import BLOCK, LONGEST_LINE, chunks_of, spooled, stream_of
 
 # The text in a frame, and zstd's level. Large frames pack better, but one damaged byte costs a
 # whole frame.
@@ -38,9 +39,9 @@ def rewritten(log: IO[bytes], rewrite: Rewrite) -> Iterator[bytes]:
         return
     yield from frame([header])  # DSH wants it alone
     size, level = _PACKED if rewrite.packs else _USUAL
-    numbered = enumerate(filter(None, events), 1)
+    numbered, using = enumerate(filter(None, events), 1), encoder(level)
     for first in numbered:
-        yield from frame(_one_frame(chain([first], numbered), size, rewrite.breaks), level)
+        yield from frame(_one_frame(chain([first], numbered), size, rewrite.breaks), using)
 
 
 def _one_frame(
@@ -63,10 +64,13 @@ def is_compressed(log: IO[bytes]) -> bool:
 def whole_lines(log: IO[bytes], split_at: int | None = None) -> Iterator[bytes]:
     """As DSH reads them: the whole lines of a torn tail count, and damage is an error.
 
-    So are zeros at the end, which a scan passes over.
+    So are zeros at the end, which a scan passes over. With `split_at`, the pieces are for copying:
+    after the first line they have a frame's worth of lines each, and a longer line takes several.
     """
     if not is_compressed(log):
-        yield from _whole(chunks_of(log), split_at)
+        blocks = chunks_of(log, size=BLOCK)  # which a zip may have to inflate
+        with closing(ahead(blocks)) if split_at else nullcontext(blocks) as chunks:
+            yield from _whole(chunks, split_at)
         return
     walk = FrameWalk(log)
     chunks = iter(walk)
@@ -81,20 +85,25 @@ def whole_lines(log: IO[bytes], split_at: int | None = None) -> Iterator[bytes]:
 
 def _whole(chunks: Iterable[bytes], split_at: int | None) -> Generator[bytes, None, bool]:
     """Returns whether the last line was whole too. No part of one is given before its end."""
-    longest, text = split_at or LONGEST_LINE, stream_of(chunks)
-    while (piece := text.readline(longest)).endswith(b"\n") or len(piece) == longest:
+    longest, text, bulk = split_at or LONGEST_LINE, stream_of(chunks), 0
+    while True:
+        lines, piece = text.read(bulk), text.readline(longest)
+        bulk = _USUAL[0] if split_at else 0
         if piece.endswith(b"\n"):
-            yield piece
+            yield lines + piece
             continue
+        if end := lines.rfind(b"\n") + 1:
+            yield lines[:end]
+        if len(piece) < longest:
+            return not (lines[end:] or piece)
         if not split_at:
             raise ObstacleError(Message("event_too_long", mebibytes=LONGEST_LINE >> 20))
-        with spooled(_rest_of_line(piece, text)) as line:
+        with spooled(_rest_of_line(lines[end:] + piece, text)) as line:
             line.seek(-1, os.SEEK_END)
             if line.read() != b"\n":
                 return False
             line.seek(0)
             yield from iter(partial(line.read, longest), b"")
-    return not piece
 
 
 def _rest_of_line(piece: bytes, text: IO[bytes]) -> Iterator[bytes]:
@@ -103,14 +112,19 @@ def _rest_of_line(piece: bytes, text: IO[bytes]) -> Iterator[bytes]:
         piece = b"" if piece.endswith(b"\n") else text.readline(CHUNK)
 
 
-def skimmed_lines(log: IO[bytes], longest: int = LONGEST_LINE) -> Iterator[bytes]:
+def skimmed_lines(log: IO[bytes]) -> Iterator[bytes]:
     """Quicker, for a reader that may miss some: it ends at damage, and passes over longer lines."""
-    if is_compressed(log):
+    text, starts_line = stream_of(skimmed(log, is_compressed(log))), True
+    while piece := text.readline(LONGEST_LINE):
+        if starts_line and piece.endswith(b"\n"):
+            yield piece
+        starts_line = piece.endswith(b"\n")
+
+
+def skimmed(log: IO[bytes], compressed: bool) -> Iterator[bytes]:
+    """Its text from where it stands, up to any damage."""
+    if compressed:
         decoder = zstandard.ZstdDecompressor(max_window_size=MAX_WINDOW)
         log = decoder.stream_reader(log, read_across_frames=True, closefd=False)
-    text, starts_line = stream_of(chunks_of(log)), True
     with suppress(zstandard.ZstdError):
-        while piece := text.readline(longest):
-            if starts_line and piece.endswith(b"\n"):
-                yield piece
-            starts_line = piece.endswith(b"\n")
+        yield from chunks_of(log)

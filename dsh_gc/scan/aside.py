@@ -10,7 +10,7 @@ from typing import IO, NoReturn, TypeVar
 
 from dsh_gc.base.errors import Error
 from dsh_gc.base.messages import Message
-from dsh_gc.scan.pool import can_fork
+from dsh_gc.base.threads import can_fork
 
 T = TypeVar("T")
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from dsh_gc.base.errors import Error
 from dsh_gc.base.files import File
 from dsh_gc.base.messages import Message
+from dsh_gc.base.threads import can_fork
 from dsh_gc.model.watcher import Watcher
 
 Task = TypeVar("Task")
@@ -46,10 +47,6 @@ def read_each(
         results[file], done = result, done + file.size
         watcher.scanned(done, total)
     return results
-
-
-def can_fork() -> bool:
-    return sys.platform == "linux" and threading.active_count() == 1
 
 
 def cores() -> int:

@@ -5,9 +5,16 @@ from collections.abc import Iterable, Iterator
 import zstandard
 
 
-def frame(chunks: Iterable[bytes], level: int = 3) -> Iterator[bytes]:
+def encoder(level: int = 3) -> zstandard.ZstdCompressor:
+    """For one frame after another. Making one takes longer than compressing a small frame."""
+    return zstandard.ZstdCompressor(level, write_checksum=True)
+
+
+def frame(
+    chunks: Iterable[bytes], using: zstandard.ZstdCompressor | None = None
+) -> Iterator[bytes]:
     """One frame, with a checksum. No text gives none."""
-    stream, is_empty = zstandard.ZstdCompressor(level, write_checksum=True).compressobj(), True
+    stream, is_empty = (using or encoder()).compressobj(), True
     for chunk in chunks:
         is_empty = False
         yield stream.compress(chunk)

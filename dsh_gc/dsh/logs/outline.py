@@ -9,6 +9,9 @@ from dsh_gc.dsh.logs.lines import event_type
 from dsh_gc.dsh.logs.offloads import NOT_UNDERSTOOD
 from dsh_gc.dsh.logs.sessions import event_time
 
+# An outline depends on no other events than these, and the last.
+OUTLINED = (b'"turn/start"', b'"session/title"', b'"user/message"')
+
 
 class Outline(NamedTuple):
     header: Mapping[str, Any]

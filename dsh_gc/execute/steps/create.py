@@ -80,9 +80,12 @@ def has_digest(path: str, digest: str) -> bool:
 
 def write_verified(path: str, reader: SourceReader, source: Source, mode: int, digest: str) -> None:
     """A log that was edited must be one that DSH opens, or else have just the fault that it had."""
-    disk.write_new(path, reader.read(source), mode)
-    if content_digest(path) != digest:
-        raise ObstacleError(Message("source_changed"))
+    with disk.new_file(path) as file:
+        file.writelines(reader.read(source))
+        file.flush()
+        if content_digest(path) != digest:  # while the drive is at work
+            raise ObstacleError(Message("source_changed"))
+        os.chmod(path, mode)
     if source.rewrite and not source.rewrite.only_recodes:
         with open(path, "rb") as new:
             fault = read_back(new).fault

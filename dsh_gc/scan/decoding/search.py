@@ -145,7 +145,7 @@ class Search:
                 if self._attached and not self._has_offloads:
                     self._has_offloads = stringzilla.find(text, _OFFLOAD_TYPE) >= 0
             elif not (spill or header) and len(self._uuids) < MAX_UUIDS:
-                found = _positions(zeroed, _UUID, start, end)
+                found = positions(zeroed, _UUID, start, end)
                 self._uuids.update(text[at : at + len(_UUID)].lower() for at in found)
             if text:
                 self.ends_a_record = text.endswith(b"}\n")
@@ -180,14 +180,14 @@ class Search:
             self.is_complete = False
 
     def _find_spills(self, text: bytes, zeroed: bytes, start: int, end: int) -> None:
-        for position in _positions(zeroed, _SPILL_FOLDER, start, end):
+        for position in positions(zeroed, _SPILL_FOLDER, start, end):
             if name := _SPILL.match(text, position):
                 key = (name[1] + name[2]).decode().lower()
                 notice = _NOTICE.search(text, max(position - BEHIND, 0), position)
                 root = _folder_before(text, position)
                 self._spills.add(SpillName(key, root, is_in_notice=notice is not None))
                 self._turns[-1][1].add(key[-12:])
-        for position in _positions(zeroed, _SHELL_OUTPUT_NAME, start, end):
+        for position in positions(zeroed, _SHELL_OUTPUT_NAME, start, end):
             if name := _SHELL_OUTPUT.match(text, position):
                 announced = _ANNOUNCEMENT.search(text, max(position - BEHIND, 0), position)
                 root = _folder_before(text, position)
@@ -197,20 +197,20 @@ class Search:
                 self._turns[-1][1].add(name[1].decode())
 
     def _find_title(self, text: bytes, start: int, end: int) -> None:
-        for position in _positions(text, _TITLE_TYPE, start, end):
+        for position in positions(text, _TITLE_TYPE, start, end):
             if title := _TITLE.match(text, position, position + AHEAD):
                 with suppress(ValueError):
                     self._title = json.loads(f'"{title[1].decode(errors="replace")}"')
 
     def _find_ancestry(self, text: bytes, start: int, end: int) -> None:
         """After DSH 0.2.1, a fork's header no longer names its source."""
-        for position in () if self._first_message else _positions(text, _MESSAGE_START, start, end):
+        for position in () if self._first_message else positions(text, _MESSAGE_START, start, end):
             if message := _MESSAGE.match(text, position):
                 self._first_message = message[1].decode()
                 break
         if self._header and self._header.is_seeded and not self._header.parent:
             found = (
-                _DELIVERY.match(text, at) for at in _positions(text, _DELIVERY_TYPE, start, end)
+                _DELIVERY.match(text, at) for at in positions(text, _DELIVERY_TYPE, start, end)
             )
             self._inherits_from.update(one[1].decode() for one in found if one)
 
@@ -222,7 +222,7 @@ class Search:
             self._last_event = event_time(int(event[1])) if event else None
 
 
-def _positions(text: bytes, needle: bytes, start: int, end: int) -> Iterator[int]:
+def positions(text: bytes, needle: bytes, start: int, end: int) -> Iterator[int]:
     limit = min(end + len(needle) - 1, len(text))
     while start < limit and (start := stringzilla.find(text, needle, start, limit)) >= 0:
         yield start

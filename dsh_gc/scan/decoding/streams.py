@@ -26,6 +26,7 @@ from dsh_gc.scan.decoding.frames import (
 MAX_EXPANDED = 16 * 10**9
 MAX_RATIO = 1000
 LONGEST_LINE = 32 << 20
+BLOCK = 1 << 20  # a chunk that is worth handing to another thread
 
 
 class Budget:
@@ -55,8 +56,8 @@ class Budget:
             raise LimitError(Message("expands_too_far", gigabytes=gigabytes, ratio=MAX_RATIO))
 
 
-def chunks_of(file: IO[bytes], limit: int = sys.maxsize) -> Iterator[bytes]:
-    while chunk := file.read(min(CHUNK, limit)):
+def chunks_of(file: IO[bytes], limit: int = sys.maxsize, size: int = CHUNK) -> Iterator[bytes]:
+    while chunk := file.read(min(size, limit)):
         limit -= len(chunk)
         yield chunk
 
