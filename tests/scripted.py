@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 from contextlib import suppress
 from functools import reduce
 from operator import getitem
@@ -39,13 +41,16 @@ class Scripted:
         usual["protocol"] = PROTOCOL
         extent = self.extents.get(str(request.get("plan")))
         self._lines, self._last = [{**usual, "extent": extent, **(order or {})}], None
+        self._do_job()
+        if self._last and self._last.get("extent"):
+            self.extents[self._last["value"]["plan"]] = self._last["extent"]
+        return self._last
+
+    def _do_job(self):
         with suppress(OSError):
             do_job(Link(self, self), self.memory)
         if self.memory.must_end:
             self.memory = Memory()
-        if self._last and self._last.get("extent"):
-            self.extents[self._last["value"]["plan"]] = self._last["extent"]
-        return self._last
 
     def job(self, job, order=None, **request):
         answer = self.ask(job, order, **request)
@@ -138,3 +143,33 @@ class Scripted:
 
     def _storage(self, unit):
         return self.home / f"storages/{unit}.json"
+
+
+class WithEngine(Scripted):
+    """The same, with a real process at the other end. `starts` counts how many it took."""
+
+    def __init__(self, home, **options):
+        super().__init__(home)
+        self.process, self.starts, self._options = None, 0, options
+
+    def _do_job(self):
+        if not (self.process and self._greets_again()):
+            self.close()
+            command = [sys.executable, "-m", "dsh_gc", "plugin", "serve"]
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+            self.process = subprocess.Popen(command, **pipes, **self._options)
+            self.starts += 1
+            assert json.loads(self.process.stdout.readline())["protocol"] == PROTOCOL
+        while self._lines:
+            self.process.stdin.write(self.readline() + b"\n")
+            self.write(self.process.stdout.readline())
+
+    def _greets_again(self):
+        with suppress(OSError):
+            self.process.stdin.write(b"{}\n")
+        return bool(self.process.stdout.readline())
+
+    def close(self):
+        if self.process:
+            self.process.stdin.close(), self.process.stdout.close()
+            assert self.process.wait(60) == 0

@@ -88,4 +88,4 @@ def test_the_plugin_starts_the_build_wherever_it_has_been_put(home, tmp_path):
 
     assert row("install", moved)["starts"] == [str(moved)]
     assert row("status", PROGRAM)["state"] == "dsh_gc_moved"
-    assert json.loads(start("plugin", "serve", program=moved))["protocol"] == 2
+    assert json.loads(start("plugin", "serve", program=moved))["protocol"] == 3

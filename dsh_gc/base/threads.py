@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 # The name of a thread that stands still, and holds no lock, while the process forks.
 FORK_SAFE = "dsh-gc progress"
-_AHEAD = 8
+_AHEAD = 3
 
 
 def can_fork() -> bool:

@@ -27,7 +27,7 @@ _USUAL, _PACKED = (32 << 10, 3), (1 << 20, 9)
 
 def rewritten(log: IO[bytes], rewrite: Rewrite) -> Iterator[bytes]:
     """Raises ObstacleError if any of what is to be taken cannot be read."""
-    lines = whole_lines(log, split_at=CHUNK if rewrite.only_recodes else None)
+    lines = whole_lines(log, CHUNK, bulk=_USUAL[0]) if rewrite.only_recodes else whole_lines(log)
     header = next(lines, b"")
     if rewrite.header:
         fields = (json.loads(header) | dict(rewrite.header)).items()
@@ -61,21 +61,21 @@ def is_compressed(log: IO[bytes]) -> bool:
     return is_zstd(head)
 
 
-def whole_lines(log: IO[bytes], split_at: int | None = None) -> Iterator[bytes]:
+def whole_lines(log: IO[bytes], split_at: int | None = None, bulk: int = 0) -> Iterator[bytes]:
     """As DSH reads them: the whole lines of a torn tail count, and damage is an error.
 
-    So are zeros at the end, which a scan passes over. With `split_at`, the pieces are for copying:
-    after the first line they have a frame's worth of lines each, and a longer line takes several.
+    So are zeros at the end, which a scan passes over. A line that is longer than `split_at` comes
+    in pieces. With `bulk`, all lines but the first come in runs of about that many bytes.
     """
     if not is_compressed(log):
         blocks = chunks_of(log, size=BLOCK)  # which a zip may have to inflate
-        with closing(ahead(blocks)) if split_at else nullcontext(blocks) as chunks:
-            yield from _whole(chunks, split_at)
+        with closing(ahead(blocks)) if bulk else nullcontext(blocks) as chunks:
+            yield from _whole(chunks, split_at, bulk)
         return
     walk = FrameWalk(log)
     chunks = iter(walk)
     try:
-        is_whole = yield from _whole(takewhile(lambda _: not walk.is_cut, chunks), split_at)
+        is_whole = yield from _whole(takewhile(lambda _: not walk.is_cut, chunks), split_at, bulk)
         deque(takewhile(lambda _: not walk.damage, chunks), maxlen=0)  # does a frame follow a cut?
     except LimitError as error:
         raise ObstacleError(error.message) from None
@@ -83,12 +83,14 @@ def whole_lines(log: IO[bytes], split_at: int | None = None) -> Iterator[bytes]:
         raise ObstacleError(Message("log_is_damaged"))
 
 
-def _whole(chunks: Iterable[bytes], split_at: int | None) -> Generator[bytes, None, bool]:
+def _whole(
+    chunks: Iterable[bytes], split_at: int | None, bulk: int
+) -> Generator[bytes, None, bool]:
     """Returns whether the last line was whole too. No part of one is given before its end."""
-    longest, text, bulk = split_at or LONGEST_LINE, stream_of(chunks), 0
+    longest, text, run = split_at or LONGEST_LINE, stream_of(chunks), 0
     while True:
-        lines, piece = text.read(bulk), text.readline(longest)
-        bulk = _USUAL[0] if split_at else 0
+        lines, piece = text.read(run), text.readline(longest)
+        run = bulk
         if piece.endswith(b"\n"):
             yield lines + piece
             continue

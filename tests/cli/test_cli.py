@@ -79,11 +79,17 @@ def test_a_gbk_console_gets_chinese_and_no_traceback(home):
 
 
 @posix_only
-def test_a_long_scan_shows_a_bar_only_in_a_terminal(home):
+def test_a_long_job_shows_a_bar_only_in_a_terminal(home):
     import pty
 
     home.session("One"), home.session("Two")
-    script = "from dsh_gc.cli import main, progress; progress._PATIENCE = 0; main()"
+    script = """if True:
+        import time
+        from dsh_gc.cli import main
+        from dsh_gc.explain import advice
+        real = advice.summarise  # which tells nobody how far it is
+        advice.summarise = lambda *arguments: time.sleep(1.5) or real(*arguments)
+        main()"""
     command = [sys.executable, "-c", script, "mark", "--rescan", "--home", home.path]
     assert subprocess.run(command, capture_output=True).stderr == b""
     ours, theirs = pty.openpty()
@@ -91,7 +97,7 @@ def test_a_long_scan_shows_a_bar_only_in_a_terminal(home):
         command, stdout=subprocess.DEVNULL, stderr=theirs, env=os.environ | {"TERM": "xterm"}
     )
     os.close(theirs)
-    assert b"Reading logs" in os.read(ours, 10_000)
+    assert b"Working" in os.read(ours, 10_000)
     os.close(ours)
 
 

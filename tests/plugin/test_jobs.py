@@ -114,7 +114,7 @@ def test_another_protocol_is_refused(scene):
 def test_it_greets_and_ends_quietly_when_dsh_has_gone():
     result = spawn("plugin", "serve")
     assert (result.returncode, result.stderr) == (0, b"")
-    assert json.loads(result.stdout)["protocol"] == 2
+    assert json.loads(result.stdout)["protocol"] == 3
 
 
 def test_only_a_tick_deletes_for_good(scene):

@@ -202,18 +202,36 @@ def test_installing_again_upgrades_a_running_dsh(dsh, live, upgrade):
     assert dsh.apply("purge", ids=[live.id("long")])["deleted"]
 
 
-def test_a_process_that_was_started_early_may_die_and_does_not_outlive_the_plugin(dsh, live):
+def test_the_engine_stays_may_die_and_does_not_outlive_the_plugin(dsh, live):
     eventually(lambda: not collectors(dsh))  # the one that recovers when DSH starts
     dsh.job("prepare"), dsh.job("prepare")
-    (early,) = eventually(lambda: collectors(dsh))
-    early.kill()
-    eventually(lambda: not early.is_running())
+    (first,) = eventually(lambda: collectors(dsh))
+    done = dsh.apply("purge", ids=[live.id("long")])["run"]
+    dsh.job("undo", run=done, apply=True)
+    assert collectors(dsh) == [first]
+    first.kill()
     assert dsh.job("status")["other_dsh"] is None
 
-    dsh.job("prepare")
-    (early,) = eventually(lambda: collectors(dsh))
+    (second,) = collectors(dsh)
+    dsh.apply("purge", ids=[live.id("long")], for_good=True)
+    assert not second.is_running() and not collectors(dsh)
+
+    dsh.job("status")
+    (third,) = collectors(dsh)
     run(live, "plugin", "uninstall")
-    eventually(lambda: not early.is_running(), seconds=20)  # by itself it would wait for 30
+    eventually(lambda: not third.is_running(), seconds=20)
+
+
+def test_the_engine_ends_when_it_is_idle_or_a_terminal_has_changed_the_home(start, live):
+    command = [sys.executable, "-m", "dsh_gc"]
+    with start({"id": "dsh-gc", "config": {"command": command, "patience": {"idle": 12}}}) as dsh:
+        dsh.job("status")
+        eventually(lambda: not collectors(dsh), seconds=20)
+        dsh.job("status")
+        (engine,) = collectors(dsh)
+        (live.path / OWN / "journals").mkdir(exist_ok=True)
+        (live.path / OWN / "journals/passing").touch()
+        eventually(lambda: not engine.is_running(), seconds=8)
 
 
 def test_a_transfer_does_not_outlive_a_killed_dsh(dsh, live, tmp_path):

@@ -155,8 +155,7 @@ def test_removing_it_puts_a_job_back_and_ends_every_engine_before_pnpm_starts(
         tab = Tab(browser, dsh)
         dsh.job("export", ids=[live.id("long")])  # which leaves a guard
         with paused(dsh, "moved", "purge", ids=[live.id("images")]) as answer:
-            dsh.job("prepare")
-            assert len(engines(live)) >= 3
+            assert len(engines(live)) >= 2
             tab.uninstall()
             expect(tab.plugin).to_have_count(0)
             assert not seen.exists()
@@ -244,5 +243,5 @@ def test_an_engine_that_is_replaced_under_it_asks_for_a_restart(start, live, bar
     with start() as dsh:
         program = Path(eventually(lambda: status(dsh))["program"])
         program.unlink()
-        write(program, b"""#!/bin/sh\necho '{"protocol": 2, "version": "99.0.0"}'""", 0o700)
+        write(program, b"""#!/bin/sh\necho '{"protocol": 3, "version": "99.0.0"}'""", 0o700)
         assert dsh.ask("status")["error"]["code"] == "engine_replaced"

@@ -39,8 +39,9 @@ def aged(live, **days):
 def test_trash_goes_with_no_click_and_no_process_starts_before(older, dsh, live):
     configure(live, "keep = '15s'")
     dsh.apply("purge", ids=[live.id("long")])
+    idle = collectors(dsh)
     for _ in range(100):
-        assert trashed(live) and not collectors(dsh)
+        assert trashed(live) and collectors(dsh) == idle
         time.sleep(0.1)
     eventually(lambda: not trashed(live))
 

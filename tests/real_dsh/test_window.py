@@ -314,19 +314,28 @@ def test_a_row_goes_before_the_second_mark_and_comes_back_if_that_refuses(tab, d
     assert completes_a_turn(tab, dsh, live, "long")
 
 
-def test_dsh_gc_starts_when_a_menu_opens_and_again_when_a_plan_is_shown(tab, dsh):
+def test_the_plan_is_made_while_the_menu_is_open_and_one_engine_does_it_all(tab, dsh, live):
     eventually(lambda: not collectors(dsh))  # the one that recovers when DSH starts
-    tab.menu("long")
-    (first,) = eventually(lambda: collectors(dsh))
-    assert first.environ()["DSH_GC_EARLY"]
+    previews = []
+    tab.page.on("request", lambda one: one.url.endswith("/purge") and previews.append(one))
+    with tab.page.expect_response("**/purge"):
+        tab.menu("long")
+    (engine,) = collectors(dsh)
     tab.page.get_by_role("menuitem", name="Delete session…").click()
     expect(tab.dialog).to_contain_text("moves to the trash")
-    assert not first.is_running()
-    (second,) = eventually(lambda: collectors(dsh))
+    assert len(previews) == 1
+    tab.press("Cancel")
+
+    with tab.page.expect_response("**/purge"):
+        tab.menu("long")
+    dsh.steer("rename", id=live.id("long"), title="Renamed meanwhile")
+    tab.page.wait_for_timeout(5500)  # a plan that has waited is made again
+    tab.page.get_by_role("menuitem", name="Delete session…").click()
+    expect(tab.dialog).to_contain_text("Renamed meanwhile")
     dsh.steer("pause", point="moved")
     tab.press("Delete")
     dsh.steer("paused", point="moved")
-    assert collectors(dsh) == [second]
+    assert collectors(dsh) == [engine]
 
 
 def test_a_search_shows_where_and_a_damaged_log_is_named_and_deleted(browser, start, live):

@@ -4,7 +4,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { converse, PROTOCOL } from '../../../dsh_gc/plugin/bundle/host/child.js'
+import { Child, PROTOCOL } from '../../../dsh_gc/plugin/bundle/host/child.js'
 import { Starter } from '../../../dsh_gc/plugin/bundle/host/starter.js'
 
 const onLinux = { skip: process.platform !== 'linux' }
@@ -15,14 +15,17 @@ const GREETS = `console.log('a launcher says hello\\n{"protocol": ${PROTOCOL}}')
  * @param {string} script What stands in for dsh-gc.
  * @param {object} [job]
  */
-function talkTo(script, job) {
-  return converse(spawn(process.execPath, ['-e', script]), {
+async function talkTo(script, job) {
+  const child = new Child(spawn(process.execPath, ['-e', script]))
+  const last = await child.converse({
     order: { job: 'status' },
     answer: async ({ call }) => `answer to ${call}`,
     signal: new AbortController().signal,
     patience: { start: 60, silence: 60 },
     ...job,
   })
+  await child.end(60)
+  return last ?? {}
 }
 
 /** @param {Promise<unknown>} talk */
@@ -63,9 +66,7 @@ test('a starter waits for its processes, and for the workers that outlive them',
 test('only a process that started is killed', onLinux, (context) => {
   const kill = context.mock.method(ChildProcess.prototype, 'kill', () => true)
   const killed = ['./absent', 'cat'].map((program) => {
-    const starter = new Starter([program])
-    starter.prepare('.')
-    starter.dismiss()
+    new Child(new Starter([program]).start('.')).kill()
     return kill.mock.callCount()
   })
   assert.deepEqual(killed, [0, 1])
@@ -77,10 +78,9 @@ test('with no descriptor left, a start fails and its host lives', onLinux, () =>
     import { Starter } from '${STARTER}'
     const starter = new Starter(['cat'])
     try { for (;;) openSync('/dev/null') } catch {}
-    for (const step of ['prepare', 'start']) {
-      try { starter[step]('.') } catch (error) { console.log(error.body.code) }
-    }
-    starter.dismiss()`
+    for (const step of [1, 2]) {
+      try { starter.start('.') } catch (error) { console.log(error.body.code) }
+    }`
   const limited = 'ulimit -n 100 && exec "$0" --input-type=module -e "$1"'
   const said = execFileSync('sh', ['-c', limited, process.execPath, script], { encoding: 'utf8' })
   assert.equal(said, 'dsh_gc_absent\ndsh_gc_absent\n')
