@@ -133,9 +133,14 @@ def _second_mark(plan: Plan, mark_again: MarkAgain, refusal: Message) -> Mark:
     plugin's DSH is asked. The mark begins after that rename, and with a `flush`: the plugin lets
     every save under way finish, lists what is stored and not logged, and only then writes out every
     log. A reference is thus in that list or in a log, and waiting could add only later ones. For
-    those, DSH finds no object and stores a new one. Should another DSH have started, we do wait.
+    those, DSH finds no object and stores a new one.
+
+    That says nothing of another DSH. If one has started, we do wait. One that we cannot see, as in
+    a container, gets its file back from the trash by the next run. So we also wait unless all that
+    was moved stays in the trash.
     """
-    mark = mark_again() if plan.mark.survey.tells_all else None
+    stays_in_trash = plan.keep and not any(map(plan.is_final, plan.of(Move)))
+    mark = mark_again() if stays_in_trash and plan.mark.survey.tells_all else None
     if not (mark and mark.survey.tells_all):
         time.sleep(margins.FLUSH_WAIT.total_seconds())
         mark = mark_again()

@@ -10,34 +10,26 @@ from typing import IO, NoReturn, TypeVar
 
 from dsh_gc.base.errors import Error
 from dsh_gc.base.messages import Message
-from dsh_gc.base.threads import can_fork
 
 T = TypeVar("T")
 
 
 @contextmanager
 def aside(work: Iterator[T]) -> Iterator[Iterator[T]]:
-    """Gives the same values, worked out ahead where this process can fork.
-
-    Elsewhere a new process would need longer to load than the work takes.
-    """
-    if sys.platform != "linux" or not can_fork():
-        yield work
-    else:
-        incoming, outgoing = os.pipe()
-        with open(incoming, "rb") as pipe:
-            try:
-                if (pid := os.fork()) == 0:
-                    _send(work, outgoing)
-            finally:
-                os.close(outgoing)
-            try:
-                yield _receive(pipe, work)
-            finally:
-                with suppress(OSError):  # a program that calls us may collect all its children
-                    if os.waitpid(pid, os.WNOHANG)[0] == 0:
-                        os.kill(pid, signal.SIGKILL)
-                        os.waitpid(pid, 0)
+    """Gives the same values, worked out ahead. It is only for a process that `can_fork`."""
+    (incoming, outgoing), pid = os.pipe(), None
+    with open(incoming, "rb") as pipe:
+        with suppress(OSError):  # then the pipe stays empty
+            if sys.platform == "linux" and (pid := os.fork()) == 0:
+                _send(work, outgoing)
+        os.close(outgoing)
+        try:
+            yield _receive(pipe, work)
+        finally:
+            with suppress(OSError):  # a program that calls us may collect all its children
+                if sys.platform == "linux" and pid and os.waitpid(pid, os.WNOHANG)[0] == 0:
+                    os.kill(pid, signal.SIGKILL)
+                    os.waitpid(pid, 0)
 
 
 def _send(work: Iterator[object], outgoing: int) -> NoReturn:
@@ -55,7 +47,7 @@ def _send(work: Iterator[object], outgoing: int) -> NoReturn:
 def _receive(pipe: IO[bytes], work: Iterator[T]) -> Iterator[T]:
     try:
         count = pickle.load(pipe)
-    except EOFError:  # then whatever stopped it is met again, and raised, here
+    except EOFError:  # then the work is done here, and any error in it is raised
         yield from work
         return
     try:

@@ -13,6 +13,7 @@ from dsh_gc.base.filesystem import describe_folder
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
+from dsh_gc.base.threads import can_fork
 from dsh_gc.dsh.config.places import unshared
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.known import known_bins
@@ -96,7 +97,8 @@ def take_survey(
 ) -> Survey:
     """`meanwhile` is other work that can be done while other processes list and read."""
     places, began = situation.places, time.time_ns()
-    is_shared = (settings.jobs or cores()) > 1 and is_large(places)
+    # Without a fork, a new process would need longer to load than most listings take.
+    is_shared = can_fork() and (settings.jobs or cores()) > 1 and is_large(places)
     with ExitStack() as helpers:
         halves = list_store(places)
         shelves = [helpers.enter_context(aside(one)) for one in halves] if is_shared else halves

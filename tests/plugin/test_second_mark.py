@@ -41,15 +41,21 @@ def test_a_reference_that_dsh_has_only_in_memory_is_seen_at_once(scene, waits, p
         elif call["call"] == "flush" and buffered:
             scene.stays.say("Again", buffered.pop())
 
-    request = dsh.approved("purge", ids=[scene.doomed.id], for_good=True)
+    request = dsh.approved("purge", ids=[scene.doomed.id])
     dsh.before = act
     assert dsh.job("purge", **request)["deleted"] == [scene.doomed.id]
     assert (scene.own.path.exists(), scene.file.path.exists(), waits) == (True, False, [])
 
 
+def test_a_deletion_for_good_waits_for_a_dsh_that_cannot_be_seen(scene, waits):
+    waits.during = lambda: scene.stays.say("Again", scene.own)
+    scene.dsh.apply("purge", ids=[scene.doomed.id], for_good=True)
+    assert scene.own.path.exists() and len(waits) == 1
+
+
 def test_a_terminal_waits(scene, waits):
     waits.during = lambda: scene.stays.say("Again", scene.own)
-    run(scene.home, "purge", scene.doomed.id, "--keep", "0", "--apply")
+    run(scene.home, "purge", scene.doomed.id, "--apply")
     assert scene.own.path.exists() and len(waits) == 1
 
 

@@ -84,6 +84,17 @@ def test_a_reference_that_dsh_has_not_written_yet_is_seen(dsh, live):
     assert image_path(live, "small.png").exists()
 
 
+def test_the_second_mark_sees_a_reference_that_dsh_would_not_write_by_itself(dsh, live):
+    """So no wait would have helped. Naming the image, unlike sending it, leaves its inode alone."""
+    gate, image = at_work(dsh, id := live.id("long")), image_path(live, "small.png")
+    with paused(dsh, "moved", "purge", ids=[live.id("images")]) as answer:
+        assert not image.exists()
+        dsh.steer("holdEvents", id=id)
+        dsh.steer("say", id=id, text=f"Look at {image}")
+    assert answer.result()["value"]["deleted"] and image.exists()
+    gate.set()
+
+
 def test_a_message_that_no_preview_showed_is_not_deleted_for_good(dsh, live):
     with paused(dsh, "journalled", "purge", ids=[live.id("images")], for_good=True) as answer:
         assert completes_a_turn(dsh, live.id("images"))

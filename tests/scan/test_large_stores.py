@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -21,7 +22,7 @@ def forks(monkeypatch):
     """Every store counts as large. The tests' own runner has a thread, which holds nothing."""
     pids, fork = [], os.fork
     monkeypatch.setattr(survey, "is_large", lambda places: True)
-    monkeypatch.setattr("dsh_gc.scan.aside.can_fork", lambda: True)
+    monkeypatch.setattr(survey, "can_fork", lambda: True)
     monkeypatch.setattr(os, "fork", lambda: pids.append(fork()) or pids[-1])
     return pids
 
@@ -36,7 +37,7 @@ def test_a_store_is_large_from_some_thousand_images(home):
 
 
 @linux_only
-@pytest.mark.parametrize("helpers", ["work", "die"])
+@pytest.mark.parametrize("helpers", ["work", "die", "cannot start"])
 def test_the_verdicts_are_the_same(home, forks, monkeypatch, helpers):
     image, file = home.image("a.png"), home.file("文件.txt")
     used = [image.path, home.variant(image), file.path, file.object]
@@ -44,10 +45,13 @@ def test_the_verdicts_are_the_same(home, forks, monkeypatch, helpers):
     home.session("Stays", image, file)
     if helpers == "die":
         monkeypatch.setattr("dsh_gc.scan.aside._send", lambda *_: os._exit(1))
+    elif helpers == "cannot start":
+        monkeypatch.setattr(os, "fork", Mock(side_effect=BlockingIOError))
     mark = dsh_gc.mark(home.path, TWO)
     assert mark.paths(Verdict.IN_USE) == sorted(map(str, used))
     assert mark.paths(Verdict.GARBAGE) == sorted(map(str, unused))
-    assert len(forks) == 2 and not any(os.path.exists(f"/proc/{pid}") for pid in forks)
+    assert len(forks) == (0 if helpers == "cannot start" else 2)
+    assert not any(os.path.exists(f"/proc/{pid}") for pid in forks)
 
 
 @linux_only

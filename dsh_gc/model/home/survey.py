@@ -101,7 +101,7 @@ class Survey:
 
     @property
     def tells_all(self) -> bool:
-        """Whether the only DSH on this home is one that tells of each reference in its memory."""
+        """Whether the only DSH to be seen on this home tells of each reference in its memory."""
         return bool(self.live and DshPart.UPLOADS not in self.live.lacks and not self.running)
 
     def is_own(self, path: str) -> bool:

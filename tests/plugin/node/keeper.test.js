@@ -49,6 +49,14 @@ test('a job does not wait long for a busy engine, and its own process does not s
   assert.deepEqual(started.map(one => one.exitCode), [null, 0])
 })
 
+test('a job that is cancelled while it waits leaves the engine alone', async (context) => {
+  const { keeper, started, job, run } = keeping(context)
+  const first = run()
+  const second = keeper.run({ ...job(), signal: AbortSignal.abort() })
+  await assert.rejects(second, ({ body }) => body.code === 'interrupted')
+  assert.deepEqual([await first, await run()], [started[0].pid, started[0].pid])
+})
+
 test('an engine that has left between jobs is replaced, but no job is done twice', async (context) => {
   const { started, run } = keeping(context)
   await run({ outdates: true })

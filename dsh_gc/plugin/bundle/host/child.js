@@ -9,7 +9,7 @@ export const PROTOCOL = 3
  * @property {object} order
  * @property {string} [version] The only one that will do. Otherwise the same protocol is enough.
  * @property {(question: any) => Promise<unknown>} answer
- * @property {AbortSignal} signal Kills the process.
+ * @property {AbortSignal} signal Kills the process. It is not aborted yet.
  * @property {{ start: number, silence: number }} patience In seconds.
  */
 
@@ -66,8 +66,7 @@ export class Child {
 
     try {
       allow(patience.start)
-      if (signal.aborted) cancel()
-      else if (!wasNew) send({}) // it is to greet again
+      if (!wasNew) send({}) // it is to greet again
       for (let next; !(next = await this.#lines.next()).done;) {
         const line = parsed(next.value)
         allow(patience.silence)

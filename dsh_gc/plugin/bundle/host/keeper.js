@@ -1,6 +1,7 @@
 // The engine that stays between jobs. On most homes, starting one takes longer than the job.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Child } from './child.js'
+import { failure } from './failure.js'
 
 const BUSY_MS = 1000 // about what a start would take
 
@@ -50,6 +51,7 @@ export class Keeper {
    * @param {Job} job
    */
   async runAlone(job, isInBackground = false) {
+    if (job.signal.aborted) throw failure('interrupted')
     const child = new Child(this.#start(isInBackground))
     const last = /** @type {Gc.LastLine} */ (await child.converse(job))
     if (last.must_end) this.dismiss()
@@ -71,6 +73,7 @@ export class Keeper {
    * @returns {Promise<Gc.LastLine>}
    */
   async #runAndKeep(job, dismissals) {
+    if (job.signal.aborted) throw failure('interrupted')
     const child = this.#idle ?? new Child(this.#start(false))
     this.#idle = undefined
     clearTimeout(this.#timer)

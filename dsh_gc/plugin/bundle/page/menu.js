@@ -4,7 +4,6 @@ import { ShrinkDialog } from './jobs/shrinking.js'
 import { Fragment, h, useEffect, useState } from './state/react.js'
 import { show, words } from './state/store.js'
 
-const OPENING_MS = 300 // from the closing of the menu until a dialog has asked for its plan
 const BIN = 'M2.5 4h11M6 4V2.5h4V4M4 4l.6 9.5h6.8L12 4M6.6 6.8v4M9.4 6.8v4'
 const INWARDS = 'M2.5 2.5l4 4M6.5 3v3.5H3M13.5 13.5l-4-4M9.5 13V9.5H13'
 
@@ -13,10 +12,7 @@ export function MenuRows({ sessionId, useMenuOpenState, useWorkspaces }) {
   const { t } = words.use()
   const [, setOpen] = useMenuOpenState()
   const selectors = { ids: [sessionId] }
-  useEffect(() => {
-    const cancel = planAhead(selectors)
-    return () => void setTimeout(cancel, OPENING_MS)
-  }, [sessionId])
+  useEffect(() => planAhead(selectors), [sessionId])
   // The menu's own button hides with it, so it is the row that gets the focus back from a dialog.
   const [line] = useState(() => document.activeElement?.closest('[role=treeitem]'))
   const isArchived = useWorkspaces(state => state.archivedSessionIds.includes(sessionId))

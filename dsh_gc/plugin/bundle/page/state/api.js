@@ -11,7 +11,7 @@ const FRESH_MS = 5000
 /**
  * @typedef {object} Ahead
  * @property {string} key
- * @property {number} freshUntil
+ * @property {number} freshUntil It is infinite until the answer has come.
  * @property {AbortController} cancelling
  * @property {Promise<any>} answer
  * @property {Following['onProgress']} [onProgress]
@@ -52,35 +52,29 @@ export async function post(route, body, signal) {
  */
 export function run(job, request, following) {
   const early = ahead
-  ahead = undefined
-  if (early?.key === keyOf(job, request) && performance.now() < early.freshUntil) {
-    early.onProgress = following.onProgress
-    following.signal.addEventListener('abort', () => early.cancelling.abort())
-    return early.answer
+  if (early?.key !== keyOf(job, request) || performance.now() > early.freshUntil) {
+    return start(job, request, following)
   }
-  early?.cancelling.abort()
-  return start(job, request, following)
+  ahead = undefined
+  early.onProgress = following.onProgress
+  following.signal.addEventListener('abort', () => early.cancelling.abort())
+  return early.answer
 }
 
 /**
- * Starts a preview that the user is likely to want next, for `run` to take over. Returns what
- * cancels it, unless that has happened.
+ * Starts a preview that the user is likely to want next, for `run` to take over. If nothing does,
+ * it still goes on to its end, since the engine keeps what it has read. So there is one at a time.
  * @param {string} job
  * @param {Record<string, unknown>} request
  */
 export function runAhead(job, request) {
-  ahead?.cancelling.abort()
+  if (ahead?.freshUntil === Infinity) return
   const cancelling = new AbortController()
   const { signal } = cancelling
   const answer = start(job, request, { signal, onProgress: now => early.onProgress?.(now) })
   /** @type {Ahead} */
   const early = (ahead = { key: keyOf(job, request), freshUntil: Infinity, cancelling, answer })
   answer.then(() => (early.freshUntil = performance.now() + FRESH_MS), () => (early.freshUntil = 0))
-  return () => {
-    if (ahead !== early) return
-    ahead = undefined
-    cancelling.abort()
-  }
 }
 
 /** @type {(job: string, request: object) => string} */
