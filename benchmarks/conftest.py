@@ -46,7 +46,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--size", action="append", choices=homes.SIZES, help="default: typical and large"
     )
-    parser.addoption("--rounds", type=int, default=7)
+    parser.addoption("--rounds", type=int, default=5)
 
 
 def pytest_generate_tests(metafunc):

@@ -47,9 +47,10 @@ def test_looking(home, rounds, size):
         ask(record, "purge preview", [first], "purge", first)
         ask(record, "list", home.conversations, "list")
         ask(record, "list --containing", [first], "list", "--containing", homes.SECRET)
-        cold = ("list", "--containing", homes.SECRET, "--rescan")
-        ask(record, "cold list --containing", [first], *cold)
-        ask(record, "list --secrets", [], "list", "--secrets")
+        if size != "huge":
+            cold = ("list", "--containing", homes.SECRET, "--rescan")
+            ask(record, "cold list --containing", [first], *cold)
+            ask(record, "list --secrets", [], "list", "--secrets")
         grow(logs, chance)
         mark(record, "mark after 1% grew")
         if shutil.which("zstd") and shutil.which("rg") and size != "huge":

@@ -54,6 +54,6 @@ def test_export_and_import(home, rounds, size, tmp_path):
         archive.unlink()
         dsh_gc("mark", home.path)
 
-    rounds(one_round, 5)
+    rounds(one_round)
     remove()
     shutil.rmtree(home.path / "plugin-data")  # with the journals of those imports

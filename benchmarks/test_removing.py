@@ -44,7 +44,7 @@ def test_purging_a_tenth(home, rounds, tmp_path):
         timed(record, "undo", everyone, "undo")
         assert dsh_gc("mark", home.path).json["missing"] == []
 
-    rounds(one_round, 5)
+    rounds(one_round)
 
 
 # Runs the real command line, and prints how long it spent outside its marks.

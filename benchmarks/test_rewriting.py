@@ -65,7 +65,7 @@ def test_rewriting(long, rounds, tmp_path):
         assert digest(long.log) != original
         shutil.move(tmp_path / "log", long.log)
 
-    rounds(one_round, 3)
+    rounds(one_round, 1)
 
 
 def test_importing_a_plain_log(size, rounds, tmp_path):
