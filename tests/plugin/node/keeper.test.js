@@ -52,7 +52,7 @@ test('a job does not wait long for a busy engine, and its own process does not s
 test('a job that is cancelled while it waits leaves the engine alone', async (context) => {
   const { keeper, started, job, run } = keeping(context)
   const first = run()
-  const second = keeper.run({ ...job(), signal: AbortSignal.abort() })
+  const second = keeper.run({ ...job(), isUnwanted: () => true })
   await assert.rejects(second, ({ body }) => body.code === 'interrupted')
   assert.deepEqual([await first, await run()], [started[0].pid, started[0].pid])
 })

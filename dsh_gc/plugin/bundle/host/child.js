@@ -10,6 +10,7 @@ export const PROTOCOL = 3
  * @property {string} [version] The only one that will do. Otherwise the same protocol is enough.
  * @property {(question: any) => Promise<unknown>} answer
  * @property {AbortSignal} signal Kills the process. It is not aborted yet.
+ * @property {() => boolean} [isUnwanted] Then it need not begin.
  * @property {{ start: number, silence: number }} patience In seconds.
  */
 

@@ -200,6 +200,7 @@ export class Jobs {
       version: this.#engine === 'given' ? undefined : VERSION,
       answer: async question => calls[question.call](question),
       signal: killing.signal,
+      isUnwanted: () => signal.aborted && !request.apply,
       patience: this.#patience,
     }
     const keeper = this.#keeper

@@ -51,7 +51,7 @@ export class Keeper {
    * @param {Job} job
    */
   async runAlone(job, isInBackground = false) {
-    if (job.signal.aborted) throw failure('interrupted')
+    if (job.signal.aborted || job.isUnwanted?.()) throw failure('interrupted')
     const child = new Child(this.#start(isInBackground))
     const last = /** @type {Gc.LastLine} */ (await child.converse(job))
     if (last.must_end) this.dismiss()
@@ -73,7 +73,7 @@ export class Keeper {
    * @returns {Promise<Gc.LastLine>}
    */
   async #runAndKeep(job, dismissals) {
-    if (job.signal.aborted) throw failure('interrupted')
+    if (job.signal.aborted || job.isUnwanted?.()) throw failure('interrupted')
     const child = this.#idle ?? new Child(this.#start(false))
     this.#idle = undefined
     clearTimeout(this.#timer)

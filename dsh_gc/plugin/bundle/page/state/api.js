@@ -52,6 +52,7 @@ export async function post(route, body, signal) {
  */
 export function run(job, request, following) {
   const early = ahead
+  if (request.apply) early?.cancelling.abort() // or it could put deleted titles back into the index
   if (early?.key !== keyOf(job, request) || performance.now() > early.freshUntil) {
     return start(job, request, following)
   }
