@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache
+from functools import partial
 
 from dsh_gc.base.files import UNREAD
 from dsh_gc.mark.building import build_graph
@@ -66,7 +66,7 @@ def mark_survey(survey: Survey) -> Mark:
         verdicts=verdicts,
         young_until=young_until,
         wanted_back=wanted_by(survey, graph, roots),
-        lost=cache(lambda: list(find_missing(store, live_holders))),
+        find_lost=partial(find_missing, store, live_holders),
         abandoned=[node for node in temp.unclaimed if node not in live and node not in temp.busy],
         refusals=refusals,
         warnings=warnings,

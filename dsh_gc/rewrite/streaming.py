@@ -18,7 +18,7 @@ from dsh_gc.dsh.logs.framing import encoder, frame
 from dsh_gc.dsh.logs.lines import line_of
 from dsh_gc.model.runs.sources import Rewrite
 from dsh_gc.scan.decoding.frames import CHUNK, MAX_WINDOW, FrameWalk, LimitError, is_zstd
-from dsh_gc.scan.decoding.streams import BLOCK, LONGEST_LINE, chunks_of, spooled, stream_of
+from dsh_gc.scan.decoding.streams import LONGEST_LINE, chunks_of, spooled, stream_of
 
 # The text in a frame, and zstd's level. Large frames pack better, but one damaged byte costs a
 # whole frame.
@@ -68,7 +68,7 @@ def whole_lines(log: IO[bytes], split_at: int | None = None, bulk: int = 0) -> I
     in pieces. With `bulk`, all lines but the first come in runs of about that many bytes.
     """
     if not is_compressed(log):
-        blocks = chunks_of(log, size=BLOCK)  # which a zip may have to inflate
+        blocks = chunks_of(log)  # which a zip may have to inflate
         with closing(ahead(blocks)) if bulk else nullcontext(blocks) as chunks:
             yield from _whole(chunks, split_at, bulk)
         return

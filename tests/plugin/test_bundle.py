@@ -53,6 +53,6 @@ def test_the_bundle_has_the_packages_version():
 
 
 def test_the_plugin_knows_every_job_and_selector():
-    own = {"export", "report", "timer", "schedule"}
+    own = {"export", "prepare", "report", "timer", "schedule"}
     assert {*exported("host/routes.js", "JOBS").split(), *own} == JOBS.keys()
     assert exported("host/tools.js", "SELECTORS").keys() == SELECTORS.keys()

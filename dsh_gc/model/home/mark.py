@@ -1,6 +1,6 @@
 """A mark: the verdict on every stored file."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -46,7 +46,7 @@ class Mark:
     verdicts: Mapping[Verdict, Sequence[Stored]]
     young_until: int | None  # None if nothing is young, or if that depends on when DSH quits
     wanted_back: Sequence[Trashed]  # in the trash, and referenced again
-    lost: Callable[[], Sequence[Missing]]  # few jobs ask
+    find_lost: Callable[[], Iterable[Missing]]  # few jobs ask
     abandoned: Sequence[Stored]  # in the temp folder: what `--all-temp` takes once it is old
     refusals: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
@@ -61,12 +61,16 @@ class Mark:
 
     @cached_property
     def missing(self) -> Sequence[Missing]:
-        return [one for one in self.lost() if not self._is_offloaded(one)]
+        return [one for one in self._lost if not self._is_offloaded(one)]
 
     @cached_property
     def offloaded(self) -> Sequence[Missing]:
         """Lost too, but no turn needs them."""
-        return list(filter(self._is_offloaded, self.lost()))
+        return list(filter(self._is_offloaded, self._lost))
+
+    @cached_property
+    def _lost(self) -> list[Missing]:
+        return list(self.find_lost())
 
     def _is_offloaded(self, lost: Missing) -> bool:
         (holder, reference), offloaded = lost, self.survey.offloaded
