@@ -2,13 +2,15 @@
 
 import json
 import random
+import time
 
 import pytest
 
+from dsh_gc.model import margins
 from dsh_gc.rewrite import outlines
 from dsh_gc.scan.decoding import reader
 from dsh_gc.scan.lookups import texts
-from tests.support import ask, next_tick, run
+from tests.support import ask, run
 
 
 def test_a_search_decodes_each_log_once_with_or_without_an_index(home, monkeypatch):
@@ -16,7 +18,7 @@ def test_a_search_decodes_each_log_once_with_or_without_an_index(home, monkeypat
     has_it.say("The word is Marzipan. " * 300)  # more than a search looks at
     has_it.say("Later", late := home.image("b.png"))
     home.session("Two")
-    next_tick()
+    time.sleep(margins.FINE_TICK.total_seconds() * 1.2)  # only then does the index vouch for them
     decoded, decode = [], reader.decode_whole
     for module in (reader, texts):
         monkeypatch.setattr(module, "decode_whole", lambda read: decoded.append(1) or decode(read))
