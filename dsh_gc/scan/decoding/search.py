@@ -17,7 +17,7 @@ import stringzilla
 
 from dsh_gc.dsh.logs.sessions import event_time, parse_header
 from dsh_gc.model.home.nodes import Findings, Header, SpillName
-from dsh_gc.model.home.references import Attached, AttachedSet
+from dsh_gc.model.home.references import Attached, AttachedSet, pack_digests
 from dsh_gc.model.settings import KEPT_TURNS
 
 # Every hit sees this much text on each side, wherever the stream happened to be cut.
@@ -107,7 +107,7 @@ class Search:
     def findings(self) -> Findings:
         return Findings(
             attached=AttachedSet.of(self._attached),
-            mentioned=bytes.fromhex("".join(sorted(self._mentioned))),
+            mentioned=pack_digests(sorted(self._mentioned)),
             spills=frozenset(self._spills) or _NONE,
             session_ids=tuple(sorted(self.session_ids)),
             header=self._header,
