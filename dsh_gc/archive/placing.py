@@ -87,7 +87,9 @@ class Placer:
     def _records(self, head: ArrivingSession, title: str | None) -> list[Create]:
         if not head.log or head.header.is_subagent:
             return []
-        known = Known(title, self._lengths[str(head.log.member)]) if title else None
+        copy = head.log.copy
+        length = copy.file.seek(0, os.SEEK_END) if copy else self._lengths[str(head.log.member)]
+        known = Known(title, length) if title else None
         return list(self._rewriter.cache_records(head.header.id, head.log, known))
 
     def _destinations(

@@ -1,6 +1,8 @@
 """What an import does with each session of an archive: add it, extend ours, or leave it."""
 
 import os
+import shutil
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,6 +30,8 @@ from dsh_gc.rewrite.streaming import whole_lines
 from dsh_gc.scan.decoding.frames import first_record
 from dsh_gc.scan.decoding.streams import LONGEST_LINE, chunks_of
 
+_WORTH_A_COPY, _MOST_COPIED = 32 << 20, 4 << 30  # of plain logs: each, and all of one import
+
 
 class SessionPlacer:
     """Its methods raise OSError for a session that cannot be imported."""
@@ -36,6 +40,7 @@ class SessionPlacer:
         self._archive, self._target, self._rewriter = archive, target, rewriter
         self._reader, self._existing = rewriter.reader, existing_sessions(rewriter.places)
         self.unedited: set[str] = set()  # those whose log had to stay as it is, with old paths
+        self._copied = 0
 
     def header_of(self, packed: PackedSession) -> Header:
         return self._header(packed, self._log_names(packed)[0])
@@ -145,13 +150,23 @@ class SessionPlacer:
         )
         if is_compressed(name) == compresses:
             return new
+        source = new.source._replace(rewrite=Rewrite(compresses))
         try:
-            return self._rewriter.creation(
-                kind, new.path, new.source._replace(rewrite=Rewrite(compresses))
-            )
+            if compresses and self._may_copy(new.size):
+                source, self._copied = self._reader.copied(source), self._copied + new.size
+            return self._rewriter.creation(kind, new.path, source)
         except ObstacleError as error:
             is_damage = error.message.code == "log_is_damaged"
             raise ObstacleError(Message("needs_compressed_logs")) if is_damage else error from None
+
+    def _may_copy(self, size: int) -> bool:
+        """That spares a second unpacking and compressing, but must not take the import's room."""
+        if not _WORTH_A_COPY <= size <= _MOST_COPIED - self._copied:
+            return False
+        whole = sum(member.size for member in self._archive.members.values())
+        with suppress(OSError):
+            return shutil.disk_usage(tempfile.gettempdir()).free > 2 * whole
+        return False
 
     def _standing(self, packed: PackedSession, name: str, folder: str) -> Standing:
         path = join(folder, log_name(generation(name) or 0, self._target.compresses))

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import tempfile
 import zipfile
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from dsh_gc.base.filesystem import regular
 from dsh_gc.base.messages import Message
 from dsh_gc.base.problems import ObstacleError
 from dsh_gc.base.threads import ahead
-from dsh_gc.model.runs.sources import Content, Source
+from dsh_gc.model.runs.sources import Content, Copy, Source
 from dsh_gc.rewrite.streaming import rewritten
 from dsh_gc.scan.decoding.archives import DECODING_ERRORS
 from dsh_gc.scan.decoding.frames import CHUNK, LimitError
@@ -49,21 +50,25 @@ class SourceReader:
     def measure(self, source: Source) -> Content:
         """A rewritten log is made now for its digest, and again when it is written."""
         hasher, size = hashlib.sha256(), 0
-        try:
-            for chunk in Budget(source.path, os.path.getsize(source.path)).metered(
-                self.read(source)
-            ):
-                hasher.update(chunk)
-                size += len(chunk)
-        except LimitError as error:
-            raise ObstacleError(error.message) from None
+        for chunk in self._within_limits(source):
+            hasher.update(chunk)
+            size += len(chunk)
         return Content(hasher.hexdigest(), size)
+
+    def copied(self, source: Source) -> Source:
+        """The same bytes, made now and never again. They wait in the temp folder."""
+        copy = Copy(tempfile.TemporaryFile())  # noqa: SIM115
+        copy.file.writelines(self._within_limits(source))
+        return source._replace(rewrite=None, copy=copy)
 
     @contextmanager
     def open(self, source: Source) -> Iterator[IO[bytes]]:
         """Its bytes before any rewrite."""
         path, member = source.path, source.member
-        if member is None:
+        if source.copy:
+            source.copy.file.seek(0)
+            yield source.copy.file
+        elif member is None:
             with open(path, "rb", opener=regular) as file:
                 yield file
         elif isinstance(member, int):
@@ -83,6 +88,12 @@ class SourceReader:
         if self._members:
             self._members.close()
             self._members = None
+
+    def _within_limits(self, source: Source) -> Iterator[bytes]:
+        try:
+            yield from Budget(source.path, os.path.getsize(source.path)).metered(self.read(source))
+        except LimitError as error:
+            raise ObstacleError(error.message) from None
 
     @contextmanager
     def _failing_as_changed(self) -> Iterator[None]:

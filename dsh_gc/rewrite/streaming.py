@@ -22,12 +22,12 @@ from dsh_gc.scan.decoding.streams import LONGEST_LINE, chunks_of, spooled, strea
 
 # The text in a frame, and zstd's level. Large frames pack better, but one damaged byte costs a
 # whole frame.
-_USUAL, _PACKED = (32 << 10, 3), (1 << 20, 9)
+_QUICK, _USUAL, _PACKED = (32 << 10, 1), (32 << 10, 3), (1 << 20, 9)
 
 
 def rewritten(log: IO[bytes], rewrite: Rewrite) -> Iterator[bytes]:
     """Raises ObstacleError if any of what is to be taken cannot be read."""
-    lines = whole_lines(log, CHUNK, bulk=_USUAL[0]) if rewrite.only_recodes else whole_lines(log)
+    lines = whole_lines(log, CHUNK, bulk=_QUICK[0]) if rewrite.only_recodes else whole_lines(log)
     header = next(lines, b"")
     if rewrite.header:
         fields = (json.loads(header) | dict(rewrite.header)).items()
@@ -38,7 +38,7 @@ def rewritten(log: IO[bytes], rewrite: Rewrite) -> Iterator[bytes]:
         yield from chain([header], events)
         return
     yield from frame([header])  # DSH wants it alone
-    size, level = _PACKED if rewrite.packs else _USUAL
+    size, level = _PACKED if rewrite.packs else _QUICK if rewrite.only_recodes else _USUAL
     numbered, using = enumerate(filter(None, events), 1), encoder(level)
     for first in numbered:
         yield from frame(_one_frame(chain([first], numbered), size, rewrite.breaks), using)

@@ -1,11 +1,15 @@
 """`import`, of conversations that the home does not have."""
 
 import json
+import random
+import shutil
 import tracemalloc
 
 import pytest
 import zstandard
 
+from dsh_gc.archive import sessions
+from dsh_gc.rewrite import sources
 from dsh_gc.sample.builder import frame, line, write
 from tests.archives import PLAIN, as_dsh_exports, conversation, named_files, there, zipped
 from tests.support import (
@@ -106,6 +110,30 @@ def test_a_plain_log_is_framed_as_dsh_wants_it_and_loses_only_a_torn_line(home, 
     assert zstandard.get_frame_parameters(log.read_bytes()).has_checksum
 
 
+@pytest.mark.portable
+@pytest.mark.parametrize("has_room", [True, False])
+def test_a_long_plain_log_is_compressed_once_if_the_temp_folder_has_room(
+    home, other, archive, temp, monkeypatch, has_room
+):
+    session, chance = home.session("Plain", log_name="session.v4.jsonl"), random.Random(1)
+    for _ in range(100):
+        session.say(chance.randbytes(9000).hex("-"))
+    run(home, "export", session.id, "-o", archive)
+    plan = ask(other, "import", archive)["plan"]
+
+    made, rewritten, usage = [], sources.rewritten, shutil.disk_usage
+    monkeypatch.setattr(sessions, "_WORTH_A_COPY", 1)
+    monkeypatch.setattr("tempfile.tempdir", str(temp))
+    monkeypatch.setattr(sources, "rewritten", lambda *given: made.append(1) or rewritten(*given))
+    if not has_room:
+        full = {str(temp): usage(temp)._replace(free=session.log.stat().st_size)}
+        monkeypatch.setattr(shutil, "disk_usage", lambda path: full.get(path) or usage(path))
+    run(other, "import", archive, "--apply", "--plan", plan)
+    (log,) = files(other.path / "sessions").values()
+    assert decoded(log) == session.log.read_bytes()
+    assert len(made) == (1 if has_room else 2) and not list(temp.iterdir())
+
+
 def test_a_home_that_does_not_say_how_it_keeps_logs_gets_none(other, made, archive, tmp_path):
     patch(other, "[]", "web")
     patch(other, PLAIN, "cli")
@@ -152,11 +180,13 @@ def test_dshs_own_export_is_imported_with_its_forks_apart(home, other, archive):
 
 @pytest.mark.portable
 @pytest.mark.parametrize("log_name", ["session.v4.jsonl", "session.v4.jsonl.zstd"])
-def test_memory_does_not_grow_with_the_conversation(home, other, archive, log_name):
+def test_memory_does_not_grow_with_the_conversation(home, other, archive, tmp_path, log_name):
     file = home.file("big.bin", home.random.randbytes(30 << 20))
     session = home.session("Large", file, log_name=log_name)
     session.say(home.random.randbytes(15 << 20).hex())
     other.session("Resident", log_name="session.v4.jsonl" + ".zstd" * log_name.endswith("l"))
+    run(home, "export", home.session("Loads the modules").id, "-o", tmp_path / "small.zip")
+    run(other, "import", tmp_path / "small.zip", "--apply")
     tracemalloc.start()
     try:
         run(home, "export", session.id, "-o", archive, "--jobs", "1")

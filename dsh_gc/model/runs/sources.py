@@ -1,8 +1,9 @@
 """Where the bytes for a new file come from."""
 
+import weakref
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 
 class Content(NamedTuple):
@@ -28,6 +29,14 @@ class Rewrite:
         return not (self.header or self.edit or self.ending) and self.events is None
 
 
+class Copy:
+    """An open file that has no name. It goes with the last plan that needs it, or the process."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        weakref.finalize(self, file.close)
+
+
 class Source(NamedTuple):
     path: str
     # In the archive at that path: its position among the files, or its name if that is a zip.
@@ -35,6 +44,7 @@ class Source(NamedTuple):
     rewrite: Rewrite | None = None
     content: bytes | None = None  # of a small file that is made up, and so has no path
     make: Callable[[], Iterable[bytes]] | None = None  # the same for one that is not kept in memory
+    copy: Copy | None = None  # of what was made from that member, to be read in its place
 
 
 UNKNOWN = Source("")  # as in a journal
