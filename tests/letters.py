@@ -105,7 +105,7 @@ def survey(
                 Attached(digest(one), one, one >= "x") for one in objects(name, "attaches")
             ),
             mentioned=bytes.fromhex("".join(map(digest, objects(name, "mentions")))),
-            spills=frozenset(nodes.SpillName(key(one), "") for one in objects(name, "spills")),
+            spills=tuple(nodes.SpillName(key(one), "") for one in objects(name, "spills")),
             holds_logs=name.isupper(),
         )
         return (found,)

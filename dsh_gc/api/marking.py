@@ -64,8 +64,11 @@ def take_mark(
         return mark_survey(take_survey(theirs, found, STOPPED_DSH, watcher, new_graph, Memory()))
 
     memory.must_end |= settings.secret is not None
+    if earlier := memory.mark.graph if memory.mark else None:
+        earlier.drop_reversed()
     surveyed = take_survey(settings, situation, host, watcher, new_graph, memory)
-    found = mark_survey(with_conversations(yield_to_other_homes(surveyed, mark_other)))
+    surveyed = with_conversations(yield_to_other_homes(surveyed, mark_other))
+    found = memory.mark = mark_survey(surveyed, earlier)
     watcher.marked(found)
     return found
 

@@ -4,8 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
-from typing import Any
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import (
@@ -34,8 +32,8 @@ _CLUTTER = re.compile(
 )
 
 
-_Stock = tuple[type[Row], Shelf]
-Listing = Iterator[_Stock | Store]  # the shelves, and last a store with all that is on none
+_Shelved = tuple[type[Row], Shelf]
+Listing = Iterator[_Shelved | Store]  # the shelves, and last a store with all that is on none
 
 
 def is_large(places: Places) -> bool:
@@ -69,29 +67,12 @@ def _list_others(places: Places) -> Listing:
     yield lister.rest
 
 
-def stocked(listings: Iterable[Listing]) -> Store:
-    """Gives each file its node."""
-    store, numbers = Store(), list[int]()  # all shelves share the numbers, to save memory
-    lists: dict[type, Any] = dict.fromkeys((Variant, OldVariant), store.variants)
-    lists[Link] = store.links
-    for part in chain.from_iterable(listings):
-        if isinstance(part, Store):
-            store.staging += part.staging
-            store.unmanaged |= part.unmanaged
-            store.problems += part.problems
-            continue
-        kind, shelf = part
-        numbers += range(len(numbers), count := len(shelf.sizes))
-        lists.get(kind, store.objects).extend(map(kind, [shelf] * count, numbers))
-    return store
-
-
 class _Lister:
     def __init__(self) -> None:
         self.rest = Store()
         self._describe = describe
 
-    def images(self, tree: str) -> Iterator[_Stock]:
+    def images(self, tree: str) -> Iterator[_Shelved]:
         for folder, found, linked in self._fanned_out(tree):
             files = {} if linked else self._regular_among(found)
             for entry in found:
@@ -99,7 +80,7 @@ class _Lister:
                     self.rest.unmanaged[entry.name, ""] = entry.path
             yield Image, Shelf(folder, list(files.values()), files)
 
-    def files(self, object_tree: str, link_tree: str) -> Iterator[_Stock]:
+    def files(self, object_tree: str, link_tree: str) -> Iterator[_Shelved]:
         objects: dict[str, File] = {}
         for folder, found, linked in self._fanned_out(object_tree):
             objects |= (files := {} if linked else self._regular_among(found))
@@ -130,7 +111,7 @@ class _Lister:
             if _STAGED_OBJECT.fullmatch(entry.name) and (file := self._regular(entry)):
                 self.rest.staging.append(Staging(file))
 
-    def variants(self, tree: str, kind: type[Variant]) -> Iterator[_Stock]:
+    def variants(self, tree: str, kind: type[Variant]) -> Iterator[_Shelved]:
         for folder, found, linked in self._fanned_out(tree, _VARIANT):
             files = {} if linked else self._regular_among(found)
             staged = [files.pop(name) for name in list(files) if name.endswith(".tmp")]

@@ -36,11 +36,11 @@ def sole_attachments(mark: Mark, run: str) -> list[Trashed]:
     return [stored[node] for node, _ in _attachments(mark, own)] if own else []
 
 
-def _attachments(mark: Mark, trashed: Iterable[Stored]) -> Iterator[tuple[Stored, Sequence[Node]]]:
-    store = mark.survey.store
+def _attachments(mark: Mark, trashed: Sequence[Stored]) -> Iterator[tuple[Stored, Sequence[Node]]]:
+    store, keys = mark.survey.store, {one.key for one in trashed if isinstance(one, Attachment)}
     in_use: dict[str, list[Attachment]] = {}
     for one in (*store.objects, *store.links):
-        if one in mark.live and isinstance(one, Attachment):
+        if isinstance(one, Attachment) and one.key in keys and one in mark.live:
             in_use.setdefault(one.digest, []).append(one)
     for node in trashed:
         if isinstance(node, Attachment) and (others := in_use.get(node.digest)):

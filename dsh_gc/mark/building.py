@@ -1,24 +1,19 @@
 """Building the one graph of a home."""
 
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
-from itertools import chain
 from typing import TYPE_CHECKING
 
-from dsh_gc.dsh.names import fold, owner_key
-from dsh_gc.model.home.graph import Edge, Graph, Table
+from dsh_gc.dsh.names import owner_key
+from dsh_gc.mark.tables import into_store
+from dsh_gc.model.home.graph import Edge, Graph
 from dsh_gc.model.home.nodes import (
-    FileObject,
+    Attachment,
     Holder,
-    Image,
     Leftover,
-    Link,
     Node,
-    Object,
     Session,
     Spill,
-    Variant,
 )
-from dsh_gc.model.home.references import Attached
 from dsh_gc.model.home.survey import Survey
 
 if TYPE_CHECKING:
@@ -33,7 +28,7 @@ def new_graph() -> "DiGraph[Node]":
     return networkx.DiGraph()
 
 
-def build_graph(survey: Survey) -> Graph:
+def build_graph(survey: Survey, earlier: Graph | None = None) -> Graph:
     """What is in the trash is in the graph too, so that we see when it is wanted again."""
     store, trash = survey.store, survey.trash
     sessions, trashed = [*survey.sessions, *trash.sessions], list(trash.stored)
@@ -53,79 +48,12 @@ def build_graph(survey: Survey) -> Graph:
     among.add_edges_from((pair for pair in lineage if pair[1].is_subagent), kind=Edge.SUBAGENT)
     among.add_edges_from((pair for pair in lineage if not pair[1].is_subagent), kind=Edge.FORK)
 
-    attachments = _Attachments(chain(store.objects, store.links, trashed))
-    attached = attachments.attached(holders)
-    tables = {
-        Edge.ATTACHED: attached,
-        Edge.MENTIONED: attachments.mentioned(holders, attached),
-        Edge.LINK: attachments.links_to_objects(),
-        Edge.VARIANT: attachments.images_to_variants(store.variants, survey.sources),
-    }
+    attachments: list[Attachment] = [*store.objects, *store.links]
+    attachments += (node for node in trashed if isinstance(node, Attachment))
+    tables = into_store(survey, holders, attachments, earlier)
     files = (store.objects, store.links, survey.spills, trashed, store.variants, store.staging)
     folders = [folder.whole for folder in survey.unclaimed]
     return Graph([sessions, survey.others, *files, survey.leftovers, folders], among, tables)
-
-
-class _Attachments:
-    """Objects and links by digest. The digest alone decides, whatever a reference calls it."""
-
-    def __init__(self, nodes: Iterable[Node]) -> None:
-        self._objects: dict[str, tuple[Object, ...]] = {}
-        self._links: dict[str, list[Link]] = {}
-        for node in nodes:
-            if isinstance(node, Link):
-                self._links.setdefault(node.digest, []).append(node)
-            elif isinstance(node, Object):
-                digest = node.digest
-                self._objects[digest] = (*self._objects.get(digest, ()), node)
-
-    def attached(self, holders: Iterable[Holder]) -> Table:
-        table: dict[Node, tuple[Node, ...]] = {}
-        several = {digest for digest, links in self._links.items() if len(links) > 1}
-        for holder in holders:
-            nodes: list[Node] = []
-            for attached in filter(None, (found.attached for found in holder.findings)):
-                digests = attached.digests()
-                nodes += _each_of(self._objects, digests)
-                has_choice = not several.isdisjoint(digests)
-                nodes += self._named(attached) if has_choice else _each_of(self._links, digests)
-            if nodes:
-                table[holder] = tuple(dict.fromkeys(nodes))
-        return table
-
-    def _named(self, references: Iterable[Attached]) -> Iterator[Link]:
-        """A name that fits no link may have been mangled by a copy: then it holds them all."""
-        for one in references:
-            if links := self._links.get(one.digest):
-                yield from [link for link in links if fold(link.name) == fold(one.name)] or links
-
-    def mentioned(self, holders: Iterable[Holder], attached: Table) -> Table:
-        table: dict[Node, list[Node]] = {}
-        for holder in holders:
-            digests = [digest for found in holder.findings for digest in found.mentions()]
-            if nodes := [*_each_of(self._objects, digests), *_each_of(self._links, digests)]:
-                stronger = set(attached.get(holder, ()))
-                table[holder] = [node for node in dict.fromkeys(nodes) if node not in stronger]
-        return table
-
-    def links_to_objects(self) -> Table:
-        table: dict[Node, list[FileObject]] = {}
-        for digest, links in self._links.items():
-            objects = [one for one in self._objects.get(digest, ()) if isinstance(one, FileObject)]
-            table |= dict.fromkeys(links, objects)
-        return table
-
-    def images_to_variants(self, variants: Iterable[Variant], sources: Mapping[str, str]) -> Table:
-        table: dict[Node, tuple[Variant, ...]] = {}
-        for variant in variants:
-            for node in self._objects.get(sources.get(variant.id, ""), ()):
-                if isinstance(node, Image):
-                    table[node] = (*table.get(node, ()), variant)
-        return table
-
-
-def _each_of(by_digest: Mapping[str, Iterable[Node]], digests: Iterable[str]) -> Iterator[Node]:
-    return chain.from_iterable(filter(None, map(by_digest.get, digests)))
 
 
 def _named_spills(
@@ -180,7 +108,7 @@ def _sources(
             by_message.setdefault(message, []).append(session)
     for fork in forks:
         found = fork.log_findings
-        named = [by_id[id] for id in sorted(found.inherits_from) if id in by_id]
+        named = [by_id[id] for id in found.inherits_from if id in by_id]
         alike = [one for one in by_message.get(found.first_message, ()) if _age(one) <= _age(fork)]
         yield from ((source, fork) for source in (*named, *alike) if source.id != fork.id)
 

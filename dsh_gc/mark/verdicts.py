@@ -27,9 +27,9 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.trash import Trashed
 
 
-def mark_survey(survey: Survey) -> Mark:
-    settings, store = survey.settings, survey.store
-    graph = build_graph(survey)
+def mark_survey(survey: Survey, earlier: Graph | None = None) -> Mark:
+    settings = survey.settings
+    graph = build_graph(survey, earlier)
     strong = STRONG - {Edge.MENTIONED} if settings.ignore_mentions else STRONG
 
     roots: list[Root] = [*survey.sessions, *survey.others]
@@ -66,7 +66,7 @@ def mark_survey(survey: Survey) -> Mark:
         verdicts=verdicts,
         young_until=young_until,
         wanted_back=wanted_by(survey, graph, roots),
-        find_lost=partial(find_missing, store, live_holders),
+        find_lost=partial(find_missing, survey, graph, live_holders),
         abandoned=[node for node in temp.unclaimed if node not in live and node not in temp.busy],
         refusals=refusals,
         warnings=warnings,

@@ -72,9 +72,8 @@ def plan_recovery_of_logs(
     trash, copies = mark.survey.trash, {one.copy for one in remedies if one.steps}
     trashed = [one for one in trash.sessions if not copies.isdisjoint(f.path for f in one.files)]
     reached = reach(mark.graph, trashed, STRONG)
-    if lost := {
-        one.reference.digest for one in find_missing(mark.survey.store, trashed)
-    }.difference(node.digest for node in reached if isinstance(node, Attachment)):
+    absent = {one.reference.digest for one in find_missing(mark.survey, mark.graph, trashed)}
+    if lost := absent.difference(node.digest for node in reached if isinstance(node, Attachment)):
         message = Message("attachments_missing", count=len(lost))
         warnings = [*warnings, Problem(Cause.WARNING, mark.survey.settings.home, message)]
     return Plan(

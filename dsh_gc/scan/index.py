@@ -3,15 +3,19 @@
 It only ever saves time. A record is used as it stands if its file is untouched, by size, inode
 and both times; no program can set the change time back. Otherwise the reader gets it as a hint,
 and checks the bytes. Whatever goes wrong here, the files are simply read again.
+
+The file has the records in parts, by a hash of their paths, so that a few can be loaded without
+the rest. Each part is its length, its BLAKE3 and a pickle. A last one has the placement.
 """
 
+import io
 import os
 import pickle
 import re
 import shutil
-from collections.abc import Iterable
+import zlib
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -44,6 +48,8 @@ def _signature() -> bytes:
 
 _SIGNATURE = _signature()
 _NAME = re.compile(r"[0-9a-f]{24}\.index(\.[0-9]+)?")  # a release staged it with a process id
+_PARTS = 256
+_EVERYTHING = range(_PARTS + 1)
 
 
 def cache_folder() -> str:
@@ -61,8 +67,12 @@ def can_vouch(stamp: Stamp, now: int) -> bool:
     return True
 
 
-def load(home: str) -> Index:
-    return _read(_path(home))
+def part_of(path: str) -> int:
+    return zlib.crc32(path.encode(errors="replace")) % _PARTS
+
+
+def load(home: str, parts: Container[int] = _EVERYTHING) -> Index:
+    return _read(_path(home), parts)
 
 
 def save(home: str, index: Index) -> None:
@@ -97,42 +107,45 @@ def _is_still(path: str, stamp: Stamp) -> bool:
         return False
 
 
-def _read(path: str) -> Index:
-    try:
-        with open(path, "rb", opener=regular) as file:
-            signature, checksum, start = file.readline(100), file.read(32), file.tell()
-            if signature == _SIGNATURE and checksum == _checksum(file):
-                file.seek(start)
-                found = Index({}, _Unpickler(file).load())
-                while file.peek(1):
-                    found.records.update(_Unpickler(file).load())
-                return found
-    except (OSError, pickle.UnpicklingError):
-        pass
+def _read(path: str, parts: Container[int] = _EVERYTHING) -> Index:
+    with suppress(OSError, pickle.UnpicklingError), open(path, "rb", opener=regular) as file:
+        if file.readline(100) == _SIGNATURE:
+            *records, placement = _unpickled(file, parts)
+            merged = {path: one for part in filter(None, records) for path, one in part.items()}
+            return Index(merged, placement or Placement())
     return Index({})
 
 
-def _checksum(file: IO[bytes]) -> bytes:
-    hasher = blake3()
-    while chunk := file.read(1 << 18):
-        hasher.update(chunk)
-    return hasher.digest()
+def _unpickled(file: IO[bytes], parts: Container[int]) -> Iterator[Any]:
+    size = os.fstat(file.fileno()).st_size
+    for number in _EVERYTHING:
+        length, checksum = min(int.from_bytes(file.read(8)), size), file.read(32)
+        if number not in parts:
+            file.seek(length, os.SEEK_CUR)
+            yield None
+        elif blake3(content := file.read(length)).digest() == checksum:
+            yield _Unpickler(io.BytesIO(content)).load()
+        else:
+            raise pickle.UnpicklingError(number)
 
 
 def _write(path: str, index: Index) -> None:
-    """Always a new file, and not synced: one that is torn fails its checksum."""
-    records = iter(index.records.items())
-    # A pickle holds on to all that it has met, so one of the whole index would double its memory.
-    parts = [index.placement, *iter(lambda: dict(islice(records, 256)), {})]
-    content, hasher = [pickle.dumps(part, pickle.HIGHEST_PROTOCOL) for part in parts], blake3()
-    for part in content:
-        hasher.update(part)
+    """Always a new file, and not synced: one that is torn fails a checksum."""
+    parts: list[dict[str, IndexRecord]] = [{} for _ in range(_PARTS)]
+    for name, record in index.records.items():
+        parts[part_of(name)][name] = record
     with suppress(OSError):
         os.makedirs(cache_folder(), 0o700, exist_ok=True)
-        if shutil.disk_usage(cache_folder()).free < sum(map(len, content)) + margins.LITTLE_ROOM:
-            return  # a run needs that room for its journal
+        room = shutil.disk_usage(cache_folder()).free - margins.LITTLE_ROOM  # for a run's journal
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.writelines([_SIGNATURE, hasher.digest(), *content])
+            file.write(_SIGNATURE)
+            for part in (*parts, index.placement):
+                content = pickle.dumps(part, pickle.HIGHEST_PROTOCOL)
+                if (room := room - len(content)) < 0:
+                    break
+                file.writelines([len(content).to_bytes(8), blake3(content).digest(), content])
+        if room < 0:
+            os.unlink(path)
 
 
 def _remove(paths: Iterable[str]) -> list[str]:

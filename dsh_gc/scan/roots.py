@@ -14,8 +14,12 @@ _UNREAD = Findings()
 
 
 def group_roots(
-    listing: Listing, findings: Mapping[str, Findings], session_roots: Iterable[str]
+    listing: Listing,
+    findings: Mapping[str, Findings],
+    session_roots: Iterable[str],
+    earlier: Iterable[Session],
 ) -> tuple[list[Session], list[OtherRoot]]:
+    """A session that is as it was stays the same node."""
     by_folder: dict[str, list[File]] = {}
     folders = set()
     for file in listing.roots:
@@ -35,10 +39,16 @@ def group_roots(
             by_folder[owner] += by_folder.pop(folder)
             folders.discard(folder)
 
-    sessions = [
-        make_session(folder, by_folder.pop(folder), findings, listed=folder in listed)
-        for folder in sorted(folders)
-    ]
+    known = {one.path: one for one in earlier if one.is_intact}  # these owe nothing to other files
+
+    def session_in(folder: str) -> Session:
+        files, old = by_folder.pop(folder), known.get(folder)
+        facts = (folder in listed, tuple(files), tuple(findings.get(file.path) for file in files))
+        if old and (old.listed, old.files, old.findings) == facts:
+            return old
+        return make_session(folder, files, findings, listed=folder in listed)
+
+    sessions = list(map(session_in, sorted(folders)))
     others = [
         OtherRoot(file, (findings[file.path],))
         for files in by_folder.values()

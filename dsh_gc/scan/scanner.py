@@ -27,18 +27,24 @@ class Scanner:
         stored: Container[str],
         watcher: Watcher,
         meanwhile: Callable[[], object],
-        remembered: Index | None = None,
+        known: Index | None = None,
     ) -> None:
+        """Unless it is given the whole index, it loads the parts that it comes to need."""
         self._settings, self._stored = settings, stored
         self._watcher, self._meanwhile = watcher, meanwhile
         self._now = time.time_ns()
-        self.loaded = Index({}) if settings.rescan else remembered or index.load(settings.home)
-        self._records = dict(self.loaded.records)
+        self.known = known or Index({})
+        self._records = dict(self.known.records)
+        self._parts = None if known else set[int]()
         self._read_now: dict[str, Stamp] = {}
         self.searched: dict[File, Searched] = {}  # as in `Survey`
+        self.naming_more: list[File] = []  # those with other attachments than the index had
 
     def scan(self, files: Iterable[File], *, spills: bool = False) -> dict[str, Findings | OSError]:
         by_path = {file.path: file for file in files}
+        if self._parts is not None and (parts := set(map(index.part_of, by_path)) - self._parts):
+            self._records = index.load(self._settings.home, parts).records | self._records
+            self._parts |= parts
         results: dict[str, Findings | OSError] = {}
         unread: dict[tuple[Identity, str], list[Stamp]] = {}
         for path, file in by_path.items():
@@ -57,6 +63,11 @@ class Scanner:
             results |= self._read({stamps[0][0].path: stamps for stamps in unread.values()}, spills)
         return results
 
+    def as_known(self, file: File) -> File:
+        """An equal value, which takes no memory of its own if the index has it."""
+        record = self._records.get(file.path)
+        return record.stamp[0] if record and record.stamp[:1] == (file,) else file
+
     def _follow(self, file: File) -> IndexRecord | None:
         """A log keeps its inode and both times when its folder goes to the trash, or comes back."""
         name = os.path.basename(file.path)
@@ -68,7 +79,7 @@ class Scanner:
 
     @cached_property
     def _by_status(self) -> dict[tuple[object, ...], IndexRecord]:
-        logs = (one for one in self.loaded.records.values() if one.reading.length)
+        logs = (one for one in self.known.records.values() if one.reading.length)
         return {one.stamp[0][1:]: one for one in logs if len(one.stamp) == 1 and one.stamp[0].inode}
 
     def _read(self, unread: dict[str, list[Stamp]], spills: bool) -> dict[str, Findings | OSError]:
@@ -88,6 +99,8 @@ class Scanner:
                 else:
                     results[path] = reading.findings
                     self._read_now[path] = stamp
+                    if reading.findings.attached != self._findings_of(path).attached:
+                        self.naming_more.append(stamp[0])
                     is_final = index.can_vouch(stamp, self._now)
                     self._records[path] = IndexRecord(stamp if is_final else (), reading)
                 if searched:
@@ -95,6 +108,9 @@ class Scanner:
             done += task.size
             self._watcher.scanned(done, total)
         return results
+
+    def _findings_of(self, path: str) -> Findings:
+        return record.reading.findings if (record := self._records.get(path)) else _NOTHING
 
     def _work(self) -> Callable[[Task], tuple[Reading | OSError, Searched | None]]:
         if not (secret := self._settings.secret):
@@ -112,7 +128,7 @@ class Scanner:
 
             records = {p: e for p, e in records.items() if not shows(e.reading.findings, secret)}
         remembered = Index(records, placement)
-        if remembered != self.loaded or not records:
+        if remembered != self.known or not records:
             index.save(self._settings.home, remembered)
         return remembered
 

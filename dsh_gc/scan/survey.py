@@ -4,24 +4,23 @@ import os
 import sys
 import time
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 from dsh_gc.base.files import File
 from dsh_gc.base.filesystem import describe_folder
 from dsh_gc.base.messages import Message
 from dsh_gc.base.paths import parent
 from dsh_gc.base.problems import Cause, Problem
-from dsh_gc.base.threads import can_fork
 from dsh_gc.dsh.config.places import unshared
 from dsh_gc.dsh.host import Host
 from dsh_gc.dsh.known import known_bins
 from dsh_gc.dsh.names import is_log_name
 from dsh_gc.dsh.runtimes import unused_runtimes
-from dsh_gc.dsh.store import is_large, list_store, stocked
+from dsh_gc.dsh.store import list_store
 from dsh_gc.model.home.host import Activity
-from dsh_gc.model.home.memory import Memory
+from dsh_gc.model.home.memory import Index, Memory
 from dsh_gc.model.home.nodes import (
     Attachment,
     Findings,
@@ -41,7 +40,7 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.trash import Trash, TrashedRun
 from dsh_gc.model.settings import Settings
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.scan.aside import aside
+from dsh_gc.scan import index
 from dsh_gc.scan.change_times import ChangeTimes
 from dsh_gc.scan.decoding.segments import check_archives
 from dsh_gc.scan.lookups.offloads import offloads_of_lost_images
@@ -49,6 +48,7 @@ from dsh_gc.scan.pool import cores
 from dsh_gc.scan.roots import group_roots
 from dsh_gc.scan.scanner import Scanner
 from dsh_gc.scan.spills import SpillFinder
+from dsh_gc.scan.stock import Stocktaking, stocked
 from dsh_gc.scan.strays import add_strays
 from dsh_gc.scan.trash import read_trash, trashed_digests
 from dsh_gc.scan.variants import place_variants
@@ -79,7 +79,7 @@ class _StoredDigests:
 
     @cached_property
     def _digests(self) -> set[str]:
-        store = stocked(list_store(self._places))
+        store = stocked(list_store(self._places), Store())
         nodes: list[Attachment] = [*store.objects, *store.links]
         return {node.digest for node in nodes}.union(trashed_digests(self._runs))
 
@@ -96,27 +96,12 @@ def take_survey(
     memory: Memory,
 ) -> Survey:
     """`meanwhile` is other work that can be done while other processes list and read."""
-    places, began = situation.places, time.time_ns()
-    # Without a fork, a new process would need longer to load than most listings take.
-    is_shared = can_fork() and (settings.jobs or cores()) > 1 and is_large(places)
-    with ExitStack() as helpers:
-        halves = list_store(places)
-        shelves = [helpers.enter_context(aside(one)) for one in halves] if is_shared else halves
-
-        @cache
-        def listed_store() -> Store:
-            meanwhile()
-            return stocked(shelves)
-
-        def store_for(listing: Listing) -> Store:
-            """A log that was written meanwhile may name a file that came too late to be listed."""
-            if is_shared and any(began < file.changed < time.time_ns() for file in listing.roots):
-                return stocked(list_store(places))
-            return listed_store()
-
-        stored = _StoredDigests(places, situation.runs)
-        scanner = Scanner(settings, stored, watcher, listed_store, memory.index)
-        return _survey(settings, situation, host, scanner, store_for, memory)
+    places, earlier = situation.places, memory.mark.survey.store if memory.mark else Store()
+    stock, stored = Stocktaking(places, earlier, meanwhile), _StoredDigests(places, situation.runs)
+    with stock.shared(settings.jobs or cores()):
+        known = Index({}) if settings.rescan else memory.index or index.load(settings.home)
+        scanner = Scanner(settings, stored, watcher, stock.collect, known)
+        return _survey(settings, situation, host, scanner, stock, memory)
 
 
 def _survey(
@@ -124,7 +109,7 @@ def _survey(
     situation: Situation,
     host: Host,
     scanner: Scanner,
-    store_for: Callable[[Listing], Store],
+    stock: Stocktaking,
     memory: Memory,
 ) -> Survey:
     places, running, runs = situation.places, situation.running, situation.runs
@@ -132,7 +117,8 @@ def _survey(
     tags.unreadable[:] = (one for one in tags.unreadable if one.waiver not in settings.waived)
     projects = {one.project for run in runs for one in run.journal.conversations if one.project}
     listing, findings = _read_roots(settings, places, scanner, projects | tags.projects)
-    sessions, others = group_roots(listing, findings, places.session_roots)
+    earlier = memory.mark.survey.sessions if memory.mark else ()
+    sessions, others = group_roots(listing, findings, places.session_roots, earlier)
     sessions = [_with_title(session, places, host) for session in sessions]
     trash = read_trash(runs, scanner)
     trash = add_strays(trash, situation.runs_of_others, settings, places, scanner, listing.problems)
@@ -145,8 +131,9 @@ def _survey(
     unclaimed = list(finder.unclaimed_folders(spills, listing))
     pids = {spill.pid for spill in spills if isinstance(spill, ShellOutput)}
     holders: list[Holder] = [*roots, *spills, *(n for n in trash.stored if isinstance(n, Spill))]
-    store, found = store_for(listing), [one for holder in holders for one in holder.findings]
-    sources, placement = place_variants(store, found, settings.home, scanner.loaded.placement)
+    store = stock.after(scanner.naming_more)
+    found = [one for holder in holders for one in holder.findings]
+    sources, placement = place_variants(store, found, settings.home, scanner.known.placement)
     memory.index = scanner.save({path for holder in holders for path in _paths(holder)}, placement)
 
     problems = [
@@ -237,7 +224,7 @@ def _read_roots(
     bins, listings = known_bins(projects), 0
     while listings < _LISTINGS:
         listing = list_roots(settings, places, bins)
-        findings = {}
+        listing.roots, findings = list(map(scanner.as_known, listing.roots)), {}
         for path, result in scanner.scan(listing.roots).items():
             if isinstance(result, Findings):
                 findings[path] = result

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import partial
 
+from blake3 import blake3
+
 from dsh_gc.dsh.variants import measure_image, possible_names, sent_to_deepseek
 from dsh_gc.model.home.memory import Placement
 from dsh_gc.model.home.nodes import Findings, Image, OldVariant
-from dsh_gc.model.home.references import Attached, pack_digests, unpack_digests
+from dsh_gc.model.home.references import Attached, pack_digests, split_digests, unpack_digests
 from dsh_gc.model.home.survey import Store
 
 
@@ -24,7 +26,7 @@ def place_variants(
     unplaced.difference_update(proven, listed)
 
     has_old_place = any(isinstance(node, OldVariant) for node in store.variants)
-    tried = earlier.tried if has_old_place <= earlier.has_old_place else frozenset()
+    tried = set(split_digests(earlier.tried if has_old_place <= earlier.has_old_place else b""))
     new = unplaced.difference(unpack_digests(earlier.unplaced))
     candidates = dict(_candidates(store, findings)) if unplaced else {}
     for key in sorted(candidates, key=tried.__contains__):  # a new variant is mostly of a new image
@@ -40,7 +42,7 @@ def place_variants(
         pack_digests(proven),
         pack_digests(proven.values()),
         pack_digests(sorted(unplaced)),
-        frozenset(candidates),
+        b"".join(sorted(candidates)),
         has_old_place,
     )
 
@@ -56,7 +58,7 @@ def _candidates(
         unsized.update(found.mentions(), found.attached.other_digests())
     for node in store.objects:
         if isinstance(node, Image) and node.digest in unsized:
-            yield ascii(node.file).encode(), partial(_measured, node)
+            yield blake3(ascii(node.file).encode()).digest(), partial(_measured, node)
 
 
 def _measured(node: Image) -> list[Attached]:

@@ -108,7 +108,7 @@ def test_on_a_share_with_another_clock_an_upload_after_the_listing_is_seen(
     doomed = home.session("Doomed", pasted := home.image("pasted.png"))
     wait(seconds=seconds)
     monkeypatch.setattr("dsh_gc.dsh.store.is_enough_to_glance", lambda folder: False)
-    monkeypatch.setattr("dsh_gc.scan.survey.list_store", list_and_upload)
+    monkeypatch.setattr("dsh_gc.scan.stock.list_store", list_and_upload)
     receipt = apply(home.path, purge=Purge(ids=[doomed.id]))
     assert [one.path for one in receipt.failures] == [str(pasted.path)]
 

@@ -177,7 +177,8 @@ def planted(content):
             return os.mkdir, (os.path.join(os.environ["DSH_GC_CACHE"], "ran"),)
 
     payload = pickle.dumps(Code())
-    return content.partition(b"\n")[0] + b"\n" + blake3(payload).digest() + payload
+    part = len(payload).to_bytes(8) + blake3(payload).digest() + payload
+    return content.partition(b"\n")[0] + b"\n" + part * 257
 
 
 SPOILED = {

@@ -10,7 +10,7 @@ import dsh_gc
 from dsh_gc import Verdict
 from dsh_gc.dsh import store
 from dsh_gc.sample.builder import write
-from dsh_gc.scan import survey, variants
+from dsh_gc.scan import stock, survey, variants
 from dsh_gc.scan.aside import aside
 from tests.support import NOW, linux_only, next_tick
 
@@ -21,8 +21,8 @@ TWO = replace(NOW, jobs=2)
 def forks(monkeypatch):
     """Every store counts as large. The tests' own runner has a thread, which holds nothing."""
     pids, fork = [], os.fork
-    monkeypatch.setattr(survey, "is_large", lambda places: True)
-    monkeypatch.setattr(survey, "can_fork", lambda: True)
+    monkeypatch.setattr(stock, "is_large", lambda places: True)
+    monkeypatch.setattr(stock, "can_fork", lambda: True)
     monkeypatch.setattr(os, "fork", lambda: pids.append(fork()) or pids[-1])
     return pids
 

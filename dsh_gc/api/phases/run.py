@@ -279,7 +279,7 @@ class Run:
 
     def _forget(self) -> None:
         if self.receipt.gone:
-            self._memory.index, self._memory.must_end = None, True
+            self._memory.clear()
         forget(self._settings.home, self.receipt)
 
     def _site(self, places: Places) -> Site:

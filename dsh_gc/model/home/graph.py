@@ -70,6 +70,10 @@ class Graph:
             self._reversed[kind] = _reverse(self.tables[kind])
         return self._reversed[kind]
 
+    def drop_reversed(self) -> None:
+        """They take as much memory as the rest, and are made again if they are needed."""
+        self._reversed.clear()
+
 
 def _reverse(table: Table) -> Table:
     """Most files have one holder, and all that have the same one share a list."""

@@ -1,9 +1,10 @@
-"""What one survey leaves for the next. It saves work, and no file is spared a fresh `stat`."""
+"""What one mark leaves for the next. It saves work, and no file is spared a fresh `stat`."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from dsh_gc.base.files import File
+from dsh_gc.model.home.mark import Mark
 from dsh_gc.model.home.nodes import Findings
 
 Stamp = tuple[File, ...]  # a file, and its write-ahead log if it has one
@@ -25,10 +26,10 @@ class IndexRecord(NamedTuple):
 class Placement(NamedTuple):
     """Which variants were made from which images, and what was tried in vain for the others."""
 
-    placed: bytes = b""  # packed digests, like the next two
+    placed: bytes = b""  # packed digests, like the next three
     sources: bytes = b""  # of each that is placed
     unplaced: bytes = b""
-    tried: frozenset[bytes] = frozenset()
+    tried: bytes = b""  # of each source of candidates, a digest that changes with it
     has_old_place: bool = False
 
 
@@ -42,5 +43,9 @@ class Memory:
     """Of one run, or of the plugin's engine for as long as that stays."""
 
     index: Index | None = None  # as it is on the disk, or would be
+    mark: Mark | None = None  # the next takes over each node, and its edges, that it finds the same
     # The process has seen what must not be kept: a secret, or something that is deleted for good.
     must_end: bool = False
+
+    def clear(self) -> None:
+        self.index, self.mark, self.must_end = None, None, True

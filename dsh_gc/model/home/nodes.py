@@ -42,11 +42,14 @@ class ColdArchive(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """All that one file yielded. It depends on that file's name and bytes, and on nothing else."""
+    """All that one file yielded. It depends on that file's name and bytes, and on nothing else.
+
+    Its sets are sorted tuples, since even an empty `frozenset` takes 216 bytes.
+    """
 
     attached: AttachedSet = AttachedSet()
     mentioned: bytes = b""  # digests, 32 bytes each: a log can name very many
-    spills: frozenset[SpillName] = frozenset()
+    spills: tuple[SpillName, ...] = ()
     session_ids: tuple[str, ...] = ()  # of sessions that the file is a copy of, or holds
     holds_logs: bool = False
     header: Header | None = None
@@ -55,14 +58,14 @@ class Findings(NamedTuple):
     flaws: tuple[tuple[Cause, Message], ...] = ()
     has_offloads: bool = False  # DSH has been told to go on without some image
     uuids: bytes = b""  # in a file that is no log, 16 bytes each: some may be sessions' ids
-    named_ids: frozenset[str] = frozenset()  # in a database's tables about sessions
-    conversations: frozenset[str] = frozenset()  # those of a session database
+    named_ids: tuple[str, ...] = ()  # in a database's tables about sessions
+    conversations: tuple[str, ...] = ()  # those of a session database
     archives: tuple[ColdArchive, ...] = ()  # likewise
     content_digest: str = ""  # of such an archive
     is_cut: bool = False  # its last frame is torn or damaged, so `last_event` may not be its last
     is_archive: bool = False  # a zip or a tar
     first_message: str = ""  # its id, which a fork shares with its source
-    inherits_from: frozenset[str] = frozenset()  # by its events, if its header names no source
+    inherits_from: tuple[str, ...] = ()  # by its events, if its header names no source
     # When each began, and 12 digits of each file that it refers to. What precedes the first turn
     # counts as one that began at 0.
     last_turns: tuple[tuple[int, str], ...] = ()

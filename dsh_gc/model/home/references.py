@@ -1,12 +1,14 @@
 """The attachments that one file refers to."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from blake3 import blake3
 
 Size = tuple[int, int]
+_DIGEST = re.compile(rb".{32}", re.DOTALL)
 
 
 class Attached(NamedTuple):
@@ -66,6 +68,10 @@ class AttachedSet:
     def others(self) -> Iterator[Attached]:
         return _unpack(self.other_digests(), self._other_details)
 
+    @property
+    def packed(self) -> bytes:
+        return self._digests
+
     def digests(self) -> list[str]:
         return unpack_digests(self._digests)
 
@@ -80,7 +86,7 @@ class AttachedSet:
         return ((one.digest, one.size) for one in images if one.size)
 
     def fingerprint(self) -> bytes:
-        return blake3(self._digests + self._image_details.encode()).digest(16)
+        return blake3(self._digests + self._image_details.encode()).digest()
 
 
 def pack_digests(digests: Iterable[str]) -> bytes:
@@ -89,6 +95,11 @@ def pack_digests(digests: Iterable[str]) -> bytes:
 
 def unpack_digests(packed: bytes) -> list[str]:
     return packed.hex(" ", 32).split()
+
+
+def split_digests(packed: bytes) -> list[bytes]:
+    """As keys for a large table, in which they take less memory than their text."""
+    return _DIGEST.findall(packed)
 
 
 def _pack(references: Sequence[Attached]) -> str:

@@ -2,39 +2,68 @@
 
 import marshal
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
+from struct import iter_unpack
 from typing import Self
+
+from blake3 import blake3
 
 from dsh_gc.base.files import File
 from dsh_gc.base.paths import SEPARATOR
+from dsh_gc.model.home.references import pack_digests, split_digests
 
 
 class Shelf:
-    """The files of one folder, column by column, in a fifth of the memory that objects take."""
+    """Files of one folder, column by column, in a fifth of the memory that objects take."""
 
-    __slots__ = ("_folder", "_path", "_statuses", "_width", "digests", "links", "names", "sizes")
+    __slots__ = ("_path", "_statuses", "_width", "digests", "folder", "links", "names", "sizes")
 
     def __init__(
         self, folder: str, files: Sequence[File], digests: Iterable[str], names: Sequence[str] = ()
     ) -> None:
         """Each is at `folder/digest`, or `folder/digest/name`. Without a folder there is one."""
-        self._folder, self._path = folder + SEPARATOR, "" if folder else files[0].path
-        self.digests, self.names = "".join(digests), names
+        self.folder, self._path = folder, "" if folder else files[0].path
+        self.digests, self.names = pack_digests(digests), names
         self.sizes = array("q", [file.size for file in files])
         self.links = array("I", [file.links for file in files])
         # An inode's number or a time need not fit into 64 bits.
         statuses = [marshal.dumps((one.device, one.inode, *one[5:]), 2) for one in files]
-        self._width = max(map(len, statuses), default=0)
+        self._width = max(map(len, statuses), default=1)
         self._statuses = b"".join(status.ljust(self._width) for status in statuses)
 
+    def digest(self, number: int) -> str:
+        return self.digests[number * 32 : number * 32 + 32].hex()
+
     def file(self, number: int) -> File:
-        path = self._path or self._folder + self.digests[number * 64 : number * 64 + 64]
+        path = self._path or self.folder + SEPARATOR + self.digest(number)
         if self.names and not self._path:
             path += SEPARATOR + self.names[number]
         status = self._statuses[number * self._width : (number + 1) * self._width]
         device, inode, modified, changed = marshal.loads(status)
         return File(path, self.sizes[number], device, inode, self.links[number], modified, changed)
+
+    def only(self, numbers: Sequence[int]) -> "Shelf":
+        files, names = list(map(self.file, numbers)), [self.names[n] for n in numbers if self.names]
+        return Shelf(self.folder, files, map(self.digest, numbers), names)
+
+    def facts(self) -> list[Hashable]:
+        """All that it has of each file, to compare with another shelf of the same folder."""
+        digests, names = split_digests(self.digests), self.names or repeat("")
+        statuses = iter_unpack(f"{self._width}s", self._statuses)
+        return list(zip(digests, names, self.sizes, self.links, statuses, strict=False))
+
+    def fingerprint(self) -> bytes:
+        """Of the same."""
+        columns = (
+            self.digests,
+            [*self.names],
+            bytes(self.sizes),
+            bytes(self.links),
+            self._statuses,
+        )
+        return blake3(marshal.dumps(columns, 2)).digest()
 
 
 @dataclass(slots=True, eq=False)
@@ -56,5 +85,10 @@ class Row:
         return self.shelf.sizes[self.number]
 
     @property
+    def key(self) -> bytes:
+        """Its digest, packed."""
+        return self.shelf.digests[self.number * 32 : self.number * 32 + 32]
+
+    @property
     def digest(self) -> str:
-        return self.shelf.digests[self.number * 64 : self.number * 64 + 64]
+        return self.shelf.digests[self.number * 32 : self.number * 32 + 32].hex()

@@ -23,9 +23,17 @@ from dsh_gc.model.home.nodes import (
     Variant,
 )
 from dsh_gc.model.home.places import Places
+from dsh_gc.model.home.rows import Row
 from dsh_gc.model.runs.deferred import Deferred
 from dsh_gc.model.runs.trash import Trash, TrashedRun
 from dsh_gc.model.settings import Settings
+
+
+class Stock(NamedTuple):
+    """The files of one kind in one folder."""
+
+    fingerprint: bytes
+    rows: Sequence[Row]
 
 
 @dataclass
@@ -38,6 +46,7 @@ class Store:
     # Their paths, by digest and folded name. An image's name is empty.
     unmanaged: dict[tuple[str, str], str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    stocks: dict[tuple[type[Row], str], Stock] = field(default_factory=dict)  # the same rows
 
     def with_digest(self, digest: str) -> list[Attachment]:
         near = self._by_prefix.get(digest[:3], ())

@@ -64,7 +64,7 @@ class Unpacker:
         self.flaws: list[tuple[Cause, Message]] = []
         self.is_cut = self.is_archive = False  # as in `Findings`
         # If the file is itself a session database:
-        self.conversations: frozenset[str] = frozenset()
+        self.conversations: tuple[str, ...] = ()
         self.archives: tuple[ColdArchive, ...] = ()
 
     def read_file(self, file: IO[bytes], name: str) -> None:
@@ -164,7 +164,8 @@ class Unpacker:
         self._search.named_ids |= database.named_ids
         self.logs += database.holds_sessions
         if database.is_of_dsh and not layer.depth:
-            self.conversations, self.archives = frozenset(database.session_ids), database.archives
+            self.conversations = tuple(sorted(database.session_ids))
+            self.archives = database.archives
         self.is_repeatable &= database.is_repeatable
         layer.damage = database.damage
         if layer.damage:

@@ -11,7 +11,6 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
 
 import stringzilla
 
@@ -56,7 +55,6 @@ _DELIVERY_TYPE = b'/delivery-accepted"'
 _DELIVERY = re.compile(_DELIVERY_TYPE + rb'[^\n]{0,200}?"sessionId":\s*"([\w.~-]{1,200})"')
 _SNAPSHOT_ID = re.compile(rb'"id":\s*"([\w.~-]{1,200})"')
 
-_NONE: frozenset[Any] = frozenset()  # each other empty one would take 216 bytes
 
 _decode_json = json.JSONDecoder().raw_decode
 
@@ -108,16 +106,16 @@ class Search:
         return Findings(
             attached=AttachedSet.of(self._attached),
             mentioned=pack_digests(sorted(self._mentioned)),
-            spills=frozenset(self._spills) or _NONE,
+            spills=tuple(sorted(self._spills)),
             session_ids=tuple(sorted(self.session_ids)),
             header=self._header,
             title=self._title,
             last_event=self._last_event,
             has_offloads=self._has_offloads,
             uuids=bytes.fromhex(b"".join(sorted(self._uuids)).replace(b"-", b"").decode()),
-            named_ids=frozenset(self.named_ids) or _NONE,
+            named_ids=tuple(sorted(self.named_ids)),
             first_message=self._first_message,
-            inherits_from=frozenset(self._inherits_from) or _NONE,
+            inherits_from=tuple(sorted(self._inherits_from)),
             last_turns=tuple(
                 (time, " ".join(sorted(names))) for time, names in self._turns if self._header
             ),

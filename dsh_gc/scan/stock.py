@@ -1,0 +1,81 @@
+"""Taking stock of the store: a node for each file, and the same node while it is unchanged."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from itertools import chain
+from typing import Any
+
+from dsh_gc.base.files import File
+from dsh_gc.base.threads import can_fork
+from dsh_gc.dsh.store import Listing, is_large, list_store
+from dsh_gc.model.home.nodes import Link, OldVariant, Variant
+from dsh_gc.model.home.places import Places
+from dsh_gc.model.home.rows import Row, Shelf
+from dsh_gc.model.home.survey import Stock, Store
+from dsh_gc.scan.aside import aside
+
+
+class Stocktaking:
+    """Other processes list a large store, while this one lists and reads the logs."""
+
+    def __init__(self, places: Places, earlier: Store, meanwhile: Callable[[], object]) -> None:
+        self._places, self._earlier, self._meanwhile = places, earlier, meanwhile
+        self._halves, self._shared_since = list_store(places), math.inf
+        self._store: Store | None = None
+
+    @contextmanager
+    def shared(self, jobs: int) -> Iterator[None]:
+        """Without a fork, a new process would need longer to load than most listings take."""
+        with ExitStack() as helpers:
+            if can_fork() and jobs > 1 and is_large(self._places):
+                self._shared_since = time.time_ns()
+                self._halves = [helpers.enter_context(aside(half)) for half in self._halves]
+            yield
+
+    def collect(self) -> Store:
+        if self._store is None:
+            self._meanwhile()
+            self._store = stocked(self._halves, self._earlier)
+        return self._store
+
+    def after(self, naming_more: Iterable[File]) -> Store:
+        """A log that gained a reference meanwhile may name a file that the listing came before."""
+        if any(self._shared_since < file.changed < time.time_ns() for file in naming_more):
+            return stocked(list_store(self._places), self._store or self._earlier)
+        return self.collect()
+
+
+def stocked(listings: Iterable[Listing], earlier: Store) -> Store:
+    store, known = Store(), dict(earlier.stocks)
+    numbers = list[int]()  # all shelves share them, to save memory
+    lists: dict[type, Any] = dict.fromkeys((Variant, OldVariant), store.variants)
+    lists[Link] = store.links
+    for part in chain.from_iterable(listings):
+        if isinstance(part, Store):
+            store.staging += part.staging
+            store.unmanaged |= part.unmanaged
+            store.problems += part.problems
+            continue
+        kind, shelf = part
+        numbers += range(len(numbers), count := len(shelf.sizes))
+        fingerprint, stock = shelf.fingerprint(), known.pop((kind, shelf.folder), None)
+        if not stock:
+            stock = Stock(fingerprint, list(map(kind, [shelf] * count, numbers)))
+        elif stock.fingerprint != fingerprint:
+            stock = Stock(fingerprint, _restocked(kind, shelf, stock.rows))
+        store.stocks[kind, shelf.folder] = stock
+        lists.get(kind, store.objects).extend(stock.rows)
+    return store
+
+
+def _restocked(kind: type[Row], shelf: Shelf, earlier: Sequence[Row]) -> list[Row]:
+    """What has changed goes on a small shelf, so that the folder is not in memory twice."""
+    facts = cache(Shelf.facts)
+    known = {facts(row.shelf)[row.number]: row for row in earlier}
+    rows = list(map(known.get, shelf.facts()))
+    small = shelf.only([number for number, row in enumerate(rows) if not row])
+    new = (kind(small, number) for number in range(len(small.sizes)))
+    return [row or next(new) for row in rows]
