@@ -1,7 +1,8 @@
 """Finding the image that each variant was made from, without trying any pair twice."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import partial
+from itertools import chain
 
 from blake3 import blake3
 
@@ -19,9 +20,35 @@ def place_variants(
     if not store.variants:
         return {}, Placement()
     listed = dict(sent_to_deepseek(home))
-    proven = dict(zip(unpack_digests(earlier.placed), unpack_digests(earlier.sources), strict=True))
+    basis = _basis(store, findings, listed)
+    placement = earlier if basis == earlier.basis else _place(store, findings, listed, earlier)
+    unused = set(unpack_digests(placement.unused))
+    ids = {node.id for node in store.variants} if listed else ()
+    pairs = chain(_proven(placement), ((id, one) for id, one in listed.items() if id in ids))
+    sources = {id: source for id, source in dict(pairs).items() if source not in unused}
+    return sources, placement._replace(basis=basis)
+
+
+def _basis(store: Store, findings: Iterable[Findings], listed: Mapping[str, str]) -> bytes:
+    """A digest of all that a placement is worked out from."""
+    hasher = blake3(ascii(listed).encode())
+    for (kind, _), stock in store.stocks.items():
+        hasher.update(kind.__name__.encode() + stock.fingerprint)
+    for found in findings:
+        if found.attached or found.mentioned:
+            hasher.update(found.attached.fingerprint() + blake3(found.mentioned).digest())
+    return hasher.digest()
+
+
+def _proven(placement: Placement) -> Iterator[tuple[str, str]]:
+    return zip(unpack_digests(placement.placed), unpack_digests(placement.sources), strict=True)
+
+
+def _place(
+    store: Store, findings: Sequence[Findings], listed: Mapping[str, str], earlier: Placement
+) -> Placement:
     unplaced = {node.id for node in store.variants}
-    proven = {id: source for id, source in proven.items() if id in unplaced}
+    proven = {id: source for id, source in _proven(earlier) if id in unplaced}
     listed = {id: source for id, source in listed.items() if id in unplaced}
     unplaced.difference_update(proven, listed)
 
@@ -36,12 +63,12 @@ def place_variants(
                 unplaced.remove(name)
                 new.discard(name)
 
-    in_use = _stored_and_named({*proven.values(), *listed.values()}, store, findings)
-    sources = {id: source for id, source in (proven | listed).items() if source in in_use}
-    return sources, Placement(
+    sources = {*proven.values(), *listed.values()}
+    return Placement(
         pack_digests(proven),
         pack_digests(proven.values()),
         pack_digests(sorted(unplaced)),
+        pack_digests(sorted(sources - _stored_and_named(sources, store, findings))),
         b"".join(sorted(candidates)),
         has_old_place,
     )

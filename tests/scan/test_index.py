@@ -22,6 +22,7 @@ from hypothesis import strategies as st
 import dsh_gc
 from dsh_gc.model import margins
 from dsh_gc.sample.builder import HomeBuilder, frame, write
+from dsh_gc.scan import index as index_module
 from dsh_gc.scan import pool
 from dsh_gc.scan.decoding import reader, search
 from dsh_gc.scan.index import scanning_code
@@ -203,6 +204,25 @@ def test_a_spoiled_index_only_costs_time(home, tmp_path, spoil):
     assert meter.total > 0
     assert not (tmp_path / "index/ran").exists()
     assert swept(home) == {orphan.path}
+
+
+def test_listing_the_trash_loads_only_a_part_and_reads_no_log(home, monkeypatch):
+    doomed, *_ = [home.session(f"Number {number}") for number in range(40)]
+    next_tick()
+    run(home, "purge", doomed.id, "--apply")
+    loaded, load = [], index_module.load
+    monkeypatch.setattr(index_module, "load", lambda *a: loaded.append(load(*a)) or loaded[-1])
+    monkeypatch.setattr("dsh_gc.scan.scanner.attempt", None)
+    assert "Number 0" in run(home, "trash", "list").stdout
+    assert 0 < sum(len(one.records) for one in loaded) < 10
+
+
+def test_an_index_that_would_fill_the_disk_is_not_left(home, tmp_path, monkeypatch):
+    home.session("Stays")
+    nearly_full = shutil.disk_usage(tmp_path)._replace(free=margins.LITTLE_ROOM + 500)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: nearly_full)
+    dsh_gc.mark(home.path, NOW)
+    assert list((tmp_path / "index").iterdir()) == []
 
 
 def test_an_unwritable_cache_only_costs_time(home, tmp_path):

@@ -79,6 +79,21 @@ def test_an_image_that_is_pasted_after_the_listing_is_not_missing(home, forks, m
     assert dsh_gc.mark(home.path, TWO).missing == []
 
 
+@linux_only
+def test_a_log_that_only_gains_words_has_the_store_listed_once(home, forks, monkeypatch):
+    session, list_roots = home.session("Stays", home.image("a.png")), survey.list_roots
+    dsh_gc.mark(home.path, TWO)
+
+    def talk_first(*arguments):
+        next_tick()
+        session.say("More")
+        return list_roots(*arguments)
+
+    monkeypatch.setattr(survey, "list_roots", talk_first)
+    monkeypatch.setattr(stock, "list_store", lister := Mock(wraps=stock.list_store))
+    assert len(dsh_gc.mark(home.path, TWO).paths(Verdict.IN_USE)) == lister.call_count == 1
+
+
 def test_only_new_images_are_tried_for_the_variants_that_have_no_source(home, monkeypatch):
     old, new, late = (home.image(f"{name}.png") for name in ("old", "new", "late"))
     home.session("Old", old), home.variant(home.image("orphan.png"))

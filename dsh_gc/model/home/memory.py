@@ -26,11 +26,13 @@ class IndexRecord(NamedTuple):
 class Placement(NamedTuple):
     """Which variants were made from which images, and what was tried in vain for the others."""
 
-    placed: bytes = b""  # packed digests, like the next three
+    placed: bytes = b""  # packed digests, like the next four
     sources: bytes = b""  # of each that is placed
     unplaced: bytes = b""
+    unused: bytes = b""  # the sources that are not stored, or that nothing refers to
     tried: bytes = b""  # of each source of candidates, a digest that changes with it
     has_old_place: bool = False
+    basis: bytes = b""  # while this stays the same, so does all the rest
 
 
 class Index(NamedTuple):
