@@ -1,5 +1,6 @@
 """The process that does the plugin's jobs, and whether it may stay for another."""
 
+import ctypes
 import gc
 import sys
 from contextlib import suppress
@@ -13,17 +14,21 @@ from dsh_gc.mark.building import new_graph
 from dsh_gc.model import margins
 from dsh_gc.model.home.memory import Memory
 
+_MOST_HEAPS = -8  # glibc's M_ARENA_MAX
+
 
 class Engine:
     def __init__(self) -> None:
         self.memory = Memory()
         self._program = _program()
+        _tell_glibc("mallopt", _MOST_HEAPS, 1)  # a thread's own heap could not be trimmed
 
     def can_rest(self) -> bool:
         """After a job. Only the end of a process surely clears what it has seen."""
         if self.memory.must_end:
             return False
         gc.collect()
+        _tell_glibc("malloc_trim", 0)  # or it would keep the room of the last decoded images
         return psutil.Process().memory_info().rss <= margins.IDLE_MEMORY
 
     def is_outdated(self) -> bool:
@@ -34,6 +39,11 @@ class Engine:
 def prepare() -> None:
     """Load what every mark needs, in a process that has time to spare."""
     new_graph()
+
+
+def _tell_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
 
 
 def _program() -> list[File]:

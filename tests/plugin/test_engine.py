@@ -6,6 +6,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 import dsh_gc
@@ -14,7 +15,7 @@ from dsh_gc.model import margins
 from dsh_gc.sample.builder import write
 from tests.changing import CHANGES, Changing
 from tests.scripted import Scripted, WithEngine
-from tests.support import run
+from tests.support import linux_only, run
 
 
 @pytest.mark.portable
@@ -98,6 +99,21 @@ def test_after_an_upgrade_the_new_program_does_the_next_job(scene, tmp_path):
         write(package / "base/version.py", b'__version__ = "99.0.0"\n')
         dsh.job("status")
         assert dsh.starts == 2
+
+
+@linux_only
+def test_it_gives_back_the_memory_of_the_images_that_it_has_shown(home):
+    home.session("Stays")
+    with closing(WithEngine(home)) as dsh:
+
+        def at_rest():
+            dsh.job("sweep", young=True), dsh.job("status")
+            return psutil.Process(dsh.process.pid).memory_info().rss
+
+        before = at_rest()
+        for number in range(8):
+            home.image(f"{number}.png")
+        assert at_rest() < before + 20e6 and dsh.starts == 1
 
 
 def test_it_does_not_rest_in_much_memory(monkeypatch):
