@@ -102,7 +102,7 @@ class Survey:
     other_names: Sequence[str] = ()  # of folders, and of files that are not read
     plugin_states: Sequence[str] = ()  # inside their packages, where only logs are roots
     store_copies: Sequence[str] = ()  # the stores of backups among the roots, which are not read
-    # For `settings.sought`: the logs that had to be decoded, and so were searched on the way.
+    # For `settings.secret`: the logs that had to be decoded, and so were searched on the way.
     searched: Mapping[File, Searched] = field(default_factory=dict)
     live: Live | None = None  # of the DSH that asks, which `running` leaves out
     # Gives a file its change time, which on Windows is left unread until the file is to go.
