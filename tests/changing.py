@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from dsh_gc.sample.builder import HomeBuilder
+from dsh_gc.sample.builder import HomeBuilder, line, write
 from tests.support import remove
 
 
@@ -39,6 +39,12 @@ class Changing:
 
     def resize(self):
         self.home.variant(self._image())
+
+    def tell_deepseek(self):
+        variants = sorted(self.home.path.glob("**/request-images/*/*"))
+        record = {"variantId": self.chance.choice(variants or [self.upload()]).name}
+        record["attachmentId"] = self.chance.choice([self._image().digest, "blake3:abc", "abcd"])
+        write(self.home.path / "llm-deepseek/files-v3.json", line({"records": [record]}))
 
     def attach(self):
         file = self.home.file(self.chance.choice("ab") + ".txt", b"the same bytes")

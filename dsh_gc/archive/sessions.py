@@ -151,22 +151,21 @@ class SessionPlacer:
         if is_compressed(name) == compresses:
             return new
         source = new.source._replace(rewrite=Rewrite(compresses))
+        source = self._made_once(source, new.size) if compresses else source
         try:
-            if compresses and self._may_copy(new.size):
-                source, self._copied = self._reader.copied(source), self._copied + new.size
             return self._rewriter.creation(kind, new.path, source)
         except ObstacleError as error:
             is_damage = error.message.code == "log_is_damaged"
             raise ObstacleError(Message("needs_compressed_logs")) if is_damage else error from None
 
-    def _may_copy(self, size: int) -> bool:
-        """That spares a second unpacking and compressing, but must not take the import's room."""
-        if not _WORTH_A_COPY <= size <= _MOST_COPIED - self._copied:
-            return False
-        whole = sum(member.size for member in self._archive.members.values())
-        with suppress(OSError):
-            return shutil.disk_usage(tempfile.gettempdir()).free > 2 * whole
-        return False
+    def _made_once(self, source: Source, size: int) -> Source:
+        """A copy spares a second unpacking and compressing, but must not take the import's room."""
+        if _WORTH_A_COPY <= size <= _MOST_COPIED - self._copied:
+            whole = sum(member.size for member in self._archive.members.values())
+            with suppress(OSError):
+                if shutil.disk_usage(tempfile.gettempdir()).free > 2 * whole:
+                    source, self._copied = self._reader.copied(source), self._copied + size
+        return source
 
     def _standing(self, packed: PackedSession, name: str, folder: str) -> Standing:
         path = join(folder, log_name(generation(name) or 0, self._target.compresses))

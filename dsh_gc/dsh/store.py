@@ -19,11 +19,11 @@ from dsh_gc.base.problems import Cause, Problem, reason
 from dsh_gc.dsh.names import fold, is_leaf_name
 from dsh_gc.model.home.nodes import FileObject, Image, Link, OldVariant, Staging, Variant
 from dsh_gc.model.home.places import Places, is_staged_name
+from dsh_gc.model.home.references import DIGEST
 from dsh_gc.model.home.rows import Row, Shelf
 from dsh_gc.model.home.survey import Store
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_DIGEST = re.compile(r"[0-9a-f]{64}")
 _STAGED_OBJECT = re.compile(_UUID)
 _VARIANT = re.compile(rf"[0-9a-f]{{64}}(\.{_UUID}\.tmp)?")  # or a staged one
 _FAN_OUT = re.compile(r"[0-9a-f]{2}")
@@ -119,7 +119,7 @@ class _Lister:
             yield kind, Shelf(folder, list(files.values()), files)
 
     def _fanned_out(
-        self, tree: str, names: re.Pattern[str] = _DIGEST
+        self, tree: str, names: re.Pattern[str] = DIGEST
     ) -> Iterator[tuple[str, list[os.DirEntry[str]], bool]]:
         """Each `ab` of a tree, its `ab…` entries, and whether it is a link to somewhere else."""
         for folder in self._top(tree):

@@ -13,7 +13,7 @@ from functools import lru_cache
 from hashlib import sha256
 
 from dsh_gc.base.filesystem import regular
-from dsh_gc.model.home.references import Attached, Size
+from dsh_gc.model.home.references import DIGEST, Attached, Size
 
 _LOSSY_LADDER = (
     '"encoding":{"webpQualities":[85,75,60],"webpEffort":0,"jpegQualities":[85,75,60],'
@@ -60,7 +60,8 @@ def sent_to_deepseek(home: str) -> Iterator[tuple[str, str]]:
     ):
         for record in json.load(file)["records"]:
             variant, source = record["variantId"], record["attachmentId"]
-            yield variant.removeprefix("sha256:"), source.removeprefix("sha256:")
+            if DIGEST.fullmatch(digest := source.removeprefix("sha256:")):
+                yield variant.removeprefix("sha256:"), digest
 
 
 @lru_cache(4096)

@@ -16,7 +16,6 @@ from dsh_gc.model.home.nodes import (
     Variant,
 )
 from dsh_gc.model.home.references import Attached, split_digests
-from dsh_gc.model.home.rows import Row
 from dsh_gc.model.home.survey import Survey
 
 
@@ -52,11 +51,11 @@ def into_store(
 
 
 def _changed(earlier: Graph, attachments: Sequence[Attachment]) -> set[bytes]:
-    """The keys of the nodes that only one of the two has."""
+    """The keys of the attachments that only one of the two has."""
     gone = set(earlier)
     new = [node for node in attachments if node not in gone]
     gone.difference_update(attachments)
-    return {node.key for node in (*new, *gone) if isinstance(node, Row)}
+    return {node.key for node in (*new, *gone) if isinstance(node, Attachment)}
 
 
 def _keys(holder: Holder) -> list[bytes]:

@@ -5,7 +5,7 @@ import os
 import tempfile
 import zipfile
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import IO
 
@@ -35,7 +35,7 @@ class SourceReader:
             yield source.content
         elif source.make:
             yield from source.make()
-        elif isinstance(source.member, int) and not source.rewrite:
+        elif isinstance(source.member, int) and not (source.rewrite or source.copy):
             with self._failing_as_changed():
                 yield from content_of(self._find(source.path, source.member))
         else:
@@ -48,7 +48,7 @@ class SourceReader:
                     yield from ahead(chunks_of(file, size=BLOCK))
 
     def measure(self, source: Source) -> Content:
-        """A rewritten log is made now for its digest, and again when it is written."""
+        """A log that is still to be rewritten is made now, and again when it is written."""
         hasher, size = hashlib.sha256(), 0
         for chunk in self._within_limits(source):
             hasher.update(chunk)
@@ -57,9 +57,12 @@ class SourceReader:
 
     def copied(self, source: Source) -> Source:
         """The same bytes, made now and never again. They wait in the temp folder."""
-        copy = Copy(tempfile.TemporaryFile())  # noqa: SIM115
-        copy.file.writelines(self._within_limits(source))
-        return source._replace(rewrite=None, copy=copy)
+        with ExitStack() as unless_whole:
+            file = unless_whole.enter_context(tempfile.TemporaryFile())
+            file.writelines(self._within_limits(source))
+            file.flush()
+            unless_whole.pop_all()
+        return source._replace(rewrite=None, copy=Copy(file))
 
     @contextmanager
     def open(self, source: Source) -> Iterator[IO[bytes]]:

@@ -48,6 +48,7 @@ def _signature() -> bytes:
 
 _SIGNATURE = _signature()
 _NAME = re.compile(r"[0-9a-f]{24}\.index(\.[0-9]+)?")  # a release staged it with a process id
+_DROPPED = "last-deletion"
 _PARTS = 256
 _EVERYTHING = range(_PARTS + 1)
 
@@ -75,12 +76,23 @@ def load(home: str, parts: Container[int] = _EVERYTHING) -> Index:
     return _read(_path(home), parts)
 
 
-def save(home: str, index: Index) -> None:
+def last_drop() -> bytes:
+    """It changes with each deletion for good."""
+    path = os.path.join(cache_folder(), _DROPPED)
+    with suppress(OSError), open(path, "rb", opener=regular) as file:
+        return file.read(16)
+    return b""
+
+
+def save(home: str, index: Index, drop: bytes) -> None:
+    """`drop` is from before the scan. After a later one, it may have titles that are gone."""
     path = _path(home)
     if not resolves_inside(path, home):  # a preview writes nothing there
         # First: the old one, or a half-written one, may hold titles of sessions that are gone.
         _remove(one for one in _index_files() if one.startswith(path))
         _write(path, index)
+        if last_drop() != drop:
+            _remove([path])
 
 
 def drop_vanished() -> list[str]:
@@ -89,6 +101,8 @@ def drop_vanished() -> list[str]:
     Returns the files that would not go.
     """
     left = []
+    with suppress(OSError):  # first, so that a scan under way either sees it or has saved already
+        Path(cache_folder(), _DROPPED).write_bytes(os.urandom(16))
     for path in _index_files():
         records, placement = _read(path)  # empty if other code wrote it, and then it is of no use
         present = {name: one for name, one in records.items() if _is_still(name, one.stamp)}
@@ -108,11 +122,12 @@ def _is_still(path: str, stamp: Stamp) -> bool:
 
 
 def _read(path: str, parts: Container[int] = _EVERYTHING) -> Index:
-    with suppress(OSError, pickle.UnpicklingError), open(path, "rb", opener=regular) as file:
+    """Unpickling raises many kinds of error."""
+    with suppress(Exception), open(path, "rb", opener=regular) as file:
         if file.readline(100) == _SIGNATURE:
             *records, placement = _unpickled(file, parts)
             merged = {path: one for part in filter(None, records) for path, one in part.items()}
-            return Index(merged, placement or Placement())
+            return Index(merged, Placement(*placement or ()))
     return Index({})
 
 

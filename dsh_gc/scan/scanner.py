@@ -32,13 +32,12 @@ class Scanner:
         """Unless it is given the whole index, it loads the parts that it comes to need."""
         self._settings, self._stored = settings, stored
         self._watcher, self._meanwhile = watcher, meanwhile
-        self._now = time.time_ns()
-        self.known = known or Index({})
+        self._now, self._drop = time.time_ns(), index.last_drop()
+        self.known = Index({}) if known is None else known
         self._records = dict(self.known.records)
-        self._parts = None if known else set[int]()
+        self._parts = set[int]() if known is None else None
         self._read_now: dict[str, Stamp] = {}
         self.searched: dict[File, Searched] = {}  # as in `Survey`
-        self.naming_more: list[File] = []  # those with other attachments than the index had
 
     def scan(self, files: Iterable[File], *, spills: bool = False) -> dict[str, Findings | OSError]:
         by_path = {file.path: file for file in files}
@@ -99,8 +98,6 @@ class Scanner:
                 else:
                     results[path] = reading.findings
                     self._read_now[path] = stamp
-                    if reading.findings.attached != self._findings_of(path).attached:
-                        self.naming_more.append(stamp[0])
                     is_final = index.can_vouch(stamp, self._now)
                     self._records[path] = IndexRecord(stamp if is_final else (), reading)
                 if searched:
@@ -108,9 +105,6 @@ class Scanner:
             done += task.size
             self._watcher.scanned(done, total)
         return results
-
-    def _findings_of(self, path: str) -> Findings:
-        return record.reading.findings if (record := self._records.get(path)) else _NOTHING
 
     def _work(self) -> Callable[[Task], tuple[Reading | OSError, Searched | None]]:
         if not (secret := self._settings.secret):
@@ -129,7 +123,7 @@ class Scanner:
             records = {p: e for p, e in records.items() if not shows(e.reading.findings, secret)}
         remembered = Index(records, placement)
         if remembered != self.known or not records:
-            index.save(self._settings.home, remembered)
+            index.save(self._settings.home, remembered, self._drop)
         return remembered
 
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import chain
@@ -11,8 +11,9 @@ from typing import Any
 from dsh_gc.base.files import File
 from dsh_gc.base.threads import can_fork
 from dsh_gc.dsh.store import Listing, is_large, list_store
-from dsh_gc.model.home.nodes import Link, OldVariant, Variant
+from dsh_gc.model.home.nodes import Findings, Image, Link, OldVariant, Variant
 from dsh_gc.model.home.places import Places
+from dsh_gc.model.home.references import Attached
 from dsh_gc.model.home.rows import Row, Shelf
 from dsh_gc.model.home.survey import Stock, Store
 from dsh_gc.scan.aside import aside
@@ -41,11 +42,21 @@ class Stocktaking:
             self._store = stocked(self._halves, self._earlier)
         return self._store
 
-    def after(self, naming_more: Iterable[File]) -> Store:
-        """A log that gained a reference meanwhile may name a file that the listing came before."""
-        if any(self._shared_since < file.changed < time.time_ns() for file in naming_more):
-            return stocked(list_store(self._places), self._store or self._earlier)
-        return self.collect()
+    def after(self, roots: Iterable[File], findings: Mapping[str, Findings]) -> Store:
+        """A log that was written meanwhile may name a file that came too late to be listed."""
+        store, now = self.collect(), time.time_ns()
+        late = (findings.get(one.path) for one in roots if self._shared_since < one.changed < now)
+        if _lacks_any(store, (one for found in filter(None, late) for one in found.attached)):
+            return stocked(list_store(self._places), store)
+        return store
+
+
+def _lacks_any(store: Store, references: Iterable[Attached]) -> bool:
+    if wanted := {(one.digest, "" if one.is_image else one.name) for one in references}:
+        images = (one for one in store.objects if isinstance(one, Image))
+        wanted.difference_update((one.digest, "") for one in images)
+        wanted.difference_update((one.digest, one.name) for one in store.links)
+    return bool(wanted)
 
 
 def stocked(listings: Iterable[Listing], earlier: Store) -> Store:

@@ -21,6 +21,7 @@ from dsh_gc.model.home.nodes import (
     Spill,
     Stored,
 )
+from dsh_gc.model.home.references import DIGEST
 from dsh_gc.model.kinds import Kind, Trait
 from dsh_gc.model.runs.journal import Journal, State
 from dsh_gc.model.runs.steps import Move, Trashing
@@ -102,6 +103,8 @@ def trashed_digests(runs: Iterable[TrashedRun]) -> Iterator[str]:
 
 def _attachment(item: Trashing) -> Attachment | None:
     *_, folder, name = item.path.rsplit(os.sep, 2)
+    if not DIGEST.fullmatch(folder if item.kind is Kind.LINK else name):  # as in a damaged journal
+        return None
     match item.kind:
         case Kind.IMAGE:
             return Image.of(glance(item.trashed), name)

@@ -1,9 +1,11 @@
 """`import`, of conversations that the home does not have."""
 
+import gc
 import json
 import random
 import shutil
 import tracemalloc
+from unittest.mock import Mock
 
 import pytest
 import zstandard
@@ -111,9 +113,9 @@ def test_a_plain_log_is_framed_as_dsh_wants_it_and_loses_only_a_torn_line(home, 
 
 
 @pytest.mark.portable
-@pytest.mark.parametrize("has_room", [True, False])
+@pytest.mark.parametrize("room", ["ample", "little", "over quota"])
 def test_a_long_plain_log_is_compressed_once_if_the_temp_folder_has_room(
-    home, other, archive, temp, monkeypatch, has_room
+    home, other, archive, temp, monkeypatch, room
 ):
     session, chance = home.session("Plain", log_name="session.v4.jsonl"), random.Random(1)
     for _ in range(100):
@@ -125,13 +127,17 @@ def test_a_long_plain_log_is_compressed_once_if_the_temp_folder_has_room(
     monkeypatch.setattr(sessions, "_WORTH_A_COPY", 1)
     monkeypatch.setattr("tempfile.tempdir", str(temp))
     monkeypatch.setattr(sources, "rewritten", lambda *given: made.append(1) or rewritten(*given))
-    if not has_room:
+    if room == "over quota":
+        monkeypatch.setattr("tempfile.TemporaryFile", Mock(side_effect=OSError(122, "Over quota")))
+    elif room == "little":
         full = {str(temp): usage(temp)._replace(free=session.log.stat().st_size)}
         monkeypatch.setattr(shutil, "disk_usage", lambda path: full.get(path) or usage(path))
     run(other, "import", archive, "--apply", "--plan", plan)
     (log,) = files(other.path / "sessions").values()
     assert decoded(log) == session.log.read_bytes()
-    assert len(made) == (1 if has_room else 2) and not list(temp.iterdir())
+    assert len(made) == (1 if room == "ample" else 2)
+    gc.collect()
+    assert not any(type(one) is sources.Copy for one in gc.get_objects())
 
 
 def test_a_home_that_does_not_say_how_it_keeps_logs_gets_none(other, made, archive, tmp_path):

@@ -177,7 +177,10 @@ def planted(content):
         def __reduce__(self):
             return os.mkdir, (os.path.join(os.environ["DSH_GC_CACHE"], "ran"),)
 
-    payload = pickle.dumps(Code())
+    return made_of(pickle.dumps(Code()), content)
+
+
+def made_of(payload, content):
     part = len(payload).to_bytes(8) + blake3(payload).digest() + payload
     return content.partition(b"\n")[0] + b"\n" + part * 257
 
@@ -188,6 +191,8 @@ SPOILED = {
     "changed": lambda content: content.replace(b"a.png", b"b.png"),
     "older": lambda content: content.replace(b" index ", b" index 0", 1),
     "planted": planted,
+    "blank parts": lambda content: made_of(b"", content),
+    "other types": lambda content: made_of(pickle.dumps([1]), content),
 }
 
 
@@ -223,6 +228,20 @@ def test_an_index_that_would_fill_the_disk_is_not_left(home, tmp_path, monkeypat
     monkeypatch.setattr(shutil, "disk_usage", lambda path: nearly_full)
     dsh_gc.mark(home.path, NOW)
     assert list((tmp_path / "index").iterdir()) == []
+
+
+def test_a_scan_that_overlaps_a_deletion_for_good_leaves_no_title(home, tmp_path, monkeypatch):
+    home.session("Stays")
+    doomed, save = home.session("A private title"), index_module.save
+
+    def delete_first(*arguments):
+        monkeypatch.setattr(index_module, "save", save)
+        run(home, "purge", doomed.id, "--keep", "0", "--apply")
+        save(*arguments)
+
+    monkeypatch.setattr(index_module, "save", delete_first)
+    assert len(dsh_gc.mark(home.path, NOW).survey.sessions) == 2
+    assert not any(b"private" in path.read_bytes() for path in (tmp_path / "index").iterdir())
 
 
 def test_an_unwritable_cache_only_costs_time(home, tmp_path):

@@ -12,7 +12,7 @@ from dsh_gc.dsh import store
 from dsh_gc.sample.builder import write
 from dsh_gc.scan import stock, survey, variants
 from dsh_gc.scan.aside import aside
-from tests.support import NOW, linux_only, next_tick
+from tests.support import NOW, linux_only, next_tick, remove
 
 TWO = replace(NOW, jobs=2)
 
@@ -65,14 +65,20 @@ def test_a_helper_that_dies_in_the_middle_gives_no_part_of_a_listing(forks):
 
 
 @linux_only
-def test_an_image_that_is_pasted_after_the_listing_is_not_missing(home, forks, monkeypatch):
-    session, list_roots = home.session("Stays"), survey.list_roots
+@pytest.mark.parametrize("kind", ["image", "file"])
+@pytest.mark.parametrize("was_lost", [False, True])
+def test_what_is_pasted_after_the_listing_is_not_missing(home, forks, monkeypatch, kind, was_lost):
+    session, list_roots, paste = home.session("Stays"), survey.list_roots, getattr(home, kind)
+    if was_lost:
+        session.say("Look", lost := paste("late.png"))
+        remove(lost.path)
+        dsh_gc.mark(home.path, replace(NOW, jobs=1))
 
     def paste_first(*arguments):
         for pid in forks:
             os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
         next_tick()
-        session.say("Look", home.image("late.png"))
+        session.say("Look", paste("late.png"))
         return list_roots(*arguments)
 
     monkeypatch.setattr(survey, "list_roots", paste_first)

@@ -3,9 +3,11 @@
 import random
 import shutil
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
+from dsh_gc import Verdict
 from dsh_gc.api.marking import look_up, take_mark
 from dsh_gc.api.phases.config import load_settings
 from dsh_gc.api.phases.hosts import STOPPED_DSH
@@ -15,13 +17,14 @@ from dsh_gc.model.home.graph import Edge
 from dsh_gc.model.home.memory import Memory
 from dsh_gc.model.home.nodes import Session
 from dsh_gc.model.watcher import Watcher
-from dsh_gc.sample.builder import write
+from dsh_gc.sample.builder import line, write
+from dsh_gc.scan import walk
 from tests.changing import CHANGES, Changing
-from tests.support import NOW, attempt, next_tick, remove
+from tests.support import NOW, attempt, next_tick, remove, run
 
 
-def mark(home, memory):
-    settings = load_settings(home.path, NOW)
+def mark(home, memory, options=NOW):
+    settings = load_settings(home.path, options)
     situation = look_up(places_for(settings, STOPPED_DSH), STOPPED_DSH)
     return take_mark(settings, situation, STOPPED_DSH, Watcher(), memory)
 
@@ -39,6 +42,7 @@ def whole(found):
         {verdict: list(map(value, nodes)) for verdict, nodes in found.verdicts.items()},
         [(value(holder), reference) for holder, reference in found.missing],
         found.survey.sources,
+        [one.item.trashed for one in found.wanted_back],
     )
 
 
@@ -46,16 +50,18 @@ def whole(found):
 def test_after_any_changes_it_has_the_graph_of_a_first_mark(tmp_path, monkeypatch, seed):
     changing, memory = Changing(tmp_path, chance := random.Random(seed)), Memory()
     home, shared = changing.home, 0
-    for step, change in enumerate(chance.choices([*CHANGES, "sweep"], k=60)):
+    for step in range(40):
         earlier = set(mark(home, memory).graph)
-        if change == "sweep":
-            attempt(home, "sweep", "--grace", "0", "--apply")  # a damaged log may refuse it
-        else:
-            getattr(changing, change)()
+        for change in (changes := chance.sample([*CHANGES, "sweep", "purge", "undo"], 2)):
+            if change in CHANGES:
+                getattr(changing, change)()
+            else:  # a damaged log may refuse it
+                words = {"sweep": ["--grace", "0"], "purge": [changing._session().id]}.get(change)
+                attempt(home, change, *([*words, "--apply"] if words else []))
         later = mark(home, memory)
         with monkeypatch.context() as patch:
             patch.setenv("DSH_GC_CACHE", str(tmp_path / f"index {step}"))
-            assert whole(later) == whole(mark(home, Memory())), (step, change)
+            assert whole(later) == whole(mark(home, Memory())), (step, changes)
         shared += len(earlier.intersection(later.graph))
     assert shared > 60
 
@@ -90,3 +96,44 @@ def test_a_session_holds_a_file_that_comes_back_while_its_log_stays_the_same(hom
     shutil.move(tmp_path / "away", image.path)
     later = mark(home, memory)
     assert later.missing == [] and later.survey.store.objects[0] in later.live
+
+
+def test_a_rescan_finds_an_edit_that_no_time_shows(home, monkeypatch):
+    old, new, describe = home.image("a.png"), home.image("b.png"), walk.describe
+    log = home.session("Stays", old, log_name="session.v4.jsonl").log
+    monkeypatch.setattr(
+        walk, "describe", lambda *a, **k: describe(*a, **k)._replace(modified=1, changed=1)
+    )
+    mark(home, memory := Memory())
+    log.write_bytes(log.read_bytes().replace(old.digest.encode(), new.digest.encode()))
+    assert mark(home, memory, replace(NOW, rescan=True)).paths(Verdict.IN_USE) == [str(new.path)]
+
+
+def test_a_damaged_session_has_the_title_that_dsh_has_for_it_now(home):
+    session, memory = home.session("Begun"), Memory()
+    write(session.log, b"junk")
+    record = session.record.read_bytes()
+    for title in ("First", "Second"):
+        write(session.record, record.replace(b"Begun", title.encode()))
+        assert [one.title for one in mark(home, memory).survey.sessions] == [title]
+
+
+@pytest.mark.parametrize("odd", ["blake3:abc", "abcd"])
+def test_a_variant_follows_dshs_list_of_what_it_sent(home, odd):
+    image, variant = home.image("a.png"), home.variant(home.image("b.png"))
+    home.session("Stays", image)
+    for source, is_used in ((odd, False), (image.digest, True), (odd, False)):
+        record = {"variantId": variant.name, "attachmentId": source}
+        write(home.path / "llm-deepseek/files-v3.json", line({"records": [record]}))
+        assert (str(variant) in mark(home, Memory()).paths(Verdict.IN_USE)) == is_used
+
+
+def test_a_damaged_digest_in_a_journal_stops_no_mark(home):
+    home.session("Stays")
+    digest = home.image("orphan.png").digest
+    run(home, "sweep", "--grace", "0", "--apply")
+    (journal,) = home.path.glob("plugin-data/*/journals/*.json")
+    text = journal.read_text().replace(f"{digest[:2]}/{digest}", f"{digest[:2]}/{digest[:-1]}g")
+    journal.write_text(text)
+    (trashed,) = mark(home, Memory()).survey.trash.runs
+    assert [item.path[-1] for item in trashed.items] == ["g"]

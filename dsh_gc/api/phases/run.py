@@ -279,7 +279,7 @@ class Run:
 
     def _forget(self) -> None:
         if self.receipt.gone:
-            self._memory.clear()
+            self._memory.clear_and_end()
         forget(self._settings.home, self.receipt)
 
     def _site(self, places: Places) -> Site:

@@ -49,5 +49,5 @@ class Memory:
     # The process has seen what must not be kept: a secret, or something that is deleted for good.
     must_end: bool = False
 
-    def clear(self) -> None:
+    def clear_and_end(self) -> None:
         self.index, self.mark, self.must_end = None, None, True

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from blake3 import blake3
 
 Size = tuple[int, int]
-_DIGEST = re.compile(rb".{32}", re.DOTALL)
+DIGEST = re.compile(r"[0-9a-f]{64}")  # nothing else can be packed
+_PACKED = re.compile(rb".{32}", re.DOTALL)
 
 
 class Attached(NamedTuple):
@@ -99,7 +100,7 @@ def unpack_digests(packed: bytes) -> list[str]:
 
 def split_digests(packed: bytes) -> list[bytes]:
     """As keys for a large table, in which they take less memory than their text."""
-    return _DIGEST.findall(packed)
+    return _PACKED.findall(packed)
 
 
 def _pack(references: Sequence[Attached]) -> str:

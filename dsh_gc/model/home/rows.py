@@ -55,7 +55,7 @@ class Shelf:
         return list(zip(digests, names, self.sizes, self.links, statuses, strict=False))
 
     def fingerprint(self) -> bytes:
-        """Of the same."""
+        """It changes with any of the facts of any file."""
         columns = (
             self.digests,
             [*self.names],
@@ -91,4 +91,4 @@ class Row:
 
     @property
     def digest(self) -> str:
-        return self.shelf.digests[self.number * 32 : self.number * 32 + 32].hex()
+        return self.shelf.digest(self.number)

@@ -30,7 +30,7 @@ class Rewrite:
 
 
 class Copy:
-    """An open file that has no name. It goes with the last plan that needs it, or the process."""
+    """An open temporary file. It goes with the last plan that needs it, or the process."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self.file = file
