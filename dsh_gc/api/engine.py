@@ -1,6 +1,5 @@
 """The process that does the plugin's jobs, and whether it may stay for another."""
 
-import ctypes
 import gc
 import sys
 from contextlib import suppress
@@ -42,8 +41,11 @@ def prepare() -> None:
 
 
 def _tell_glibc(name: str, *arguments: int) -> None:
-    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
-        function(*arguments)
+    if sys.platform == "linux":
+        with suppress(ImportError, OSError, AttributeError):  # as with another C library
+            import ctypes
+
+            getattr(ctypes.CDLL(None), name)(*arguments)
 
 
 def _program() -> list[File]:

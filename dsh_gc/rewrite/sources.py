@@ -35,7 +35,7 @@ class SourceReader:
             yield source.content
         elif source.make:
             yield from source.make()
-        elif isinstance(source.member, int) and not (source.rewrite or source.copy):
+        elif isinstance(source.member, int) and not source.rewrite:
             with self._failing_as_changed():
                 yield from content_of(self._find(source.path, source.member))
         else:
@@ -62,7 +62,7 @@ class SourceReader:
             file.writelines(self._within_limits(source))
             file.flush()
             unless_whole.pop_all()
-        return source._replace(rewrite=None, copy=Copy(file))
+        return Source(source.path, copy=Copy(file))
 
     @contextmanager
     def open(self, source: Source) -> Iterator[IO[bytes]]:

@@ -48,7 +48,7 @@ def _signature() -> bytes:
 
 _SIGNATURE = _signature()
 _NAME = re.compile(r"[0-9a-f]{24}\.index(\.[0-9]+)?")  # a release staged it with a process id
-_DROPPED = "last-deletion"
+_DELETION = re.compile(r"deletion-[0-9a-f]{16}")
 _PARTS = 256
 _EVERYTHING = range(_PARTS + 1)
 
@@ -76,23 +76,18 @@ def load(home: str, parts: Container[int] = _EVERYTHING) -> Index:
     return _read(_path(home), parts)
 
 
-def last_drop() -> bytes:
-    """It changes with each deletion for good."""
-    path = os.path.join(cache_folder(), _DROPPED)
-    with suppress(OSError), open(path, "rb", opener=regular) as file:
-        return file.read(16)
-    return b""
+def deletions() -> set[str]:
+    """Each deletion for good leaves an empty file with a new name, in place of the last one."""
+    return set(_files(_DELETION))
 
 
-def save(home: str, index: Index, drop: bytes) -> None:
-    """`drop` is from before the scan. After a later one, it may have titles that are gone."""
+def save(home: str, index: Index, before: set[str]) -> None:
+    """`before` are the deletions when the scan began."""
     path = _path(home)
     if not resolves_inside(path, home):  # a preview writes nothing there
         # First: the old one, or a half-written one, may hold titles of sessions that are gone.
-        _remove(one for one in _index_files() if one.startswith(path))
-        _write(path, index)
-        if last_drop() != drop:
-            _remove([path])
+        _remove(one for one in _files(_NAME) if one.startswith(path))
+        _write(path, index, before)
 
 
 def drop_vanished() -> list[str]:
@@ -100,16 +95,18 @@ def drop_vanished() -> list[str]:
 
     Returns the files that would not go.
     """
-    left = []
+    left, earlier = [], deletions()
     with suppress(OSError):  # first, so that a scan under way either sees it or has saved already
-        Path(cache_folder(), _DROPPED).write_bytes(os.urandom(16))
-    for path in _index_files():
+        Path(cache_folder(), f"deletion-{os.urandom(8).hex()}").touch(0o600)
+    _remove(earlier)
+    before = deletions()
+    for path in _files(_NAME):
         records, placement = _read(path)  # empty if other code wrote it, and then it is of no use
         present = {name: one for name, one in records.items() if _is_still(name, one.stamp)}
         if not present or len(present) < len(records) or any(placement):
             left += _remove([path])
             if present:
-                _write(path, Index(present))
+                _write(path, Index(present), before)
     return left
 
 
@@ -127,7 +124,7 @@ def _read(path: str, parts: Container[int] = _EVERYTHING) -> Index:
         if file.readline(100) == _SIGNATURE:
             *records, placement = _unpickled(file, parts)
             merged = {path: one for part in filter(None, records) for path, one in part.items()}
-            return Index(merged, Placement(*placement or ()))
+            return Index(merged, placement or Placement())
     return Index({})
 
 
@@ -144,8 +141,13 @@ def _unpickled(file: IO[bytes], parts: Container[int]) -> Iterator[Any]:
             raise pickle.UnpicklingError(number)
 
 
-def _write(path: str, index: Index) -> None:
-    """Always a new file, and not synced: one that is torn fails a checksum."""
+def _write(path: str, index: Index, before: set[str]) -> None:
+    """Always a new file, and not synced: one that is torn fails a checksum.
+
+    After another deletion than those `before`, it might have titles that must be gone.
+    """
+    if deletions() != before:
+        return
     parts: list[dict[str, IndexRecord]] = [{} for _ in range(_PARTS)]
     for name, record in index.records.items():
         parts[part_of(name)][name] = record
@@ -159,7 +161,7 @@ def _write(path: str, index: Index) -> None:
                 if (room := room - len(content)) < 0:
                     break
                 file.writelines([len(content).to_bytes(8), blake3(content).digest(), content])
-        if room < 0:
+        if room < 0 or deletions() != before:
             os.unlink(path)
 
 
@@ -173,9 +175,9 @@ def _remove(paths: Iterable[str]) -> list[str]:
     return list(filter(os.path.lexists, left))
 
 
-def _index_files() -> list[str]:
+def _files(names: re.Pattern[str]) -> list[str]:
     with suppress(OSError):
-        return [entry.path for entry in entries(cache_folder()) if _NAME.fullmatch(entry.name)]
+        return [entry.path for entry in entries(cache_folder()) if names.fullmatch(entry.name)]
     return []
 
 

@@ -32,7 +32,7 @@ class Scanner:
         """Unless it is given the whole index, it loads the parts that it comes to need."""
         self._settings, self._stored = settings, stored
         self._watcher, self._meanwhile = watcher, meanwhile
-        self._now, self._drop = time.time_ns(), index.last_drop()
+        self._now, self._deletions = time.time_ns(), index.deletions()
         self.known = Index({}) if known is None else known
         self._records = dict(self.known.records)
         self._parts = set[int]() if known is None else None
@@ -123,7 +123,7 @@ class Scanner:
             records = {p: e for p, e in records.items() if not shows(e.reading.findings, secret)}
         remembered = Index(records, placement)
         if remembered != self.known or not records:
-            index.save(self._settings.home, remembered, self._drop)
+            index.save(self._settings.home, remembered, self._deletions)
         return remembered
 
 

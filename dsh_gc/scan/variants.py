@@ -41,7 +41,7 @@ def _basis(store: Store, findings: Iterable[Findings], listed: Mapping[str, str]
 
 
 def _proven(placement: Placement) -> Iterator[tuple[str, str]]:
-    return zip(unpack_digests(placement.placed), unpack_digests(placement.sources), strict=False)
+    return zip(unpack_digests(placement.placed), unpack_digests(placement.sources), strict=True)
 
 
 def _place(

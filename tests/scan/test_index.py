@@ -230,18 +230,23 @@ def test_an_index_that_would_fill_the_disk_is_not_left(home, tmp_path, monkeypat
     assert list((tmp_path / "index").iterdir()) == []
 
 
-def test_a_scan_that_overlaps_a_deletion_for_good_leaves_no_title(home, tmp_path, monkeypatch):
+@pytest.mark.parametrize("moment", ["_write", "part_of"])  # before it starts to write, and after
+def test_a_scan_that_overlaps_a_deletion_for_good_leaves_no_title(
+    home, tmp_path, monkeypatch, moment
+):
     home.session("Stays")
-    doomed, save = home.session("A private title"), index_module.save
+    doomed, real = home.session("A private title"), getattr(index_module, moment)
 
     def delete_first(*arguments):
-        monkeypatch.setattr(index_module, "save", save)
+        monkeypatch.setattr(index_module, moment, real)
         run(home, "purge", doomed.id, "--keep", "0", "--apply")
-        save(*arguments)
+        for path in (tmp_path / "index").glob("*.index"):  # or the scan would find its place taken
+            path.unlink()
+        return real(*arguments)
 
-    monkeypatch.setattr(index_module, "save", delete_first)
+    monkeypatch.setattr(index_module, moment, delete_first)
     assert len(dsh_gc.mark(home.path, NOW).survey.sessions) == 2
-    assert not any(b"private" in path.read_bytes() for path in (tmp_path / "index").iterdir())
+    assert [path.stat().st_size for path in (tmp_path / "index").iterdir()] == [0]
 
 
 def test_an_unwritable_cache_only_costs_time(home, tmp_path):

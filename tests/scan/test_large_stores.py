@@ -87,7 +87,10 @@ def test_what_is_pasted_after_the_listing_is_not_missing(home, forks, monkeypatc
 
 @linux_only
 def test_a_log_that_only_gains_words_has_the_store_listed_once(home, forks, monkeypatch):
-    session, list_roots = home.session("Stays", home.image("a.png")), survey.list_roots
+    session, list_roots = (
+        home.session("Stays", home.image("a.png"), home.file("a.txt")),
+        survey.list_roots,
+    )
     dsh_gc.mark(home.path, TWO)
 
     def talk_first(*arguments):
@@ -97,7 +100,7 @@ def test_a_log_that_only_gains_words_has_the_store_listed_once(home, forks, monk
 
     monkeypatch.setattr(survey, "list_roots", talk_first)
     monkeypatch.setattr(stock, "list_store", lister := Mock(wraps=stock.list_store))
-    assert len(dsh_gc.mark(home.path, TWO).paths(Verdict.IN_USE)) == lister.call_count == 1
+    assert len(dsh_gc.mark(home.path, TWO).paths(Verdict.IN_USE)) == 3 and lister.call_count == 1
 
 
 def test_only_new_images_are_tried_for_the_variants_that_have_no_source(home, monkeypatch):

@@ -44,7 +44,7 @@ class Source(NamedTuple):
     rewrite: Rewrite | None = None
     content: bytes | None = None  # of a small file that is made up, and so has no path
     make: Callable[[], Iterable[bytes]] | None = None  # the same for one that is not kept in memory
-    copy: Copy | None = None  # of what was made from that member, to be read in its place
+    copy: Copy | None = None  # of what was made from that archive, to be read in its place
 
 
 UNKNOWN = Source("")  # as in a journal
