@@ -87,10 +87,8 @@ def test_what_is_pasted_after_the_listing_is_not_missing(home, forks, monkeypatc
 
 @linux_only
 def test_a_log_that_only_gains_words_has_the_store_listed_once(home, forks, monkeypatch):
-    session, list_roots = (
-        home.session("Stays", home.image("a.png"), home.file("a.txt")),
-        survey.list_roots,
-    )
+    session = home.session("Stays", home.image("a.png"), home.file("a.txt"))
+    list_roots = survey.list_roots
     dsh_gc.mark(home.path, TWO)
 
     def talk_first(*arguments):
