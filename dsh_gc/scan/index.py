@@ -15,7 +15,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Container, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -97,8 +97,9 @@ def drop_vanished() -> list[str]:
     """
     left, earlier = [], deletions()
     with suppress(OSError):  # first, so that a scan under way either sees it or has saved already
+        os.makedirs(cache_folder(), 0o700, exist_ok=True)
         Path(cache_folder(), f"deletion-{os.urandom(8).hex()}").touch(0o600)
-    _remove(earlier)
+        _remove(earlier)
     before = deletions()
     for path in _files(_NAME):
         records, placement = _read(path)  # empty if other code wrote it, and then it is of no use
@@ -151,18 +152,19 @@ def _write(path: str, index: Index, before: set[str]) -> None:
     parts: list[dict[str, IndexRecord]] = [{} for _ in range(_PARTS)]
     for name, record in index.records.items():
         parts[part_of(name)][name] = record
-    with suppress(OSError):
+    with suppress(OSError), ExitStack() as unless_sound:
         os.makedirs(cache_folder(), 0o700, exist_ok=True)
         room = shutil.disk_usage(cache_folder()).free - margins.LITTLE_ROOM  # for a run's journal
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            unless_sound.callback(os.unlink, path)
             file.write(_SIGNATURE)
             for part in (*parts, index.placement):
                 content = pickle.dumps(part, pickle.HIGHEST_PROTOCOL)
                 if (room := room - len(content)) < 0:
-                    break
+                    return
                 file.writelines([len(content).to_bytes(8), blake3(content).digest(), content])
-        if room < 0 or deletions() != before:
-            os.unlink(path)
+        if deletions() == before:
+            unless_sound.pop_all()
 
 
 def _remove(paths: Iterable[str]) -> list[str]:

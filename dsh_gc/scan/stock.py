@@ -11,7 +11,7 @@ from typing import Any
 from dsh_gc.base.files import File
 from dsh_gc.base.threads import can_fork
 from dsh_gc.dsh.store import Listing, is_large, list_store
-from dsh_gc.model.home.nodes import Findings, Link, OldVariant, Variant
+from dsh_gc.model.home.nodes import FileObject, Findings, Image, Link, OldVariant, Variant
 from dsh_gc.model.home.places import Places
 from dsh_gc.model.home.references import Attached
 from dsh_gc.model.home.rows import Row, Shelf
@@ -52,12 +52,13 @@ class Stocktaking:
 
 
 def _lacks_any(store: Store, references: Iterable[Attached]) -> bool:
-    wanted = set[tuple[str, str]]()
+    wanted = set[tuple[object, str]]()
     for one in references:
-        wanted |= {(one.digest, ""), (one.digest, "" if one.is_image else one.name)}
+        as_file = {(FileObject, one.digest), (one.name, one.digest)}
+        wanted |= {(Image, one.digest)} if one.is_image else as_file
     if wanted:
-        wanted.difference_update((one.digest, "") for one in store.objects)
-        wanted.difference_update((one.digest, one.name) for one in store.links)
+        wanted.difference_update((type(one), one.digest) for one in store.objects)
+        wanted.difference_update((one.name, one.digest) for one in store.links)
     return bool(wanted)
 
 

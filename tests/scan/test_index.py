@@ -13,6 +13,7 @@ from dataclasses import replace
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from blake3 import blake3
@@ -247,6 +248,14 @@ def test_a_scan_that_overlaps_a_deletion_for_good_leaves_no_title(
     monkeypatch.setattr(index_module, moment, delete_first)
     assert len(dsh_gc.mark(home.path, NOW).survey.sessions) == 2
     assert [path.stat().st_size for path in (tmp_path / "index").iterdir()] == [0]
+
+
+def test_an_index_whose_writing_is_interrupted_is_not_left(home, tmp_path, monkeypatch):
+    home.session("A private title")
+    monkeypatch.setattr(pickle, "dumps", Mock(side_effect=[b"a part", KeyboardInterrupt]))
+    with pytest.raises(KeyboardInterrupt):
+        dsh_gc.mark(home.path, NOW)
+    assert list((tmp_path / "index").iterdir()) == []
 
 
 def test_an_unwritable_cache_only_costs_time(home, tmp_path):

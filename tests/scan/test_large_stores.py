@@ -27,6 +27,21 @@ def forks(monkeypatch):
     return pids
 
 
+def missing_after(change, home, forks, monkeypatch):
+    """It comes between the listing of the store and that of the logs."""
+    list_roots = survey.list_roots
+
+    def change_first(*arguments):
+        for pid in forks:
+            os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+        next_tick()
+        change()
+        return list_roots(*arguments)
+
+    monkeypatch.setattr(survey, "list_roots", change_first)
+    return dsh_gc.mark(home.path, TWO).missing
+
+
 def test_a_store_is_large_from_some_thousand_images(home):
     places = dsh_gc.mark(home.session("Stays").home.path).survey.places
     for number in range(2000):
@@ -68,21 +83,30 @@ def test_a_helper_that_dies_in_the_middle_gives_no_part_of_a_listing(forks):
 @pytest.mark.parametrize("kind", ["image", "file"])
 @pytest.mark.parametrize("was_lost", [False, True])
 def test_what_is_pasted_after_the_listing_is_not_missing(home, forks, monkeypatch, kind, was_lost):
-    session, list_roots, paste = home.session("Stays"), survey.list_roots, getattr(home, kind)
+    session, paste = home.session("Stays"), getattr(home, kind)
     if was_lost:
         session.say("Look", lost := paste("late.png"))
         remove(lost.path)
         dsh_gc.mark(home.path, replace(NOW, jobs=1))
 
-    def paste_first(*arguments):
-        for pid in forks:
-            os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
-        next_tick()
-        session.say("Look", paste("late.png"))
-        return list_roots(*arguments)
+    assert (
+        missing_after(lambda: session.say("Look", paste("late.png")), home, forks, monkeypatch)
+        == []
+    )
 
-    monkeypatch.setattr(survey, "list_roots", paste_first)
-    assert dsh_gc.mark(home.path, TWO).missing == []
+
+@linux_only
+def test_an_image_that_is_pasted_late_is_not_taken_for_a_file_with_its_bytes(
+    home, forks, monkeypatch
+):
+    content = (image := home.image("late.png")).path.read_bytes()
+    session = home.session("Stays", home.file("late.png", content))
+    remove(image.path)
+
+    assert (
+        missing_after(lambda: session.say("Look", home.image("late.png")), home, forks, monkeypatch)
+        == []
+    )
 
 
 @linux_only
