@@ -77,7 +77,7 @@ def load(home: str, parts: Container[int] = _EVERYTHING) -> Index:
 
 
 def deletions() -> set[str]:
-    """Each deletion for good leaves an empty file with a new name, in place of the last one."""
+    """Each deletion for good gives an empty file a new name."""
     return set(_files(_DELETION))
 
 
@@ -95,12 +95,8 @@ def drop_vanished() -> list[str]:
 
     Returns the files that would not go.
     """
-    left, earlier = [], deletions()
-    with suppress(OSError):  # first, so that a scan under way either sees it or has saved already
-        os.makedirs(cache_folder(), 0o700, exist_ok=True)
-        Path(cache_folder(), f"deletion-{os.urandom(8).hex()}").touch(0o600)
-        _remove(earlier)
-    before = deletions()
+    _note_deletion()  # first, so that a scan under way either sees it or has saved already
+    left, before = [], deletions()
     for path in _files(_NAME):
         records, placement = _read(path)  # empty if other code wrote it, and then it is of no use
         present = {name: one for name, one in records.items() if _is_still(name, one.stamp)}
@@ -109,6 +105,17 @@ def drop_vanished() -> list[str]:
             if present:
                 _write(path, Index(present), before)
     return left
+
+
+def _note_deletion() -> None:
+    """Renaming needs no room. If another deletion has just done it, that will do for both."""
+    path = Path(cache_folder(), f"deletion-{os.urandom(8).hex()}")
+    with suppress(OSError):
+        os.makedirs(cache_folder(), 0o700, exist_ok=True)
+        if earlier := deletions():
+            os.rename(min(earlier), path)
+        else:
+            path.touch(0o600)
 
 
 def _is_still(path: str, stamp: Stamp) -> bool:
@@ -156,7 +163,7 @@ def _write(path: str, index: Index, before: set[str]) -> None:
         os.makedirs(cache_folder(), 0o700, exist_ok=True)
         room = shutil.disk_usage(cache_folder()).free - margins.LITTLE_ROOM  # for a run's journal
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            unless_sound.callback(os.unlink, path)
+            unless_sound.callback(_remove, [path])
             file.write(_SIGNATURE)
             for part in (*parts, index.placement):
                 content = pickle.dumps(part, pickle.HIGHEST_PROTOCOL)

@@ -54,8 +54,9 @@ class Stocktaking:
 def _lacks_any(store: Store, references: Iterable[Attached]) -> bool:
     wanted = set[tuple[object, str]]()
     for one in references:
-        as_file = {(FileObject, one.digest), (one.name, one.digest)}
-        wanted |= {(Image, one.digest)} if one.is_image else as_file
+        wanted.add((Image if one.is_image or not one.name else FileObject, one.digest))
+        if one.name and not one.is_image:
+            wanted.add((one.name, one.digest))
     if wanted:
         wanted.difference_update((type(one), one.digest) for one in store.objects)
         wanted.difference_update((one.name, one.digest) for one in store.links)

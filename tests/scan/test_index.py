@@ -250,6 +250,16 @@ def test_a_scan_that_overlaps_a_deletion_for_good_leaves_no_title(
     assert [path.stat().st_size for path in (tmp_path / "index").iterdir()] == [0]
 
 
+def test_each_deletion_shows_even_without_a_cache_folder_or_room_for_a_file(tmp_path, monkeypatch):
+    shutil.rmtree(tmp_path / "index")
+    index_module.drop_vanished()
+    (first,) = index_module.deletions()
+    monkeypatch.setattr(Path, "touch", Mock(side_effect=OSError(28, "No space")))
+    index_module.drop_vanished()
+    (second,) = index_module.deletions()
+    assert second != first
+
+
 def test_an_index_whose_writing_is_interrupted_is_not_left(home, tmp_path, monkeypatch):
     home.session("A private title")
     monkeypatch.setattr(pickle, "dumps", Mock(side_effect=[b"a part", KeyboardInterrupt]))
