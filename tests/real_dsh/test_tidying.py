@@ -13,7 +13,7 @@ from tests.real_dsh.runtime import check
 from tests.real_dsh.tabs import Tab
 from tests.real_dsh.test_live_races import at_work
 from tests.real_dsh.web import collectors, completes_a_turn, eventually
-from tests.support import OWN, configure, damage, run, trashed
+from tests.support import OWN, attempt, configure, damage, trashed
 from tests.tidying import heavy, is_whole, rules
 
 pytestmark = [pytest.mark.real_dsh, pytest.mark.web]
@@ -45,7 +45,8 @@ def test_trash_goes_with_no_click_and_no_process_starts_before(older, dsh, live)
         time.sleep(0.1)
     eventually(lambda: not trashed(live))
 
-    run(live, "sweep", "--apply", "--grace", "0", "--keep", "5s")  # which nobody tells the plugin
+    # Nobody tells the plugin of this sweep. Its own tidy may still hold the lock for a moment.
+    eventually(lambda: attempt(live, "sweep", "--apply", "--grace", "0", "--keep", "5s") == 0)
     assert trashed(live)
     eventually(lambda: not trashed(live))
 
