@@ -24,7 +24,7 @@ class Stocktaking:
 
     def __init__(self, places: Places, earlier: Store, meanwhile: Callable[[], object]) -> None:
         self._places, self._earlier, self._meanwhile = places, earlier, meanwhile
-        self._halves, self._shared_since = list_store(places), math.inf
+        self._halves, self._began = list_store(places), math.inf
         self._store: Store | None = None
 
     @contextmanager
@@ -32,20 +32,21 @@ class Stocktaking:
         """Without a fork, a new process would need longer to load than most listings take."""
         with ExitStack() as helpers:
             if can_fork() and jobs > 1 and is_large(self._places):
-                self._shared_since = time.time_ns()
+                self._began = time.time_ns()
                 self._halves = [helpers.enter_context(aside(half)) for half in self._halves]
             yield
 
     def collect(self) -> Store:
         if self._store is None:
             self._meanwhile()
+            self._began = min(self._began, time.time_ns())
             self._store = stocked(self._halves, self._earlier)
         return self._store
 
     def after(self, roots: Iterable[File], findings: Mapping[str, Findings]) -> Store:
         """A log that was written meanwhile may name a file that came too late to be listed."""
         store, now = self.collect(), time.time_ns()
-        late = (findings.get(one.path) for one in roots if self._shared_since < one.changed < now)
+        late = (findings.get(one.path) for one in roots if self._began < one.changed < now)
         if _lacks_any(store, (one for found in filter(None, late) for one in found.attached)):
             return stocked(list_store(self._places), store)
         return store

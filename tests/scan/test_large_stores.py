@@ -10,7 +10,7 @@ import dsh_gc
 from dsh_gc import Verdict
 from dsh_gc.dsh import store
 from dsh_gc.sample.builder import write
-from dsh_gc.scan import stock, survey, variants
+from dsh_gc.scan import pool, stock, survey, variants
 from dsh_gc.scan.aside import aside
 from tests.support import NOW, linux_only, next_tick, remove
 
@@ -93,6 +93,24 @@ def test_what_is_pasted_after_the_listing_is_not_missing(home, forks, monkeypatc
         missing_after(lambda: session.say("Look", paste("late.png")), home, forks, monkeypatch)
         == []
     )
+
+
+def test_nor_is_it_if_the_store_was_listed_while_other_processes_decoded(home, monkeypatch):
+    session, _ = home.session("Stays"), home.session("Too")
+    stocked = stock.stocked
+
+    def paste_afterwards(*arguments):
+        monkeypatch.setattr(stock, "stocked", stocked)
+        listed = stocked(*arguments)
+        next_tick()
+        session.say("Look", home.image("late.png"))
+        home.session("New")  # so the logs are listed again
+        return listed
+
+    monkeypatch.setattr(pool, "SMALL", 0)
+    monkeypatch.setattr(stock, "stocked", paste_afterwards)
+    mark = dsh_gc.mark(home.path, TWO)
+    assert (mark.missing, len(mark.paths(Verdict.IN_USE))) == ([], 1)
 
 
 @linux_only
