@@ -108,14 +108,14 @@ def drop_vanished() -> list[str]:
 
 
 def _note_deletion() -> None:
-    """Renaming needs no room. If another deletion has just done it, that will do for both."""
+    """Renaming needs no room on the disk, so it comes first."""
     path = Path(cache_folder(), f"deletion-{os.urandom(8).hex()}")
     with suppress(OSError):
         os.makedirs(cache_folder(), 0o700, exist_ok=True)
-        if earlier := deletions():
-            os.rename(min(earlier), path)
-        else:
-            path.touch(0o600)
+        for earlier in deletions():
+            with suppress(OSError):
+                os.replace(earlier, path)
+        path.touch(0o600)
 
 
 def _is_still(path: str, stamp: Stamp) -> bool:

@@ -95,6 +95,7 @@ class Scanner:
                 path = stamp[0].path
                 if isinstance(reading, OSError):
                     results[path] = reading
+                    self._records.pop(path, None)  # its title may have been erased since
                 else:
                     results[path] = reading.findings
                     self._read_now[path] = stamp

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -14,6 +15,7 @@ from dsh_gc.model.kinds import Kind
 from dsh_gc.model.runs.commands import Command
 from dsh_gc.model.runs.steps import Move
 from dsh_gc.sample.builder import NO_PID, HomeBuilder, frame, write
+from dsh_gc.scan import index
 from tests.archives import members
 from tests.faults import deny_renaming_to
 from tests.runs import apply_steps, conversation
@@ -132,6 +134,20 @@ def test_no_index_keeps_the_title_the_names_or_the_project(home, session, tmp_pa
     path = home.path.rename(tmp_path / "moved") if where == "moved" else home.path
     run(path, "purge", doomed.id, "--keep", "0", "--apply")
     assert naming(tmp_path, "Secret title", "secret-name", "secret-project") == []
+
+
+def test_ctrl_c_waits_until_it_is_forgotten(home, session, tmp_path, monkeypatch, terminal):
+    doomed, drop_vanished = home.session("Secret title"), index.drop_vanished
+    next_tick()
+
+    def press_first():
+        assert naming(tmp_path / "index", "Secret title")
+        signal.raise_signal(signal.SIGINT)
+        return drop_vanished()
+
+    monkeypatch.setattr(index, "drop_vanished", press_first)
+    assert ask(home, "purge", doomed.id, "--keep", "0", "--apply", code=5)["interrupted"]
+    assert naming(tmp_path, "Secret title") == []
 
 
 def test_the_journal_of_an_import_forgets_what_was_deleted(home, other, archive):

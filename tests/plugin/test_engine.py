@@ -83,6 +83,23 @@ def test_it_ends_after_emptying_the_trash(scene):
     assert scene.dsh.ask("empty", **scene.dsh.approved("empty"))["must_end"]
 
 
+@pytest.mark.parametrize(("keep", "starts"), [("7d", 1), ("0", 2)])
+def test_it_does_no_job_after_a_terminal_has_deleted_for_good(scene, keep, starts):
+    with closing(WithEngine(scene.home)) as dsh:
+        dsh.job("status")
+        run(scene.home, "purge", scene.doomed.id, "--keep", keep, "--apply")
+        dsh.job("status"), dsh.job("status")
+    assert dsh.starts == starts
+
+
+def test_it_does_not_rest_if_that_happened_during_its_job(scene, monkeypatch):
+    monkeypatch.setattr(margins, "IDLE_MEMORY", 10**12)
+    engine = Engine()
+    assert engine.can_rest()
+    run(scene.home, "purge", scene.doomed.id, "--keep", "0", "--apply")
+    assert not engine.can_rest()
+
+
 def test_it_holds_no_lock_between_jobs(scene):
     with closing(WithEngine(scene.home)) as dsh:
         dsh.apply("purge", ids=[scene.doomed.id])

@@ -250,22 +250,37 @@ def test_a_scan_that_overlaps_a_deletion_for_good_leaves_no_title(
     assert [path.stat().st_size for path in (tmp_path / "index").iterdir()] == [0]
 
 
-def test_each_deletion_shows_even_without_a_cache_folder_or_room_for_a_file(tmp_path, monkeypatch):
+@pytest.mark.parametrize("refused", ["pathlib.Path.touch", "os.replace"])  # no room, or in use
+def test_each_deletion_shows_even_without_a_cache_folder(tmp_path, monkeypatch, refused):
     shutil.rmtree(tmp_path / "index")
     index_module.drop_vanished()
     (first,) = index_module.deletions()
-    monkeypatch.setattr(Path, "touch", Mock(side_effect=OSError(28, "No space")))
+    monkeypatch.setattr(refused, Mock(side_effect=OSError))
     index_module.drop_vanished()
-    (second,) = index_module.deletions()
-    assert second != first
+    assert index_module.deletions() - {first}
 
 
-def test_an_index_whose_writing_is_interrupted_is_not_left(home, tmp_path, monkeypatch):
+def test_a_log_that_changed_and_cannot_be_read_loses_its_record(home, tmp_path, monkeypatch):
+    session = home.session("A private title")
+    next_tick()
+    dsh_gc.mark(home.path, NOW)
+    (index,) = (tmp_path / "index").iterdir()
+    assert b"A private title" in index.read_bytes()
+    session.say("More")
+    monkeypatch.setattr("dsh_gc.scan.scanner.attempt", lambda *_: PermissionError(13, "In use"))
+    dsh_gc.mark(home.path, NOW)
+    assert b"A private title" not in index.read_bytes()
+
+
+@pytest.mark.parametrize("can_be_removed", [True, False])
+def test_ctrl_c_ends_the_writing_of_an_index(home, tmp_path, monkeypatch, can_be_removed):
     home.session("A private title")
     monkeypatch.setattr(pickle, "dumps", Mock(side_effect=[b"a part", KeyboardInterrupt]))
-    with pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        if not can_be_removed:
+            patch.setattr(os, "unlink", Mock(side_effect=PermissionError))
         dsh_gc.mark(home.path, NOW)
-    assert list((tmp_path / "index").iterdir()) == []
+    assert any((tmp_path / "index").iterdir()) != can_be_removed
 
 
 def test_an_unwritable_cache_only_costs_time(home, tmp_path):

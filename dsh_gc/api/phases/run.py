@@ -193,9 +193,11 @@ class Run:
                 raise Error(Message("disk_full")) from error
             raise
         finally:
-            self._discard_needless_export()
-            if plan.command.removes or receipt.gone:
-                self._forget()
+            with deferred_interrupt() as stop:  # a repeated command would find nothing to forget
+                self._discard_needless_export()
+                if plan.command.removes or receipt.gone:
+                    self._forget()
+            receipt.interrupted |= stop.is_set()
         if plan.command.removes:
             record_deferrals(home, plan.deferred)
         for path, why in plan.shortfalls:
