@@ -38,6 +38,7 @@ class Scanner:
         self._parts = set[int]() if known is None else None
         self._read_now: dict[str, Stamp] = {}
         self.searched: dict[File, Searched] = {}  # as in `Survey`
+        self.grown = set[str]()  # the logs that were longer when read than when listed
 
     def scan(self, files: Iterable[File], *, spills: bool = False) -> dict[str, Findings | OSError]:
         by_path = {file.path: file for file in files}
@@ -99,6 +100,8 @@ class Scanner:
                 else:
                     results[path] = reading.findings
                     self._read_now[path] = stamp
+                    if reading.length > stamp[0].size:
+                        self.grown.add(path)
                     is_final = index.can_vouch(stamp, self._now)
                     self._records[path] = IndexRecord(stamp if is_final else (), reading)
                 if searched:

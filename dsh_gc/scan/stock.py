@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import chain
@@ -43,11 +43,14 @@ class Stocktaking:
             self._store = stocked(self._halves, self._earlier)
         return self._store
 
-    def after(self, roots: Iterable[File], findings: Mapping[str, Findings]) -> Store:
+    def after(
+        self, roots: Iterable[File], grown: Set[str], findings: Mapping[str, Findings]
+    ) -> Store:
         """A log that was written meanwhile may name a file that came too late to be listed."""
         store, now = self.collect(), time.time_ns()
-        late = (findings.get(one.path) for one in roots if self._began < one.changed < now)
-        if _lacks_any(store, (one for found in filter(None, late) for one in found.attached)):
+        late = grown | {one.path for one in roots if self._began < one.changed < now}
+        read = filter(None, map(findings.get, late))
+        if _lacks_any(store, (one for found in read for one in found.attached)):
             return stocked(list_store(self._places), store)
         return store
 

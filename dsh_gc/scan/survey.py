@@ -131,7 +131,7 @@ def _survey(
     unclaimed = list(finder.unclaimed_folders(spills, listing))
     pids = {spill.pid for spill in spills if isinstance(spill, ShellOutput)}
     holders: list[Holder] = [*roots, *spills, *(n for n in trash.stored if isinstance(n, Spill))]
-    store = stock.after(listing.roots, findings)
+    store = stock.after(listing.roots, scanner.grown, findings)
     found = [one for holder in holders for one in holder.findings]
     sources, placement = place_variants(store, found, settings.home, scanner.known.placement)
     memory.index = scanner.save({path for holder in holders for path in _paths(holder)}, placement)

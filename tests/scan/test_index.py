@@ -250,12 +250,13 @@ def test_a_scan_that_overlaps_a_deletion_for_good_leaves_no_title(
     assert [path.stat().st_size for path in (tmp_path / "index").iterdir()] == [0]
 
 
-@pytest.mark.parametrize("refused", ["pathlib.Path.touch", "os.replace"])  # no room, or in use
+@pytest.mark.parametrize("refused", [["pathlib.Path.touch"], ["os.rename", "os.replace"]])
 def test_each_deletion_shows_even_without_a_cache_folder(tmp_path, monkeypatch, refused):
     shutil.rmtree(tmp_path / "index")
     index_module.drop_vanished()
     (first,) = index_module.deletions()
-    monkeypatch.setattr(refused, Mock(side_effect=OSError))
+    for function in refused:  # the disk is full, or the file is in use
+        monkeypatch.setattr(function, Mock(side_effect=OSError))
     index_module.drop_vanished()
     assert index_module.deletions() - {first}
 

@@ -10,7 +10,7 @@ import dsh_gc
 from dsh_gc import Verdict
 from dsh_gc.dsh import store
 from dsh_gc.sample.builder import write
-from dsh_gc.scan import pool, stock, survey, variants
+from dsh_gc.scan import pool, scanner, stock, survey, variants
 from dsh_gc.scan.aside import aside
 from tests.support import NOW, linux_only, next_tick, remove
 
@@ -95,22 +95,22 @@ def test_what_is_pasted_after_the_listing_is_not_missing(home, forks, monkeypatc
     )
 
 
-def test_nor_is_it_if_the_store_was_listed_while_other_processes_decoded(home, monkeypatch):
-    session, _ = home.session("Stays"), home.session("Too")
-    stocked = stock.stocked
+@pytest.mark.parametrize("log", ["was listed before", "is new"])
+def test_nor_is_it_if_the_store_was_listed_while_the_logs_were_decoded(home, monkeypatch, log):
+    session = home.session("Stays", home.image("old.png"))  # a new store would change the home
+    next_tick()
 
-    def paste_afterwards(*arguments):
-        monkeypatch.setattr(stock, "stocked", stocked)
-        listed = stocked(*arguments)
+    def paste_before_decoding(work, tasks, jobs, meanwhile):
+        monkeypatch.setattr(scanner, "work_on", pool.work_on)
+        meanwhile()
         next_tick()
-        session.say("Look", home.image("late.png"))
-        home.session("New")  # so the logs are listed again
-        return listed
+        (home.session("New") if log == "is new" else session).say("Look", home.image("late.png"))
+        next_tick()
+        return pool.work_on(work, tasks, jobs)
 
-    monkeypatch.setattr(pool, "SMALL", 0)
-    monkeypatch.setattr(stock, "stocked", paste_afterwards)
+    monkeypatch.setattr(scanner, "work_on", paste_before_decoding)
     mark = dsh_gc.mark(home.path, TWO)
-    assert (mark.missing, len(mark.paths(Verdict.IN_USE))) == ([], 1)
+    assert (mark.missing, len(mark.paths(Verdict.IN_USE))) == ([], 2)
 
 
 @linux_only
