@@ -13,7 +13,7 @@ from tests.real_dsh.runtime import check
 from tests.real_dsh.tabs import Tab
 from tests.real_dsh.test_live_races import at_work
 from tests.real_dsh.web import collectors, completes_a_turn, eventually
-from tests.support import OWN, attempt, configure, damage, trashed
+from tests.support import OWN, attempt, configure, damage, run, trashed
 from tests.tidying import heavy, is_whole, rules
 
 pytestmark = [pytest.mark.real_dsh, pytest.mark.web]
@@ -54,9 +54,12 @@ def test_trash_goes_with_no_click_and_no_process_starts_before(older, dsh, live)
 def test_garbage_since_dsh_started_goes_and_a_file_in_the_composer_stays(
     browser, start, live, tmp_path
 ):
+    # Older trash would bring a tidy of its own, and one that gives way to the purge is put off.
+    run(live, "sweep", "--apply", "--grace", "0", "--keep", "0")
     rules(live, "sweep = true", "grace = '2s'\nkeep = '8s'")
     with start() as dsh:
         eventually(lambda: receipts(live))  # shortly after DSH starts
+        assert not trashed(live)
         tab = Tab(browser, dsh).show_all()
         tab.open("long")
         picked = write(tmp_path / "unsent.txt", b"Not sent yet")
