@@ -250,15 +250,21 @@ def test_a_scan_that_overlaps_a_deletion_for_good_leaves_no_title(
     assert [path.stat().st_size for path in (tmp_path / "index").iterdir()] == [0]
 
 
-@pytest.mark.parametrize("refused", [["pathlib.Path.touch"], ["os.rename", "os.replace"]])
-def test_each_deletion_shows_even_without_a_cache_folder(tmp_path, monkeypatch, refused):
+@pytest.mark.parametrize(
+    ("refused", "first_stays"),
+    [(["pathlib.Path.touch"], False), (["os.rename", "os.replace"], True)],
+)
+def test_each_deletion_shows_even_without_a_cache_folder(
+    tmp_path, monkeypatch, refused, first_stays
+):
     shutil.rmtree(tmp_path / "index")
     index_module.drop_vanished()
     (first,) = index_module.deletions()
     for function in refused:  # the disk is full, or the file is in use
         monkeypatch.setattr(function, Mock(side_effect=OSError))
     index_module.drop_vanished()
-    assert index_module.deletions() - {first}
+    now = index_module.deletions()
+    assert (len(now - {first}), first in now) == (1, first_stays)
 
 
 def test_a_log_that_changed_and_cannot_be_read_loses_its_record(home, tmp_path, monkeypatch):
