@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser import PATIENCE
+from tests.real_dsh.web import eventually
 
 
 class Tab:
@@ -114,3 +115,10 @@ class Tab:
         self.page.get_by_text("dsh-gc", exact=True).first.click()
         self.press("Uninstall dsh-gc", self.page)
         self.press("Uninstall", self.page.get_by_role("dialog"))
+
+
+def completes_a_turn(tab, dsh, live, label):
+    before = len(dsh.steer("endings", id=live.id(label)))
+    tab.open(label)
+    tab.say("Go on.")
+    return eventually(lambda: dsh.steer("endings", id=live.id(label))[before:]) == ["completed"]
