@@ -8,6 +8,7 @@ from unittest.mock import Mock
 import pytest
 
 import dsh_gc
+from dsh_gc.model import margins
 from dsh_gc.scan import index as index_module
 from tests.support import NOW, next_tick, run
 
@@ -50,7 +51,7 @@ def test_each_deletion_shows_even_without_a_cache_folder(
 
 def test_a_log_that_changed_and_cannot_be_read_loses_its_record(home, tmp_path, monkeypatch):
     session = home.session("A private title")
-    next_tick()
+    next_tick(margins.FINE_TICK.total_seconds() * 1.2)  # only then does the index vouch for it
     dsh_gc.mark(home.path, NOW)
     (index,) = (tmp_path / "index").iterdir()
     assert b"A private title" in index.read_bytes()
